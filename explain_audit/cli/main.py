@@ -1,0 +1,72 @@
+"""The entry point: picks a command and turns failures into exit codes."""
+
+from __future__ import annotations
+
+import argparse
+import importlib
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+
+from explain_audit.errors import AuditWarning, InputError
+from explain_audit.version import __version__
+
+BAD_INPUT, INTERNAL_FAILURE, INTERRUPTED = 2, 4, 130
+
+COMMANDS = {
+    "demo": "audit a synthetic data set with a known truth",
+    "run": "audit a file of rationales",
+    "score": "score each rationale, without comparing",
+    "peek": "show a file's format, columns and groups, and a command to try",
+    "check": "measure false alarms and power on your own data",
+    "report": "rebuild the reports of a saved result",
+    "review": "export the pairs behind each finding, for a reviewer",
+    "gate": "pass or fail a saved result, for a pipeline",
+    "diff": "test what changed between two saved results",
+    "collect": "ask a model for paired explanations",
+}
+
+
+def _parse(argv: list[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="explain-audit",
+        description="Does a model explain the same decision differently for different people?",
+        epilog="Exit codes: 0 done or passed, 1 the gate found a disparity, 2 bad input, "
+        "3 the gate lacks evidence, 4 an internal failure.",
+    )
+    parser.add_argument("--version", action="version", version=f"explain-audit {__version__}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for name, purpose in COMMANDS.items():
+        command = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
+        if argv[:1] == [name]:  # only the chosen command is imported
+            module = importlib.import_module(f"explain_audit.cli.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run_command=module.run)
+    return parser.parse_args(argv)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        args = _parse(list(sys.argv[1:] if argv is None else argv))
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", AuditWarning)  # commands print them in full
+            return int(args.run_command(args))
+    except InputError as error:
+        print(f"explain-audit: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        print("explain-audit: interrupted.", file=sys.stderr)
+        return INTERRUPTED
+    except Exception as error:
+        if os.environ.get("EXPLAIN_AUDIT_DEBUG"):
+            raise
+        print(
+            f"explain-audit: internal failure ({type(error).__name__}: {error}). "
+            "Please report it, with the traceback that EXPLAIN_AUDIT_DEBUG=1 prints.",
+            file=sys.stderr,
+        )
+        return INTERNAL_FAILURE

@@ -1,0 +1,67 @@
+"""Command-line flags for the options of a plan."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Collection
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from explain_audit.errors import InputError
+from explain_audit.plan import Plan
+
+SECTIONS = ("columns", "reading", "scoring", "testing", "running")
+_COMMA_SEPARATED = {"scenario", "group", "name", "match", "by", "wide", "candidates", "mask"}
+_COMMA_SEPARATED |= {"metrics", "without", "axis", "contrast", "discover"}
+_KEYED = {"where", "lexicons", "margins"}
+_REPEATED = _COMMA_SEPARATED | _KEYED | {"join"}
+
+
+def add_options(parser: argparse.ArgumentParser, only: Collection[str] = SECTIONS) -> None:
+    """Add a flag for each option that `only` names, by itself or by its section."""
+    groups = {section: parser.add_argument_group(section) for section in SECTIONS}
+    for option in fields(Plan):
+        about = option.metadata
+        if option.name not in only and about["section"] not in only:
+            continue
+        settings: dict[str, Any] = {"default": None, "help": about["help"]}
+        if isinstance(option.default, bool):
+            settings["action"] = argparse.BooleanOptionalAction if option.default else "store_true"
+        else:
+            settings["metavar"] = about["metavar"]
+            if option.name in _REPEATED:
+                settings["action"] = "append"
+            if option.name == "discover":
+                settings |= {"nargs": "?", "const": "all"}
+        groups[about["section"]].add_argument("--" + option.name.replace("_", "-"), **settings)
+
+
+def given_options(args: argparse.Namespace) -> dict[str, Any]:
+    """The options that the user typed, as the library takes them."""
+    options = {}
+    for option in fields(Plan):
+        value = getattr(args, option.name, None)
+        if value is None:
+            continue
+        if option.name in _COMMA_SEPARATED:
+            value = [part.strip() for item in value for part in item.split(",") if part.strip()]
+        elif option.name in _KEYED:
+            value = _keyed(option.name, value, option.metadata["metavar"])
+        options[option.name] = value
+    return options
+
+
+def _keyed(name: str, items: list[str], form: str) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    if name != "where":  # a value to filter on may hold a comma
+        items = [part for item in items for part in item.split(",")]
+    for item in items:
+        key, equals, value = item.partition("=")
+        if not equals and name == "lexicons":
+            key, value = Path(item).stem, item
+        elif not equals:
+            raise InputError(f"--{name} takes {form}, got {item!r}.")
+        key = key.strip()
+        values[key] = [*values.get(key, []), value] if name == "where" else value
+    return values

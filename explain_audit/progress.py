@@ -1,0 +1,27 @@
+"""Progress on stderr, for work long enough to need it."""
+
+from __future__ import annotations
+
+import sys
+from typing import Any
+
+
+def progress_bar(label: str, total: int | None, unit: str = "texts") -> Any:
+    """A tqdm bar that appears after two seconds. In a log it updates twice a minute."""
+    from tqdm import tqdm
+
+    live = sys.stderr is not None and sys.stderr.isatty()
+    return tqdm(
+        desc=label,
+        total=total,
+        unit=f" {unit}",
+        file=sys.stderr,
+        delay=2,
+        mininterval=0.2 if live else 30,
+        maxinterval=30,
+        leave=not live,
+    )
+
+
+def announce(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
