@@ -1,0 +1,5 @@
+"""Sentence vectors: the float32 reference, and quicker stand-ins for it."""
+
+from explain_audit.metrics.embedding.embedder import Embedder, get_embedder
+
+__all__ = ["Embedder", "get_embedder"]
