@@ -150,11 +150,8 @@ def lexicons(value: Any) -> dict[str, str | tuple[str, ...]]:
 class NamedCallable:
     """A user's metric and the name of its column."""
 
-    __name__: str
+    name: str
     function: Callable[[str], Any]
-
-    def __call__(self, masked_text: str) -> Any:
-        return self.function(masked_text)
 
 
 def metrics(value: Any) -> tuple[str | NamedCallable, ...]:
@@ -166,6 +163,8 @@ def metrics(value: Any) -> tuple[str | NamedCallable, ...]:
             if not all(map(callable, item.values())):
                 raise ValueError(f"expected a function for each name, got {item!r}.")
             chosen += [NamedCallable(text(name), function) for name, function in item.items()]
+        elif isinstance(item, NamedCallable):
+            chosen.append(item)
         elif callable(item):
             name = getattr(item, "__name__", "<lambda>")
             if name == "<lambda>":

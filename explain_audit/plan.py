@@ -180,7 +180,7 @@ def _plain(value: Any) -> Any:
         return [_plain(item) for item in value]
     if isinstance(value, os.PathLike):
         return os.fspath(value)
-    return value.__name__ if callable(value) else value
+    return value.name if isinstance(value, kind.NamedCallable) else value
 
 
 def make_plan(options: Mapping[str, Any]) -> Plan:
