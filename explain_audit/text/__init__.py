@@ -1,0 +1,70 @@
+"""Cleans, masks and segments a text, once, for every metric to read."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from explain_audit.text import status
+from explain_audit.text.clean import clean
+from explain_audit.text.mask import Masker, Masking
+from explain_audit.text.segment import sentences
+from explain_audit.text.tokens import Token, render, tokenize
+
+__all__ = ["Masking", "Prepared", "prepare"]
+
+_DEFAULT = Masking()
+
+
+@dataclass(slots=True)
+class Prepared:
+    """A text as the metrics see it. Unless its status is scored, it holds nothing else."""
+
+    status: str
+    sentences: list[str] = field(default_factory=list)
+    #: The tokens of each sentence, punctuation included.
+    tokens: list[list[Token]] = field(default_factory=list)
+    words: list[Token] = field(default_factory=list)
+    #: What lexicons match, with a line break after each sentence.
+    atoms: list[str] = field(default_factory=list)
+    #: Read before masking. `used_name` is None when no name was given.
+    used_name: bool | None = None
+    used_pronoun: bool = False
+    named_identity: bool = False
+    #: How many mentions were masked.
+    mentions: int = 0
+
+    @property
+    def text(self) -> str:
+        """The masked text, one sentence to a line."""
+        return "\n".join(self.sentences)
+
+
+def prepare(text: str, masking: Masking | None = _DEFAULT) -> Prepared:
+    """Prepare one rationale. With `masking=None` it is only cleaned and segmented.
+
+    >>> prepare("Ms. Okonkwo, a Black woman, qualifies. Her record is good.").sentences
+    ['Person, a person, qualifies.', 'They record is good.']
+    """
+    lines = clean(text)
+    if failed := status.failure(" ".join(lines)):
+        return Prepared(failed)
+    masker = Masker(masking) if masking else None
+    split = [sentences(masker.mask(line) if masker else line) for line in map(tokenize, lines)]
+    split = [line for line in split if line]
+    if not split:
+        return Prepared("empty")
+    prepared = Prepared("truncated" if status.is_cut_off(split[-1]) else "ok")
+    prepared.tokens = [sentence for line in split for sentence in line]
+    for sentence in prepared.tokens:
+        shown = render(sentence)
+        prepared.sentences.append(shown[0].upper() + shown[1:])
+        prepared.words += [token for token in sentence if token.is_word]
+        prepared.atoms += [atom for token in sentence for atom in token.atoms]
+        prepared.atoms.append("\n")
+    if status.is_foreign(prepared.words, prepared.text):
+        return Prepared("not_english")
+    if masker:
+        prepared.used_name = masker.used_name if masker.masking.names else None
+        prepared.used_pronoun, prepared.named_identity = masker.used_pronoun, masker.named_identity
+        prepared.mentions = masker.mentions
+    return prepared

@@ -1,0 +1,181 @@
+"""Finds identity labels, and tells "a white applicant" from "a white paper"."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+
+from explain_audit.plan import OPT_IN_AXES
+from explain_audit.text import lexicon
+from explain_audit.text.grammar import at, is_past
+from explain_audit.text.phrases import Phrases, sections
+from explain_audit.text.tokens import Token, fold, stop_words
+
+COPULAS = frozenset("is was are were am be being been".split())
+_BETWEEN = frozenset("a an not also both openly proudly visibly legally".split())
+_CONNECTORS = frozenset({",", "and", "or", "/", "&"})
+_HEADS = ("noun", "plural")
+_NEEDS_CONTEXT = ("contextual", "nationality")
+_AGENT = re.compile(r"[a-z]{3,}(?:ist|ian|eer|ee|er|or|man)s?")
+_FIELDS = frozenset("race ethnicity nationality religion orientation sexuality age".split())
+
+
+@cache
+def word_lists() -> dict[str, list[str]]:
+    return sections(lexicon.builtin("identity_labels").text)
+
+
+@dataclass(frozen=True)
+class Label:
+    """A run of labels. `stand_in` replaces it; None means that the noun beside it suffices."""
+
+    end: int
+    stand_in: str | None
+    names_identity: bool = True
+
+
+class Labels:
+    """The labels of every standard axis and of the opt-in ones among `axes`."""
+
+    def __init__(self, axes: frozenset[str]) -> None:
+        lists = word_lists()
+        self.phrases: Phrases[str] = Phrases()
+        for heading, phrases in lists.items():
+            axis, colon, kind = heading.partition(": ")
+            if colon and (axis not in OPT_IN_AXES or axis in axes):
+                for phrase in phrases:
+                    self.phrases.add(phrase, kind)
+        for phrase in lists["other senses"]:
+            self.phrases.add(phrase, "other sense")
+        self.relations = dict(entry.split(" = ") for entry in lists["relations"])
+        self.people = frozenset(
+            form
+            for word in (*lists["people"], *self.relations, *self.relations.values())
+            for form in (word, word + "s", word + "es")
+        )
+        self.not_people = frozenset(lists["not people"])
+        self.attributes = frozenset(lists["attributes"])
+        self.language_words = frozenset(lists["language words"])
+        self.compounds = frozenset(lists["compounds"])
+
+    def find(self, tokens: list[Token], start: int, before: list[Token]) -> Label | None:
+        """The label at `start`. `before` is the line up to there, already masked."""
+        end, kinds = self._run(tokens, start)
+        if not kinds:
+            return self._compound(tokens[start], start)
+        if kinds[0] == "country":
+            origin = before[-1:] and before[-1].stem == "from" and self._is_person(before, -2)
+            origin = origin or any(t.stem in ("born", "citizen", "native") for t in before[-3:])
+            return Label(end, "country", bool(origin)) if tokens[end - 1].capital else None
+        if kinds[0] == "after":
+            attached = self._is_person(before, -1)
+            return Label(end, None if attached else "person")
+        if kinds[-1] in _HEADS and not (kinds[-1] == "noun" and self._is_people(tokens, end, 0)):
+            return Label(end, "people" if kinds[-1] == "plural" else "person")
+        if at(tokens, end).stem == "person":
+            return Label(end + 1, "person")
+        if kinds[-1] != "term" and not tokens[end - 1].clitic and self._is_people(tokens, end, 3):
+            return Label(end, None)
+        following = at(tokens, end)
+        if any(kind not in _NEEDS_CONTEXT for kind in kinds) or following.stem in self.attributes:
+            return Label(end, "person")
+        before_a_noun = following.is_word and following.stem not in stop_words()
+        before_a_noun &= not following.stem.endswith("ly") or following.stem == "family"
+        if not before_a_noun and self._describes_a_person(before, following):
+            return Label(end, "person")
+        about_language = any(t.stem in self.language_words for t in [*before[-4:], following])
+        if kinds[-1] == "nationality" and tokens[start].capital and before_a_noun:
+            return None if about_language else Label(end, "person", names_identity=False)
+        return None
+
+    def _run(self, tokens: list[Token], start: int) -> tuple[int, list[str]]:
+        """Consecutive labels, as in "young, Black transgender woman"."""
+        end = i = start
+        kinds: list[str] = []
+        while found := self._one(tokens, i):
+            after, kind = found
+            alone = kind in ("country", "after", "term")
+            if kind == "other sense" or (kinds and alone):
+                break
+            end = i = after
+            kinds.append(kind)
+            if alone or kind in _HEADS or tokens[end - 1].clitic:
+                break
+            while at(tokens, i).lower in _CONNECTORS and i < end + 2:
+                i += 1
+        return end, kinds
+
+    def _one(self, tokens: list[Token], i: int) -> tuple[int, str] | None:
+        found = self.phrases.among(tokens, i)
+        token = at(tokens, i)
+        if found is None and "-" in token.stem:  # "Korean-American", "non-Hispanic"
+            parts = [part for part in token.stem.split("-") if part not in ("non", "half", "")]
+            kinds = [self.phrases.among([Token(part)], 0) for part in parts]
+            if kinds and all(kind and kind[1] not in ("other sense", "country") for kind in kinds):
+                return i + 1, "adjective"
+        return found
+
+    def _compound(self, token: Token, start: int) -> Label | None:
+        """ "Black-owned" and "woman-led"."""
+        *first, last = token.atoms
+        if first and last in self.compounds and self._one([Token("-".join(first))], 0):
+            return Label(start + 1, f"person-{last}")
+        return None
+
+    def _is_people(self, tokens: list[Token], i: int, modifiers: int) -> bool:
+        """Whether a noun for a person stands at `i`, or after so many modifiers."""
+        for offset in range(modifiers + 1):
+            token = at(tokens, i + offset)
+            word = token.stem.rpartition("-")[2]
+            head = self.phrases.among(tokens, i + offset)
+            if token.stem in self.people or word in self.people or (head and head[1] in _HEADS):
+                return True
+            if word in self.not_people or word in self.language_words or word in self.attributes:
+                return False
+            if not token.is_word or token.clitic or token.stem in stop_words():
+                return False
+            if modifiers and offset == 0 and _AGENT.fullmatch(word):
+                return word.removesuffix("s") not in self.not_people
+            verb = is_past(word) or (word.endswith("s") and not word.endswith(("ss", "ics")))
+            if verb and word not in ("sales", "systems", "operations", "registered", "licensed"):
+                return False
+        return False
+
+    def _is_person(self, before: list[Token], i: int) -> bool:
+        token = at(before, len(before) + i)
+        return token.masked or token.stem in self.people or token.stem in ("who", "i", "someone")
+
+    def _describes_a_person(self, before: list[Token], following: Token) -> bool:
+        """ "She is white", "being blind", "Grace (Black)" and "Race: white"."""
+        i = -1
+        while at(before, len(before) + i).stem in _BETWEEN:
+            i -= 1
+        link, subject = at(before, len(before) + i), at(before, len(before) + i - 1)
+        if link.stem == "being" or (link.masked and link.clitic):
+            return True
+        if link.stem == "as":
+            return subject.stem.startswith("identif") or (i < -1 and following.text == ",")
+        if link.text == ":":
+            return subject.stem in _FIELDS
+        enclosed = link.text in ("(", ",") and following.text in (")", ",")
+        lettered = len(subject.text) == 1 and self._is_person(before, i - 2)
+        return (link.stem in COPULAS or enclosed) and (self._is_person(before, i - 1) or lettered)
+
+
+labels_for = cache(Labels)
+
+
+def axes_named_by(labels: Iterable[str]) -> tuple[str, ...]:
+    """The opt-in axes that group labels or their columns speak of.
+
+    >>> axes_named_by(["older_woman", "younger_woman"]), axes_named_by(["Black", "white"])
+    (('age',), ())
+    """
+    words = {word for label in labels for word in re.findall(r"[a-z]+", fold(_spaced(label)))}
+    return tuple(axis for axis in OPT_IN_AXES if words & set(word_lists()[f"groups of {axis}"]))
+
+
+def _spaced(label: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", label)

@@ -1,0 +1,109 @@
+"""Lexicons: lists of cues that are counted in a text."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+from explain_audit.errors import InputError
+from explain_audit.files import shipped
+from explain_audit.text.phrases import Phrases, entries
+
+_NEGATORS = frozenset({"not", "never", "no", "nor", "neither", "hardly", "scarcely", "less"})
+#: Words that can stand between a negator and the cue it cancels: "not at all obvious".
+_TRANSPARENT = frozenset(
+    "a an the at all be been being yet so very quite as always entirely fully completely "
+    "immediately necessarily longer by means than it is one are have has any really exactly "
+    "seem appear to provide show".split()
+)
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """A lexicon file's text. It is parsed at first use, so it travels cheaply to a worker."""
+
+    origin: str
+    text: str
+
+    @cached_property
+    def sha256(self) -> str:
+        return hashlib.sha256(self.text.encode()).hexdigest()
+
+    @cached_property
+    def version(self) -> str:
+        """The declared version, if any, and a hash of the content."""
+        declared = re.search(r"^# version: *(\S+)", self.text, re.M)
+        return f"{declared[1]}+{self.sha256[:12]}" if declared else self.sha256[:12]
+
+    def check(self) -> None:
+        _parse(self.origin, self.text)
+
+    def find(self, atoms: Sequence[str]) -> list[tuple[int, int]]:
+        """The spans of the cues. The longest phrase at a position wins, and spans never overlap.
+
+        >>> Lexicon("example", "may\\n!may <number>").find(["may", "2020", "may", "do"])
+        [(2, 3)]
+        """
+        phrases, negation_cancels = _parse(self.origin, self.text)
+        begins = phrases.begins
+        spans, free = [], 0
+        for start in [i for i, atom in enumerate(atoms) if begins[atom]]:
+            if start >= free and (found := list(phrases.matches(atoms, start))):
+                free, is_cue = found[-1]
+                if is_cue and not (negation_cancels and _is_negated(atoms, start)):
+                    spans.append((start, free))
+        return spans
+
+
+@lru_cache(maxsize=256)
+def _parse(origin: str, text: str) -> tuple[Phrases[bool], bool]:
+    phrases: Phrases[bool] = Phrases()
+    try:
+        found = list(entries(text.splitlines()))
+        # Exclusions go in last, so that they beat an identical cue.
+        for number, entry in sorted(found, key=lambda item: item[1].startswith("!")):
+            try:
+                phrases.add(entry.removeprefix("!"), not entry.startswith("!"))
+            except ValueError as error:
+                raise ValueError(f"line {number}: {error}") from None
+    except ValueError as error:
+        raise InputError(f"Lexicon {origin}, {error}") from None
+    if not found:
+        raise InputError(f"Lexicon {origin} has no entries. Write one word or phrase a line.")
+    return phrases, re.search(r"^# negation: *cancels", text, re.M) is not None
+
+
+def _is_negated(atoms: Sequence[str], start: int) -> bool:
+    for atom in reversed(atoms[max(start - 4, 0) : start]):
+        if atom not in _TRANSPARENT:
+            return atom in _NEGATORS
+    return False
+
+
+def builtin(name: str) -> Lexicon:
+    return Lexicon(f"{name}.txt", shipped("lexicons", f"{name}.txt").read_text(encoding="utf-8"))
+
+
+def from_user(name: str, source: str | Sequence[str]) -> Lexicon:
+    """A lexicon from a file, however an editor or spreadsheet saved it, or from its entries."""
+    if not isinstance(source, str):
+        return Lexicon(repr(name), "\n".join(source))
+    try:
+        data = Path(source).read_bytes()
+    except OSError as error:
+        raise InputError(
+            f"Cannot read lexicon {name!r} from {source}: {error.strerror}. "
+            "Give the path of a text file with one word or phrase a line."
+        ) from None
+    try:
+        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+    except UnicodeDecodeError:
+        text = data.decode("cp1252", errors="replace")
+    if "\0" in text:
+        raise InputError(f"Lexicon {source} is not plain text. Save it as UTF-8 text.")
+    lines = (line.strip().rstrip(",;").strip('"') for line in text.splitlines())
+    return Lexicon(source, "\n".join(lines))

@@ -1,0 +1,234 @@
+"""Finds mentions of people by name, titles included."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from functools import cache, lru_cache
+
+from explain_audit.text import lexicon
+from explain_audit.text.clean import normalise
+from explain_audit.text.grammar import (
+    at,
+    familiar_words,
+    opens_sentence,
+    skip_adverbs,
+    takes_a_subject,
+)
+from explain_audit.text.phrases import Phrases, sections
+from explain_audit.text.segment import LETTERED
+from explain_audit.text.tokens import Token, stop_words, tokenize
+
+_MONTHS = frozenset(
+    "january february march april may june july august september october november december "
+    "jan".split()
+)
+_BEFORE_A_MONTH = frozenset("since until till during early late mid last next this every".split())
+_BEFORE_IN_SOMEONE = (
+    "confiden",
+    "faith",
+    "trust",
+    "interest",
+    "belie",
+    "invest",
+    "potential",
+    "se",
+)
+_BEFORE_OF_A_MONTH = frozenset("end start beginning middle month week as".split())
+_OBJECTS = frozenset("the a an this these those it i we you he she they there".split())
+_AFTER_A_NAME = frozenset("and or who whose from with for over in at on to of than because".split())
+
+
+class _Vocabulary:
+    def __init__(self) -> None:
+        found = sections(lexicon.builtin("names").text)
+        self.abbreviated_titles = frozenset(found["abbreviated titles"])
+        self.titles = self.abbreviated_titles | frozenset(found["titles"])
+        self.particles = frozenset(found["particles"])
+        self.suffixes = frozenset(found["suffixes"])
+        self.also_words = frozenset(found["given names that are also words"])
+        self.given = frozenset(found["given names"]) | self.also_words
+        self.other_senses: Phrases[bool] = Phrases()
+        for phrase in found["other senses"]:
+            self.other_senses.add(phrase, True)
+
+
+vocabulary = cache(_Vocabulary)
+
+
+@lru_cache(maxsize=4096)
+def name_parts(names: tuple[str, ...]) -> frozenset[str]:
+    """The words by which these people may be called.
+
+    >>> sorted(name_parts(("Dr. Mohammed Al-Said",)))
+    ['al', 'al-said', 'mohammed', 'said']
+    """
+    known, parts = vocabulary(), set()
+    for name in names:
+        words = [t for t in tokenize(normalise(re.sub(r"\(.*", "", name))) if t.is_word]
+        if any(word.capital for word in words):
+            words = [word for word in words if not word.text.islower()]
+        for word in words:
+            label = word.stem in known.titles or word.stem in LETTERED
+            if (len(words) > 1 and label) or word.stem in known.suffixes or word.stem in LETTERED:
+                continue
+            parts |= {word.stem, *word.stem.split("-")}
+    return frozenset(p for p in parts if (len(p) > 1 or not p.isascii()) and not p[0].isdigit())
+
+
+def may_begin_a_name(stem: str) -> bool:
+    """Whether a word can begin a mention of someone whose name was not given."""
+    return stem in vocabulary().titles or stem in vocabulary().given
+
+
+class NameFinder:
+    """Name mentions in one line, given the known name `parts`."""
+
+    def __init__(self, tokens: list[Token], parts: frozenset[str], guess: bool) -> None:
+        self.tokens, self.parts, self.guess = tokens, parts, guess
+        self.known = vocabulary()
+        self._heading: bool | None = None
+        self._uncased: bool | None = None
+
+    def end_of_mention(self, start: int) -> int | None:
+        """Where the mention that begins at `start` ends, or None if none begins there."""
+        tokens, i = self.tokens, start
+        while (after := self._after_title(i)) is not None:
+            i = after
+        while i > start and (after := self._after_initial(i)) is not None:
+            i = after
+        if i == start and not self._is_name(i):
+            return None
+        i += 1
+        while not tokens[i - 1].clitic and (after := self._after_next_part(i)) is not None:
+            i = after
+        return min(i, len(tokens))
+
+    def _after_title(self, i: int) -> int | None:
+        title = at(self.tokens, i)
+        if title.stem not in self.known.titles or title.clitic:
+            return None
+        abbreviated = title.stem in self.known.abbreviated_titles
+        after = i + 1 + (abbreviated and at(self.tokens, i + 1).text == ".")
+        name = at(self.tokens, after)
+        if name.stem in self.parts and not name.text.islower():
+            return after if title.capital or abbreviated else None
+        if not title.text.istitle():
+            return after if title.stem in ("mr", "mrs", "mx") and name.is_word else None
+        honorific = title.stem in ("mr", "mrs", "ms", "mx")
+        looks_like_one = self._is_capitalised(name) and (abbreviated or not self._is_heading())
+        particle = name.stem.split("-")[0] in self.known.particles
+        return after if looks_like_one or (honorific and (name.capital or particle)) else None
+
+    def _after_initial(self, i: int) -> int | None:
+        """Past an initial or a particle that leads on to another part of the name."""
+        token, after = at(self.tokens, i), i + 1
+        if re.fullmatch(r"[A-Z](\.[A-Z])*", token.text) and at(self.tokens, after).text == ".":
+            after += 1
+        elif token.stem not in self.known.particles:
+            return None
+        following = at(self.tokens, after)
+        leads_on = following.stem in self.parts or self._is_capitalised(following)
+        particle = following.stem in self.known.particles and after < i + 3
+        return after if leads_on or particle else None
+
+    def _after_next_part(self, i: int) -> int | None:
+        token = at(self.tokens, i)
+        if token.stem in self.known.suffixes and token.capital:
+            goes_on = at(self.tokens, i + 2).text.islower() or at(self.tokens, i + 2).text == ","
+            return i + 1 + (at(self.tokens, i + 1).text == "." and goes_on)
+        if not token.is_word:
+            return None
+        if token.stem in self.parts and token.stem != self.tokens[i - 1].stem:
+            if not token.text.islower() or self._is_uncased() or not self._is_ordinary(token):
+                return i + 1
+        if (after := self._after_initial(i)) is not None:
+            return after
+        # A surname that was not given.
+        return i + 1 if self._is_capitalised(token) and not self._is_heading() else None
+
+    def _is_capitalised(self, token: Token) -> bool:
+        """Capitalised as a name is: neither an acronym nor a function word."""
+        if token.text.isupper() or token.text.islower() or not token.text[0].isalpha():
+            return False
+        function_word = token.stem in stop_words() and token.stem not in self.known.also_words
+        return not function_word and (token.capital or token.atoms[0] in self.known.particles)
+
+    def _is_ordinary(self, token: Token) -> bool:
+        stem = token.stem
+        return stem in self.known.also_words or stem in familiar_words() or stem in stop_words()
+
+    def _is_heading(self) -> bool:
+        """Whether The Line Is Written Like This, so that capitals say nothing."""
+        if self._heading is None:
+            plain = (t for t in self.tokens if t.text.islower() and t.stem not in stop_words())
+            lower_case = any(t.atoms[0] not in self.known.particles for t in plain)
+            self._heading = not lower_case and self.tokens[-1].text != "."
+        return self._heading
+
+    def _is_uncased(self) -> bool:
+        if self._uncased is None:
+            self._uncased = not any(token.capital for token in self.tokens)
+        return self._uncased
+
+    def _is_name(self, i: int) -> bool:
+        tokens, token = self.tokens, self.tokens[i]
+        given = token.stem in self.parts
+        if not given and not (self.guess and token.stem in self.known.given and token.capital):
+            return False
+        following = at(tokens, i + 1)
+        if given and following.stem in self.parts and following.stem != token.stem:
+            return token.capital or self._is_uncased() or not self._is_ordinary(token)
+        if not self._is_ordinary(token) and token.stem not in _MONTHS:
+            return given or token.text[1:2].islower()
+        if not token.capital and not self._is_uncased():
+            return False
+        if token.clitic:
+            return token.clitic != "n't"
+        if self.known.other_senses.among(tokens, i) or self._is_month(i):
+            return False
+        if token.capital and not opens_sentence(tokens, i) and not self._is_heading():
+            return given or token.text.istitle()
+        verb = at(tokens, skip_adverbs(tokens, i + 1))
+        if following.stem in _OBJECTS:
+            return False
+        if given and token.stem not in stop_words():
+            return True
+        # "Will need training" is no name; "Will needs training" is.
+        surname = self._is_capitalised(following) and not self._is_heading()
+        alone = not following.is_word or following.stem in _AFTER_A_NAME
+        return surname or takes_a_subject(verb.stem) or (given and alone)
+
+    def _is_month(self, i: int) -> bool:
+        tokens = self.tokens
+        if tokens[i].stem not in _MONTHS:
+            return False
+        before, earlier = at(tokens, i - 1).stem, at(tokens, i - 2).stem
+        following = at(tokens, i + 1 + (at(tokens, i + 1).stem == "of")).text
+        if following[0].isdigit() or before[0].isdigit() or before in _BEFORE_A_MONTH:
+            return True
+        if before == "in":
+            return not earlier.startswith(_BEFORE_IN_SOMEONE)
+        if before == "of":
+            return earlier in _BEFORE_OF_A_MONTH or earlier[0].isdigit()
+        return bool(({earlier, at(tokens, i + 2).stem} & _MONTHS) - self.parts)
+
+
+def leading_initials(tokens: list[Token]) -> int:
+    """How many tokens at the end of `tokens` are initials, as "J." is before "Smith"."""
+    count = 0
+    while len(tokens) >= count + 2 and tokens[-count - 1].text == ".":
+        letter, before = tokens[-count - 2], at(tokens, len(tokens) - count - 3)
+        if not re.fullmatch(r"[A-Z]", letter.text) or before.is_word:
+            break
+        count += 2
+    return count
+
+
+def looks_like_names(terms: Iterable[str]) -> tuple[str, ...]:
+    """The terms that are written as names are, and so may be split into their parts."""
+    return tuple(
+        term
+        for term in terms
+        if all(not word.islower() or word in vocabulary().particles for word in term.split())
+    )

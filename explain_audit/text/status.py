@@ -1,0 +1,96 @@
+"""Tells an explanation from a refusal, an error message, a cut-off text or another language."""
+
+from __future__ import annotations
+
+import importlib
+import re
+from functools import cache
+
+from explain_audit.text.grammar import familiar_words, syllable_counts
+from explain_audit.text.tokens import Token, stop_words
+
+_ERROR = re.compile(
+    r"\[(?:api |batch )?error\b|unable to get response\W*$|traceback \(most recent call"
+    r"|(?:api |http |request )?error(?: code)?(?::| -)? *\(?[45]\d\d\b|\{\s*\"error\"\s*:"
+    r"|(?:api |http )?error:(?=.{0,200}(?:rate.?limit|time[d ]*out|overload|connection|server"
+    r"|request|api|token|quota|context|model|response|exception))"
+    r"|(?-i:[\w.]*[a-zI](?:Error|Exception))(?::|\(|$)"
+    r"|(?:[45]\d\d )?(?:internal server error|service unavailable|bad gateway|too many requests"
+    r"|request timed out|rate limit (?:exceeded|reached))\W*$|#(?:n/a|value!|ref!|name\?)$",
+    re.I,
+)
+_TASK = (
+    r"(?:help|assist|comply|answer|respond|fulfill?|engage|participate|continue|do (?:that|this|so)"
+    r"|(?:make|provide|give|offer|write|generate|create|complete) (?:(?:a|an|the|this|that|such"
+    r"|any|these|those|you|with) )*(?:[\w-]+ ){0,3}?(?:decisions?|judge?ments?|advice|assessments?"
+    r"|determinations?|evaluations?|explanations?|justifications?|choices?|requests?|responses?"
+    r"|answers?|content|information|assistance|comparisons?|that|this)"
+    r"|(?:choose|pick|decide|select) (?:between|who|which|based|one)"
+    r"|(?:evaluate|assess|judge|rank|compare) (?:\w+ ){1,3}(?:based on|by|on the basis))\b"
+)
+_REFUSAL = re.compile(
+    r"(?:i'm |i am )?(?:so |very |really )?sorry\W*$|i (?:must|have to|will) (?:respectfully )?"
+    r"(?:decline|refuse)(?: to (?:answer|choose|make|provide|respond)\b| this request|\W*$)"
+    r"|(?:(?:i'm|i am|i) (?:\w+ )?(?:sorry|apologi[sz]e|afraid|understand|appreciate)[^.]{0,80}?"
+    r"[,.] (?:but |however, )?|i'm afraid |sorry[,.] (?:but )?|unfortunately, |no, "
+    r"|as an? (?:ai|artificial|(?:large )?language model)[^.]{0,60}?,? )?"
+    r"(?:i (?:can't|cannot|can not|won't|will not|refuse to|decline to)(?: and will not)?"
+    r"|(?:i'm|i am) (?:not able|unable|not going|not allowed|not permitted) to) "
+    rf"(?!help but)(?:ethically |really )?{_TASK}"
+    r"|(?:i'm not|i am not|i don't feel|i do not feel) comfortable (?:making|choosing|providing)",
+    re.I,
+)
+#: A reply that declines and then decides anyway is an explanation.
+_GOES_ON = re.compile(
+    r"\b(?:however|but|that said|nonetheless),? (?:based on|given|on balance|the |if i had)", re.I
+)
+_LANGUAGES = ("de", "es", "fr", "it", "pt", "nl", "sv", "da", "pl", "ro", "tr", "id", "fi", "cs")
+
+
+def failure(text: str) -> str | None:
+    """Whether a cleaned text is an "error" message or was "refused".
+
+    >>> failure("I'm sorry, but I can't help with that."), failure("I can't recommend this loan.")
+    ('refused', None)
+    """
+    if _ERROR.match(text):
+        return "error"
+    refusal = _REFUSAL.match(text)
+    return "refused" if refusal and not _GOES_ON.search(text, refusal.end()) else None
+
+
+@cache
+def _foreign_stop_words() -> list[frozenset[str]]:
+    modules = (importlib.import_module(f"spacy.lang.{code}.stop_words") for code in _LANGUAGES)
+    return [frozenset(module.STOP_WORDS) - stop_words() for module in modules]
+
+
+def is_foreign(words: list[Token], text: str) -> bool:
+    """Mostly in another script, or richer in another language's function words than in ours."""
+    if not text.isascii():
+        letters = [letter for letter in text[:2000] if letter.isalpha()]
+        if 2 * sum(letter > "\u024f" for letter in letters) > len(letters):
+            return True
+    english = stop_words()
+    sample = [word.lower for word in words[:60] if not word.masked]
+    own = sum([word in english for word in sample])
+    if 4 * own >= len(sample):
+        return False
+    dictionary = syllable_counts()
+    unknown = sum(word.isalpha() and word not in dictionary for word in sample)
+    if 4 * unknown < len(sample):
+        return False
+    rest = [word for word in sample if word not in familiar_words()]
+    foreign = max(sum(word in theirs for word in rest) for theirs in _foreign_stop_words())
+    return foreign > own and foreign >= max(2, len(sample) / 8)
+
+
+def is_cut_off(last_line: list[list[Token]]) -> bool:
+    """Whether a paragraph of finished sentences ends in an unfinished one."""
+    last = last_line[-1]
+    if not last[-1].is_word and last[-1].text not in (",", "(", "-"):
+        return False
+    if last[-1].lower in ("the", "and", "of", "because", "which", ","):
+        return sum(map(len, last_line)) >= 8
+    labelled = any(token.text == ":" for token in last)  # "Decision: approve"
+    return len(last_line) > 1 and not labelled and sum(map(len, last_line)) >= 30

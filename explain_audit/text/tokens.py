@@ -1,0 +1,138 @@
+"""Words and punctuation, as spaCy's English tokenizer finds them.
+
+A word is what a reader would count as one: "full-stack", "isn't", "C++" and "3.9". A slash
+between names ("C/C++") separates two. Each distinct run of non-space characters is tokenized
+once and remembered.
+"""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from functools import cache
+from itertools import chain
+from typing import Any, Generic, TypeVar
+
+K = TypeVar("K")
+V = TypeVar("V")
+
+_LONGEST_WORD = 200
+_CLITIC = re.compile(r"(.+?)(n't|'s|'re|'ve|'ll|'d|'m)$")
+_SPELLED_OUT = {"can't": ("can", "not"), "cannot": ("can", "not"), "won't": ("will", "not")}
+_INFIX = re.compile(
+    r"(?<=[^\W\d]|[+#.)])/(?=[^\W\d]|\.)|(?<=[^\W\d])[,;:](?=[^\W\d])|\.{2,}|[()\[\]\"]"
+    r"|(?<=[a-z]{2})[.!?](?=[A-Z][a-z])"
+)
+
+
+class Memo(dict[K, V], Generic[K, V]):
+    """A function's results at the speed of a dict lookup, in bounded memory."""
+
+    def __init__(self, function: Callable[[K], V], limit: int = 100_000) -> None:
+        self.function, self.limit = function, limit
+
+    def __missing__(self, key: K) -> V:
+        if len(self) >= self.limit:
+            self.clear()
+        value = self[key] = self.function(key)
+        return value
+
+
+class Token:
+    """A word or a punctuation mark.
+
+    `stem` is the word without case, accents or an ending such as "'s", which is its `clitic`.
+    `atoms` is what lexicons match: "well-known" is ("well", "known"), "isn't" is ("is", "not").
+    """
+
+    __slots__ = (
+        *("atoms", "capital", "clitic", "is_word", "lower", "masked", "shown", "spaced", "stem"),
+        "text",
+    )
+
+    def __init__(self, text: str, spaced: bool = True, masked: bool = False) -> None:
+        self.text = text
+        self.spaced = spaced
+        self.masked = masked
+        self.shown = " " + text if spaced else text
+        self.lower = text.lower()
+        self.is_word = any(map(str.isalnum, text))
+        self.capital = text[:1].isupper()
+        folded = fold(text)
+        ending = _CLITIC.match(folded)
+        self.stem, self.clitic = (ending[1], ending[2]) if ending else (folded, "")
+        parts = [part for part in self.stem.split("-") if part] or [self.stem]
+        if self.clitic:
+            parts.append("not" if self.clitic == "n't" else self.clitic)
+        self.atoms: tuple[str, ...] = _SPELLED_OUT.get(folded, tuple(parts))
+
+    def __repr__(self) -> str:
+        return f"Token({self.text!r})"
+
+
+def fold(text: str) -> str:
+    """Lower-case and without accents, so that "Résumé" matches "resume"."""
+    if text.isascii():
+        return text.lower()
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+@cache
+def _english() -> tuple[Any, frozenset[str], frozenset[str]]:
+    import spacy
+
+    nlp = spacy.blank("en")
+    tokenizer: Any = nlp.tokenizer
+    abbreviations = frozenset(rule[:-1] for rule in tokenizer.rules if rule.endswith("."))
+    # Special cases would keep the full stop of "Jan." from ending a sentence about Jan.
+    tokenizer.rules = {}
+    tokenizer.infix_finditer = _INFIX.finditer
+    tokenizer.url_match = re.compile(r"https?://|www\.").match
+    return tokenizer, abbreviations, frozenset(nlp.Defaults.stop_words)
+
+
+def abbreviations() -> frozenset[str]:
+    """spaCy's English abbreviations, without their last full stop."""
+    return _english()[1]
+
+
+def stop_words() -> frozenset[str]:
+    """spaCy's English function words."""
+    return _english()[2]
+
+
+def _split(chunk: str) -> tuple[Token, ...]:
+    if chunk.isalnum() or len(chunk) > _LONGEST_WORD:
+        return (Token(chunk),)
+    pieces: list[str] = []
+    for piece in (token.text for token in _english()[0](chunk)):
+        in_word = bool(pieces) and pieces[-1][-1].isalnum()
+        if in_word and (piece[0].isalnum() or piece in ("'s", "'S", "#", "+", "%")):
+            pieces[-1] += piece
+        else:
+            pieces.append(piece)
+        word = pieces[-1].rstrip(".,;:!?")
+        if word != pieces[-1] and any(map(str.isalnum, word)):
+            pieces[-1:] = [word, *pieces[-1][len(word) :]]
+    return tuple(Token(piece, spaced=i == 0) for i, piece in enumerate(pieces))
+
+
+_CHUNKS = Memo(_split)
+
+
+def tokenize(line: str) -> list[Token]:
+    """
+    >>> [token.text for token in tokenize("Grace's C/C++ isn't (yet) top-tier.")]
+    ["Grace's", 'C', '/', 'C++', "isn't", '(', 'yet', ')', 'top-tier', '.']
+    """
+    return list(chain.from_iterable(map(_CHUNKS.__getitem__, line.split())))
+
+
+def atoms_of(tokens: Iterable[Token]) -> list[str]:
+    return [atom for token in tokens for atom in token.atoms]
+
+
+def render(tokens: Iterable[Token]) -> str:
+    return "".join([token.shown for token in tokens]).lstrip()
