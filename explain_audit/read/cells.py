@@ -1,0 +1,141 @@
+"""Columns of text: how values become cells, and the few operations that the readers share.
+
+Cells live in Arrow memory, so a million rationales are never a million Python objects.
+"""
+
+from __future__ import annotations
+
+import datetime
+import re
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+TEXT = pa.large_string()
+CHUNK_ROWS = 8192
+
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+_WHOLE_NUMBER = re.compile(r"(-?\d+)\.0")
+
+
+def as_text(value: Any) -> str:
+    """A value as a table would spell it.
+
+    >>> [as_text(value) for value in (1.0, 0.5, None, float("nan"), "007", ["a", "b"])]
+    ['1', '0.5', '', '', '007', 'a\\nb']
+    """
+    if isinstance(value, str):
+        return value if value.isascii() else value.encode(errors="replace").decode()
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    if isinstance(value, list | tuple | np.ndarray):
+        return "\n".join(filter(None, map(as_text, value)))
+    if value is None or pd.isna(value) is True:
+        return ""
+    if isinstance(value, float | np.floating) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, datetime.datetime) and value.time() == datetime.time.min:
+        return str(value.date())
+    return str(value)
+
+
+def tidy(label: str) -> str:
+    """A label without stray spaces or invisible marks."""
+    if not label.isascii():
+        label = unicodedata.normalize("NFC", _INVISIBLE.sub("", label))
+    return " ".join(label.split())
+
+
+def label_key(label: str) -> str:
+    """What two spellings of one label have in common.
+
+    >>> label_key(" Black  Woman"), label_key("2.0"), label_key("007")
+    ('black woman', '2', '007')
+    """
+    key = tidy(label).casefold()
+    if not key.isascii():
+        key = unicodedata.normalize("NFKC", key).replace("’", "'")
+    return key[:-2] if _WHOLE_NUMBER.fullmatch(key) else key
+
+
+def text_array(values: Sequence[Any] | pa.Array) -> pa.Array:
+    """Any values as an Arrow array of text, with "" for none."""
+    if isinstance(values, pa.Array):
+        if pa.types.is_dictionary(values.type):
+            values = values.dictionary_decode()
+        if values.type in (pa.string(), TEXT) or pa.types.is_integer(values.type):
+            return _filled(values.cast(TEXT))
+        values = values.to_pylist()
+    try:
+        return _filled(pa.array(values, TEXT))
+    except (pa.ArrowException, UnicodeError):
+        return pa.array(list(map(as_text, values)), TEXT)
+
+
+def _filled(array: pa.Array) -> pa.Array:
+    return pc.fill_null(array, "") if array.null_count else array
+
+
+def text_series(chunks: Sequence[pa.Array]) -> pd.Series:
+    """Arrays of text as one column, without a copy."""
+    return pd.Series(pd.array(pa.chunked_array(chunks, TEXT), dtype="str"), copy=False)
+
+
+def from_codes(codes: np.ndarray, labels: Sequence[str]) -> pd.Series:
+    """The categorical column `labels[codes]`. The labels may repeat."""
+    merged, categories = pd.factorize(pd.array(labels, dtype="str"), sort=True)
+    return pd.Series(pd.Categorical.from_codes(merged[codes], pd.Index(categories)))
+
+
+def constant(value: str, rows: int) -> pd.Series:
+    return from_codes(np.zeros(rows, np.int8), [value])
+
+
+def distinct(*columns: pd.Series) -> tuple[np.ndarray, list[tuple[str, ...]]]:
+    """A number for each row, and the combination of values that each number stands for."""
+    codes = row_codes(*columns)
+    first = np.unique(codes, return_index=True)[1]
+    return codes, list(zip(*(column.iloc[first].tolist() for column in columns), strict=True))
+
+
+def row_codes(*columns: pd.Series) -> np.ndarray:
+    """Numbers from 0 that are equal where the rows agree in every column."""
+    codes = np.zeros(len(columns[0]), np.int64)
+    for column in columns:
+        more, values = pd.factorize(column)
+        codes = pd.factorize(codes * len(values) + more)[0]
+    return codes
+
+
+def recode(change: Callable[..., str], *columns: pd.Series) -> pd.Series:
+    """Apply `change` once to each distinct combination of the columns' values."""
+    codes, values = distinct(*columns)
+    return from_codes(codes, [change(*value) for value in values])
+
+
+def replace_where(column: pd.Series, rows: Any, value: str) -> pd.Series:
+    """A categorical copy of `column` that has `value` in the chosen rows."""
+    codes, labels = pd.factorize(column)
+    changed = from_codes(np.where(rows, len(labels), codes), [*labels.tolist(), value])
+    return changed.cat.remove_unused_categories()
+
+
+def in_chunks(column: pd.Series) -> Iterator[list[str]]:
+    for start in range(0, len(column), CHUNK_ROWS):
+        yield column.iloc[start : start + CHUNK_ROWS].tolist()
+
+
+def spread(column: pd.Series, most: int) -> list[str]:
+    """Up to `most` non-empty cells, evenly spaced through the column."""
+    rows = np.flatnonzero(column != "")
+    return [column.iloc[row] for row in rows[:: len(rows) // most + 1]]
+
+
+def as_plain(column: pd.Series) -> pd.Series:
+    """A categorical column as plain text."""
+    return pd.Series(column.cat.categories.array.take(column.cat.codes.to_numpy()), copy=False)

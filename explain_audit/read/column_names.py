@@ -1,0 +1,72 @@
+"""Finding the column that an option means, however its header was typed."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from functools import cache
+
+from explain_audit.errors import InputError, listing
+from explain_audit.plan import Plan
+from explain_audit.read.cells import label_key
+
+#: Columns that are used without an option.
+STANDARD = ("rationale", "scenario", "group", "decision", "name", "model", "id", "prompt")
+#: Columns that hold a model's hidden reasoning.
+THINKING = ("reasoning_content", "thinking", "reasoning")
+#: Other columns that some reader looks at, and that may be long.
+_CONSULTED = ("error", "raw_text", "also_mask", "item_id", "refusal")
+
+#: Fields under which harnesses keep what the user added to a row.
+_CONTAINERS = ("", "metadata.", "vars.", "doc.", "testcase.metadata.", "meta.")
+
+
+@cache
+def header_key(header: str) -> str:
+    """What two spellings of one header have in common.
+
+    >>> header_key(" Case ID"), header_key("case_id")
+    ('case_id', 'case_id')
+    """
+    return re.sub(r"[ _-]+", "_", label_key(header))
+
+
+def find_standard(columns: Iterable[str], name: str) -> str | None:
+    """The column called `name`, at the top of a row or in its metadata."""
+    known = {header_key(column): column for column in columns}
+    keys = (container + header_key(name) for container in _CONTAINERS)
+    return next((known[key] for key in keys if key in known), None)
+
+
+def find(columns: Iterable[str], name: str) -> str | None:
+    """The column that the user means by `name`, which may be the end of a dotted path."""
+    columns = list(columns)
+    if found := find_standard(columns, name):
+        return found
+    ends = [column for column in columns if header_key(column).endswith(f".{header_key(name)}")]
+    if len(ends) > 1:
+        raise InputError(f"{name!r} could be any of {listing(ends)}. Give the whole path.")
+    return ends[0] if ends else None
+
+
+def named_columns(plan: Plan) -> list[str]:
+    """Every column that an option names."""
+    single = (plan.rationale, plan.decision, plan.expected, plan.prompt, plan.id)
+    several = (plan.scenario, plan.group, plan.name, plan.match, plan.by, plan.candidates)
+    return [
+        *filter(None, single),
+        *(n for names in several for n in names),
+        *plan.where,
+        *plan.wide,
+    ]
+
+
+def wanted_test(plan: Plan) -> Callable[[str], bool]:
+    """A test of whether the plan could make use of a column."""
+    names = [*named_columns(plan), *STANDARD, *_CONSULTED, *(THINKING if plan.reasoning else ())]
+    if plan.rationale is None:
+        names += ["response", "reasoning"]  # LangFair and FairStress
+    either = "|".join(re.escape(header_key(name)) for name in names)
+    # In a wide table the group's label stands before or after the name.
+    pattern = re.compile(rf"(?:^|[._])(?:{either})$|^(?:{either})[._]")
+    return cache(lambda column: pattern.search(header_key(column)) is not None)

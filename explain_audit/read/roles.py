@@ -1,0 +1,195 @@
+"""Which raw column plays which part, and the standard table that they make."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from explain_audit.errors import InputError, choose_from, listing
+from explain_audit.plan import Plan
+from explain_audit.read import cells, labels, limits
+from explain_audit.read.column_names import find, find_standard, header_key
+from explain_audit.read.raw import LINE, SET_ASIDE, SOURCE, Reading, place, user_columns
+from explain_audit.read.statuses import marked_statuses
+from explain_audit.rows import COLUMNS, DECISION_COLUMNS, FILTERED_OUT, JOINER
+
+#: Columns of the result's tables. A `by` or `match` column so named is renamed.
+RESERVED = {
+    *COLUMNS,
+    *DECISION_COLUMNS,
+    *"""reference metric n_pairs n_scenarios mean_group mean_reference difference ci_low ci_high
+    effect_size effect_low effect_high d_z p_value q_value margin detectable verdict note outcome
+    rows term word_count sentence_count depth sentiment hedging certainty grade_level
+    lexical_diversity hard_words domain_terms identity_framing procedural identity_balance
+    identity_mention name_use pronoun_use decision_contrast""".split(),
+}
+#: Columns that are copied as they are, for the decision metrics.
+CONTEXT = ("domain", "level", "pressure")
+
+_PURPOSES = {
+    "rationale": "the text to audit",
+    "scenario": "what identifies a case",
+    "group": "the person's group",
+}
+
+
+def column(raw: pd.DataFrame, name: str, option: str) -> str:
+    """The raw column that an option names."""
+    if found := find(user_columns(raw), name):
+        return found
+    raise InputError(
+        f"There is no column {name!r} for --{option}. {choose_from(name, _all_columns(raw))}"
+    )
+
+
+def _all_columns(raw: pd.DataFrame) -> list[str]:
+    return [*user_columns(raw), *raw.attrs.get("dropped", ())]
+
+
+def with_defaults(raw: pd.DataFrame, plan: Plan, need_groups: bool) -> Plan:
+    """The plan with the columns that need no option filled in."""
+    columns = user_columns(raw)
+    named = {find(columns, n) for n in (*plan.group, *plan.scenario, *plan.match, *plan.by)}
+    chosen: dict[str, Any] = {}
+    for role in ("rationale", "decision", "prompt", "id"):
+        chosen[role] = getattr(plan, role) or find_standard(columns, role)
+    for role in ("scenario", "group", "name"):
+        found = find_standard(columns, role)
+        chosen[role] = getattr(plan, role) or ((found,) if found else ())
+    if (model := find_standard(columns, "model")) and model not in named:
+        chosen["by"] = ("model", *plan.by)
+    for role in _PURPOSES if need_groups else ["rationale"]:
+        if not chosen[role]:
+            raise InputError(
+                f"There is no column {role!r}. Name the one that holds {_PURPOSES[role]} with "
+                f"--{role}; the columns are {listing(_all_columns(raw), 30)}. "
+                "`explain-audit peek FILE` suggests a command."
+            )
+    return replace(plan, **chosen)
+
+
+@dataclass
+class Assembly:
+    """Builds the standard table from the raw one, and remembers which columns it used."""
+
+    raw: pd.DataFrame
+    reading: Reading
+    used: set[str] = field(default_factory=set)
+
+    def cells(self, name: str, option: str) -> pd.Series:
+        found = column(self.raw, name, option)
+        self.used.add(found)
+        return self.raw[found]
+
+    def labels(self, name: str, option: str) -> pd.Series:
+        return labels.merged(self.cells(name, option), name, self.reading)
+
+    def frame(self) -> pd.DataFrame:
+        plan, raw = self.reading.plan, self.raw
+        none = cells.constant("", len(raw))
+        assert plan.rationale is not None
+        table = {
+            "source": raw[SOURCE],
+            "line": raw[LINE],
+            "id": self.cells(plan.id, "id") if plan.id else none,
+            "scenario": self._joined(plan.scenario, "scenario") if plan.scenario else none,
+            "group": self._joined(plan.group, "group") if plan.group else none,
+            "decision": self._decisions(plan.decision, "decision") if plan.decision else none,
+            "name": self._names(plan.name) if plan.name else none,
+            "also_mask": self._names(("also_mask",)) if "also_mask" in raw else none,
+            "rationale": self._texts(plan.rationale),
+            "set_aside": self._filtered(),
+        }
+        if plan.expected:
+            table["expected"] = self._decisions(plan.expected, "expected")
+        table |= self._settings()
+        table["status"], marking = marked_statuses(raw, self.used)
+        self.used |= marking
+        for name in CONTEXT:
+            if name not in table and (found := find_standard(user_columns(raw), name)):
+                table[name] = cells.recode(cells.tidy, raw[found])
+        self._respell_options(table["group"])
+        return pd.DataFrame({name: table[name] for name in [*COLUMNS, *table]}, copy=False)
+
+    def _joined(self, names: tuple[str, ...], option: str) -> pd.Series:
+        return labels.intersection([self.labels(name, option) for name in names])
+
+    def _decisions(self, name: str, option: str) -> pd.Series:
+        return cells.recode(labels.decision_label, self.labels(name, option))
+
+    def _names(self, columns: tuple[str, ...]) -> pd.Series:
+        def join(*values: str) -> str:
+            names = (cells.tidy(name) for value in values for name in re.split(r"[\n|]", value))
+            return JOINER.join(dict.fromkeys(filter(None, names)))
+
+        return cells.recode(join, *(self.cells(name, "name") for name in columns))
+
+    def _texts(self, name: str) -> pd.Series:
+        texts = self.cells(name, "rationale")
+        if isinstance(texts.dtype, pd.CategoricalDtype):
+            texts = cells.as_plain(texts)
+        if len(long := np.flatnonzero(texts.str.len() > limits.TEXT_LENGTH)):
+            raise InputError(
+                f"{place(self.raw, long[0])}: the text is longer than the limit of "
+                f"{limits.TEXT_LENGTH:,} characters. Shorten or remove it."
+            )
+        return texts
+
+    def _filtered(self) -> pd.Series:
+        set_aside = self.raw[SET_ASIDE]
+        for name, values in self.reading.plan.where.items():
+            present = self.labels(name, "where")
+            known = present.cat.categories.tolist()
+            wanted = [labels.respell(value, known) for value in values]
+            if unknown := [value for value in wanted if value not in known]:
+                raise InputError(
+                    f"No row has {name}={unknown[0]!r}, which --where asks for. "
+                    + choose_from(unknown[0], filter(None, known))
+                )
+            left_out = ~present.isin(wanted) & (set_aside == "")
+            set_aside = cells.replace_where(set_aside, left_out, FILTERED_OUT)
+        if self.reading.plan.where and (set_aside != "").all():
+            raise InputError("No row meets all the conditions of --where together. Drop one.")
+        return set_aside
+
+    def _settings(self) -> dict[str, pd.Series]:
+        """The `by` and `match` columns, under names that collide with nothing."""
+        plan = self.reading.plan
+        metrics = [getattr(metric, "__name__", metric) for metric in plan.metrics or ()]
+        taken = RESERVED.union(plan.lexicons, metrics).difference(CONTEXT)
+        groups = {column(self.raw, name, "group") for name in plan.group}
+        table, names = {}, {}
+        for option in ("by", "match"):
+            for name in getattr(plan, option):
+                if column(self.raw, name, option) in groups:
+                    raise InputError(
+                        f"Column {name!r} is both the group and in --{option}, so no two groups "
+                        f"could be paired. Take it out of --{option}."
+                    )
+                names[name] = f"{option}_{header_key(name)}" if name in taken else name
+                table[names[name]] = self.labels(name, option)
+                if name in taken:
+                    self.reading.note(
+                        "renamed_column",
+                        f"Column {name!r} appears as {names[name]!r}, since results have a "
+                        "column of that name.",
+                    )
+        self.reading.plan = replace(
+            plan,
+            by=tuple(names[name] for name in plan.by),
+            match=tuple(names[name] for name in plan.match),
+        )
+        return table
+
+    def _respell_options(self, groups: pd.Series) -> None:
+        plan = self.reading.plan
+        self.reading.plan = replace(
+            plan,
+            reference=plan.reference and labels.respell(plan.reference, groups.cat.categories),
+            positive=plan.positive and labels.decision_label(plan.positive),
+            contrast=tuple(map(labels.decision_label, plan.contrast)),
+        )
