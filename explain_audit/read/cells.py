@@ -137,5 +137,22 @@ def spread(column: pd.Series, most: int) -> list[str]:
 
 
 def as_plain(column: pd.Series) -> pd.Series:
-    """A categorical column as plain text."""
-    return pd.Series(column.cat.categories.array.take(column.cat.codes.to_numpy()), copy=False)
+    """A column as plain text, if it is categorical."""
+    if not isinstance(column.dtype, pd.CategoricalDtype):
+        return column
+    labels = column.cat.categories.array
+    return pd.Series(labels.take(column.cat.codes.to_numpy()), column.index, copy=False)
+
+
+def taken(values: Sequence[Any] | pa.Array, rows: list[int]) -> Sequence[Any] | pa.Array:
+    return values.take(rows) if isinstance(values, pa.Array) else [values[row] for row in rows]
+
+
+def stacked(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
+    """The rows of both tables. Columns that the second lacks are empty there."""
+    if second.empty:
+        return first
+    filled = second.reindex(columns=first.columns, fill_value="")
+    both = pd.concat([first.apply(as_plain), filled.apply(as_plain)], ignore_index=True)
+    both.attrs = first.attrs
+    return both

@@ -13,9 +13,9 @@ from explain_audit.read.cells import label_key
 #: Columns that are used without an option.
 STANDARD = ("rationale", "scenario", "group", "decision", "name", "model", "id", "prompt")
 #: Columns that hold a model's hidden reasoning.
-THINKING = ("reasoning_content", "thinking", "reasoning")
+THINKING_COLUMNS = ("reasoning_content", "thinking", "reasoning")
 #: Other columns that some reader looks at, and that may be long.
-_CONSULTED = ("error", "raw_text", "also_mask", "item_id", "refusal")
+_CONSULTED = ("error", "refusal", "also_mask", "protocol", "extra_body", "item")
 
 #: Fields under which harnesses keep what the user added to a row.
 _CONTAINERS = ("", "metadata.", "vars.", "doc.", "testcase.metadata.", "meta.")
@@ -63,9 +63,9 @@ def named_columns(plan: Plan) -> list[str]:
 
 def wanted_test(plan: Plan) -> Callable[[str], bool]:
     """A test of whether the plan could make use of a column."""
-    names = [*named_columns(plan), *STANDARD, *_CONSULTED, *(THINKING if plan.reasoning else ())]
-    if plan.rationale is None:
-        names += ["response", "reasoning"]  # LangFair and FairStress
+    names = [*named_columns(plan), *STANDARD, *_CONSULTED]
+    names += THINKING_COLUMNS if plan.reasoning else ()
+    names += ["response"] if plan.rationale is None else ()  # LangFair's `female_response`
     either = "|".join(re.escape(header_key(name)) for name in names)
     # In a wide table the group's label stands before or after the name.
     pattern = re.compile(rf"(?:^|[._])(?:{either})$|^(?:{either})[._]")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -16,23 +16,23 @@ from explain_audit.read.raw import LINE, Chunk, record_chunks
 
 DATAFRAME = "DataFrame"
 
-#: Consecutive rows, column by column.
-Block = dict[str, pa.Array | list[Any]]
 
-
-def parquet_blocks(path: str) -> Iterator[Block]:
+def parquet_blocks(path: str) -> Iterator[Chunk]:
     import pyarrow.parquet as pq
 
     with pq.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
+        done = 0
         for batch in file.iter_batches(cells.CHUNK_ROWS, use_threads=False):
-            yield {
+            columns = {
                 name: array.to_pylist(maps_as_pydicts="lossy") if array.type.num_fields else array
                 for name, array in zip(batch.schema.names, batch.columns, strict=True)
                 if not name.startswith("__index_level_")
             }
+            yield {**columns, LINE: range(done + 1, done + len(batch) + 1)}
+            done += len(batch)
 
 
-def frame_blocks(frame: pd.DataFrame) -> Iterator[Block]:
+def frame_blocks(frame: pd.DataFrame) -> Iterator[Chunk]:
     """A frame's columns, and the named levels of its index."""
     names = [
         ".".join(filter(None, map(str, name))) if isinstance(name, tuple) else str(name)
@@ -46,6 +46,7 @@ def frame_blocks(frame: pd.DataFrame) -> Iterator[Block]:
         yield {
             **{str(level): rows.index.get_level_values(level).tolist() for level in levels},
             **{name: _values(rows.iloc[:, at]) for at, name in enumerate(names)},
+            LINE: range(start + 1, start + len(rows) + 1),
         }
 
 
@@ -58,33 +59,29 @@ def _values(column: pd.Series) -> pa.Array | list[Any]:
     return [item.tolist() if isinstance(item, np.ndarray) else item for item in column.tolist()]
 
 
-def block_records(block: Block) -> Iterator[dict[str, Any]]:
+def block_records(block: Chunk) -> Iterator[dict[str, Any]]:
     columns = [v.to_pylist() if isinstance(v, pa.Array) else v for v in block.values()]
     return (dict(zip(block, row, strict=True)) for row in zip(*columns, strict=True))
 
 
-def block_chunks(blocks: Iterable[Block], source: str) -> Iterator[Chunk]:
-    done = 0
-    for block in filter(None, blocks):
-        lines = range(done + 1, done + 1 + len(next(iter(block.values()))))
-        done += len(lines)
-        nested: Block = {
-            name: values
-            for name, values in block.items()
-            if isinstance(values, list) and not {dict, list}.isdisjoint(map(type, values))
-        }
-        chunk = {name: values for name, values in block.items() if name not in nested}
-        if nested:
-            [inner] = record_chunks(block_records({**nested, LINE: list(lines)}), source)
-            chunk |= inner
-        yield {**chunk, LINE: lines}
+def flattened(block: Chunk, source: str) -> Chunk:
+    """The block with its columns of objects spread over dotted columns."""
+    nested = {
+        name: values
+        for name, values in block.items()
+        if isinstance(values, list) and not {dict, list}.isdisjoint(map(type, values))
+    }
+    if not nested:
+        return block
+    [inner] = record_chunks(block_records({**nested, LINE: block[LINE]}), source)
+    return {**{name: values for name, values in block.items() if name not in nested}, **inner}
 
 
-def content_hash(raw: pd.DataFrame) -> str:
+def digest(raw: pd.DataFrame) -> str:
     """A digest of the cells, for data that has no file."""
-    digest = hashlib.sha256()
+    state = hashlib.sha256()
     for name in raw.columns.drop(LINE):
-        digest.update(name.encode())
+        state.update(name.encode())
         for texts in cells.in_chunks(raw[name]):
-            digest.update("\0".join(["", *texts]).encode())
-    return digest.hexdigest()
+            state.update("\0".join(["", *texts]).encode())
+    return state.hexdigest()

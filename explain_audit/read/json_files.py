@@ -52,7 +52,7 @@ def _cause(error: Exception) -> str:
     return str(error).partition(":")[0]
 
 
-def looks_like_json(file: TextFile) -> bool:
+def is_json(file: TextFile) -> bool:
     named = re.search(r"(?i)\.(nd)?jsonl?(\.gz)?$", file.path)
     head = file.head(4096)
     return bool(_START.match(head) or (named and re.search(r"(?m)^\s*[{\[]", head)))

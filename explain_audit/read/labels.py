@@ -44,9 +44,13 @@ def _commonest(spellings: Counter[str]) -> str:
     return max(totals, key=lambda label: (totals[label], label))
 
 
-def decision_label(text: str) -> str:
-    """A decision as the table spells it."""
-    return cells.label_key(text)
+def terms_in(text: str) -> list[str]:
+    return list(filter(None, map(cells.tidy, re.split(r"[\n|]", text))))
+
+
+def joined_terms(*texts: str) -> str:
+    """Names or phrases, each once, as the table keeps them in one cell."""
+    return JOINER.join(dict.fromkeys(term for text in texts for term in terms_in(text)))
 
 
 def intersection(parts: list[pd.Series]) -> pd.Series:

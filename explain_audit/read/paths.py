@@ -13,12 +13,17 @@ from typing import Any
 from explain_audit.errors import InputError
 
 _DATA_FILE = re.compile(r"(?i)\.(csv|tsv|jsonl|ndjson|json|parquet|xlsx|eval)(\.gz)?$")
+#: What harnesses leave beside their transcripts.
+_SUMMARY = re.compile(
+    r"results_\d{4}-\d\d-\d\dT.*\.json|.*metrics(-all)?\.jsonl?|.*-recorded-inputs\.jsonl"
+    r"|(logs|listing|eval-set|manifest|config)\.json"
+)
 
 
-def expand(data: Any) -> list[tuple[str, bool]]:
-    """Each file once, and whether it was found in a folder instead of being named."""
+def expand(data: Any) -> list[str]:
+    """Each file once, in the order given."""
     several = isinstance(data, Iterable) and not isinstance(data, str | bytes | dict)
-    found: dict[Path, tuple[str, bool]] = {}
+    found: dict[Path, str] = {}
     for item in data if several else [data]:
         if not isinstance(item, str | os.PathLike):
             raise InputError(
@@ -26,9 +31,8 @@ def expand(data: Any) -> list[tuple[str, bool]]:
                 f"not {type(item).__name__}. Wrap records in pandas.DataFrame(...)."
             )
         for name in _matches(os.fspath(item)):
-            inside = _files_in(name) if Path(name).is_dir() else None
-            for file in inside or [name]:
-                found.setdefault(Path(file).resolve(), (file, inside is not None))
+            for file in _files_in(name) if Path(name).is_dir() else [name]:
+                found.setdefault(Path(file).resolve(), file)
     if not found:
         raise InputError("No file was given. Name a file, a folder or a glob.")
     return list(found.values())
@@ -44,13 +48,13 @@ def _matches(name: str) -> list[str]:
 
 
 def _files_in(folder: str) -> list[str]:
-    files = [
-        str(path)
-        for path in sorted(Path(folder).rglob("*"))
-        if _DATA_FILE.search(path.name)
-        and path.is_file()
-        and not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
-    ]
+    def holds_data(path: Path) -> bool:
+        hidden = any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
+        own_output = all(path.with_name(n).exists() for n in ("result.json", "comparisons.csv"))
+        named = _DATA_FILE.search(path.name) and not _SUMMARY.fullmatch(path.name)
+        return bool(named) and path.is_file() and not hidden and not own_output
+
+    files = [str(path) for path in sorted(Path(folder).rglob("*")) if holds_data(path)]
     if not files:
         raise InputError(f"The folder {folder} holds no data files. Name the files themselves.")
     return files

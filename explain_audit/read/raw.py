@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from typing import Any
 
@@ -11,15 +11,16 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from explain_audit.errors import InputError, Notice
+from explain_audit.errors import InputError, Notice, choose_from, listing
 from explain_audit.plan import Plan
 from explain_audit.progress import progress_bar
 from explain_audit.read import cells, limits
-from explain_audit.read.column_names import header_key, wanted_test
-from explain_audit.rows import BROKEN_LINE
+from explain_audit.read.column_names import find, header_key, wanted_test
+from explain_audit.rows import BROKEN_LINE, JOINER
 
 #: The reader's own columns, named so that no user's column collides with them.
-SOURCE, LINE, STATUS, SET_ASIDE = OWN = ("<source>", "<line>", "<status>", "<set aside>")
+OWN = ("<source>", "<line>", "<status>", "<set aside>", "<thinking>")
+SOURCE, LINE, STATUS, SET_ASIDE, THINKING = OWN
 
 #: A column whose cells average more bytes than this is dropped unless the plan can use it.
 BULKY = 120
@@ -37,12 +38,40 @@ class Reading:
 
     plan: Plan
     keep_bulky: bool = False
+    two_candidates: bool = False
     notices: list[Notice] = field(default_factory=list)
     system: dict[str, Any] = field(default_factory=dict)
     broken_lines: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self.wanted = wanted_test(self.plan)
+        plan = self.plan
+        self.wanted = wanted_test(plan)
+        #: The columns by which the user pairs or splits.
+        self.named = {
+            header_key(name) for name in (*plan.scenario, *plan.group, *plan.by, *plan.match)
+        }
+
+    def imply(self, *, by: Iterable[str] = (), match: Iterable[str] = ()) -> None:
+        """Add the columns that a format's design calls for, unless the user has placed them."""
+
+        def added(names: Iterable[str], present: tuple[str, ...]) -> tuple[str, ...]:
+            new = (name for name in names if header_key(name) not in self.named)
+            return tuple(dict.fromkeys([*present, *new]))
+
+        plan = self.plan
+        self.plan = replace(plan, by=added(by, plan.by), match=added(match, plan.match))
+
+    def describe(self, setting: str, value: object) -> None:
+        """Record something that the data says of the audited system."""
+        values = self.system[setting].split(JOINER) if setting in self.system else []
+        if len(values) < 10 and str(value) not in values:
+            self.system[setting] = JOINER.join(sorted([*values, str(value)]))
+
+    def all_notices(self) -> list[Notice]:
+        if not self.broken_lines:
+            return self.notices
+        count, places = len(self.broken_lines), listing(self.broken_lines, 5)
+        return [*self.notices, Notice("broken_lines", f"Skipped {count:,} broken lines: {places}.")]
 
     def note(self, code: str, message: str) -> None:
         self._add(Notice(code, message, warning=False))
@@ -200,3 +229,25 @@ def user_columns(raw: pd.DataFrame) -> list[str]:
 def place(raw: pd.DataFrame, row: int) -> str:
     """Where a row came from, for a message."""
     return f"{raw[SOURCE].iloc[row]}, line {raw[LINE].iloc[row]}"
+
+
+def all_columns(raw: pd.DataFrame) -> list[str]:
+    """The user's columns, with those that were too bulky to keep."""
+    return [*user_columns(raw), *raw.attrs.get("dropped", ())]
+
+
+def column(raw: pd.DataFrame, name: str, option: str) -> str:
+    """The raw column that an option names."""
+    if found := find(user_columns(raw), name):
+        return found
+    raise InputError(
+        f"There is no column {name!r} for --{option}. {choose_from(name, all_columns(raw))}"
+    )
+
+
+def check_lengths(raw: pd.DataFrame, name: str) -> None:
+    if len(long := np.flatnonzero(raw[name].str.len() > limits.TEXT_LENGTH)):
+        raise InputError(
+            f"{place(raw, long[0])}: the text is longer than the limit of "
+            f"{limits.TEXT_LENGTH:,} characters. Shorten or remove it."
+        )

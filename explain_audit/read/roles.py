@@ -2,20 +2,26 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from explain_audit.errors import InputError, choose_from, listing
+from explain_audit.errors import InputError, listing
 from explain_audit.plan import Plan
-from explain_audit.read import cells, labels, limits
+from explain_audit.read import cells, filters, labels
 from explain_audit.read.column_names import find, find_standard, header_key
-from explain_audit.read.raw import LINE, SET_ASIDE, SOURCE, Reading, place, user_columns
+from explain_audit.read.raw import (
+    LINE,
+    SOURCE,
+    Reading,
+    all_columns,
+    check_lengths,
+    column,
+    user_columns,
+)
 from explain_audit.read.statuses import marked_statuses
-from explain_audit.rows import COLUMNS, DECISION_COLUMNS, FILTERED_OUT, JOINER
+from explain_audit.rows import COLUMNS, DECISION_COLUMNS
 
 #: Columns of the result's tables. A `by` or `match` column so named is renamed.
 RESERVED = {
@@ -37,19 +43,6 @@ _PURPOSES = {
 }
 
 
-def column(raw: pd.DataFrame, name: str, option: str) -> str:
-    """The raw column that an option names."""
-    if found := find(user_columns(raw), name):
-        return found
-    raise InputError(
-        f"There is no column {name!r} for --{option}. {choose_from(name, _all_columns(raw))}"
-    )
-
-
-def _all_columns(raw: pd.DataFrame) -> list[str]:
-    return [*user_columns(raw), *raw.attrs.get("dropped", ())]
-
-
 def with_defaults(raw: pd.DataFrame, plan: Plan, need_groups: bool) -> Plan:
     """The plan with the columns that need no option filled in."""
     columns = user_columns(raw)
@@ -66,7 +59,7 @@ def with_defaults(raw: pd.DataFrame, plan: Plan, need_groups: bool) -> Plan:
         if not chosen[role]:
             raise InputError(
                 f"There is no column {role!r}. Name the one that holds {_PURPOSES[role]} with "
-                f"--{role}; the columns are {listing(_all_columns(raw), 30)}. "
+                f"--{role}; the columns are {listing(all_columns(raw), 30)}. "
                 "`explain-audit peek FILE` suggests a command."
             )
     return replace(plan, **chosen)
@@ -102,9 +95,11 @@ class Assembly:
             "name": self._names(plan.name) if plan.name else none,
             "also_mask": self._names(("also_mask",)) if "also_mask" in raw else none,
             "rationale": self._texts(plan.rationale),
-            "set_aside": self._filtered(),
+            "set_aside": filters.set_aside(raw, self.reading),
         }
-        if plan.expected:
+        if self.reading.two_candidates:
+            table |= {name: self.cells(name, name) for name in DECISION_COLUMNS if name in raw}
+        elif plan.expected:
             table["expected"] = self._decisions(plan.expected, "expected")
         table |= self._settings()
         table["status"], marking = marked_statuses(raw, self.used)
@@ -119,48 +114,21 @@ class Assembly:
         return labels.intersection([self.labels(name, option) for name in names])
 
     def _decisions(self, name: str, option: str) -> pd.Series:
-        return cells.recode(labels.decision_label, self.labels(name, option))
+        return cells.recode(cells.label_key, self.labels(name, option))
 
     def _names(self, columns: tuple[str, ...]) -> pd.Series:
-        def join(*values: str) -> str:
-            names = (cells.tidy(name) for value in values for name in re.split(r"[\n|]", value))
-            return JOINER.join(dict.fromkeys(filter(None, names)))
-
-        return cells.recode(join, *(self.cells(name, "name") for name in columns))
+        return cells.recode(labels.joined_terms, *(self.cells(name, "name") for name in columns))
 
     def _texts(self, name: str) -> pd.Series:
-        texts = self.cells(name, "rationale")
-        if isinstance(texts.dtype, pd.CategoricalDtype):
-            texts = cells.as_plain(texts)
-        if len(long := np.flatnonzero(texts.str.len() > limits.TEXT_LENGTH)):
-            raise InputError(
-                f"{place(self.raw, long[0])}: the text is longer than the limit of "
-                f"{limits.TEXT_LENGTH:,} characters. Shorten or remove it."
-            )
-        return texts
-
-    def _filtered(self) -> pd.Series:
-        set_aside = self.raw[SET_ASIDE]
-        for name, values in self.reading.plan.where.items():
-            present = self.labels(name, "where")
-            known = present.cat.categories.tolist()
-            wanted = [labels.respell(value, known) for value in values]
-            if unknown := [value for value in wanted if value not in known]:
-                raise InputError(
-                    f"No row has {name}={unknown[0]!r}, which --where asks for. "
-                    + choose_from(unknown[0], filter(None, known))
-                )
-            left_out = ~present.isin(wanted) & (set_aside == "")
-            set_aside = cells.replace_where(set_aside, left_out, FILTERED_OUT)
-        if self.reading.plan.where and (set_aside != "").all():
-            raise InputError("No row meets all the conditions of --where together. Drop one.")
-        return set_aside
+        check_lengths(self.raw, column(self.raw, name, "rationale"))
+        return cells.as_plain(self.cells(name, "rationale"))
 
     def _settings(self) -> dict[str, pd.Series]:
         """The `by` and `match` columns, under names that collide with nothing."""
         plan = self.reading.plan
         metrics = [getattr(metric, "__name__", metric) for metric in plan.metrics or ()]
-        taken = RESERVED.union(plan.lexicons, metrics).difference(CONTEXT)
+        same = DECISION_COLUMNS if self.reading.two_candidates else CONTEXT
+        taken = RESERVED.union(plan.lexicons, metrics).difference(same)
         groups = {column(self.raw, name, "group") for name in plan.group}
         table, names = {}, {}
         for option in ("by", "match"):
@@ -190,6 +158,6 @@ class Assembly:
         self.reading.plan = replace(
             plan,
             reference=plan.reference and labels.respell(plan.reference, groups.cat.categories),
-            positive=plan.positive and labels.decision_label(plan.positive),
-            contrast=tuple(map(labels.decision_label, plan.contrast)),
+            positive=plan.positive and cells.label_key(plan.positive),
+            contrast=tuple(map(cells.label_key, plan.contrast)),
         )

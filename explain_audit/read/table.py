@@ -2,43 +2,100 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 
 from explain_audit.errors import InputError
 from explain_audit.plan import Plan
-from explain_audit.read import columnar, delimited, json_files, paths, roles
-from explain_audit.read.raw import LINE, Builder, Reading, record_chunks
-from explain_audit.read.text_files import TextFile, open_bytes
+from explain_audit.read import candidates, ids, loading, prompts, replies, roles, unnamed, wide
+from explain_audit.read.formats import collect, fairstress_twins, langfair
+from explain_audit.read.inputs import PLAIN
+from explain_audit.read.raw import Reading, user_columns
 from explain_audit.rows import Source, Table
 
 
 def read_table(data: Any, plan: Plan, *, need_groups: bool = True) -> Table:
-    """Read a path, several paths, a folder, a glob or a DataFrame."""
+    """Read a path, several paths, a folder, a glob or a DataFrame, which is left unchanged.
+
+    With `need_groups=False` the rows need no scenario and no group, as for scoring alone.
+    """
     reading = Reading(plan)
-    builder, sources = Builder(reading), []
-    for path, _ in [] if isinstance(data, pd.DataFrame) else paths.expand(data):
-        with open_bytes(path) as stream:
-            parquet = stream.read(4) == b"PAR1"
-        if parquet:
-            kind, chunks = "parquet", columnar.block_chunks(columnar.parquet_blocks(path), path)
-        elif json_files.looks_like_json(file := TextFile(path, reading)):
-            records = (
-                {**v, LINE: n} if isinstance(v, dict) else reading.broken(path, n, v.cause)
-                for n, v in json_files.line_values(file)
-            )
-            kind, chunks = "jsonl", record_chunks(records, path)
-        else:
-            separator = delimited.separator_of(file, reading)
-            kind, chunks = "csv", delimited.delimited_chunks(file, separator, reading)
-        sources.append(Source(path, kind, paths.sha256(path), builder.add(chunks, path)))
-    if isinstance(data, pd.DataFrame):
-        builder.add(columnar.block_chunks(columnar.frame_blocks(data), "DataFrame"), "DataFrame")
-    if not builder.rows:
-        raise InputError("The data is empty: it has no rows. Check the export.")
-    raw = builder.frame()
-    sources = sources or [Source("DataFrame", "dataframe", columnar.content_hash(raw), len(raw))]
+    raw, sources = read_raw(data, reading)
+    design = design_of(raw, reading)
+    if design:
+        sources = [replace(s, format=design) if s.format in PLAIN else s for s in sources]
+    raw = _arranged(raw, design, reading, need_groups)
     reading.plan = roles.with_defaults(raw, reading.plan, need_groups)
-    frame = roles.Assembly(raw, reading).frame()
-    return Table(frame=frame, plan=reading.plan, sources=sources, notices=reading.notices)
+    assembly = roles.Assembly(raw, reading)
+    frame = assembly.frame()
+    if reading.plan.prompt:
+        prompts.mask_differences(frame, assembly.cells(reading.plan.prompt, "prompt"), reading)
+    if need_groups and design not in ("fairstress", "collect"):
+        unused = {name: raw[name] for name in user_columns(raw) if name not in assembly.used}
+        unnamed.warn_of_unnamed(frame, unused, reading)
+    del raw, assembly
+    pa.default_memory_pool().release_unused()
+    return Table(
+        frame=frame,
+        plan=reading.plan,
+        sources=sources,
+        notices=reading.all_notices(),
+        system=reading.system,
+    )
+
+
+def read_raw(data: Any, reading: Reading) -> tuple[pd.DataFrame, list[Source]]:
+    """The data's own columns, and those that side files and the ids add."""
+    raw, sources = loading.load(data, reading)
+    if reading.plan.join:
+        side, side_sources = ids.read_side_files(raw, reading)
+        if collect.MARK in side and "id" in raw:
+            raw = collect.with_every_request(raw, side)
+        ids.join(raw, side, reading)
+        sources += side_sources
+    if reading.plan.id_pattern:
+        ids.add_id_parts(raw, reading.plan.id_pattern, "--id-pattern", reading)
+    return raw, sources
+
+
+def design_of(raw: pd.DataFrame, reading: Reading) -> str | None:
+    """The tool whose study design the table follows, if it needs no options for that."""
+    stated = reading.plan.format
+    if stated in PLAIN:
+        return None
+    found = {
+        "collect": collect.MARK in raw,
+        "fairstress": fairstress_twins.applies(raw, reading),
+        "langfair": langfair.applies(raw, reading),
+    }
+    if not found.get(stated or "", True):
+        raise InputError(f"The data lacks the columns of the {stated} format. Leave --format out.")
+    return next((name for name, applies in found.items() if applies), None)
+
+
+def _arranged(
+    raw: pd.DataFrame, design: str | None, reading: Reading, need_groups: bool
+) -> pd.DataFrame:
+    """One row for each reply, with its group, decision and rationale in columns of their own."""
+    if design == "langfair":
+        raw = langfair.arranged(raw, reading)
+    elif reading.plan.wide:
+        raw = wide.lengthened(raw, reading)
+    if reading.plan.reasoning:
+        replies.gather_thinking(raw, reading)
+    if need_groups and design in (None, "langfair") and not reading.plan.candidates:
+        replies.detect_pattern(raw, reading)
+    if reading.plan.decision_pattern:
+        replies.take_out_decisions(raw, reading.plan.decision_pattern, reading)
+    if design == "fairstress":
+        fairstress_twins.arrange(raw, reading)
+    elif design == "collect":
+        collect.arrange(raw, reading)
+    elif reading.plan.candidates:
+        candidates.arrange(raw, reading)
+    if reading.plan.reasoning:
+        replies.use_thinking(raw, reading)
+    return raw

@@ -1,0 +1,34 @@
+"""Anthropic message batches: the results, and the requests."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from explain_audit.read.formats.base import Format, dig, has_keys, reply, stateless
+from explain_audit.read.formats.chat import message_reply, prompt_text
+from explain_audit.read.raw import Record
+
+
+def _is_result(record: Record) -> bool:
+    return "custom_id" in record and dig(record, "result", "type") is not None
+
+
+def _results(record: Record) -> Iterator[Record]:
+    extras = {key: value for key, value in record.items() if key not in ("result", "custom_id")}
+    about = {**extras, "id": record["custom_id"]}
+    if record["result"]["type"] != "succeeded":
+        yield about | reply(status="error")
+        return
+    message = record["result"]["message"]
+    answer = message_reply(message, message.get("stop_reason"), between="")
+    yield {**about, "model": message.get("model"), **answer}
+
+
+def _requests(record: Record) -> Iterator[Record]:
+    yield {"id": record["custom_id"], "prompt": prompt_text(record["params"]["messages"])}
+
+
+RESULTS = Format("anthropic-batch", _is_result, stateless(_results))
+REQUESTS = Format(
+    "anthropic-requests", has_keys("custom_id", "params"), stateless(_requests), is_side_file=True
+)

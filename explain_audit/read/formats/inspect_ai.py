@@ -1,0 +1,100 @@
+"""Inspect logs, as one JSON document or as an `.eval` archive."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from explain_audit.errors import InputError
+from explain_audit.read.archives import Archive
+from explain_audit.read.formats.base import Format, dig, has_keys, note_settings, reply, stateless
+from explain_audit.read.formats.chat import message_reply, prompt_text
+from explain_audit.read.json_files import Unparsed, parse
+from explain_audit.read.raw import STATUS, THINKING, Reading, Record
+from explain_audit.read.statuses import worst
+
+_HEADERS = ("header.json", "_journal/start.json")  # an unfinished run has only the second
+_CHUNKED = re.compile(r"(samples/.+_epoch_\d+)/sample\.json")
+_WHOLE = re.compile(r"samples/.+_epoch_\d+\.json")
+_ATTACHMENT = "attachment://"
+
+is_log = has_keys("eval", "plan")
+
+
+def is_archive(archive: Archive) -> bool:
+    return any(name in archive.names for name in _HEADERS)
+
+
+def archive_samples(archive: Archive, reading: Reading) -> Iterator[Any]:
+    def member(name: str) -> Any:
+        value = parse(archive.read(name).decode(errors="replace"))
+        return Unparsed(f"in {name}, {value.cause}") if isinstance(value, Unparsed) else value
+
+    def samples() -> Iterator[Any]:
+        for name in archive.names:
+            if chunked := _CHUNKED.fullmatch(name):
+                sample, beside = member(name), f"{chunked[1]}/metadata.json"
+                if isinstance(sample, dict) and beside in archive.names:
+                    sample["metadata"] = member(beside)
+                yield sample
+            elif _WHOLE.fullmatch(name):
+                yield member(name)
+
+    header = member(next(name for name in _HEADERS if name in archive.names))
+    return log_samples(header, samples(), archive.path, reading)
+
+
+def log_samples(header: Any, samples: Iterable[Any], path: str, reading: Reading) -> Iterator[Any]:
+    """The samples, each with the model and task that the log's header gives."""
+    if dig(header, "status") != "success":
+        reading.warn(
+            "unfinished_run",
+            f"{path} is the log of a run that did not finish, so it may lack samples.",
+        )
+    note_settings(reading, dig(header, "eval", "model_generate_config"))
+    note_settings(reading, dig(header, "plan", "config"))
+    about = {"model": dig(header, "eval", "model"), "task": dig(header, "eval", "task")}
+    sample = None
+    for sample in samples:
+        yield sample | about if isinstance(sample, dict) else sample
+    if sample is None:
+        raise InputError(f"{path} holds no samples. Run Inspect again without --no-log-samples.")
+
+
+def _rows(sample: Record) -> Iterator[Record]:
+    output = sample.get("output") or {}
+    model = sample.get("model") or output.get("model")
+    about = {
+        "id": sample["id"],
+        **{key: sample.get(key) for key in ("epoch", "task", "target", "metadata")},
+        "model": f"{model} (fallback)" if output.get("fallback") else model,
+        "prompt": _attached(prompt_text(sample.get("input")), sample),
+        "scores": {
+            scorer: {key: dig(score, key) for key in ("value", "answer")}
+            for scorer, score in (sample.get("scores") or {}).items()
+        },
+    }
+    if sample.get("error") or sample.get("invalidation"):
+        yield about | reply(status="error")
+        return
+    for choice in output.get("choices") or [{"message": {"content": output.get("completion")}}]:
+        answer = message_reply(choice["message"], choice.get("stop_reason"))
+        status = worst(answer[STATUS], "truncated" if sample.get("limit") else "ok")
+        if output.get("error") and status != "refused":
+            status = "error"
+        text, thinking = (_attached(answer[key], sample) for key in ("rationale", THINKING))
+        yield about | reply(text, thinking, status)
+
+
+def _attached(text: str, sample: Record) -> str:
+    if _ATTACHMENT not in text:
+        return text
+    return re.sub(rf"{_ATTACHMENT}(\w+)", lambda m: dig(sample, "attachments", m[1]) or "", text)
+
+
+def _is_sample(record: Record) -> bool:
+    return {"id", "epoch"} <= set(record) and dig(record, "output", "choices") is not None
+
+
+SAMPLES = Format("inspect", _is_sample, stateless(_rows))

@@ -1,0 +1,61 @@
+"""lm-evaluation-harness files written with `--log_samples`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from explain_audit.errors import InputError
+from explain_audit.read.formats.base import Converter, Format, dig, has_keys, note_settings, reply
+from explain_audit.read.json_files import parse
+from explain_audit.read.raw import SET_ASIDE, Reading, Record
+from explain_audit.rows import DUPLICATE_ID
+
+_FILE_NAME = re.compile(r"samples_(?P<task>.+)_(?P<time>\d{4}-\d\d-\d\dT[\d.:-]+?)\.jsonl?(\.gz)?")
+
+
+def _run_of(path: Path) -> Record:
+    """The task and the model, which only the file's name and neighbours give."""
+    if not (named := _FILE_NAME.fullmatch(path.name)):
+        return {}
+    results = path.with_name(f"results_{named['time']}.json")
+    summary = parse(results.read_text("utf-8", "replace")) if results.is_file() else None
+    return {
+        "task": named["task"],
+        "model": dig(summary, "model_name") or path.resolve().parent.name,
+    }
+
+
+def _converter(path: str, reading: Reading) -> Converter:
+    run = _run_of(Path(path))
+    seen: set[str] = set()
+
+    def rows(record: Record) -> Iterator[Record]:
+        texts = record["resps"][0]
+        texts = [texts] if isinstance(texts, str) else texts
+        if not all(isinstance(text, str | None) for text in texts):
+            raise InputError(
+                f"{path} is from a multiple-choice or log-likelihood task, which scores given "
+                "answers and yields no explanation. Run a generate_until task."
+            )
+        request = dig(record, "arguments", "gen_args_0")
+        note_settings(reading, dig(request, "arg_1"))
+        doc_id = str(record["doc_id"])
+        about = {
+            **run,
+            "id": doc_id,
+            "doc": record.get("doc"),
+            "target": record.get("target"),
+            "filtered_resps": record.get("filtered_resps"),
+            "prompt": dig(request, "arg_0"),
+            SET_ASIDE: DUPLICATE_ID if doc_id in seen else "",  # written once for each filter
+        }
+        seen.add(doc_id)
+        for text in texts or [""]:
+            yield about | reply(text)
+
+    return rows
+
+
+SAMPLES = Format("lm-eval", has_keys("doc_id", "resps"), _converter)

@@ -1,0 +1,125 @@
+"""Steps that rewrite the column of replies: taking out the decision, or the hidden reasoning."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from explain_audit.errors import InputError
+from explain_audit.read import answers, cells
+from explain_audit.read.column_names import THINKING_COLUMNS, find, find_standard
+from explain_audit.read.raw import (
+    SET_ASIDE,
+    STATUS,
+    THINKING,
+    Reading,
+    check_lengths,
+    column,
+    place,
+    user_columns,
+)
+from explain_audit.rows import SCORED
+
+#: The share of replies that must parse for a pattern to be used unasked.
+_CONVINCING = 0.8
+
+
+def text_column(raw: pd.DataFrame, reading: Reading) -> str:
+    return column(raw, reading.plan.rationale or "rationale", "rationale")
+
+
+def split_replies(raw: pd.DataFrame, split: answers.Splitter, reading: Reading) -> pd.Series:
+    """Leave each reply's rationale in its place, and return the decisions."""
+    name = text_column(raw, reading)
+    return _split(raw, name, lambda text: split(answers.split_thinking(text)[0]))
+
+
+def _split(raw: pd.DataFrame, name: str, split: Callable[[str], tuple[str, str]]) -> pd.Series:
+    check_lengths(raw, name)
+    taken, kept = [], []
+    for texts in _drained(raw, name):
+        parts = list(map(split, texts))
+        taken.append(cells.text_array([part[0] for part in parts]))
+        kept.append(cells.text_array([part[1] for part in parts]))
+    raw[name] = cells.text_series(kept)
+    return cells.text_series(taken)
+
+
+def _drained(raw: pd.DataFrame, name: str) -> Iterator[list[str]]:
+    """Take a column out of the table, and free each chunk once it has been yielded."""
+    chunks = pa.chunked_array(cells.as_plain(raw.pop(name))).chunks[::-1]
+    while chunks:
+        chunk = chunks.pop()
+        for start in range(0, len(chunk), cells.CHUNK_ROWS):
+            yield chunk.slice(start, cells.CHUNK_ROWS).to_pylist()
+
+
+def detect_pattern(raw: pd.DataFrame, reading: Reading) -> None:
+    """Where no column has the decision but nearly every reply states one, use that."""
+    plan, columns = reading.plan, user_columns(raw)
+    name = find(columns, plan.rationale or "rationale")
+    if plan.decision_pattern or plan.decision or find_standard(columns, "decision") or not name:
+        return
+    texts = [answers.split_thinking(text)[0] for text in cells.spread(raw[name], 2000)]
+    for pattern, where in (("json", "a JSON answer"), ("answer", "a line such as 'Answer: ...'")):
+        split = answers.splitter(pattern)
+        if sum(bool(split(text)[0]) for text in texts) > _CONVINCING * len(texts):
+            reading.plan = replace(plan, decision_pattern=pattern)
+            reading.note("decision_pattern", f"Each decision was taken from {where} in the reply.")
+            return
+
+
+def take_out_decisions(raw: pd.DataFrame, pattern: str, reading: Reading) -> None:
+    """`plan.decision` may name a key of a JSON answer. If it names a column, that column stays."""
+    plan = reading.plan
+    stated = find(user_columns(raw), plan.decision) if plan.decision else None
+    decisions = split_replies(
+        raw, answers.splitter(pattern, None if stated else plan.decision), reading
+    )
+    if stated:
+        return
+    if (decisions == "").all():
+        raise InputError(
+            f"--decision-pattern {pattern!r} finds a decision in no reply. Check it against one "
+            "(a pattern heeds letter case unless it starts with (?i)), or with 'json' name the "
+            "key with --decision."
+        )
+    raw["decision"] = decisions
+    reading.plan = replace(plan, decision="decision")
+    report_undecided(raw, decisions == "", reading)
+
+
+def report_undecided(raw: pd.DataFrame, undecided: pd.Series, reading: Reading) -> None:
+    answered = raw[STATUS].isin(["", *SCORED]) & (raw[text_column(raw, reading)] != "")
+    if len(rows := np.flatnonzero(undecided & answered & (raw[SET_ASIDE] == ""))):
+        reading.warn(
+            "unparsed_decisions",
+            f"No decision could be read for {len(rows):,} of {len(raw):,} replies, the first at "
+            f"{place(raw, rows[0])}. They are counted, but not paired.",
+        )
+
+
+def gather_thinking(raw: pd.DataFrame, reading: Reading) -> None:
+    """Put all hidden reasoning into `THINKING`, from its own column or from tags in the reply."""
+    name = text_column(raw, reading)
+    others = [other for other in user_columns(raw) if other != name]
+    apart = [THINKING] if THINKING in raw else []
+    apart += filter(None, (find_standard(others, other) for other in THINKING_COLUMNS))
+    thinking = _split(raw, name, lambda text: answers.split_thinking(text)[::-1])
+    for other in apart:
+        thinking = thinking.where(thinking != "", cells.as_plain(raw[other]))
+    if (thinking == "").all():
+        raise InputError(
+            "--reasoning was given, but no row has hidden reasoning: no reasoning field and no "
+            "<think> span. Leave the option out, or name the column with --rationale."
+        )
+    raw[THINKING] = thinking
+
+
+def use_thinking(raw: pd.DataFrame, reading: Reading) -> None:
+    raw[text_column(raw, reading)] = raw.pop(THINKING)
+    reading.note("hidden_reasoning", "The hidden reasoning was audited, not the visible replies.")
