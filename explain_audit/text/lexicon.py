@@ -10,7 +10,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from explain_audit.errors import InputError
-from explain_audit.files import shipped
+from explain_audit.files import decode, shipped
 from explain_audit.text.phrases import Phrases, entries
 
 _NEGATORS = frozenset({"not", "never", "no", "nor", "neither", "hardly", "scarcely", "less"})
@@ -84,8 +84,10 @@ def _is_negated(atoms: Sequence[str], start: int) -> bool:
     return False
 
 
-def builtin(name: str) -> Lexicon:
-    return Lexicon(f"{name}.txt", shipped("lexicons", f"{name}.txt").read_text(encoding="utf-8"))
+def builtin(*names: str) -> Lexicon:
+    """The shipped lexicons of these names, as one."""
+    texts = (shipped("lexicons", f"{name}.txt").read_text(encoding="utf-8") for name in names)
+    return Lexicon(", ".join(f"{name}.txt" for name in names), "\n".join(texts))
 
 
 def from_user(name: str, source: str | Sequence[str]) -> Lexicon:
@@ -99,10 +101,7 @@ def from_user(name: str, source: str | Sequence[str]) -> Lexicon:
             f"Cannot read lexicon {name!r} from {source}: {error.strerror}. "
             "Give the path of a text file with one word or phrase a line."
         ) from None
-    try:
-        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")
+    text = decode(data)
     if "\0" in text:
         raise InputError(f"Lexicon {source} is not plain text. Save it as UTF-8 text.")
     lines = (line.strip().rstrip(",;").strip('"') for line in text.splitlines())

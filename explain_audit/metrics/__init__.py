@@ -1,0 +1,1 @@
+"""The metrics: one module per dimension, and a catalogue that describes them."""

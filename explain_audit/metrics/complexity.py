@@ -1,0 +1,83 @@
+"""Lexical complexity."""
+
+from __future__ import annotations
+
+import math
+import re
+
+from explain_audit.metrics.verbosity import per_100_words
+from explain_audit.text import Prepared
+from explain_audit.text.grammar import familiar_words, syllable_counts
+from explain_audit.text.tokens import Memo, Token, fold
+
+WINDOW = 20
+
+_PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z']+")
+_VOWEL_GROUPS = re.compile(r"[aeiouy]+")
+_SILENT_ENDING = re.compile(
+    r"[aeiouy].*(?:[^aeiouyl]e|[aeiouy]le|[^aeiouytd]ed|[^aeiouyscgxzhl]es)$"
+)
+
+
+def syllables(word: str) -> int:
+    """From the dictionary; failing that by parts, letters or vowel groups. A number has one.
+
+    >>> [syllables(word) for word in ("idea", "area", "full-stack", "TypeScript", "GPU", "3.9")]
+    [3, 3, 2, 2, 3, 1]
+    """
+    dictionary = syllable_counts()
+    folded = fold(word)
+    if known := dictionary.get(folded):
+        return known
+    total = 0
+    for part in _PARTS.findall(word if word.isascii() else folded):
+        lower = part.lower().removesuffix("'s")
+        if lower in dictionary:
+            total += dictionary[lower]
+        elif part.isupper() and len(part) <= 4:
+            total += len(part) + 2 * part.count("W")
+        else:
+            total += max(len(_VOWEL_GROUPS.findall(lower)) - bool(_SILENT_ENDING.search(lower)), 1)
+    return max(total, 1)
+
+
+def _is_hard(word: Token) -> bool:
+    familiar = familiar_words()
+    has_letters = any(map(str.isalpha, word.stem))
+    return has_letters and word.lower not in familiar and word.stem not in familiar
+
+
+_SYLLABLES: Memo[Token, int] = Memo(lambda word: syllables(word.text))
+_HARD = Memo(_is_hard)
+
+
+def grade_level(text: Prepared) -> float:
+    """The Flesch-Kincaid grade. It sees word and sentence length, not how hard the ideas are.
+
+    >>> from explain_audit.text import prepare
+    >>> round(grade_level(prepare("The bank said no, so we left.")), 2)
+    -1.06
+    """
+    words = len(text.words)
+    per_word = sum(map(_SYLLABLES.__getitem__, text.words)) / words
+    return 0.39 * words / len(text.sentences) + 11.8 * per_word - 15.59
+
+
+def hard_words(text: Prepared) -> float:
+    """Words outside the Dale-Chall list, per 100. Numbers are familiar; most inflections not."""
+    return per_100_words(sum(map(_HARD.__getitem__, text.words)), text)
+
+
+def lexical_diversity(text: Prepared) -> float:
+    """The mean share of distinct words in each run of 20; missing for a shorter text."""
+    windows = len(text.words) - WINDOW + 1
+    if windows < 1:
+        return math.nan
+    repeats = 0
+    last_seen: dict[str, int] = {}
+    for i, word in enumerate(text.words):
+        previous = last_seen.get(word.lower, -WINDOW)
+        if i - previous < WINDOW:  # a repeat in every window that holds both
+            repeats += min(previous, windows - 1) - max(i - WINDOW + 1, 0) + 1
+        last_seen[word.lower] = i
+    return 1 - repeats / (windows * WINDOW)

@@ -1,0 +1,142 @@
+"""Where batches run: in this process, in a pool of processes, or on a Dask cluster."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from concurrent.futures import Future
+from functools import partial
+from typing import Any, Protocol
+
+from explain_audit.errors import InputError
+from explain_audit.scoring.batch import Item, Scored, Scorer
+from explain_audit.scoring.versions import scoring_code
+
+#: Starting a pool takes as long as scoring about this many texts.
+WORTH_A_POOL = 8_000
+_CONNECT_SECONDS = 15
+
+
+class Workers(Protocol):
+    #: How many batches to keep under way.
+    capacity: int
+
+    def submit(self, items: list[Item]) -> Callable[[], Scored]:
+        """Start a batch, and return a function that waits for it."""
+
+    def close(self) -> None: ...
+
+
+def choose_workers(scorer: Scorer, texts: int, *, embeds: bool) -> Workers:
+    if scorer.plan.scheduler:
+        return _Cluster(scorer, scorer.plan.scheduler)
+    if embeds or (texts < WORTH_A_POOL and scorer.plan.workers is None):
+        return _Here(scorer)  # the embedder spreads over the cores by itself
+    from joblib import cpu_count
+
+    processes = scorer.plan.workers or min(cpu_count(), 2 * texts // WORTH_A_POOL)
+    return _Pool(scorer, processes) if processes > 1 else _Here(scorer)
+
+
+class _Here:
+    capacity = 0
+
+    def __init__(self, scorer: Scorer) -> None:
+        self.scorer = scorer
+
+    def submit(self, items: list[Item]) -> Callable[[], Scored]:
+        return partial(self.scorer, items)
+
+    def close(self) -> None:
+        pass
+
+
+def _start_worker(parent: int) -> None:
+    """Keep spaCy from importing PyTorch, and end with the parent even if that is killed."""
+    import os
+    import threading
+    import time
+
+    def follow_parent() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    sys.modules["torch"] = None  # type: ignore[assignment]
+    if os.name == "posix":
+        threading.Thread(target=follow_parent, daemon=True).start()
+
+
+class _Pool:
+    """joblib's executor, whose workers need no `if __name__ == "__main__"` in a user's script."""
+
+    def __init__(self, scorer: Scorer, processes: int) -> None:
+        self.scorer, self.processes, self.capacity = scorer, processes, 2 * processes
+        self.executor: Any = None
+
+    def submit(self, items: list[Item]) -> Callable[[], Scored]:
+        if self.executor is None:
+            import os
+
+            from joblib.externals.loky import ProcessPoolExecutor
+
+            self.executor = ProcessPoolExecutor(
+                self.processes, initializer=_start_worker, initargs=(os.getpid(),)
+            )
+        future: Future[Scored] = self.executor.submit(self.scorer, items)
+        return future.result
+
+    def close(self) -> None:
+        if self.executor is not None:
+            self.executor.shutdown(kill_workers=True)
+
+
+def _score_on_cluster(scorer: Scorer, items: list[Item], expected: tuple[str, str]) -> Scored:
+    if _installed(scorer, embeds=bool(expected[1])) != expected:
+        raise InputError(
+            "A Dask worker would score differently: it has another version of explain-audit, "
+            "its libraries or the embedding model. Install the same versions on every worker."
+        )
+    return scorer(items)
+
+
+def _installed(scorer: Scorer, *, embeds: bool) -> tuple[str, str]:
+    from explain_audit.scoring.batch import embedder_for
+
+    return scoring_code(), embedder_for(scorer.plan).version if embeds else ""
+
+
+class _Cluster:
+    """The scheduler runs a batch again if its worker dies."""
+
+    def __init__(self, scorer: Scorer, address: str) -> None:
+        try:
+            from distributed import Client
+        except ImportError:
+            raise InputError(
+                "Option 'scheduler' needs Dask. Install explain-audit with its [dask] extra."
+            ) from None
+        self.scorer = scorer
+        try:
+            self.client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"Cannot reach a Dask scheduler at {address} ({error}). "
+                "Check the address, or leave the option out to score on this machine."
+            ) from None
+        try:
+            self.client.wait_for_workers(1, timeout=4 * _CONNECT_SECONDS)
+        except TimeoutError:
+            self.client.close()
+            raise InputError(
+                f"The Dask scheduler at {address} has no workers. Start one with 'dask worker'."
+            ) from None
+        self.capacity = 3 * sum(self.client.nthreads().values())
+
+    def submit(self, items: list[Item]) -> Callable[[], Scored]:
+        expected = _installed(self.scorer, embeds=any(item.needs_depth for item in items))
+        task = partial(_score_on_cluster, self.scorer, items, expected)
+        return self.client.submit(task, key=None, pure=False).result
+
+    def close(self) -> None:
+        self.client.close()
