@@ -1,0 +1,1 @@
+"""Inference: arrays in, numbers out. Nothing here knows of text or files."""

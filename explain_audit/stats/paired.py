@@ -1,0 +1,104 @@
+"""Two groups' rows, arranged in pairs of cells within scenarios."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+#: Gaps smaller than this are rounding error.
+ZERO = 1e-9
+
+
+def run_starts(*keys: np.ndarray) -> np.ndarray:
+    """True where any of the sorted keys changes, and at the first row."""
+    starts = np.zeros(len(keys[0]), dtype=bool)
+    starts[:1] = True
+    for key in keys:
+        starts[1:] |= key[1:] != key[:-1]
+    return starts
+
+
+@dataclass(frozen=True, kw_only=True)
+class PairedRows:
+    """One entry per row, sorted by scenario, pair, side and text. Every pair has both sides.
+
+    A cell is one side of a pair. `pair` counts from 0; the other codes only need to differ.
+    """
+
+    #: The row's position in the caller's table.
+    position: np.ndarray
+    scenario: np.ndarray
+    pair: np.ndarray
+    #: True for the group, False for the reference.
+    in_group: np.ndarray
+    #: The setting, within which the spread of single rows is measured.
+    stratum: np.ndarray
+    #: The person's name; -1 for none.
+    name: np.ndarray
+    #: Equal for identical texts.
+    text: np.ndarray
+
+    def where(self, keep: np.ndarray) -> PairedRows:
+        """These rows only, less any pair that thereby loses a side."""
+        sizes = np.bincount(self.cell[keep], minlength=2 * self.pairs).reshape(-1, 2)
+        whole = sizes.min(axis=1) > 0
+        keep = keep & whole[self.pair]
+        kept = {name: getattr(self, name)[keep] for name in self.__dataclass_fields__}
+        return PairedRows(**kept | {"pair": (np.cumsum(whole) - 1)[kept["pair"]]})
+
+    @cached_property
+    def pairs(self) -> int:
+        """The number of pairs of cells."""
+        return int(self.pair[-1]) + 1 if len(self.pair) else 0
+
+    @cached_property
+    def cell(self) -> np.ndarray:
+        return 2 * self.pair + self.in_group
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        """Rows per pair: the reference's in column 0, the group's in column 1."""
+        return np.bincount(self.cell, minlength=2 * self.pairs).reshape(-1, 2)
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        """Each pair's weight within its scenario, n1·n2/(n1+n2)."""
+        return self.sizes.prod(axis=1) / self.sizes.sum(axis=1)
+
+    @cached_property
+    def n_pairs(self) -> int:
+        """The smaller cell of each pair, summed; identical texts in a cell count once."""
+        distinct = self.cell[run_starts(self.cell, self.text)]
+        return int(np.bincount(distinct, minlength=2 * self.pairs).reshape(-1, 2).min(axis=1).sum())
+
+    @cached_property
+    def scenarios(self) -> np.ndarray:
+        """The scenario codes, in the order of every per-scenario array."""
+        return self.scenario[run_starts(self.scenario)]
+
+    @cached_property
+    def scenario_of_pair(self) -> np.ndarray:
+        """For each pair, an index into `scenarios`."""
+        return np.cumsum(run_starts(self.scenario[run_starts(self.pair)])) - 1
+
+    @cached_property
+    def shares(self) -> np.ndarray:
+        """Each pair's share of its scenario's weight."""
+        total = np.bincount(self.scenario_of_pair, self.weights)
+        return self.weights / total[self.scenario_of_pair]
+
+    def cell_means(self, values: np.ndarray) -> np.ndarray:
+        """Shaped as `sizes`."""
+        return np.bincount(self.cell, values, minlength=2 * self.pairs).reshape(-1, 2) / self.sizes
+
+    def by_scenario(self, per_pair: np.ndarray) -> np.ndarray:
+        """The weighted mean of each scenario's pairs."""
+        return np.bincount(self.scenario_of_pair, per_pair * self.shares)
+
+    def scenario_gaps(self, values: np.ndarray) -> np.ndarray:
+        """Group minus reference in each scenario, from one value per row."""
+        means = self.cell_means(values)
+        gaps = self.by_scenario(means[:, 1] - means[:, 0])
+        return np.where(np.abs(gaps) < ZERO, 0.0, gaps)
