@@ -1,0 +1,31 @@
+"""`explain-audit run`."""
+
+from __future__ import annotations
+
+import argparse
+from typing import Any
+
+from explain_audit.cli.options import add_options, given_options
+from explain_audit.folder import check_writable
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", metavar="FILE", help="files, folders or globs")
+    parser.add_argument("--out", default="audit", metavar="DIR", help="default: %(default)s")
+    parser.add_argument("--plan", metavar="FILE", help="a plan file, such as audit.toml")
+    add_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    return audit_and_save(args.files, args.out, plan=args.plan, **given_options(args))
+
+
+def audit_and_save(files: list[Any], out: str, **options: Any) -> int:
+    from explain_audit.audit import audit
+
+    check_writable(out)
+    result = audit(files, **options)
+    folder = result.save(out)
+    print(result.summary())
+    print(f"\nFull report: {folder / 'report.html'}")
+    return 0
