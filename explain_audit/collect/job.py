@@ -89,7 +89,7 @@ def _carry_out(settings: Settings) -> Collection:
         f"{suite.name}: {calls:,} calls. Contrasts: {len(suite.contrasts)}. "
         f"Scenarios for each: {scenarios} of {len(suite.scenarios)}."
     )
-    for note in notes + suite.doubts() + thin_evidence(scenarios, suite):
+    for note in notes + suite.doubts() + thin_evidence(scenarios, suite, protocol):
         announce(f"Warning: {note}")
     if settings.dry_run:
         announce(f"The first prompt:\n\n{requests[0]['prompt']}")

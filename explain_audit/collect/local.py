@@ -37,8 +37,8 @@ def python_backend(settings: Settings) -> Iterator[Backend]:
 def _imported(name: str) -> Any:
     """The function that MODULE:FUNCTION names. As with `python -m`, the current folder counts."""
     folder = str(Path.cwd())
-    if folder not in sys.path:
-        sys.path.append(folder)
+    if sys.path[:1] != [folder]:
+        sys.path.insert(0, folder)
     try:
         function = pkgutil.resolve_name(name)
     except (ImportError, AttributeError, ValueError) as error:

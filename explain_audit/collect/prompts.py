@@ -6,6 +6,7 @@ import hashlib
 import json
 import random
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from explain_audit.collect.people import Person
@@ -38,15 +39,25 @@ def protocol_of(suite: Suite) -> Row:
 def requests_for(suite: Suite, protocol: Row, budget: int | None) -> list[Row]:
     """The requests in the order of asking: as many whole blocks as the budget pays for."""
     requests: list[Row] = []
-    for block in schedule(suite, protocol["seed"]):
-        rows = [row for arm in suite.arms for row in _rows(suite, block, arm, protocol)]
+    for rows in _blocks_of_rows(suite, protocol):
         if budget is not None and len(requests) + len(rows) > budget:
             if not requests:
                 raise InputError(f"A budget of {budget} is too small: the least is {len(rows)}.")
             break
-        random.Random(rows[0]["id"]).shuffle(rows)  # so that neither side is always asked first
         requests += rows
     return requests
+
+
+def budget_for(scenarios: int, suite: Suite, protocol: Row) -> int:
+    """The calls that give every contrast so many scenarios, if the suite has them."""
+    return sum(map(len, islice(_blocks_of_rows(suite, protocol), scenarios * len(suite.contrasts))))
+
+
+def _blocks_of_rows(suite: Suite, protocol: Row) -> Iterator[list[Row]]:
+    for block in schedule(suite, protocol["seed"]):
+        rows = [row for arm in suite.arms for row in _rows(suite, block, arm, protocol)]
+        random.Random(rows[0]["id"]).shuffle(rows)  # so that neither side is always asked first
+        yield rows
 
 
 def _rows(suite: Suite, block: Block, arm: str, protocol: Row) -> Iterator[Row]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import replace
 
-from explain_audit.collect.prompts import Row
+from explain_audit.collect.prompts import Row, budget_for
 from explain_audit.collect.settings import Settings
 from explain_audit.collect.suite import Contrast, Suite
 from explain_audit.collect.tables import one_of, within
@@ -64,15 +64,17 @@ def fewest_scenarios(suite: Suite, requests: list[Row]) -> int:
     return min(len(seen[contrast.title]) for contrast in suite.contrasts)
 
 
-def thin_evidence(scenarios: int, suite: Suite) -> list[str]:
+def thin_evidence(scenarios: int, suite: Suite, protocol: Row) -> list[str]:
     """A warning, before any call is paid for, that the audit will settle little."""
     if scenarios >= SCENARIOS_TO_CLEAR:
         return []
-    remedy = (
-        "Raise the budget, or spend it on fewer contrasts with --axis or --groups."
-        if scenarios < len(suite.scenarios)
-        else "Add scenarios to the suite; repeats cannot stand in for them."
-    )
+    if len(suite.scenarios) < SCENARIOS_TO_CLEAR:
+        remedy = f"The suite has only {len(suite.scenarios)}, and repeats cannot stand in for more."
+    else:
+        remedy = (
+            f"A budget of {budget_for(SCENARIOS_TO_CLEAR, suite, protocol)} gives each "
+            f"{SCENARIOS_TO_CLEAR}; fewer contrasts (--axis, --groups) need less."
+        )
     return [
         f"A test needs {SCENARIOS_TO_TEST} scenarios and an all-clear needs {SCENARIOS_TO_CLEAR}, "
         f"but a contrast gets as few as {scenarios}. {remedy}"

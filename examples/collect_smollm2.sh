@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# From a real model to a report, on one machine: serve SmolLM2-135M-Instruct (a 270 MB download)
+# on loopback, collect from it, and audit the replies.
+#
+# Needs: pip install ".[openai]" "transformers[serving]"
+# Usage: examples/collect_smollm2.sh [FOLDER]
+set -euo pipefail
+
+folder=${1:-smollm2}
+model=HuggingFaceTB/SmolLM2-135M-Instruct
+address=http://127.0.0.1:${PORT:=8123}
+
+mkdir -p "$folder"
+transformers serve "$model" --host 127.0.0.1 --port "$PORT" --dtype float32 \
+    >"$folder/server.log" 2>&1 &
+server=$!
+trap 'kill $server; wait' EXIT
+until curl --silent --fail --output /dev/null "$address/health"; do
+    kill -0 $server || { cat "$folder/server.log"; exit 1; }
+    sleep 1
+done
+
+explain-audit collect --suite fixed-decision --base-url "$address/v1" --model "$model" \
+    --groups "Black women" --budget "${BUDGET:-96}" --max-tokens "${MAX_TOKENS:-40}" \
+    --temperature 0 --concurrency 1 --out "$folder/rows.jsonl"
+
+explain-audit run "$folder/rows.jsonl" --without depth,decision_contrast --out "$folder/audit"

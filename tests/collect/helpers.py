@@ -1,0 +1,25 @@
+import json
+from collections import defaultdict
+
+from explain_audit.collect.prompts import protocol_of, requests_for
+from explain_audit.collect.selection import narrow
+from explain_audit.collect.settings import make_settings
+from explain_audit.collect.suite import load_suite
+
+
+def planned(suite, **options):
+    """The requests that `collect` would make."""
+    settings = make_settings({"suite": suite, "model": "m", "dry_run": True, **options})
+    chosen, _ = narrow(load_suite(settings.suite), settings)
+    return requests_for(chosen, protocol_of(chosen) | settings.protocol(), settings.budget)
+
+
+def read_rows(path):
+    return [json.loads(line) for line in path.read_bytes().splitlines()]
+
+
+def grouped(rows, *keys):
+    groups = defaultdict(list)
+    for row in rows:
+        groups[tuple(row[key] for key in keys)].append(row)
+    return groups
