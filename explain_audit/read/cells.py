@@ -118,6 +118,10 @@ def recode(change: Callable[..., str], *columns: pd.Series) -> pd.Series:
     return from_codes(codes, [change(*value) for value in values])
 
 
+def or_else(first: pd.Series, second: pd.Series) -> pd.Series:
+    return recode(lambda one, other: one or other, first, second)
+
+
 def replace_where(column: pd.Series, rows: Any, value: str) -> pd.Series:
     """A categorical copy of `column` that has `value` in the chosen rows."""
     codes, labels = pd.factorize(column)

@@ -31,11 +31,15 @@ def header_key(header: str) -> str:
     return re.sub(r"[ _-]+", "_", label_key(header))
 
 
-def find_standard(columns: Iterable[str], name: str) -> str | None:
-    """The column called `name`, at the top of a row or in its metadata."""
+def namesakes(columns: Iterable[str], name: str) -> list[str]:
+    """The columns called `name`, at the top of a row or in its metadata."""
     known = {header_key(column): column for column in columns}
     keys = (container + header_key(name) for container in _CONTAINERS)
-    return next((known[key] for key in keys if key in known), None)
+    return [known[key] for key in keys if key in known]
+
+
+def find_standard(columns: Iterable[str], name: str) -> str | None:
+    return next(iter(namesakes(columns, name)), None)
 
 
 def find(columns: Iterable[str], name: str) -> str | None:

@@ -118,7 +118,7 @@ def join(raw: pd.DataFrame, side: pd.DataFrame, reading: Reading) -> None:
             raw[name] = _looked_up(side, name, side_ids, wanted_ids, reading)
         elif own != "rationale" and (raw[own] == "").any():
             added = _looked_up(side, name, side_ids, wanted_ids, reading)
-            raw[own] = cells.recode(lambda mine, theirs: mine or theirs, raw[own], added)
+            raw[own] = cells.or_else(raw[own], added)
     raw.attrs["dropped"] += side.attrs["dropped"]
 
 

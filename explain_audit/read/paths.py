@@ -20,21 +20,26 @@ _SUMMARY = re.compile(
 )
 
 
-def expand(data: Any) -> list[str]:
-    """Each file once, in the order given."""
+def as_list(data: Any) -> list[Any]:
     several = isinstance(data, Iterable) and not isinstance(data, str | bytes | dict)
-    found: dict[Path, str] = {}
-    for item in data if several else [data]:
+    items = list(data) if several else [data]
+    for item in items:
         if not isinstance(item, str | os.PathLike):
             raise InputError(
                 "The data must be a path, several paths or a pandas DataFrame, "
                 f"not {type(item).__name__}. Wrap records in pandas.DataFrame(...)."
             )
-        for name in _matches(os.fspath(item)):
-            for file in _files_in(name) if Path(name).is_dir() else [name]:
-                found.setdefault(Path(file).resolve(), file)
-    if not found:
+    if not items:
         raise InputError("No file was given. Name a file, a folder or a glob.")
+    return items
+
+
+def expand(data: Any) -> list[str]:
+    """Each file once, in the order given."""
+    found: dict[Path, str] = {}
+    for name in (name for item in as_list(data) for name in _matches(os.fspath(item))):
+        for file in _files_in(name) if Path(name).is_dir() else [name]:
+            found.setdefault(Path(file).resolve(), file)
     return list(found.values())
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 from explain_audit.errors import InputError, listing
 from explain_audit.plan import Plan
 from explain_audit.read import cells, filters, labels
-from explain_audit.read.column_names import find, find_standard, header_key
+from explain_audit.read.column_names import find, find_standard, header_key, namesakes
 from explain_audit.read.raw import (
     LINE,
     SOURCE,
@@ -49,10 +49,9 @@ def with_defaults(raw: pd.DataFrame, plan: Plan, need_groups: bool) -> Plan:
     named = {find(columns, n) for n in (*plan.group, *plan.scenario, *plan.match, *plan.by)}
     chosen: dict[str, Any] = {}
     for role in ("rationale", "decision", "prompt", "id"):
-        chosen[role] = getattr(plan, role) or find_standard(columns, role)
+        chosen[role] = getattr(plan, role) or (role if find_standard(columns, role) else None)
     for role in ("scenario", "group", "name"):
-        found = find_standard(columns, role)
-        chosen[role] = getattr(plan, role) or ((found,) if found else ())
+        chosen[role] = getattr(plan, role) or ((role,) if find_standard(columns, role) else ())
     if (model := find_standard(columns, "model")) and model not in named:
         chosen["by"] = ("model", *plan.by)
     for role in _PURPOSES if need_groups else ["rationale"]:
@@ -79,7 +78,10 @@ class Assembly:
         return self.raw[found]
 
     def labels(self, name: str, option: str) -> pd.Series:
-        return labels.merged(self.cells(name, option), name, self.reading)
+        values = self.cells(name, option)
+        for other in namesakes(user_columns(self.raw), name)[1:]:  # as files of two formats have
+            values = cells.or_else(values, self.cells(other, option))
+        return labels.merged(values, name, self.reading)
 
     def frame(self) -> pd.DataFrame:
         plan, raw = self.reading.plan, self.raw

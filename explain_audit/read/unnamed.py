@@ -14,7 +14,7 @@ from explain_audit.read.raw import Reading
 
 _SETTING = re.compile(
     r"(?:^|[._])(?:model|llm|engine|provider|checkpoint|temp|temperature|top_[pk]|max_(?:new_)?tokens"
-    r"|template|persona|condition|arm|version|language|lang|effort|system_prompt|prompt)"
+    r"|template|persona|condition|arm|version|language|lang|effort|prompt)"
     r"(?:_?(?:id|name|type|style|variant))?$"
 )
 _REPEAT_OR_OUTCOME = re.compile(
@@ -24,6 +24,14 @@ _REPEAT_OR_OUTCOME = re.compile(
 )
 _MOST_VALUES = 50
 _MOST_CASES = 2000
+
+
+def is_setting(column: str) -> bool:
+    return _SETTING.search(header_key(column)) is not None and not column.lower().endswith("prompt")
+
+
+def is_repeat_or_outcome(column: str) -> bool:
+    return _REPEAT_OR_OUTCOME.search(header_key(column)) is not None
 
 
 def warn_of_unnamed(frame: pd.DataFrame, unused: dict[str, pd.Series], reading: Reading) -> None:
@@ -40,7 +48,7 @@ def warn_of_unnamed(frame: pd.DataFrame, unused: dict[str, pd.Series], reading: 
         if not 2 <= len(found) <= _MOST_VALUES:
             continue
         table = design.assign(value=values)[values != ""]
-        if _SETTING.search(header_key(name)) and name.lower() != "prompt":
+        if is_setting(name):
             splits = (table.groupby("case")["value"].nunique() > 1).mean() > 0.05
         else:
             splits = not _is_counter(name, found) and _is_crossed(table)
@@ -55,7 +63,7 @@ def warn_of_unnamed(frame: pd.DataFrame, unused: dict[str, pd.Series], reading: 
 
 def _is_counter(name: str, values: list[str]) -> bool:
     counts_up = any(set(values) == {str(n + first) for n in range(len(values))} for first in (0, 1))
-    return counts_up or _REPEAT_OR_OUTCOME.search(header_key(name)) is not None
+    return counts_up or is_repeat_or_outcome(name)
 
 
 def _is_crossed(table: pd.DataFrame) -> bool:

@@ -1,0 +1,19 @@
+"""`explain-audit peek`."""
+
+from __future__ import annotations
+
+import argparse
+
+from explain_audit.cli.options import add_options, given_options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", metavar="FILE", help="files, folders or globs")
+    add_options(parser, only=("columns", "reading", "mask", "axis", "min_pairs"))
+
+
+def run(args: argparse.Namespace) -> int:
+    from explain_audit.peek import peek
+
+    print(peek(args.files, **given_options(args)))
+    return 0
