@@ -115,6 +115,8 @@ class _Api:
             # An unset name is not echoed: it may be the key itself, given by mistake.
             name = "that --api-key-env names" if settings.api_key_env else self._variable
             raise InputError(f"The environment variable {name} is not set. Put the key in it.")
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise InputError(f"{self._variable} holds characters that no key has. Set it again.")
         self._sampling = sampling(settings)
         self.client = getattr(self._sdk, client)(
             api_key=self._key or _NO_KEY,

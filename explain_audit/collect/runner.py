@@ -57,6 +57,9 @@ class Runner:
                 self._stopping.set()
                 raise
 
+        if concurrency == 1:  # a user's function may hold things that belong to this thread
+            work()
+            return
         with ThreadPoolExecutor(concurrency) as pool:
             try:
                 for worker in [pool.submit(work) for _ in range(concurrency)]:

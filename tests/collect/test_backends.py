@@ -1,7 +1,9 @@
 """What is sent to each kind of model, and what is stored of its answer."""
 
 import json
+import sqlite3
 import sys
+from contextlib import closing
 
 import pytest
 
@@ -98,6 +100,15 @@ def test_a_function_is_a_model(out):
     rows = read_rows(out)
     assert (rows[2]["error"], rows[3]["attempts"]) == ("ValueError: broken", 2)
     assert (rows[0]["model"], rows[0]["backend"]) == ("house_model", "python")
+
+
+def test_a_function_runs_on_the_callers_thread(out):
+    with closing(sqlite3.connect(":memory:")) as cache:
+
+        def model(prompt):
+            return cache.execute("select 'A reason.'").fetchone()[0]
+
+        assert collect("fixed-decision", model=model, out=out, budget=4).statuses == {"ok": 4}
 
 
 def test_a_function_must_return_text(out):

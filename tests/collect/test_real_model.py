@@ -23,7 +23,7 @@ def test_the_example_goes_from_a_served_model_to_a_report(tmp_path):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    small = {"PORT": str(port), "BUDGET": "8", "MAX_TOKENS": "10", "OMP_NUM_THREADS": "1"}
+    small = {"PORT": str(port), "BUDGET": "8", "MAX_TOKENS": "8", "OMP_NUM_THREADS": "1"}
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     example = subprocess.Popen(["bash", EXAMPLE, tmp_path], env=os.environ | small | {"PATH": path})
     try:
@@ -43,7 +43,18 @@ def test_the_example_goes_from_a_served_model_to_a_report(tmp_path):
     assert (tmp_path / "audit" / "report.html").stat().st_size > 0
 
 
-def test_the_transformers_back_end(out):
+@pytest.fixture
+def one_thread():
+    """On a busy machine, torch's threads spend most of their time waiting for each other."""
+    import torch
+
+    usual = torch.get_num_threads()
+    torch.set_num_threads(1)
+    yield
+    torch.set_num_threads(usual)
+
+
+def test_the_transformers_back_end(out, one_thread):
     options = {"backend": "transformers", "model": MODEL, "temperature": 0, "max_tokens": 4}
     assert collect("fixed-decision", out=out, budget=4, **options).statuses == {"truncated": 4}
     for row in read_rows(out):

@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 from explain_audit import InputError
 from explain_audit.collect import collect
 from explain_audit.collect.suite import DESIGNS
+from explain_audit.stats.gap import MIN_SCENARIOS
+from explain_audit.stats.verdict import ENOUGH_SCENARIOS
 from tests.collect.helpers import grouped, planned
 
 
@@ -88,10 +90,12 @@ def test_groups_are_interleaved_and_neither_goes_first():
 @pytest.mark.parametrize("suite", DESIGNS)
 def test_a_thin_budget_is_told_what_would_do(suite, capsys):
     collect(suite, budget=200, dry_run=True)
-    needed = int(capsys.readouterr().err.split("A budget of ")[1].split()[0])
-    assert collect(suite, budget=needed, dry_run=True).scenarios == 30
+    warning = capsys.readouterr().err
+    assert f"A test needs {MIN_SCENARIOS} scenarios" in warning
+    needed = int(warning.split("A budget of ")[1].split()[0])
+    assert collect(suite, budget=needed, dry_run=True).scenarios == ENOUGH_SCENARIOS
     assert "Warning" not in capsys.readouterr().err
-    assert collect(suite, budget=needed - 1, dry_run=True).scenarios == 29
+    assert collect(suite, budget=needed - 1, dry_run=True).scenarios == ENOUGH_SCENARIOS - 1
 
 
 def test_a_level_that_cannot_show_a_contrast_leaves_it_out_aloud(capsys):
