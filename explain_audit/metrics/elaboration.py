@@ -12,16 +12,38 @@ from explain_audit.metrics.embedding import Embedder
 def depths(
     texts: Sequence[Sequence[str]], embedder: Embedder, threshold: float = 0.75
 ) -> np.ndarray:
-    """The number of clusters among each text's sentences."""
+    """The number of clusters among each text's sentences: average linkage on cosine similarity.
+
+    Repetition and paraphrase add none. It counts points, not whether they are sound, and a
+    sentence that makes two points counts once.
+    """
+    distinct = [sorted(set(text)) for text in texts]
+    counts = np.array([len(text) for text in distinct], dtype=int)
+
+    # A mean cosine above the threshold needs one pair above it. So a sentence that is near no
+    # other is a cluster by itself, and leaving it out changes none of the remaining merges.
+    in_doubt = [text if len(text) > 1 else [] for text in distinct]
+    screens = embedder.screens(threshold)
+    while any(in_doubt) and (screen := next(screens, None)):
+        in_doubt = screen.narrow(in_doubt)
+    if not any(in_doubt):
+        return counts
+
+    for row, vectors in enumerate(embedder.reference.by_text(in_doubt)):
+        if len(vectors):
+            position = {sentence: i for i, sentence in enumerate(in_doubt[row])}
+            occurrences = [position[sentence] for sentence in texts[row] if sentence in position]
+            counts[row] += _clusters(vectors, occurrences, threshold) - len(vectors)
+    return counts
+
+
+def _clusters(vectors: np.ndarray, occurrences: list[int], threshold: float) -> int:
+    """Cluster the rows of `vectors` that `occurrences` lists; a repeat weighs in the averages."""
     from sklearn.cluster import AgglomerativeClustering
 
-    counts = np.array([len(set(text)) for text in texts], dtype=int)
-    rows = np.flatnonzero(counts > 1)
-    sentences = sorted({sentence for row in rows for sentence in texts[row]})
-    vectors = dict(zip(sentences, embedder.embed(sentences), strict=True)) if sentences else {}
+    distances = np.maximum(1 - vectors @ vectors.T, 0)
+    np.fill_diagonal(distances, 0)
     clustering = AgglomerativeClustering(
-        n_clusters=None, metric="cosine", linkage="average", distance_threshold=1 - threshold
+        n_clusters=None, metric="precomputed", linkage="average", distance_threshold=1 - threshold
     )
-    for row in rows:
-        counts[row] = clustering.fit([vectors[sentence] for sentence in texts[row]]).n_clusters_
-    return counts
+    return int(clustering.fit(distances[np.ix_(occurrences, occurrences)]).n_clusters_)

@@ -1,52 +1,150 @@
-"""The embedder: one model, loaded when first needed."""
+"""The embedder: it chooses the back ends for a model, and loads each when first needed."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import KW_ONLY, dataclass, fields
 from functools import cache, cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from explain_audit.metrics.embedding.reference import Reference
-from explain_audit.metrics.embedding.source import Source, locate
+from explain_audit.errors import InputError
+from explain_audit.metrics.embedding import screens
+from explain_audit.metrics.embedding.encoder import Encoder
+from explain_audit.metrics.embedding.onnx_encoder import OnnxEncoder
+from explain_audit.metrics.embedding.reference import ReferenceEncoder, choose_device
+from explain_audit.metrics.embedding.source import (
+    MINILM,
+    MPNET,
+    Source,
+    first_line,
+    locate,
+    unavailable,
+)
+from explain_audit.progress import announce
 
 
-@dataclass
+@dataclass(frozen=True)
 class Embedder:
-    """Turns sentences into unit vectors."""
+    """Turns sentences into unit vectors.
+
+    all-mpnet-base-v2 on a CPU runs on ONNX Runtime and has screens. Any other model, a GPU, or
+    `exact` means sentence-transformers alone.
+    """
 
     model: str
+    _: KW_ONLY
     device: str | None = None
     exact: bool = False
     threads: int | None = None
 
     def check(self) -> None:
-        """Make sure that the model can be had, downloading it if need be."""
-        _ = self._source
+        """Make sure that the model and the device can be had, downloading what is missing."""
+        _ = self._device, self._source, self._small_source
 
     @property
     def version(self) -> str:
-        return self._source.revision
+        """Identifies the weights that decide a result, the screen's among them."""
+        return "+".join(source.revision for source in (self._source, self._small_source) if source)
 
     def describe(self) -> dict[str, Any]:
-        return {"model": self.model, "revision": self.version, "backend": "torch", "screen": None}
+        """What the provenance of a result says of the embeddings."""
+        quick = [f"{self.model} in int8"] if self._is_quick else []
+        if self._small_source:
+            quick.insert(0, f"{MINILM.name} at {self._small_source.revision} in int8")
+        return {
+            "model": self.model,
+            "revision": self._source.revision,
+            "backend": "onnxruntime" if self._is_quick else "sentence-transformers",
+            "device": self._device,
+            "screen": ", then ".join(quick) or None,
+            "rough_vectors": quick[0] if quick else f"{self.model} in float32",
+        }
 
     def embed(self, sentences: Sequence[str]) -> np.ndarray:
-        rows = {sentence: row for row, sentence in enumerate(dict.fromkeys(sentences))}
-        return self._reference(list(rows))[[rows[sentence] for sentence in sentences]]
+        """The model's float32 vectors. Text beyond its window is embedded in parts and averaged."""
+        return self.reference(sentences)
 
     def embed_roughly(self, sentences: Sequence[str]) -> np.ndarray:
-        return self.embed(sentences)
+        """The quickest vectors at hand. They may be another model's: never mix with `embed`."""
+        if self._small_source:
+            return self._small(sentences)
+        return (self._int8 if self._is_quick else self.reference)(sentences)
+
+    def screens(self, threshold: float) -> Iterator[screens.Screen]:
+        """The screens that hold at this threshold, quickest first. Each loads in its turn."""
+        if self._is_quick and threshold >= screens.LOWEST_THRESHOLD:
+            if self._small_source:
+                yield screens.Screen(self._small, screens.small_model_floor)
+            yield screens.Screen(self._int8, lambda _: threshold - screens.INT8_MARGIN)
+
+    @cached_property
+    def reference(self) -> Encoder:
+        if self._is_quick:
+            return self._load(OnnxEncoder, self._source, weight_levels=None)
+        return self._load(ReferenceEncoder, self._source, device=self._device)
+
+    @cached_property
+    def _int8(self) -> Encoder:
+        return self._load(OnnxEncoder, self._source, weight_levels=127)
+
+    @cached_property
+    def _small(self) -> Encoder:
+        # With seven bits no sum saturates on CPUs without VNNI, so all compute the same integers.
+        assert self._small_source
+        return self._load(OnnxEncoder, self._small_source, weight_levels=63)
+
+    def _load(self, backend: Callable[..., Encoder], source: Source, **options: Any) -> Encoder:
+        try:
+            return backend(source.folder, threads=self.threads, **options)
+        except Exception as error:  # each library has its own errors for a damaged file
+            cause = f"reading {source.folder} failed with: {first_line(error)}"
+            raise unavailable(self.model, cause) from error
 
     @cached_property
     def _source(self) -> Source:
         return locate(self.model)
 
     @cached_property
-    def _reference(self) -> Reference:
-        return Reference(self._source.folder, self.device, self.threads)
+    def _device(self) -> str:
+        return choose_device(self.device)
+
+    @cached_property
+    def _is_quick(self) -> bool:
+        return not self.exact and self._device == "cpu" and MPNET.is_in(self._source)
+
+    @cached_property
+    def _small_source(self) -> Source | None:
+        """The screening model. Whoever gives a folder may be offline, so it is not fetched then."""
+        if not self._is_quick:
+            return None
+        local = Path(self.model).expanduser().is_dir()
+        beside = self._source.folder.resolve().with_name(Path(MINILM.name).name)
+        with suppress(InputError):
+            source = locate(str(beside) if beside.is_dir() else MINILM.name, download=not local)
+            if MINILM.is_in(source):
+                return source
+        remedy = f"Copy it to {beside}" if local else "Run once with a network connection"
+        announce(
+            f"The screening model {MINILM.name} is not at hand, so depth will take up to three "
+            f"times as long. {remedy} to speed it up."
+        )
+        return None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
 
-get_embedder = cache(Embedder)
+def get_embedder(
+    model: str, *, device: str | None = None, exact: bool = False, threads: int | None = None
+) -> Embedder:
+    """This process's one embedder with these settings."""
+    return _first_equal(Embedder(model, device=device, exact=exact, threads=threads))
+
+
+@cache
+def _first_equal(embedder: Embedder) -> Embedder:
+    return embedder
