@@ -1,0 +1,62 @@
+"""Random relabellings of paired rows, and p-values from them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from explain_audit.stats.paired import ZERO, PairedRows
+
+#: Sampling stops once this many draws are as extreme as the data (Besag and Clifford, 1991).
+ENOUGH_EXCEEDANCES = 50
+
+_FEWEST_DRAWS, _MOST_DRAWS, _CELLS_PER_BATCH = 2_000, 200_000, 2_000_000
+
+
+def draws_for(family: int, alpha: float) -> int:
+    """Enough draws for a lone finding to pass the correction of a family with room to spare."""
+    return int(np.clip(math.ceil(4 * family / alpha), _FEWEST_DRAWS, _MOST_DRAWS))
+
+
+def p_values(
+    observed: np.ndarray, draw: Callable[[int], np.ndarray], *, most: int, width: int
+) -> np.ndarray:
+    """For each statistic, the chance of one at least as large as `observed`.
+
+    `draw(n)` gives the statistics of n relabellings, a row each, and handles `width` numbers for
+    each. A statistic that is plainly not extreme stops early; its p-value stays valid.
+    """
+    batch = int(np.clip(_CELLS_PER_BATCH // max(width, 1), 1, 500))
+    p = np.full(len(observed), np.nan)
+    reached, done = np.zeros(len(observed), dtype=int), 0
+    while done < most and np.isnan(p).any():
+        extreme = draw(min(batch, most - done)) >= observed - ZERO * (1 + np.abs(observed))
+        running = reached + extreme.cumsum(axis=0)
+        stops = np.isnan(p) & (running[-1] >= ENOUGH_EXCEEDANCES)
+        needed = done + 1 + (running >= ENOUGH_EXCEEDANCES).argmax(axis=0)
+        p[stops] = ENOUGH_EXCEEDANCES / needed[stops]
+        reached, done = running[-1], done + len(extreme)
+    return np.where(np.isnan(p), (reached + 1) / (done + 1), p)
+
+
+def shuffles_within(codes: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    """`count` permutations, a row each, that keep every entry of the sorted `codes` in its run."""
+    return np.argsort(codes + rng.random((count, len(codes))), axis=1)
+
+
+def random_ranks(codes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """For each entry, its place from 0 in a random order of the entries with its code."""
+    order = np.lexsort((rng.random(len(codes)), codes))
+    ranks = np.empty(len(codes), dtype=int)
+    ranks[order] = np.arange(len(codes)) - np.searchsorted(codes[order], codes[order])
+    return ranks
+
+
+def shuffle_within_pairs(rows: PairedRows, rng: np.random.Generator) -> PairedRows:
+    """The same design, with each pair's texts dealt afresh to its labels and names."""
+    dealt = shuffles_within(rows.pair, 1, rng)[0]
+    dealt = dealt[np.lexsort((rows.text[dealt], rows.cell))]
+    return replace(rows, position=rows.position[dealt], text=rows.text[dealt])
