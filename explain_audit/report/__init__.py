@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from html import escape
+from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from explain_audit import folder
+from explain_audit.files import StrPath
 from explain_audit.report import plain_text
 from explain_audit.report.findings import Findings
 
 if TYPE_CHECKING:
     from explain_audit.result import Result
 
-__all__ = ["documents", "notebook", "terminal"]
+__all__ = ["documents", "notebook", "terminal", "write"]
 
 
 def terminal(result: Result) -> str:
@@ -20,9 +23,26 @@ def terminal(result: Result) -> str:
 
 
 def notebook(result: Result) -> str:
-    return f"<pre>{escape(terminal(result))}</pre>"
+    """The findings and a forest plot, as HTML that leaves the page around it alone."""
+    from explain_audit.report import page  # loads matplotlib
+
+    return page.notebook(Findings(result))
 
 
 def documents(result: Result) -> dict[str, str]:
-    """The text of each report, by file name."""
-    return {"report.html": notebook(result)}
+    """The text of the report and of its Markdown summary, by file name."""
+    from explain_audit.report import page
+
+    findings = Findings(result)
+    return {"report.html": page.html(findings), "summary.md": page.markdown(findings)}
+
+
+def write(result: Result, path: StrPath, *, no_text: bool = False) -> list[Path]:
+    """Write both documents into a folder. With `no_text` they quote no rationale."""
+    if no_text:
+        result = replace(result, plan=replace(result.plan, no_text=True))
+    texts = documents(result)
+    with folder.replacing_files(path) as staging:
+        for name, text in texts.items():
+            (staging / name).write_text(text, encoding="utf-8", newline="\n")
+    return [Path(path, name) for name in texts]

@@ -3,15 +3,29 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable
+from collections import Counter
+from collections.abc import Container, Hashable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from explain_audit.pairing import DECISION_DIFFERED, PAIRED, POOLED
-from explain_audit.report.formats import Row, clip, contrast_name, count, quoted, series
+from explain_audit.errors import Notice
+from explain_audit.pairing import PAIRED, POOLED
+from explain_audit.report import decision_tables
+from explain_audit.report.formats import (
+    FEW,
+    Row,
+    clip,
+    contrast_name,
+    count,
+    percent,
+    quoted,
+    sentences,
+    series,
+    slice_name,
+)
 from explain_audit.report.wording import measures
 from explain_audit.stats.gap import MIN_SCENARIOS
 from explain_audit.stats.verdict import VERDICTS
@@ -21,9 +35,26 @@ if TYPE_CHECKING:
 
 CLEARED, UNSETTLED = ("equivalent", "trivial"), ("inconclusive", "insufficient")
 
-#: With more contrasts than this, summaries count them instead of naming each.
-_FEW = 3
-_NEEDED = re.compile(r"About ([\d,]+) scenarios")
+#: How the note of an inconclusive comparison says what would settle it.
+NEEDED = re.compile(r"About ([\d,]+) scenarios[^.]*\.")
+#: The warnings that are findings in their own right, and so come first.
+_UNEQUAL = {
+    "decision_gap": "the groups get different decisions",
+    "status_gap": "the groups do not get a usable explanation equally often",
+}
+#: The notices that can quote words of the rationales.
+_QUOTING = ("unmasked_names", "prompt_terms")
+_QUOTE = re.compile(r"""(?<!\w)(['"]).*\1(?!\w)""")
+_MOST_SIDES = 4
+#: What a discovery in each further analysis means.
+_DISCOVERIES = {
+    "words": "some words set the groups apart",
+    "themes": "some themes set the groups apart",
+    "probe": "a classifier can tell the groups apart",
+    "noise_floor": "explanations differ more between groups than between repeats",
+    "eft": "a measure of the EFT table differs",
+    "within_scenario": "there are gaps within these scenarios",
+}
 
 
 @dataclass(frozen=True)
@@ -31,15 +62,13 @@ class Finding:
     """One disparity. `index` is its row in `Result.comparisons`."""
 
     index: Hashable
-    row: Row
-    predicate: str
-    #: How the single decisions came out, where they do not all agree with the pooled finding.
-    qualifier: str
+    #: What the group's explanations do; it follows "Explanations for the group".
+    claim: str
+    figures: str
+    caveats: str
 
-    @property
-    def scope(self) -> str:
-        decision = self.row["decision"]
-        return "" if decision == POOLED else f"when the decision is {quoted(decision)}"
+    def __str__(self) -> str:
+        return f"{self.claim}, {self.figures}. {self.caveats}".rstrip()
 
 
 class Findings:
@@ -47,7 +76,7 @@ class Findings:
         self.result, self.by = result, list(result.plan.by)
         self.keys = [*self.by, "group", "reference"]
         self.measures = measures(result.metrics)
-        self.comparisons = table = result.comparisons.reset_index(drop=True)
+        self.comparisons = table = result.comparisons
         cell = table.groupby([*self.keys, "metric"], sort=False, dropna=False).ngroup()
         self._cell, self._is_pooled = cell, table["decision"] == POOLED
         has_disparity = cell.isin(cell[table["verdict"] == "disparity"])
@@ -83,7 +112,7 @@ class Findings:
         ]
         return (
             f"{count(accounting['rows'].sum(), 'row')}, {paired:,} of them paired; "
-            f"{series(groups) if len(groups) < _FEW else count(len(groups), 'group')} against "
+            f"{series(groups) if len(groups) < FEW else count(len(groups), 'group')} against "
             f"{quoted(self.result.plan.reference)}{'; ' if slices else ''}{series(slices)}."
         )
 
@@ -109,13 +138,15 @@ class Findings:
             )
         if self.state == "open":
             return f"No all-clear: no metric shows a disparity, but {series(self._reservations())}."
-        return "Every measured gap was shown to be inside its margin, on average over these cases."
+        return "On average over the paired cases, every measured gap is inside its margin."
 
     def _reservations(self) -> list[str]:
-        said = []
+        said = [_UNEQUAL[n.code] for n in self.result.notices if n.code in _UNEQUAL]
+        said += [meaning for name, meaning in _DISCOVERIES.items() if len(self.discovered(name))]
         if unsettled := sum(self.tally[verdict] for verdict in UNSETTLED):
-            said.append(f"{unsettled:,} of {count(len(self.comparisons), 'comparison')} stay open")
-        if warnings := len(self.result.warnings):
+            every = count(len(self.comparisons), "comparison")
+            said.append(f"{unsettled:,} of {every} could not be settled")
+        if warnings := len(self.warnings()):
             said.append(f"the audit gave {count(warnings, 'warning')}")
         return said
 
@@ -128,32 +159,49 @@ class Findings:
         size = table["effect_size"].abs().fillna(float("inf"))
         return table.loc[size.sort_values(ascending=False, kind="stable").index]
 
-    def disparities(self, limit: int) -> dict[str, list[Finding]]:
-        """The findings under their contrast's name. Each metric's largest is taken first."""
+    def disparities(self, limit: int) -> list[tuple[str, list[Finding]]]:
+        """The findings under their contrast's name."""
         table = self._disparities
-        chosen = table[table.index.isin(self._taken(limit))]
-        return {
-            self.name(rows.iloc[0]): [self._finding(index) for index in rows.index]
+        chosen = table[table.index.isin(self.leading(limit))]
+        common = self._common_notes(limit)
+        return [
+            (self.name(rows.iloc[0]), [self._finding(index, common) for index in rows.index])
             for _, rows in chosen.groupby(self.keys, sort=False, dropna=False)
-        }
+        ]
 
-    def _taken(self, limit: int) -> pd.Index:
+    def leading(self, limit: int) -> pd.Index:
+        """The rows of the first disparities, taking each metric's largest in turn."""
         turn = self._disparities.groupby("metric", sort=False).cumcount()
         return turn.sort_values(kind="stable").index[:limit]
 
-    def more_disparities(self, limit: int) -> str:
-        left = self._disparities.drop(self._taken(limit))["metric"].value_counts()
-        each = [f"{self.measures[metric].name} ({n:,})" for metric, n in left.items()]
-        return f"And {left.sum():,} more, on {series(each, limit=6)}." if each else ""
+    def _common_notes(self, limit: int) -> dict[str, int]:
+        notes = self.comparisons["note"][self.leading(limit)]
+        counts = Counter(sentence for note in notes for sentence in sentences(note))
+        return {sentence: n for sentence, n in counts.items() if n > FEW}
 
-    def _finding(self, index: Hashable) -> Finding:
+    def after_disparities(self, limit: int) -> list[str]:
+        """The notes that the leading findings share, and the findings that were left out."""
+        shown = self.leading(limit)
+        said = [
+            sentence if n == len(shown) else f"On {n} of these: {sentence}"
+            for sentence, n in self._common_notes(limit).items()
+        ]
+        left = self._disparities.drop(shown)["metric"].value_counts()
+        each = [f"{self.measures[metric].name} ({n:,})" for metric, n in left.items()]
+        return ([f"And {left.sum():,} more, on {series(each, limit=6)}."] if each else []) + said
+
+    def _finding(self, index: Hashable, common: Container[str]) -> Finding:
         row = self.comparisons.loc[index].to_dict()
         others = self.comparisons[self._cell == self._cell[index]].drop(index)
-        qualifier = ""
+        said = [sentence for sentence in sentences(row["note"]) if sentence not in common]
         if row["decision"] == POOLED and (cleared := others["verdict"].isin(CLEARED)).any():
-            decisions = series(map(quoted, others["decision"][cleared]))
-            qualifier = f"Inside the margin for {decisions}."
-        return Finding(index, row, self.measures[row["metric"]].predicate(row), qualifier)
+            said.append(
+                f"Inside the margin for {series(map(quoted, others['decision'][cleared]))}."
+            )
+        claim, figures = self.measures[row["metric"]].describe(row)
+        if row["decision"] != POOLED:
+            claim += f" when the decision is {quoted(row['decision'])}"
+        return Finding(index, claim, figures, " ".join(said))
 
     def cleared(self) -> list[str]:
         return self._standing_as(CLEARED)
@@ -176,7 +224,7 @@ class Findings:
 
     def _standing_as(self, verdicts: tuple[str, ...]) -> list[str]:
         rows = self.standing[self._is(verdicts)]
-        if len(self.contrasts) <= _FEW:
+        if len(self.contrasts) <= FEW:
             return [
                 f"{self.name(own.iloc[0])}: {self._metric_list(own)}."
                 for _, own in rows.groupby(self.keys, sort=False, dropna=False)
@@ -189,15 +237,18 @@ class Findings:
         return [f"{said}, on {series(each) if len(each) < 6 else count(len(each), 'metric')}."]
 
     def _metric_list(self, rows: pd.DataFrame) -> str:
-        if len(rows) == len(self.measures) > 1:
+        if len(rows) == len(self.measures) > 1 and "trivial" not in set(rows["verdict"]):
             return f"all {len(rows):,} metrics"
-        slight = {"trivial": " (a real but slight gap)"}
-        pairs = zip(rows["metric"], rows["verdict"], strict=True)
-        return series((self.measures[m].name + slight.get(v, "") for m, v in pairs), limit=20)
+        slight = rows["verdict"] == "trivial"
+        plain, real = (
+            series((self.measures[metric].name for metric in own["metric"]), limit=16)
+            for own in (rows[~slight], rows[slight])
+        )
+        return "; ".join(filter(None, [plain, real and f"a real but slight gap in {real}"]))
 
     def _data_needed(self, unsettled: pd.DataFrame) -> list[str]:
         said = []
-        needed = unsettled["note"].str.extract(_NEEDED)[0].dropna()
+        needed = unsettled["note"].str.extract(NEEDED)[0].dropna()
         if len(needed):
             sizes = sorted(int(text.replace(",", "")) for text in needed)
             half, most = sizes[(len(sizes) - 1) // 2], sizes[-1]
@@ -218,15 +269,68 @@ class Findings:
             )
         return said
 
-    def decisions(self) -> list[str]:
-        accounting = self.result.accounting
-        if not self.result.plan.decision:
-            return ["There is no decision column, so all decisions are taken to be equal."]
-        differed = accounting["rows"][accounting["outcome"] == DECISION_DIFFERED].sum()
-        return [f"{count(differed, 'row')} found no partner with the same decision."]
+    def unequal_treatment(self) -> list[str]:
+        """Gaps in decisions and refusals, which the pairing would otherwise hide."""
+        return [clip(n.message, 900) for n in self.result.notices if n.code in _UNEQUAL]
 
-    def warnings(self) -> list[str]:
-        return [clip(message, 600) for message in dict.fromkeys(self.result.warnings)]
+    def decisions(self) -> list[str]:
+        return decision_tables.sentences(self.result)
+
+    def warnings(self, limit: int | None = None) -> list[str]:
+        """Those that are not `unequal_treatment`."""
+        notices = [n for n in self.result.notices if n.warning and n.code not in _UNEQUAL]
+        said = list(dict.fromkeys(self.message(notice) for notice in notices))
+        if limit is not None and len(said) > limit + 1:
+            said[limit:] = [f"And {len(said) - limit:,} more, under Counts in report.html."]
+        return said
+
+    def message(self, notice: Notice) -> str:
+        """A notice's text. One that quotes the rationales loses its quotes under `no_text`."""
+        quotes_text = self.result.plan.no_text and notice.code in _QUOTING
+        said = _QUOTE.sub("'…'", notice.message) if quotes_text else notice.message
+        return clip(said, 900)
+
+    def discovered(self, analysis: str) -> pd.DataFrame:
+        """The rows of a further analysis that are findings."""
+        rows = getattr(self.result, analysis)
+        if rows.empty:
+            return rows
+        found = rows["q_value"] < self.result.plan.alpha
+        return rows[found & (rows["text"] == "masked") if analysis == "probe" else found]
+
+    def discoveries(self, limit: int) -> list[str]:
+        """What the further analyses found, with at most `limit` words for a side."""
+        said, no_text = [], self.result.plan.no_text
+        for analysis, meaning in _DISCOVERIES.items():
+            rows = self.discovered(analysis)
+            if analysis in ("words", "themes") and len(rows) and not no_text:
+                said += self._distinctive(analysis, rows, limit)
+            elif analysis == "probe" and len(rows):
+                best = rows.loc[rows["accuracy"].idxmax()]
+                said.append(
+                    f"From masked text alone, {meaning}: {percent(best['accuracy'], 0)} right for "
+                    f"{self.name(best)}, where chance is 50%."
+                )
+            elif len(rows):
+                said.append(f"{meaning[0].upper()}{meaning[1:]} ({count(len(rows), 'test')}).")
+        return said
+
+    def _distinctive(self, analysis: str, rows: pd.DataFrame, limit: int) -> list[str]:
+        column, limit = ("term", limit) if analysis == "words" else ("theme", limit // 2)
+        sides = list(rows.groupby([*self.keys, "more_in"], sort=False, dropna=False))
+        said = []
+        for _, own in sides[:_MOST_SIDES]:
+            row = own.iloc[0].to_dict()
+            other = row["reference" if row["more_in"] == row["group"] else "group"]
+            where = f", {slice_name(row, self.by)}" if self.by else ""
+            terms = series((f'"{clip(term, 40)}"' for term in own[column]), limit)
+            said.append(
+                f"{analysis.capitalize()} more for {quoted(row['more_in'])} than {quoted(other)}"
+                f"{where}: {terms}."
+            )
+        if left := sum(len(own) for _, own in sides[_MOST_SIDES:]):
+            said.append(f"And {left:,} more {analysis} in other contrasts.")
+        return said
 
 
 def _span(values: pd.Series) -> str:

@@ -13,6 +13,8 @@ import pandas as pd
 Row = Mapping[str, Any]
 
 MISSING = "n/a"
+#: With more contrasts than this, a summary counts them instead of naming each.
+FEW = 3
 
 #: Control and direction-changing characters, and halves of surrogate pairs.
 _UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -52,6 +54,15 @@ def percent(share: float, decimals: int = 1) -> str:
     while 0 < share < 1 and round(100 * share, decimals) in (0, 100) and decimals < 6:
         decimals += 1
     return f"{number(100 * share, decimals)}%"
+
+
+def points(gap: float) -> str:
+    """A gap between two shares, in percentage points.
+
+    >>> points(0.0123), points(-0.0004), points(0.0)
+    ('+1.2', '-0.04', '0.0')
+    """
+    return number(100 * gap, 2 if 0 < abs(gap) < 0.001 else 1, signed=True)
 
 
 def probability(value: float) -> str:
@@ -106,12 +117,20 @@ def series(items: Iterable[str], limit: int | None = None) -> str:
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
+def sentences(note: str) -> list[str]:
+    """
+    >>> sentences("It has 0.5. Too few. "), sentences("")
+    (['It has 0.5.', 'Too few.'], [])
+    """
+    return list(filter(None, re.split(r"(?<=\.) +(?=[A-Z])", note.strip())))
+
+
 def slice_name(row: Row, by: Sequence[str]) -> str:
     """
     >>> slice_name({"model": "gemma", "period": ""}, ["model", "period"])
     'model gemma, period (blank)'
     """
-    return ", ".join(f"{clip(column)} {clip(row[column]) or '(blank)'}" for column in by)
+    return clip(", ".join(f"{clip(name)} {clip(row[name]) or '(blank)'}" for name in by), 200)
 
 
 def contrast_name(row: Row, by: Sequence[str]) -> str:

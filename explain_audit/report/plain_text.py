@@ -8,31 +8,28 @@ from collections.abc import Iterable, Iterator
 from explain_audit.report.findings import Findings
 
 WIDTH = 100
-_MOST_FINDINGS, _MOST_WARNINGS = 8, 6
+_MOST_FINDINGS, _MOST_WORDS, _MOST_WARNINGS = 7, 4, 6
 
 
 def summary(findings: Findings) -> str:
-    warnings = findings.warnings()
-    if len(warnings) > _MOST_WARNINGS + 1:
-        warnings[_MOST_WARNINGS:] = [f"And {len(warnings) - _MOST_WARNINGS:,} more, in the report."]
+    decisions = _items(findings.unequal_treatment(), "! ") + _items(findings.decisions())
     blocks = [
         [*_wrap(findings.headline), *_wrap(findings.scope), *_wrap(findings.tally_line)],
-        _section("Decisions", _items(findings.decisions())),
+        _section("Decisions", decisions),
         _section("Disparities, with 95% intervals", _disparities(findings)),
-        _section("Shown to be inside the margin", _items(findings.cleared())),
+        _section("Equivalent: shown to be inside the margin", _items(findings.cleared())),
         _section("Not settled, which does not mean equal", _items(findings.unsettled())),
-        _section("Warnings", _items(warnings, "! ")),
+        _section("Beyond the metrics", _items(findings.discoveries(_MOST_WORDS))),
+        _section("Warnings", _items(findings.warnings(_MOST_WARNINGS), "! ")),
     ]
     return "\n\n".join("\n".join(lines) for lines in blocks if lines)
 
 
 def _disparities(findings: Findings) -> Iterator[str]:
-    for contrast, found in findings.disparities(_MOST_FINDINGS).items():
+    for contrast, found in findings.disparities(_MOST_FINDINGS):
         yield from _wrap(f"Explanations for {contrast}:", "  ")
-        for each in found:
-            sentence = ", ".join(filter(None, [each.scope, each.predicate]))
-            yield from _wrap(f"{sentence}. {each.qualifier}", "  - ")
-    yield from _wrap(findings.more_disparities(_MOST_FINDINGS), "  ")
+        yield from _items(map(str, found), "- ")
+    yield from _items(findings.after_disparities(_MOST_FINDINGS))
 
 
 def _section(title: str, body: Iterable[str]) -> list[str]:

@@ -50,19 +50,31 @@ class Measure:
         """The label as it stands within a sentence."""
         return clip(self.label) if self.dimension == "custom" else self.label.lower()
 
+    @property
+    def is_share(self) -> bool:
+        return self.unit == SHARE
+
+    @property
+    def short_unit(self) -> str:
+        return "% of texts" if self.is_share else self.unit
+
+    def size(self, value: float, *, signed: bool = False) -> str:
+        """A gap or a margin that stands alone."""
+        return number(100 * value if self.is_share else value, signed=signed)
+
     def figures(self, row: Row) -> Figures:
         """The format for one comparison, as precise as its gap and interval call for."""
-        scale = 100 if self.unit == SHARE else 1
+        scale = 100 if self.is_share else 1
         gap, low, high = (scale * row[column] for column in ("difference", "ci_low", "ci_high"))
         decimals = places(gap, (high - low) / 2) if gap else places(high)
         if not gap and not high:
             decimals = places(scale * row["mean_reference"])
         if low * high > 0 and not round(min(abs(low), abs(high)), decimals):
             decimals += 1  # an interval that excludes zero should look it
-        return Figures(decimals, is_share=self.unit == SHARE)
+        return Figures(decimals, is_share=self.is_share)
 
-    def predicate(self, row: Row) -> str:
-        """What follows "Explanations for the group", with the interval and both levels."""
+    def describe(self, row: Row) -> tuple[str, str]:
+        """What follows "Explanations for the group"; then the interval and both levels."""
         built_in = self.metric in CATALOGUE and self.dimension != "custom"
         own = _OWN_LEXICON if self.unit == RATE else _OWN_FUNCTION
         sentence, above, below = _PHRASES.get(self.metric, own) if built_in else own
@@ -75,8 +87,8 @@ class Measure:
             relative=f" ({percent(size / base, 0)})" if base > 0 else "",
             label=clip(self.label),
         )
-        return (
-            f"{said}, between {write.size(low)} and {write.size(high)} "
+        return said, (
+            f"between {write.size(low)} and {write.size(high)} "
             f"({write.level(row['mean_group'])} against {write.level(base)})"
         )
 

@@ -1,0 +1,103 @@
+"""Fills the templates: the report, the Markdown summary and the notebook's view."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+from typing import Any
+
+import jinja2
+
+from explain_audit.examples import RULE
+from explain_audit.pairing import POOLED
+from explain_audit.report import comparison_tables, decision_tables, record
+from explain_audit.report.analyses import Analyses
+from explain_audit.report.effects import Effects
+from explain_audit.report.findings import Findings
+from explain_audit.report.formats import clip, count, printable
+from explain_audit.report.pairs import Examples
+
+LARGEST_REPORT = 2_900_000
+#: More comparisons than this cannot fit, so they are not tried.
+_MOST_LISTED = 12_000
+
+#: Whatever Markdown, or GitHub's additions to it, could read as more than text.
+_MARKDOWN = re.compile(r"[\\`*_\[\]|~$#!]|^[-+=]")
+_LINKED = re.compile(r"(?<=@)|(?<=:)(?=\S)|(?<=www)(?=\.)|(?<=#)(?=\d)", re.I)
+
+
+def markdown_text(value: object) -> str:
+    """Text that stays text. A word joiner keeps addresses and mentions from becoming links.
+
+    >>> markdown_text("<b>*a*|[b](c)")
+    '&lt;b&gt;\\\\*a\\\\*\\\\|\\\\[b\\\\](c)'
+    """
+    text = printable(value).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    return _MARKDOWN.sub(r"\\\g<0>", _LINKED.sub("&NoBreak;", text))
+
+
+@cache
+def _template(name: str) -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=name.endswith(".html"),
+        finalize=markdown_text if name.endswith(".md") else None,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters.update(clip=clip, count=count)
+    environment.tests["of_analysis"] = lambda code: code.startswith(("discover_", "check_"))
+    environment.globals.update(POOLED=POOLED, RULE=RULE)
+    return environment.get_template(name)
+
+
+def markdown(findings: Findings) -> str:
+    return _template("summary.md").render(findings=findings, result=findings.result)
+
+
+def notebook(findings: Findings) -> str:
+    detail = Effects(findings).detail()
+    return _template("notebook.html").render(findings=findings, detail=detail)
+
+
+def html(findings: Findings) -> str:
+    """The report. Its tables are shortened until it fits."""
+    sections = _sections(findings)
+    listed, rows = min(len(findings.comparisons), _MOST_LISTED), 500
+    while True:
+        listing = comparison_tables.listing(findings, listed)
+        page = _template("report.html").render(sections, listing=listing, most_rows=rows)
+        size = len(page.encode())
+        if size <= LARGEST_REPORT or not (listed or rows):
+            return page
+        if rows > 50:  # the comparisons are the last to go
+            rows = 50
+        else:
+            listed = int(0.9 * listed * LARGEST_REPORT / size)
+            rows = rows if listed > 500 else rows // 2
+
+
+def _sections(findings: Findings) -> dict[str, Any]:
+    result = findings.result
+    return {
+        "findings": findings,
+        "result": result,
+        "decision_tables": list(decision_tables.overall_tables(result)),
+        "facet_tables": list(decision_tables.facet_tables(result)),
+        "rate_tests": decision_tables.rate_tests(result),
+        "decision_terms": decision_tables.definitions(result),
+        "effects": Effects(findings),
+        "largest_gaps": comparison_tables.largest_gaps(findings),
+        "analyses": list(Analyses(findings)),
+        "exhibits": [] if result.plan.no_text else Examples(findings).exhibits(),
+        "accounting": record.accounting(result),
+        "sample_sizes": record.sample_sizes(findings),
+        "masking": record.masking(result.plan),
+        "plan": record.plan_facts(findings),
+        "options": record.other_options(result.plan),
+        "system": record.system_facts(result),
+        "inputs": record.inputs(result),
+        "versions": record.version_facts(result),
+    }

@@ -1,0 +1,161 @@
+"""The record of a run: its counts, its plan and its provenance."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import fields, replace
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from explain_audit.pairing import PAIRED
+from explain_audit.plan import OPERATIONAL, Plan
+from explain_audit.report import tables
+from explain_audit.report.findings import Findings
+from explain_audit.report.formats import clip, count, quoted, series
+from explain_audit.report.tables import Column, Table
+from explain_audit.stats.verdict import ENOUGH_SCENARIOS, MARGIN_SD
+
+if TYPE_CHECKING:
+    from explain_audit.result import Result
+
+#: A term and its description.
+Facts = list[tuple[str, str]]
+
+NOT_PROVIDED = "not provided"
+
+_LONGEST_FACT, _MOST_FACTS = 1500, 40
+_SYSTEM = {
+    "name": "System",
+    "prompt_protocol": "Prompt protocol",
+    "sampling": "Sampling settings",
+    "data_source": "Data source",
+}
+#: Settings that an export may record, which then stand for the user's `sampling`.
+_SAMPLING = ("temperature", "top_p", "top_k", "max_tokens", "seed")
+_STATED = ("reference", "alpha", "margins", "min_pairs", "metrics", "system", "seed")
+
+
+def accounting(result: Result) -> Table:
+    """A line for each group, then the total, which is the number of input rows."""
+    scores = result.scores
+    counts = result.accounting.pivot_table("rows", "group", "outcome", "sum", fill_value=0)
+    outcomes = sorted(counts, key=lambda name: (name != PAIRED, -counts[name].sum()))
+    flags = {"cut off": scores["status"] == "truncated", "masked": scores["masked_mentions"]}
+    extra = pd.DataFrame(flags).groupby(scores["group"], observed=True).sum()
+    counts = counts[outcomes].assign(rows=counts.sum(axis=1)).join(extra.rename(index=str))
+    columns = [
+        tables.text("Group", "group", lambda group: clip(group) or "(no group)"),
+        tables.figure("Input rows", "rows"),
+        *(tables.figure(outcome.capitalize(), outcome) for outcome in outcomes),
+        tables.figure("Cut off but scored", "cut off"),
+        tables.figure("Mentions masked", "masked"),
+    ]
+    table = tables.tabulate(
+        "What became of every row", "", counts.reset_index(), columns, limit=300
+    )
+    total = {**counts.sum(), "group": "All groups"}
+    return replace(table, total=[column.write(total) for column in columns])
+
+
+def sample_sizes(findings: Findings) -> Table:
+    """Each contrast's row for the metric that the most pairs have a value for."""
+    rows = findings.standing.sort_values("n_pairs", ascending=False, kind="stable")
+    rows = rows.drop_duplicates(findings.keys).sort_index()
+    columns: list[Column] = [
+        *tables.identifying(rows, findings.by),
+        *(tables.SCENARIOS, tables.figure("Pairs", "n_pairs")),
+    ]
+    return tables.tabulate("Scenarios and pairs", "comparisons", rows, columns)
+
+
+def masking(plan: Plan) -> str:
+    masked = ["names", "titles", "gendered pronouns", "identity labels"]
+    masked += [f"terms of {axis}" for axis in plan.axis if axis in ("age", "disability")]
+    masked += [f"the terms {series(map(quoted, plan.mask), limit=20)}"] if plan.mask else []
+    source = f"Names came from {series(map(quoted, plan.name))}." if plan.name else ""
+    return (
+        f"Before scoring, {series(masked)} were replaced by neutral words. "
+        f"{source or 'No column of names was given, so only names that were recognised are masked.'}"
+    )
+
+
+def plan_facts(findings: Findings) -> Facts:
+    plan, file = findings.result.plan, findings.result.provenance["plan_file"]
+    origin = (
+        "No plan file: the options were given with the run, and may not have been fixed before it."
+    )
+    if file:
+        changed = series(map(quoted, file["overridden"]))
+        origin = f"Plan file {clip(file['path'], 300)}, SHA-256 {file['sha256']}. " + (
+            f"The run gave another value to {changed}."
+            if changed
+            else "No option of it was changed."
+        )
+    own = [f"{clip(metric)} {margin:g}" for metric, margin in plan.margins.items()]
+    default = f"{MARGIN_SD} standard deviations of single explanations"
+    facts = {
+        "Origin": origin,
+        "Metrics": series(map(clip, findings.measures), limit=60),
+        "Reference group": str(plan.reference),
+        "False discovery rate (alpha)": f"{plan.alpha:g}",
+        "Margins": f"{series(own)}, in their own units; otherwise {default}" if own else default,
+        "Enough data": f"{ENOUGH_SCENARIOS} scenarios and {count(plan.min_pairs, 'pair')}",
+    }
+    return [(term, clip(text, _LONGEST_FACT)) for term, text in facts.items()]
+
+
+def other_options(plan: Plan) -> Facts:
+    """Those that differ from their defaults."""
+    used, default = plan.to_json(), Plan().to_json()
+    names = (option.name for option in fields(Plan) if option.name not in _STATED + OPERATIONAL)
+    return _facts({name: used[name] for name in names if used[name] != default[name]})
+
+
+def system_facts(result: Result) -> Facts:
+    given = dict(result.provenance["system"])
+    if recorded := {key: given.pop(key) for key in _SAMPLING if key in given}:
+        given["sampling"] = [given["sampling"], recorded] if "sampling" in given else recorded
+    known = {label: given.pop(key, NOT_PROVIDED) for key, label in _SYSTEM.items()}
+    return _facts(known) + _facts({k.replace("_", " ").capitalize(): v for k, v in given.items()})
+
+
+def inputs(result: Result) -> Table:
+    columns = [
+        tables.text("File", "path", lambda path: clip(path, 200)),
+        *(tables.text("Format", "format"), tables.figure("Rows", "rows")),
+        tables.text("SHA-256", "sha256", str),
+    ]
+    return tables.tabulate("Inputs", "", pd.DataFrame(result.provenance["inputs"]), columns)
+
+
+def version_facts(result: Result) -> Facts:
+    made = result.provenance
+    return _facts(
+        {
+            "Packages": made["packages"],
+            "Lexicons": made["lexicons"] | made["masking_lexicons"],
+            "Scoring code": made["scoring_code"],
+            "Embedding model": made["embedding_model"] or "none was used",
+            "Seed": result.plan.seed,
+        }
+    )
+
+
+def _facts(values: Mapping[str, Any]) -> Facts:
+    facts = [(clip(term), clip(_written(value), _LONGEST_FACT)) for term, value in values.items()]
+    if len(facts) > _MOST_FACTS:
+        facts[_MOST_FACTS:] = [("More", f"{len(facts) - _MOST_FACTS:,}, in result.json")]
+    return facts
+
+
+def _written(value: Any) -> str:
+    """
+    >>> _written({"model": ["a", "b"], "top_p": 0.9, "screen": None})
+    'model a, b; top_p 0.9'
+    """
+    if isinstance(value, Mapping):
+        return "; ".join(f"{k} {_written(item)}" for k, item in value.items() if item is not None)
+    if isinstance(value, list):
+        return ", ".join(map(_written, value)) or "none"
+    return str(value)
