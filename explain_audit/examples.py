@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from explain_audit.compare import by_decision
-from explain_audit.pairing import Design
+from explain_audit.pairing import POOLED, Contrast, Design
 from explain_audit.stats.paired import ZERO, PairedRows
 
 if TYPE_CHECKING:
@@ -26,6 +25,9 @@ RULE = (
 
 SIDES = ("group", "reference")
 
+#: A tested gap's number in its table, its paired rows, and the value of every row of the scores.
+Behind = tuple[int, PairedRows, np.ndarray]
+
 
 def example_pairs(
     result: Result, comparisons: pd.DataFrame, *, typical: int = 1, extreme: int = 2
@@ -34,36 +36,61 @@ def example_pairs(
 
     `group_row` and `reference_row` are positions in `result.scores`.
     """
+    return _pairs(result, comparisons, _behind_comparisons(result, comparisons), typical, extreme)
+
+
+def status_pairs(result: Result, rate_gaps: pd.DataFrame, *, count: int) -> pd.DataFrame:
+    """Cases in which one side was refused, cut off or the like, and the other was not.
+
+    `rate_gaps` are rows of kind "status". The status stands in the column `metric`.
+    """
+    gaps = rate_gaps.assign(decision=POOLED, metric=rate_gaps["value"], verdict="disparity")
+    return _pairs(result, gaps, _behind_statuses(result, gaps), 0, count)
+
+
+def _pairs(
+    result: Result, gaps: pd.DataFrame, behind: Iterable[Behind], typical: int, extreme: int
+) -> pd.DataFrame:
     keys = [*result.plan.by, "group", "reference", "decision", "metric"]
-    records = comparisons.to_dict("records")
+    records = gaps.to_dict("records")
     chosen = []
-    for number, rows in _rows_behind(result, records):
-        comparison = records[number]
-        values = result.scores[comparison["metric"]].to_numpy()
+    for number, rows, values in behind if records else ():
         group, reference, scenario = _matched(rows, values)
-        gaps = values[group] - values[reference]
-        for kind, i in _choose(gaps, scenario, comparison, typical, extreme):
+        differences = values[group] - values[reference]
+        for kind, i in _choose(differences, scenario, records[number], typical, extreme):
             found = (number, kind, group[i], reference[i], values[group[i]], values[reference[i]])
-            chosen.append((*(comparison[key] for key in keys), *found))
+            chosen.append((*(records[number][key] for key in keys), *found))
     figures = {f"{side}_row": int for side in SIDES} | {f"{side}_value": float for side in SIDES}
     table = pd.DataFrame(chosen, columns=[*keys, "_number", "kind", *figures]).astype(figures)
     table = table.sort_values("_number", kind="stable", ignore_index=True).drop(columns="_number")
     return _described(table, result.scores)
 
 
-def _rows_behind(result: Result, records: list[dict[str, Any]]) -> Iterator[tuple[int, PairedRows]]:
-    """Each comparison's number and its paired rows, in the order in which they are formed."""
-    if not records:
-        return
-    contrast_keys = [*result.plan.by, "group", "reference"]
-    wanted: dict[tuple[str, ...], dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-    for number, record in enumerate(records):
-        wanted[tuple(record[key] for key in contrast_keys)][record["decision"]].append(number)
-    design = Design(result.scores, result.plan)
-    for contrast in design.same_decision(result.scores):
-        if numbers := wanted.pop(tuple(contrast.keys.values()), None):
-            for decision, rows in by_decision(design, contrast):
-                yield from ((number, rows) for number in numbers[decision])
+def _behind_comparisons(result: Result, comparisons: pd.DataFrame) -> Iterator[Behind]:
+    design, scores = Design(result.scores, result.plan), result.scores
+    for contrast, wanted in _wanted(design.same_decision(scores), comparisons, result.plan.by):
+        for decision, rows in by_decision(design, contrast):
+            for number, metric in wanted["metric"][wanted["decision"] == decision].items():
+                yield number, rows, scores[metric].to_numpy()
+
+
+def _behind_statuses(result: Result, gaps: pd.DataFrame) -> Iterator[Behind]:
+    design, scores = Design(result.scores, result.plan), result.scores
+    contrasts = design.any_decision(scores, design.kept)
+    for contrast, wanted in _wanted(contrasts, gaps, result.plan.by):
+        for number, status in wanted["metric"].items():
+            happened = (scores["status"] == status) | (scores["outcome"] == status)
+            yield number, contrast.rows, happened.to_numpy(dtype=float)
+
+
+def _wanted(
+    contrasts: Iterable[Contrast], gaps: pd.DataFrame, by: Sequence[str]
+) -> Iterator[tuple[Contrast, pd.DataFrame]]:
+    """The contrasts that `gaps` has rows for, with those rows, indexed by their number."""
+    wanted = dict(iter(gaps.reset_index(drop=True).groupby([*by, "group", "reference"])))
+    for contrast in contrasts:
+        if (rows := wanted.pop(tuple(contrast.keys.values()), None)) is not None:
+            yield contrast, rows
         if not wanted:
             return
 
@@ -112,29 +139,27 @@ def _best(cost: np.ndarray, scenario: np.ndarray, allowed: np.ndarray, count: in
 
 
 def _described(table: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
-    columns = scores.columns.intersection(["scenario", "decision", "id", "source", "line"])
     for side in SIDES:
         positions = table[f"{side}_row"].to_numpy()
-        rows = scores[columns].iloc[positions].astype("str").reset_index(drop=True)
-        table[f"{side}_id"] = row_ids(rows)
+        table[f"{side}_id"] = row_ids(scores, positions)
         table[f"{side}_text"] = cells_at(scores, "rationale", positions)
     return table.assign(
-        scenario=rows["scenario"],
-        pair_decision=rows["decision"],
+        scenario=cells_at(scores, "scenario", positions),
+        pair_decision=cells_at(scores, "decision", positions),
         difference=table["group_value"] - table["reference_value"],
     )
 
 
-def row_ids(rows: pd.DataFrame) -> pd.Series:
+def row_ids(scores: pd.DataFrame, positions: np.ndarray) -> pd.Series:
     """Each row's own id, or else its file and line."""
-    own = rows["id"].astype("str")
-    return own.where(own != "", rows["source"].astype("str") + ":" + rows["line"].astype("str"))
+    own, source, line = (cells_at(scores, name, positions) for name in ("id", "source", "line"))
+    return own.where(own != "", source + ":" + line)
 
 
-def cells_at(scores: pd.DataFrame, column: str, positions: np.ndarray) -> list[str]:
-    """A few cells of a text column; blanks if `no_text` dropped it."""
+def cells_at(scores: pd.DataFrame, column: str, positions: np.ndarray) -> pd.Series:
+    """A few cells of a column, as text; blanks if `no_text` dropped it."""
     if column not in scores:
-        return [""] * len(positions)
+        return pd.Series([""] * len(positions), dtype="str")
     # One at a time: to take several, Arrow would first join all of the column's chunks.
     cells = scores[column].array
-    return [cells[position] for position in positions]
+    return pd.Series([str(cells[position]) for position in positions], dtype="str")

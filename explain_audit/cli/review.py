@@ -1,0 +1,57 @@
+"""`explain-audit review`."""
+
+from __future__ import annotations
+
+import argparse
+import shlex
+import sys
+import warnings
+from typing import TYPE_CHECKING
+
+from explain_audit.errors import AuditWarning
+
+if TYPE_CHECKING:
+    from explain_audit.plan import Plan
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", metavar="DIR", help="a result saved by 'run'")
+    parser.add_argument(
+        "--out", default="review.xlsx", metavar="FILE", help=".csv or .xlsx; default: %(default)s"
+    )
+    parser.add_argument("--metrics", action="append", metavar="A,B", help="only their findings")
+    parser.add_argument(
+        "--pairs", default=10, metavar="N", help="pairs for each finding; default: %(default)s"
+    )
+    parser.add_argument(
+        "--largest-gaps",
+        action="store_true",
+        help="add the most extreme pairs of comparisons that show no disparity",
+    )
+    parser.add_argument("--overwrite", action="store_true", help="replace FILE if it exists")
+
+
+def run(args: argparse.Namespace) -> int:
+    from explain_audit.result import load
+    from explain_audit.review import review
+
+    result = load(args.folder)
+    options = {n: getattr(args, n) for n in ("metrics", "pairs", "largest_gaps", "overwrite")}
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", AuditWarning)
+        queue = review(result, args.out, **options)
+    for warning in caught:
+        print(f"explain-audit: {warning.message}", file=sys.stderr)
+    print(f"Wrote {len(queue) // 2:,} pairs to {args.out}.")
+    if queue.empty and not args.largest_gaps:
+        print("There is no finding. --largest-gaps lists the most extreme pairs all the same.")
+    elif not queue.empty and not result.plan.no_text:
+        print(f"To audit them again: {_run_command(args.out, result.plan)}")
+    return 0
+
+
+def _run_command(path: str, plan: Plan) -> str:
+    flags = {"reference": [plan.reference], "by": plan.by, "match": plan.match}
+    flags |= {"axis": plan.axis, "mask": plan.mask}
+    words = [f"--{name}={value}" for name, values in flags.items() for value in values]
+    return shlex.join(["explain-audit", "run", path, *words, "--out", "regression"])
