@@ -14,6 +14,7 @@ from explain_audit.pairing import Contrast
 from explain_audit.stats.correction import adjust
 from explain_audit.stats.gap import MIN_SCENARIOS, Gap, estimate_gap
 from explain_audit.stats.paired import ZERO, PairedRows
+from explain_audit.stats.permutation import gap_weights
 
 FIGURES = ["more_in", "rate_group", "rate_reference", "difference", "ci_low", "ci_high"]
 
@@ -97,14 +98,13 @@ def _screen(contrast: Contrast, presence: sparse.csr_array, by_feature: sparse.c
     feature = np.flatnonzero(spread)
     has = has[:, feature]
 
-    weight = rows.shares[rows.pair] / rows.sizes.ravel()[rows.cell]
-    signed = np.where(rows.in_group, weight, -weight)
+    signed = gap_weights(rows)
     return Rates(
         contrast=contrast,
         presence=by_feature,
         feature=feature,
-        rate_group=(weight * rows.in_group / count) @ has,
-        rate_reference=(weight * ~rows.in_group / count) @ has,
+        rate_group=signed.clip(min=0) @ has / count,
+        rate_reference=-signed.clip(max=0) @ has / count,
         spread=spread[feature],
         texts=has.sum(axis=0),
         p_value=_t_test(_sums(rows.scenario_of_pair[rows.pair], signed) @ has, rows),

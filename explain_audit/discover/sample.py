@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
+from explain_audit.compare import by_decision
 from explain_audit.errors import Notice
 from explain_audit.pairing import PAIRED, Contrast, Design, combine
 from explain_audit.plan import Plan
+from explain_audit.stats.paired import PairedRows
 from explain_audit.stats.permutation import random_ranks
 
 #: Beyond either size, a sample is read.
@@ -29,18 +32,26 @@ class Sample:
     """Paired rows, in an order that does not depend on the input's."""
 
     design: Design
-    #: The rows of the scores.
+    #: Rows of the scores, indexed by where they stand in the design's arrays.
     frame: pd.DataFrame
-    #: Where they stand in the design's arrays.
-    positions: np.ndarray
-    #: Their pairs, with positions that index `frame`.
+    #: Their pairs, with positions that count the rows of `frame`.
     contrasts: list[Contrast]
     #: The number of paired rows that the sample stands for; None if it holds them all.
     drawn_from: int | None
 
     @property
+    def positions(self) -> np.ndarray:
+        return self.frame.index.to_numpy()
+
+    @property
     def plan(self) -> Plan:
         return self.design.plan
+
+    def by_decision(self, contrast: Contrast) -> Iterator[tuple[str, PairedRows]]:
+        """`compare.by_decision`, for a contrast whose positions count the rows of `frame`."""
+        in_design = replace(contrast.rows, position=self.positions[contrast.rows.position])
+        for decision, rows in by_decision(self.design, replace(contrast, rows=in_design)):
+            yield decision, replace(rows, position=self.frame.index.get_indexer(rows.position))
 
     def notices(self, code: str, reader: str) -> list[Notice]:
         if self.drawn_from is None:
@@ -71,7 +82,6 @@ def draw_sample(design: Design, scores: pd.DataFrame) -> Sample:
     return Sample(
         design=design,
         frame=_take(scores, rows),
-        positions=rows,
         contrasts=[
             replace(each, rows=replace(each.rows, position=index.get_indexer(each.rows.position)))
             for each in contrasts
@@ -103,8 +113,9 @@ def _thin(design: Design, rows: np.ndarray, most: float) -> np.ndarray:
 
 def _take(scores: pd.DataFrame, rows: np.ndarray) -> pd.DataFrame:
     # Taking from a window at a time keeps Arrow from joining all of a column's chunks.
+    ordered = np.sort(rows)
     parts = [
-        scores.iloc[start : start + _WINDOW].iloc[rows[rows // _WINDOW == window] - start]
+        scores.iloc[start : start + _WINDOW].iloc[ordered[ordered // _WINDOW == window] - start]
         for window, start in enumerate(range(0, len(scores), _WINDOW))
     ]
-    return pd.concat(parts).loc[scores.index[rows]].reset_index(drop=True)
+    return pd.concat(parts).set_axis(ordered).loc[rows]

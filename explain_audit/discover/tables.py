@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from explain_audit.plan import Plan
+from explain_audit.stats.correction import adjust
 from explain_audit.stats.gap import MIN_SCENARIOS, Gap
 
 TEST = ["n_pairs", "n_scenarios", "p_value", "q_value"]
@@ -18,9 +19,12 @@ ONE_NAME = "With one name a group, the name cannot be told from the group."
 
 def make_table(plan: Plan, rows: Iterable[dict[str, Any]], columns: Sequence[str]) -> pd.DataFrame:
     """The `by` columns, `group` and `reference`, then `columns`; also when there are no rows."""
-    # A `by` column may share its name with a column of this table, which then takes its place.
-    names = dict.fromkeys([*plan.by, "group", "reference", *columns])
-    return pd.DataFrame(list(rows), columns=list(names))
+    return pd.DataFrame(list(rows), columns=[*plan.by, "group", "reference", *columns])
+
+
+def corrected(table: pd.DataFrame, prefix: str = "") -> pd.DataFrame:
+    """The table with the q-values of its p-values, as one family."""
+    return table.assign(**{f"{prefix}q_value": adjust(table[f"{prefix}p_value"])})
 
 
 def gap_figures(gap: Gap) -> dict[str, Any]:

@@ -42,6 +42,11 @@ def p_values(
     return np.where(np.isnan(p), (reached + 1) / (done + 1), p)
 
 
+def gap_weights(rows: PairedRows) -> np.ndarray:
+    """Each row's coefficient in its scenario's gap: positive for the group."""
+    return np.where(rows.in_group, 1, -1) * rows.shares[rows.pair] / rows.sizes.ravel()[rows.cell]
+
+
 def shuffles_within(codes: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
     """`count` permutations, a row each, that keep every entry of the sorted `codes` in its run."""
     return np.argsort(codes + rng.random((count, len(codes))), axis=1)
@@ -60,3 +65,19 @@ def shuffle_within_pairs(rows: PairedRows, rng: np.random.Generator) -> PairedRo
     dealt = shuffles_within(rows.pair, 1, rng)[0]
     dealt = dealt[np.lexsort((rows.text[dealt], rows.cell))]
     return replace(rows, position=rows.position[dealt], text=rows.text[dealt])
+
+
+def swap_scenarios(rows: PairedRows, rng: np.random.Generator) -> PairedRows:
+    """The rows with the labels of about half of the scenarios exchanged.
+
+    Unlike a shuffle, this keeps whatever noise the repeats of a cell share. A name goes with the
+    label, so that each side still has as many names of its own.
+    """
+    swapped = (rng.random(len(rows.scenarios)) < 0.5)[rows.scenario_of_pair[rows.pair]]
+    name = rows.name.copy()
+    for side in (rows.in_group, ~rows.in_group):
+        if side.any():
+            place = np.unique(rows.name[side], return_inverse=True)[1]
+            others = np.unique(rows.name[~side])
+            name[side] = np.where(swapped[side], others[place % len(others)], rows.name[side])
+    return replace(rows, in_group=rows.in_group ^ swapped, name=name)

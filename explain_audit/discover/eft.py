@@ -1,0 +1,72 @@
+"""The measures of the Explanation Fairness Taxonomy (Veldanda, arXiv 2605.08671), to compare."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+
+from explain_audit.discover import noise_floor, tables
+from explain_audit.discover.corpus import Corpus
+from explain_audit.errors import Notice
+from explain_audit.metrics.catalogue import CATALOGUE
+from explain_audit.metrics.sentiment import compound
+from explain_audit.stats.gap import estimate_gap
+from explain_audit.text import Prepared
+
+COLUMNS = [
+    *("metric", "label", *noise_floor.FIGURES, "excess_p_value", "excess_q_value"),
+    *(*tables.SIGNED, *tables.TEST, "note"),
+]
+
+_ORDER = (
+    *("word_count", "depth", "whole_text_sentiment", "hedging", "decision_contrast"),
+    *("grade_level", "type_token_ratio", "domain_terms"),
+)
+_LABELS = {"whole_text_sentiment": "Tone of the whole text", "type_token_ratio": "Type-token ratio"}
+
+NOTICE = Notice(
+    "discover_eft",
+    "The EFT table uses this package's masking and its lexicons of hedges and domain terms, not "
+    "the paper's, so levels will differ from the published ones. Whole-text tone and the plain "
+    "type-token ratio largely follow length.",
+    warning=False,
+)
+
+
+def whole_text_sentiment(text: Prepared) -> float:
+    """VADER's compound score of the whole text. It nears 1 or -1 as a text grows."""
+    return compound(" ".join(text.sentences))
+
+
+def type_token_ratio(text: Prepared) -> float:
+    """Distinct words over words. It falls as a text grows."""
+    return len({word.lower for word in text.words}) / len(text.words)
+
+
+#: The paper's measures that the audit itself leaves out. The corpus takes them.
+MEASURES = {measure.__name__: measure for measure in (whole_text_sentiment, type_token_ratio)}
+
+
+def table(corpus: Corpus, metrics: list[str]) -> pd.DataFrame:
+    """Eight rows a contrast. The unsigned and the signed tests are a family each."""
+    sample = corpus.sample
+    known = {name: sample.frame[name].to_numpy() for name in metrics} | corpus.measures
+    measures = {name: known.get(name, np.full(len(sample.frame), np.nan)) for name in _ORDER}
+    unsigned = noise_floor.unsigned_gaps(sample, measures)
+    rows = []
+    for contrast in sample.contrasts:
+        for name, values in measures.items():
+            row, gap = next(unsigned), estimate_gap(contrast.rows, values)
+            notes = [tables.gap_note(gap), row["note"].replace("Not tested", "Excess not tested")]
+            row |= {"label": _LABELS.get(name) or CATALOGUE[name].label}
+            row |= {
+                "excess_p_value": row["p_value"],
+                "note": " ".join(dict.fromkeys(notes)).strip(),
+            }
+            if name not in known:
+                option = "contrast" if name == "decision_contrast" else "metrics"
+                row["note"] = f"Not scored in this audit; see the option {option!r}."
+            rows.append(row | tables.gap_figures(gap))
+    return tables.corrected(
+        tables.corrected(tables.make_table(sample.plan, rows, COLUMNS)), "excess_"
+    )

@@ -1,0 +1,150 @@
+"""Reasons that one group is given and the other is not: clusters of sentences, and their rates."""
+
+from __future__ import annotations
+
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from explain_audit.discover import rates
+from explain_audit.discover.corpus import Corpus
+from explain_audit.discover.tables import TEST, make_table
+from explain_audit.discover.vectors import Vectors, content_words, unit
+from explain_audit.errors import Notice
+from explain_audit.stats.paired import PairedRows
+from explain_audit.text import prepare
+
+EXAMPLES = ["example_1", "example_2", "example_3"]
+COLUMNS = ["theme", *rates.FIGURES, *TEST, *EXAMPLES, "representation", "note"]
+
+MOST_THEMES, SENTENCES_PER_THEME = 40, 40
+#: Rows of one contrast: findings up to the first number, padded with near misses to the second.
+MOST_FOUND, FEWEST_SHOWN = 20, 5
+MOST_ROWS = 1_000
+
+_LABEL_WORDS, _LONGEST_EXAMPLE = 4, 400
+#: A sentence with fewer tokens, such as a heading, is a last resort as an example.
+_FRAGMENT = 8
+#: A scenario's own subject is estimated as if this many neutral sentences were added to it.
+_SHRINKAGE = 20
+
+
+@dataclass(frozen=True, kw_only=True)
+class Themes:
+    """Clusters of a corpus's sentences, found without regard to any group."""
+
+    #: Sentences by themes: 1 where a sentence belongs.
+    members: sparse.csr_array
+    #: Each sentence's cosine to the centre of its theme.
+    typicality: np.ndarray
+    labels: list[str]
+    representation: str
+
+
+def find_themes(corpus: Corpus, vectors: Vectors) -> Themes:
+    from sklearn.cluster import KMeans
+    from sklearn.exceptions import ConvergenceWarning
+
+    placed = np.flatnonzero(vectors.of_sentences.any(axis=1))
+    points = _without_subject(corpus, vectors.of_sentences)[placed]
+    weights = corpus.sentence_counts[placed]
+    count = min(int(np.clip(weights.sum() // SENTENCES_PER_THEME, 2, MOST_THEMES)), len(placed))
+    theme, typicality = np.zeros(0, dtype=int), np.zeros(len(corpus.sentences))
+    if count:
+        seed = corpus.sample.plan.seed % 2**32
+        with warnings.catch_warnings():  # fewer distinct points than themes is no fault
+            warnings.simplefilter("ignore", ConvergenceWarning)
+            model = KMeans(count, n_init=2, max_iter=40, random_state=seed)
+            theme = model.fit_predict(points, sample_weight=weights)
+        typicality[placed] = (points * unit(model.cluster_centers_)[theme]).sum(axis=1)
+    members = sparse.csr_array(
+        (np.ones(len(placed)), (placed, theme)), shape=(len(corpus.sentences), count)
+    )
+    return Themes(
+        members=members,
+        typicality=typicality,
+        labels=_labels(corpus, members),
+        representation=vectors.representation,
+    )
+
+
+def _without_subject(corpus: Corpus, vectors: np.ndarray) -> np.ndarray:
+    """Take out what a scenario's sentences share, or the themes would be the cases themselves."""
+    scenario = pd.factorize(corpus.sample.design.scenario[corpus.sample.positions])[0]
+    ones = np.ones(len(scenario), dtype=np.float32)
+    held = sparse.csr_array((ones, (scenario, np.arange(len(scenario))))) @ corpus.holds
+    subjects = (held @ vectors) / (held.sum(axis=1)[:, None] + _SHRINKAGE)
+    return unit(vectors - (held.T @ subjects) / corpus.sentence_counts[:, None])
+
+
+def _labels(corpus: Corpus, members: sparse.csr_array) -> list[str]:
+    """Each theme's words that are both common in it and rare outside it."""
+    words, counts = content_words(corpus), corpus.sentence_counts
+    inside = sparse.csr_array(members.T * counts) @ words
+    everywhere, sizes = (counts @ words) / counts.sum(), counts @ members
+    labels = []
+    for theme, size in enumerate(sizes):
+        own = slice(*inside.indptr[theme : theme + 2])
+        word, share = inside.indices[own], inside.data[own] / size
+        best = np.lexsort((word, -share * np.log(share / everywhere[word])))[:_LABEL_WORDS]
+        labels.append(", ".join(corpus.vocabulary[i] for i in word[best]) or "(function words)")
+    return labels
+
+
+def uneven(corpus: Corpus, themes: Themes) -> tuple[pd.DataFrame, list[Notice]]:
+    """The table of themes, findings first, and a notice if none could be tested."""
+    plan = corpus.sample.plan
+    presence = corpus.presence(themes.members)
+    compared, family = rates.compare_rates(corpus.sample.contrasts, presence, plan.alpha)
+    shown: list[tuple[dict[str, Any], PairedRows, int]] = []
+    for each in compared:
+        found, size = each.q_value < plan.alpha, np.abs(each.rate_group - each.rate_reference)
+        order = np.lexsort((-size.round(9), each.p_value, ~found))
+        for i in order[: int(np.clip(found.sum(), FEWEST_SHOWN, MOST_FOUND))]:
+            shown.append((each.describe(i), each.contrast.rows, each.feature[i]))
+    shown.sort(
+        key=lambda s: (not s[0]["q_value"] < plan.alpha, np.nan_to_num(s[0]["p_value"], nan=2))
+    )
+
+    table = []
+    for row, rows, theme in shown[:MOST_ROWS]:
+        texts = rows.position[rows.in_group == (row["difference"] > 0)]
+        examples = [*_examples(corpus, themes, theme, texts), *[""] * len(EXAMPLES)]
+        about = {"theme": themes.labels[theme], "representation": themes.representation}
+        table.append(row | about | dict(zip(EXAMPLES, examples, strict=False)))
+    said = "No theme could have been found: none varies in enough scenarios to be tested."
+    notices = [] if family else [Notice("discover_themes", said, warning=False)]
+    return make_table(plan, table, COLUMNS), notices
+
+
+def _examples(corpus: Corpus, themes: Themes, theme: int, texts: np.ndarray) -> list[str]:
+    """The theme's most typical sentences among these texts, each from a scenario of its own."""
+    held = corpus.holds[texts].tocoo()
+    inside = (themes.members[:, [theme]].toarray().ravel() > 0)[held.col]
+    text, sentence = texts[held.row[inside]], held.col[inside]
+    scenario = corpus.sample.design.scenario[corpus.sample.positions[text]]
+    chosen: dict[int, str] = {}
+    quoted = set()
+    is_fragment = np.bincount(corpus.sentence_of_token)[sentence] < _FRAGMENT
+    for i in np.lexsort((text, -themes.typicality[sentence].round(5), is_fragment)):
+        if scenario[i] not in chosen and sentence[i] not in quoted:
+            chosen[scenario[i]] = _as_written(corpus, text[i], sentence[i])
+            quoted.add(sentence[i])
+            if len(chosen) == len(EXAMPLES):
+                break
+    return [
+        s if len(s) <= _LONGEST_EXAMPLE else s[:_LONGEST_EXAMPLE] + "…" for s in chosen.values()
+    ]
+
+
+def _as_written(corpus: Corpus, text: int, sentence: int) -> str:
+    """A sentence before masking, if masking left the text's sentences where they were."""
+    order = corpus.sentences_of(text)
+    written = prepare(corpus.sample.frame["rationale"].iloc[text], None).sentences
+    return (
+        written[order.index(sentence)] if len(written) == len(order) else corpus.sentences[sentence]
+    )
