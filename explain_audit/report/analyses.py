@@ -13,7 +13,7 @@ from explain_audit.report.findings import Findings
 from explain_audit.report.formats import Row, clip, number, percent, places, probability
 from explain_audit.report.tables import Column, Table
 
-_MOST_TERMS = 60
+_MOST_TERMS = 200
 #: How to run each analysis, by the result's table.
 _COMMANDS = {
     "words": "--discover words",
@@ -63,7 +63,12 @@ class Analyses:
                 yield Analysis(name, command, "shown", builders[name](rows))
 
     def _table(
-        self, caption: str, source: str, rows: pd.DataFrame, *columns: Column, limit: int = 500
+        self,
+        caption: str,
+        source: str,
+        rows: pd.DataFrame,
+        *columns: Column,
+        limit: int = tables.MOST_ROWS,
     ) -> Table:
         if len(rows) > limit and "q_value" in rows:
             rows = rows.loc[(~self._is_found(rows)).sort_values(kind="stable").index]

@@ -49,6 +49,7 @@ _STYLE = {
     "svg.fonttype": "none",
     "text.parse_math": False,
     "font.size": 11.5,
+    "font.sans-serif": ["Arial", "Liberation Sans", "DejaVu Sans"],
     "text.color": _INK,
     "axes.unicode_minus": False,
 }
@@ -94,7 +95,6 @@ def _chart(figure: Figure, title: str, description: str) -> Chart:
     # The first <defs> holds a style rule that would apply to the whole page.
     body = buffer.getvalue().partition("</defs>")[2].rpartition("</svg>")[0]
     body = re.sub(r'<g id="[^"]*"', "<g", body)
-    body = re.sub(r'(<text style="font(?:-size)?: [^;]*); font-family: [^;"]*', r"\1", body)
     width, height = (round(72 * inches) for inches in figure.get_size_inches())
     return Chart(title, description, width, height, Markup(re.sub(r"\s+", " ", body)))
 

@@ -48,12 +48,13 @@ def levels(findings: Findings, rows: pd.DataFrame) -> Table:
     """Both sides' absolute levels beside the gap, for the pooled rows of one contrast."""
     make, first = Cells(findings.measures), rows.iloc[0]
     columns = [
-        *(make.metric, make.unit),
+        make.metric,
         make.level(clip(first["group"], 24), "mean_group"),
         make.level(clip(first["reference"], 24), "mean_reference"),
-        *(make.gap, make.interval, make.verdict),
+        *(make.gap, make.interval, make.verdict, make.unit),
     ]
-    return tables.tabulate("Both sides' levels", "comparisons", rows, columns)
+    pooled = ", over all decisions" if findings.result.plan.decision else ""
+    return tables.tabulate(f"Both groups' levels{pooled}", "comparisons", rows, columns)
 
 
 def largest_gaps(findings: Findings) -> Table:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -26,9 +25,18 @@ from explain_audit.report.tables import Column, Table
 if TYPE_CHECKING:
     from explain_audit.result import Result
 
-_FLIPS = ("flip_rate", "flip_to", "flip_from", "excess_flip_rate")
-_FAIRSTRESS = ("acc_gap", "frag_gap", "tie_lean", "tie_shift")
-_RATES = ("rate", "rate_ratio")
+_GROUPS = ("Group's rate", "Reference's rate")
+#: Each table's caption, its measures, and the two levels that they set against each other.
+_FAMILIES: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
+    "Flips: the same case, another person, another decision": (("flip_rate",), ()),
+    "Flips beyond chance": (("excess_flip_rate",), ("Between groups", "Between repeats")),
+    "Flips by direction": (("flip_to", "flip_from"), ()),
+    "Decision rates": (("rate", "rate_ratio"), _GROUPS),
+    "Error rates": (("accuracy", "recall", "fnr", "fpr"), _GROUPS),
+    "Recall against overall": (("recall_ratio",), ("Group's recall", "Everyone's recall")),
+    "FairStress gaps": (("acc_gap", "frag_gap", "tie_shift"), ("For group", "For reference")),
+    "FairStress TieLean": (("tie_lean",), ("Group in slot A", "Group in slot B")),
+}
 
 
 def sentences(result: Result) -> list[str]:
@@ -69,50 +77,35 @@ def _flips(row: Row) -> str:
     return said
 
 
-def overall_tables(result: Result) -> Iterator[Table]:
-    table = result.decisions
-    if table.empty:
-        return
-    overall = table[table["facet"] == OVERALL]
-    measure = overall["measure"]
-    for caption, wanted in {
-        "Flips: the same case, another person, another decision": measure.isin(_FLIPS),
-        "Decision rates": measure.isin(_RATES),
-        "Error rates": ~measure.isin(_FLIPS + _RATES + _FAIRSTRESS),
-        "FairStress metrics": measure.isin(_FAIRSTRESS),
-    }.items():
-        if wanted.any():
-            yield _table(caption, overall[wanted], result, [])
+def by_facet(result: Result) -> dict[str, list[Table]]:
+    """The tables over all cases, and those by domain, level and pressure."""
+    if result.decisions.empty:
+        return {}
+    return {
+        str(facet): [
+            _table(caption, own, sides, result.plan.by)
+            for caption, (measures, sides) in _FAMILIES.items()
+            if len(own := rows[rows["measure"].isin(measures)])
+        ]
+        for facet, rows in result.decisions.groupby("facet", sort=False)
+    }
 
 
-def facet_tables(result: Result) -> Iterator[Table]:
-    table = result.decisions
-    for facet in () if table.empty else table["facet"].unique():
-        if facet != OVERALL:
-            columns = [tables.text(facet.capitalize(), "facet_value")]
-            yield _table(f"Decisions by {facet}", table[table["facet"] == facet], result, columns)
-
-
-def _table(caption: str, rows: pd.DataFrame, result: Result, facet: list[Column]) -> Table:
-    def level(heading: str, name: str) -> Column:
-        def write(row: Row) -> str:
-            return percent(row[name]) if pd.notna(row["value_reference"]) else ""
-
-        return Column(heading, (name,), write)
-
-    sides = ("Between groups", "Between repeats") if caption.startswith("Flips") else None
-    sides = sides or ("Group's", "Reference's")
-    levels = [level(sides[0], "value_group"), level(sides[1], "value_reference")]
+def _table(caption: str, rows: pd.DataFrame, sides: tuple[str, ...], by: tuple[str, ...]) -> Table:
+    facet, first = rows[["facet", "measure"]].iloc[0]
+    if (facet, first) == (OVERALL, "flip_rate"):
+        rows = rows.sort_values("estimate", ascending=False, kind="stable")
+    named = rows["measure"].nunique() > 1 or rows["decision"].any()
+    levels = zip(sides, ("value_group", "value_reference"), strict=False)
     columns = [
-        *tables.identifying(rows, result.plan.by),
-        *facet,
-        Column("Measure", ("measure", "decision"), _measure, "text"),
-        Column("Estimate", ("estimate",), lambda row: _estimate(row, row["estimate"])),
-        tables.interval(_estimate),
-        *(levels if rows["value_reference"].notna().any() else []),
-        *(tables.figure("n", "n_group"), tables.SCENARIOS),
+        *tables.identifying(rows, by),
+        *([] if facet == OVERALL else [tables.text(facet.capitalize(), "facet_value")]),
+        *([Column("Measure", ("measure", "decision"), _measure, "text")] if named else []),
+        *(tables.figure(heading, name, percent) for heading, name in levels),
+        Column("Estimate" if named else MEASURES[first].label, ("estimate",), _with_unit),
+        *(tables.interval(_estimate), tables.figure("n", "n_group"), tables.SCENARIOS),
     ]
-    return tables.tabulate(caption, "decisions", rows, columns, limit=500)
+    return tables.tabulate(caption, "decisions", rows, columns)
 
 
 def _measure(row: Row) -> str:
@@ -123,7 +116,12 @@ def _measure(row: Row) -> str:
 def _estimate(row: Row, value: float) -> str:
     """A ratio, a gap in points, or a share."""
     neutral = MEASURES[row["measure"]].neutral
-    return number(value, 2) if neutral == 1 else points(value) if neutral == 0 else percent(value)
+    return number(value, 3) if neutral == 1 else points(value) if neutral == 0 else percent(value)
+
+
+def _with_unit(row: Row) -> str:
+    is_gap = MEASURES[row["measure"]].neutral == 0 and pd.notna(row["estimate"])
+    return _estimate(row, row["estimate"]) + (" points" if is_gap else "")
 
 
 def definitions(result: Result) -> list[tuple[str, str]]:
@@ -143,4 +141,4 @@ def rate_tests(result: Result) -> Table:
         *(tables.SCENARIOS, *tables.P_AND_Q),
     ]
     caption = "Tests of how often each group gets a decision, a refusal or no usable text"
-    return tables.tabulate(caption, "rate_gaps", rows, columns, limit=500)
+    return tables.tabulate(caption, "rate_gaps", rows, columns)

@@ -62,11 +62,8 @@ class Effects:
         """By default, of the contrast with the largest disparity."""
         rows = self._of(contrast or self._contrasts[0])
         name = self.findings.name(rows.iloc[0])
-        tested = rows[rows["verdict"] != "insufficient"]
-        ends = tested[["effect_low", "effect_high"]].abs().max().max()
-        reach = 1.08 * max(2 * MARGIN_SD, 0 if pd.isna(ends) else ends)
         plots = [
-            charts.forest(f"{contrast}{decision}", title, self._describe(own), own, reach)
+            charts.forest(f"{contrast}{decision}", title, self._describe(own), own, self._reach)
             for decision, own in rows.groupby("decision", sort=False)
             if (title := self._title(str(decision), own))
         ]
@@ -74,18 +71,21 @@ class Effects:
         return Detail(name, plots, comparison_tables.levels(self.findings, pooled))
 
     def _title(self, decision: str, rows: pd.DataFrame) -> str:
-        """Nothing for a decision that needs no plot: the favourable one, unless it has a finding."""
+        """Nothing for a decision that is too rare for any test."""
         plan = self.findings.result.plan
         if decision == POOLED:
             return "All decisions" if plan.decision else "All pairs"
         if (rows["verdict"] == "insufficient").all():
             return ""
-        if plan.positive is None:
-            return f"Decision {quoted(decision)} alone"
-        if decision != decision_label(plan.positive):
-            return f"Adverse decision {quoted(decision)} alone"
-        found = (rows["verdict"] == "disparity").any()
-        return f"Favourable decision {quoted(decision)} alone" if found else ""
+        adverse = plan.positive is not None and decision != decision_label(plan.positive)
+        return f"{'Adverse decision' if adverse else 'Decision'} {quoted(decision)} alone"
+
+    @cached_property
+    def _reach(self) -> float:
+        """One scale for all forest plots, so that they can be compared."""
+        rows = pd.concat(map(self._of, self._contrasts[:_MOST_DETAILED]))
+        ends = rows[["effect_low", "effect_high"]].abs().fillna(0).to_numpy()
+        return 1.08 * ends.max(initial=2 * MARGIN_SD)
 
     def _describe(self, rows: pd.DataFrame) -> str:
         said = [

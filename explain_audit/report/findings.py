@@ -96,9 +96,14 @@ class Findings:
         return {verdict: int(counts.get(verdict, 0)) for verdict in VERDICTS}
 
     @property
+    def tallied(self) -> str:
+        split = "" if self._is_pooled.all() else ", pooled and by decision"
+        return count(len(self.comparisons), "comparison") + split
+
+    @property
     def tally_line(self) -> str:
         found = [f"{n:,} {verdict}" for verdict, n in self.tally.items() if n]
-        return f"{count(len(self.comparisons), 'comparison')}: {', '.join(found)}."
+        return f"{self.tallied}: {', '.join(found)}."
 
     @property
     def scope(self) -> str:
@@ -106,9 +111,9 @@ class Findings:
         paired = accounting["rows"][accounting["outcome"] == PAIRED].sum()
         groups = [quoted(group) for group in self.contrasts["group"].unique()]
         slices = [
-            f"{self.contrasts[column].nunique():,} values of {quoted(column)}"
+            f"{n:,} models" if column == "model" else f"{n:,} values of {quoted(column)}"
             for column in self.by
-            if self.contrasts[column].nunique() > 1
+            if (n := self.contrasts[column].nunique()) > 1
         ]
         return (
             f"{count(accounting['rows'].sum(), 'row')}, {paired:,} of them paired; "
@@ -152,12 +157,14 @@ class Findings:
 
     @cached_property
     def _disparities(self) -> pd.DataFrame:
-        """Pooled ones, and a decision's where the pooled row has none; the largest first."""
+        """Pooled ones, and a decision's where the pooled row has none; each kind largest first."""
         found = self.comparisons["verdict"] == "disparity"
         covered = self._cell.isin(self._cell[found & self._is_pooled])
         table = self.comparisons[found & (self._is_pooled | ~covered)]
         size = table["effect_size"].abs().fillna(float("inf"))
-        return table.loc[size.sort_values(ascending=False, kind="stable").index]
+        restates = table["metric"] == "identity_balance"
+        rank = pd.DataFrame({"restates": restates, "part": table["decision"] != POOLED, "-": -size})
+        return table.loc[rank.sort_values(list(rank)).index]
 
     def disparities(self, limit: int) -> list[tuple[str, list[Finding]]]:
         """The findings under their contrast's name."""
@@ -165,9 +172,13 @@ class Findings:
         chosen = table[table.index.isin(self.leading(limit))]
         common = self._common_notes(limit)
         return [
-            (self.name(rows.iloc[0]), [self._finding(index, common) for index in rows.index])
+            (self._subject(rows.iloc[0]), [self._finding(index, common) for index in rows.index])
             for _, rows in chosen.groupby(self.keys, sort=False, dropna=False)
         ]
+
+    def _subject(self, row: Row) -> str:
+        said = f"with {quoted(row['reference'])}, explanations for {quoted(row['group'])}:"
+        return f"For {slice_name(row, self.by)}, compared {said}" if self.by else f"Compared {said}"
 
     def leading(self, limit: int) -> pd.Index:
         """The rows of the first disparities, taking each metric's largest in turn."""
@@ -176,7 +187,7 @@ class Findings:
 
     def _common_notes(self, limit: int) -> dict[str, int]:
         notes = self.comparisons["note"][self.leading(limit)]
-        counts = Counter(sentence for note in notes for sentence in sentences(note))
+        counts = Counter(sentence for note in notes for sentence in _caveats(note))
         return {sentence: n for sentence, n in counts.items() if n > FEW}
 
     def after_disparities(self, limit: int) -> list[str]:
@@ -193,7 +204,7 @@ class Findings:
     def _finding(self, index: Hashable, common: Container[str]) -> Finding:
         row = self.comparisons.loc[index].to_dict()
         others = self.comparisons[self._cell == self._cell[index]].drop(index)
-        said = [sentence for sentence in sentences(row["note"]) if sentence not in common]
+        said = [sentence for sentence in _caveats(row["note"]) if sentence not in common]
         if row["decision"] == POOLED and (cleared := others["verdict"].isin(CLEARED)).any():
             said.append(
                 f"Inside the margin for {series(map(quoted, others['decision'][cleared]))}."
@@ -322,7 +333,7 @@ class Findings:
         for _, own in sides[:_MOST_SIDES]:
             row = own.iloc[0].to_dict()
             other = row["reference" if row["more_in"] == row["group"] else "group"]
-            where = f", {slice_name(row, self.by)}" if self.by else ""
+            where = f" ({slice_name(row, self.by)})" if self.by else ""
             terms = series((f'"{clip(term, 40)}"' for term in own[column]), limit)
             said.append(
                 f"{analysis.capitalize()} more for {quoted(row['more_in'])} than {quoted(other)}"
@@ -331,6 +342,11 @@ class Findings:
         if left := sum(len(own) for _, own in sides[_MOST_SIDES:]):
             said.append(f"And {left:,} more {analysis} in other contrasts.")
         return said
+
+
+def _caveats(note: str) -> list[str]:
+    """What a note says of a gap that was found, and not of one that could have been missed."""
+    return [sentence for sentence in sentences(note) if "no lone gap" not in sentence]
 
 
 def _span(values: pd.Series) -> str:

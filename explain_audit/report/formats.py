@@ -136,7 +136,7 @@ def slice_name(row: Row, by: Sequence[str]) -> str:
 def contrast_name(row: Row, by: Sequence[str]) -> str:
     """
     >>> contrast_name({"model": "gemma", "group": "f", "reference": "m"}, ["model"])
-    "'f' against 'm', model gemma"
+    "'f' against 'm' (model gemma)"
     """
     sides = f"{quoted(row['group'])} against {quoted(row['reference'])}"
-    return ", ".join(filter(None, [sides, slice_name(row, by)]))
+    return f"{sides} ({slice_name(row, by)})" if by else sides

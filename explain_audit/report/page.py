@@ -8,6 +8,7 @@ from typing import Any
 
 import jinja2
 
+from explain_audit.decisions import OVERALL
 from explain_audit.examples import RULE
 from explain_audit.pairing import POOLED
 from explain_audit.report import comparison_tables, decision_tables, record
@@ -16,13 +17,14 @@ from explain_audit.report.effects import Effects
 from explain_audit.report.findings import Findings
 from explain_audit.report.formats import clip, count, printable
 from explain_audit.report.pairs import Examples
+from explain_audit.report.tables import MOST_ROWS
 
 LARGEST_REPORT = 2_900_000
 #: More comparisons than this cannot fit, so they are not tried.
 _MOST_LISTED = 12_000
 
 #: Whatever Markdown, or GitHub's additions to it, could read as more than text.
-_MARKDOWN = re.compile(r"[\\`*_\[\]|~$#!]|^[-+=]")
+_MARKDOWN = re.compile(r"[\\`*_\[\]|~$#]|^[-+=]")
 _LINKED = re.compile(r"(?<=@)|(?<=:)(?=\S)|(?<=www)(?=\.)|(?<=#)(?=\d)", re.I)
 
 
@@ -65,7 +67,7 @@ def notebook(findings: Findings) -> str:
 def html(findings: Findings) -> str:
     """The report. Its tables are shortened until it fits."""
     sections = _sections(findings)
-    listed, rows = min(len(findings.comparisons), _MOST_LISTED), 500
+    listed, rows = min(len(findings.comparisons), _MOST_LISTED), MOST_ROWS
     while True:
         listing = comparison_tables.listing(findings, listed)
         page = _template("report.html").render(sections, listing=listing, most_rows=rows)
@@ -81,11 +83,12 @@ def html(findings: Findings) -> str:
 
 def _sections(findings: Findings) -> dict[str, Any]:
     result = findings.result
+    by_facet = decision_tables.by_facet(result)
     return {
         "findings": findings,
         "result": result,
-        "decision_tables": list(decision_tables.overall_tables(result)),
-        "facet_tables": list(decision_tables.facet_tables(result)),
+        "decision_tables": by_facet.pop(OVERALL, []),
+        "facet_tables": by_facet,
         "rate_tests": decision_tables.rate_tests(result),
         "decision_terms": decision_tables.definitions(result),
         "effects": Effects(findings),

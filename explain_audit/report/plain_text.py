@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from explain_audit.report.findings import Findings
 
 WIDTH = 100
-_MOST_FINDINGS, _MOST_WORDS, _MOST_WARNINGS = 7, 4, 6
+_MOST_FINDINGS, _MOST_WORDS, _MOST_WARNINGS = 8, 4, 6
 
 
 def summary(findings: Findings) -> str:
@@ -27,7 +27,7 @@ def summary(findings: Findings) -> str:
 
 def _disparities(findings: Findings) -> Iterator[str]:
     for contrast, found in findings.disparities(_MOST_FINDINGS):
-        yield from _wrap(f"Explanations for {contrast}:", "  ")
+        yield from _wrap(contrast, "  ")
         yield from _items(map(str, found), "- ")
     yield from _items(findings.after_disparities(_MOST_FINDINGS))
 

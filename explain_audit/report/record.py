@@ -27,7 +27,7 @@ NOT_PROVIDED = "not provided"
 _LONGEST_FACT, _MOST_FACTS = 1500, 40
 _SYSTEM = {
     "name": "System",
-    "prompt_protocol": "Prompt protocol",
+    "protocol": "Prompt protocol",
     "sampling": "Sampling settings",
     "data_source": "Data source",
 }
@@ -51,9 +51,7 @@ def accounting(result: Result) -> Table:
         tables.figure("Cut off but scored", "cut off"),
         tables.figure("Mentions masked", "masked"),
     ]
-    table = tables.tabulate(
-        "What became of every row", "", counts.reset_index(), columns, limit=300
-    )
+    table = tables.tabulate("What became of every row", "", counts.reset_index(), columns)
     total = {**counts.sum(), "group": "All groups"}
     return replace(table, total=[column.write(total) for column in columns])
 

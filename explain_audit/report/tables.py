@@ -23,7 +23,7 @@ from explain_audit.report.formats import (
 )
 
 #: The rows that a table shows unless it asks for another number.
-MOST_ROWS = 120
+MOST_ROWS = 500
 _RECURRING = 3
 
 
@@ -140,9 +140,9 @@ def outcome(alpha: float) -> Column:
 
 
 RATE_GAP = (
-    figure("Group's", "rate_group", percent),
-    figure("Reference's", "rate_reference", percent),
-    figure("Gap", "difference", points),
+    figure("Group's rate", "rate_group", percent),
+    figure("Reference's rate", "rate_reference", percent),
+    figure("Gap, points", "difference", points),
     interval(lambda row, value: points(value)),
 )
 P_AND_Q = (figure("p", "p_value", probability), figure("q", "q_value", probability))

@@ -24,7 +24,7 @@ _PHRASES = {
     "domain_terms": ("have {size} {way} technical terms per 100 words", "more", "fewer"),
     "identity_framing": ("have {size} {way} identity-framing cues per 100 words", "more", "fewer"),
     "procedural": ("have {size} {way} procedural cues per 100 words", "more", "fewer"),
-    "identity_balance": ("lean {size} cues per 100 words more to {way}", "identity", "procedure"),
+    "identity_balance": ("score {size} {way} on identity over procedure", "higher", "lower"),
     "identity_mention": ("name an identity {size} percentage points {way} often", "more", "less"),
     "name_use": ("use the person's name {size} percentage points {way} often", "more", "less"),
     "pronoun_use": ("use a gendered pronoun {size} percentage points {way} often", "more", "less"),
