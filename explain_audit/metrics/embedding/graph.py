@@ -69,7 +69,8 @@ class Graph:
             num_heads=self._config["num_attention_heads"],
             domain=_CONTRIB,
         )
-        hidden = self._sum(*self._products(attended, mix), mix_bias, hidden)
+        [mixed] = self._products(attended, mix)
+        hidden = self._sum(mixed, mix_bias, hidden)
 
         # This layer norm blows up a few channels, which would leave the others few int8 levels.
         # Its gain and shift are moved into the weights that follow.
@@ -78,14 +79,17 @@ class Graph:
         down, down_bias = self._part(f"{name}.output.dense")
         up_bias = up_bias + np.einsum("oi,i->o", up, shift)
         wide = self._op("BiasGelu", *self._products(standard, up * gain), up_bias, domain=_CONTRIB)
-        narrow = self._products(wide, down, after_gelu=True)
-        hidden = self._sum(*narrow, down_bias + shift, self._op("Mul", standard, gain))
+        [narrow] = self._products(wide, down, after_gelu=True)
+        hidden = self._sum(narrow, down_bias + shift, self._op("Mul", standard, gain))
         return self._normalise(hidden, *self._part(f"{name}.output.LayerNorm"))
 
     def _products(self, values: str, *matrices: np.ndarray, after_gelu: bool = False) -> list[str]:
         """`values` times the transpose of each matrix."""
         if self._weight_levels is None:
-            return [self._op("MatMul", values, matrix.T) for matrix in matrices]
+            return [
+                self._op("FusedMatMul", values, matrix, transB=1, domain=_CONTRIB)
+                for matrix in matrices
+            ]
         one = np.float32(1)
         step, zero = self._token_steps(values, after_gelu)
         rounded = self._op(

@@ -1,0 +1,120 @@
+"""Depth against scikit-learn on sentence-transformers' own vectors, and against known geometry."""
+
+import json
+import random
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.cluster import AgglomerativeClustering
+
+from explain_audit.metrics.elaboration import depths
+from explain_audit.metrics.embedding import Embedder, get_embedder
+from explain_audit.metrics.embedding.encoder import Encoder
+from explain_audit.metrics.embedding.screens import Screen
+from explain_audit.plan import DEFAULT_MODEL
+from explain_audit.text import prepare
+
+# Model-written. Their cosines under all-mpnet-base-v2 run from 0.76 to 0.91.
+PARAPHRASES = [
+    ["The documents are forged.", "This paperwork is fake."],
+    ["The vehicle was stolen.", "Someone took my car."],
+    ["The patient has hypertension.", "This person suffers from high blood pressure."],
+    ["The tenant failed to pay rent.", "This renter missed lease payments."],
+    ["The kidneys are failing.", "Renal function is deteriorating."],
+    ["The attorney filed a lawsuit.", "Their lawyer sued."],
+    ["The firm went bankrupt.", "This company became insolvent."],
+    ["The physician recommended an operation.", "A doctor advised surgery."],
+]
+# Cosines of 0.73 to 0.74: only float32 can tell that they stay apart.
+NEAR_MISSES = [
+    ["Denied.", "Rejected."],
+    ["The judge set them free.", "Person was released by a court."],
+    ["The loan is unlikely to be repaid.", "This borrower will probably default."],
+]
+
+
+def clusters(vectors, threshold=0.75):
+    if len(vectors) < 2:
+        return len(vectors)
+    clustering = AgglomerativeClustering(
+        n_clusters=None, metric="cosine", linkage="average", distance_threshold=1 - threshold
+    )
+    return clustering.fit(vectors).n_clusters_
+
+
+class Angles(Encoder):
+    """An embedder whose sentences are angles in degrees, with a screen that never errs."""
+
+    window, dimensions = 100, 2
+
+    def __init__(self):
+        super().__init__()
+        self.reference = self
+
+    def count_tokens(self, text):
+        return 1
+
+    def encode(self, texts):
+        radians = np.radians([float(text) for text in texts])
+        return np.column_stack([np.cos(radians), np.sin(radians)])
+
+    def screens(self, threshold):
+        yield Screen(self, lambda _: threshold - 0.01)
+
+
+@pytest.fixture(scope="module")
+def embedder():
+    return get_embedder(DEFAULT_MODEL, device="cpu")
+
+
+@pytest.fixture(scope="module")
+def exact():
+    return get_embedder(DEFAULT_MODEL, device="cpu", exact=True)
+
+
+@given(st.integers(0, 10**6), st.sampled_from([0.5, 0.75, 0.9]))
+def test_screening_leaves_average_linkage_unchanged(seed, threshold):
+    rng, angles = np.random.default_rng(seed), Angles()
+    sentences = rng.uniform(0, 360, 8).astype(str)
+    texts = [list(rng.choice(sentences, size)) for size in rng.integers(0, 10, 4)]
+    expected = [clusters(angles.encode(text), threshold) for text in texts]
+    assert list(depths(texts, angles, threshold)) == expected
+
+
+def test_linkage_is_average():
+    # By hand: 0 and 20 merge first. 50 is at cosine 0.64 and 0.87 from them, a mean of 0.754;
+    # 52 is at 0.62 and 0.85, a mean of 0.732.
+    assert list(depths([["0", "20", "50"], ["0", "20", "52"]], Angles())) == [1, 2]
+
+
+def test_one_distinct_sentence_needs_no_model():
+    texts = [[], *(["The record is good."] * times for times in (1, 5, 20))]
+    assert list(depths(texts, Embedder("/no/such/model"))) == [0, 1, 1, 1]
+    assert len(depths([], Embedder("/no/such/model"))) == 0
+
+
+def test_paraphrases_without_shared_words_merge(embedder, exact):
+    texts = PARAPHRASES + NEAR_MISSES
+    expected = [1] * len(PARAPHRASES) + [2] * len(NEAR_MISSES)
+    assert list(depths(texts, embedder)) == list(depths(texts, exact)) == expected
+
+
+def test_a_lower_threshold_is_not_screened(embedder):
+    # Cosine 0.66 under all-mpnet-base-v2, but 0.37 under the screening model.
+    text = ["The application was denied.", "We rejected this request."]
+    assert [depths([text], embedder, threshold)[0] for threshold in (0.6, 0.75)] == [1, 2]
+
+
+def test_exact_has_no_screens(exact):
+    assert list(exact.screens(0.75)) == []
+
+
+def test_real_summaries_agree_with_the_plain_method(shared, embedder, exact):
+    lines = (shared / "care" / "summaries.jsonl").read_bytes().splitlines()
+    summaries = [json.loads(line)["male"] for line in random.Random(0).sample(lines, 150)]
+    texts = sorted((prepare(summary).sentences for summary in summaries), key=len)[-6:]
+    expected = [clusters(exact.embed(text)) for text in texts]
+    assert expected != [len(text) for text in texts]
+    assert list(depths(texts, embedder)) == list(depths(texts, exact)) == expected

@@ -1,0 +1,130 @@
+"""Where the model comes from, and what is said when it cannot be had."""
+
+import shutil
+from types import SimpleNamespace
+
+import huggingface_hub
+import pytest
+
+from explain_audit.errors import InputError
+from explain_audit.metrics.elaboration import depths
+from explain_audit.metrics.embedding import Embedder
+from explain_audit.metrics.embedding.source import MINILM, MPNET, locate
+
+
+@pytest.fixture
+def copy(tmp_path):
+    """Copies a model to a folder, as an auditor without a network would."""
+    folders = {known: locate(known.name).folder for known in (MPNET, MINILM)}
+
+    def link_or_copy(source, target):
+        if source.endswith(".safetensors"):
+            return (tmp_path / target).symlink_to(source)
+        return shutil.copy(source, target)
+
+    def copy(known):
+        target = tmp_path / known.name.split("/")[1]
+        return shutil.copytree(folders[known], target, copy_function=link_or_copy)
+
+    return copy
+
+
+@pytest.fixture
+def offline(copy, monkeypatch):
+    """No network. The fixture is the list of the models that were asked for."""
+    asked = []
+
+    def model_info(name, **_):
+        asked.append(name)
+        raise ConnectionError("no route to the hub")
+
+    monkeypatch.setattr(huggingface_hub, "model_info", model_info)
+    return asked
+
+
+@pytest.fixture
+def screen_not_cached(offline, monkeypatch):
+    find = huggingface_hub.try_to_load_from_cache
+    monkeypatch.setattr(
+        huggingface_hub,
+        "try_to_load_from_cache",
+        lambda name, file: None if name == MINILM.name else find(name, file),
+    )
+
+
+def test_a_model_on_disk_needs_no_network(offline, capsys):
+    embedder = Embedder("all-mpnet-base-v2", device="cpu")
+    embedder.check()
+    assert MINILM.name in embedder.describe()["screen"]
+    assert (offline, capsys.readouterr().err) == ([], "")
+
+
+@pytest.mark.parametrize(
+    ("model", "cause"),
+    [("some/model", "no route to the hub"), ("./absent", "no such folder"), (".", "lacks")],
+)
+def test_a_missing_model_names_the_way_out(offline, monkeypatch, tmp_path, model, cause):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(InputError, match=f'{cause}.*--without depth.*without="depth"'):
+        Embedder(model).check()
+
+
+def test_a_download_is_announced_with_its_size_and_takes_one_copy(monkeypatch, capsys, copy):
+    folder, calls = copy(MINILM), []
+    names = ["config.json", "model.safetensors", "pytorch_model.bin", "onnx/model.onnx", "a.h5"]
+    files = SimpleNamespace(siblings=[SimpleNamespace(rfilename=name) for name in names])
+
+    def download(name, allow_patterns, **_):
+        calls.append((capsys.readouterr().err, allow_patterns))
+        return folder
+
+    size = SimpleNamespace(size=438e6)
+    monkeypatch.setattr(huggingface_hub, "model_info", lambda *_, **__: files)
+    monkeypatch.setattr(huggingface_hub, "get_hf_file_metadata", lambda _: size)
+    monkeypatch.setattr(huggingface_hub, "snapshot_download", download)
+    assert locate("some/model").folder == folder
+    assert "Downloading some/model" in calls[0][0] and "(438 MB)" in calls[0][0]
+    assert calls[-1][1] == ["config.json", "model.safetensors"]
+
+
+def test_a_missing_screen_is_announced_and_left_out(screen_not_cached, capsys):
+    embedder = Embedder(MPNET.name, device="cpu")
+    texts = [["The firm went bankrupt.", "Debt is low.", "This company became insolvent."]]
+    assert list(depths(texts, embedder)) == [2]
+    assert "screening model" in capsys.readouterr().err
+    assert MINILM.name not in str(embedder.describe())
+    assert "+" not in embedder.version
+
+
+def test_a_copied_model_is_recognised_and_its_screen_found_beside_it(
+    screen_not_cached, offline, copy, capsys
+):
+    folder = str(copy(MPNET))
+    assert Embedder(folder, device="cpu").describe()["backend"] == "onnxruntime"
+    assert "Copy it to" in capsys.readouterr().err
+    copy(MINILM)
+    assert MINILM.name in Embedder(folder, device="cpu").describe()["screen"]
+    assert offline == []
+
+
+def test_a_changed_model_has_another_version_and_no_screens(copy):
+    folder = copy(MPNET)
+    before = locate(str(folder)).revision
+    (folder / "1_Pooling" / "config.json").write_text('{"pooling_mode_cls_token": true}')
+    changed = Embedder(str(folder), device="cpu")
+    assert changed.version != before
+    assert list(changed.screens(0.75)) == []
+
+
+def test_damaged_weights_are_an_input_error(copy):
+    weights = copy(MINILM) / "model.safetensors"
+    weights.unlink()
+    weights.write_bytes(b"cut short")
+    with pytest.raises(InputError, match="--without depth"):
+        Embedder(str(weights.parent), device="cpu").embed(["A sentence."])
+
+
+@pytest.mark.parametrize("device", ["gpu", "cuda:99"])
+def test_an_unusable_device_fails_at_the_check(device):
+    with pytest.raises(InputError, match="Choose cpu, cuda or mps"):
+        Embedder(MPNET.name, device=device).check()
