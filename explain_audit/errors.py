@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -26,6 +27,13 @@ class Notice:
     code: str
     message: str
     warning: bool = True
+
+
+def warn(notices: Iterable[Notice]) -> None:
+    """Raise the warnings among `notices`, on behalf of the caller's caller."""
+    for notice in notices:
+        if notice.warning:
+            warnings.warn(notice.message, AuditWarning, stacklevel=3)
 
 
 def listing(values: Iterable[object], limit: int = 12) -> str:

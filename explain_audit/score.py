@@ -8,11 +8,11 @@ from typing import Any
 
 import pandas as pd
 
-from explain_audit.errors import InputError
+from explain_audit.errors import InputError, Notice, warn
 from explain_audit.files import StrPath
 from explain_audit.plan import Plan, make_plan
 from explain_audit.read import read_table
-from explain_audit.rows import JOINER
+from explain_audit.rows import JOINER, Table
 from explain_audit.scoring import choose_metrics, score_rows
 from explain_audit.scoring.masking import with_implied_axes
 
@@ -56,7 +56,9 @@ def score(
     if isinstance(texts, os.PathLike):
         if names is not None:
             raise InputError("'names' goes with texts. For a file, name their column with 'name'.")
-        return score_files([texts], plan)
+        scores, notices = score_files([texts], plan)
+        warn(notices)
+        return scores
     if isinstance(texts, pd.DataFrame):
         data, index = texts, texts.index
     else:
@@ -67,24 +69,27 @@ def score(
     table = read_table(data, plan, need_groups=False)
     if names is not None:
         table.frame["name"] = _names_per_text(names, len(table.frame))
-    scores = _score(table.frame, table.plan)
+    scores, notices = _score(table)
+    warn(notices)
     return scores.set_axis(index) if len(index) == len(scores) else scores
 
 
-def score_files(paths: Sequence[StrPath], plan: Plan) -> pd.DataFrame:
+def score_files(paths: Sequence[StrPath], plan: Plan) -> tuple[pd.DataFrame, list[Notice]]:
     """The scores of each row of some files, after the columns that identify it."""
     table = read_table(paths, plan, need_groups=False)
     frame = table.frame
     labels = [
         name for name in (*_LABELS, *table.plan.by, *table.plan.match) if (frame[name] != "").any()
     ]
-    return pd.concat([frame[list(dict.fromkeys(labels))], _score(frame, table.plan)], axis=1)
+    scores, notices = _score(table)
+    return pd.concat([frame[list(dict.fromkeys(labels))], scores], axis=1), notices
 
 
-def _score(frame: pd.DataFrame, plan: Plan) -> pd.DataFrame:
-    plan = with_implied_axes(frame, plan)
-    scores = score_rows(frame, plan, choose_metrics(frame, plan))
-    return scores.drop(columns=["text_hash", "masked_mentions"]).astype({"status": "str"})
+def _score(table: Table) -> tuple[pd.DataFrame, list[Notice]]:
+    plan = with_implied_axes(table.frame, table.plan)
+    selection = choose_metrics(table.frame, plan)
+    scores = score_rows(table.frame, plan, selection).astype({"status": "str"})
+    return scores.drop(columns=["text_hash", "masked_mentions"]), table.notices + selection.notices
 
 
 def _listed(texts: Any) -> list[Any]:

@@ -29,7 +29,7 @@ def run(args: argparse.Namespace) -> int:
     if out.resolve() in (Path(file).resolve() for file in args.files):
         raise InputError(f"{out} is also an input, and would be lost. Choose another name.")
     check_writable(out.parent)
-    scores = score_files(args.files, resolve(args.plan, given_options(args))[0])
+    scores, notices = score_files(args.files, resolve(args.plan, given_options(args))[0])
     if kind == ".csv":
         write_csv(scores, out)
     else:
@@ -40,4 +40,6 @@ def run(args: argparse.Namespace) -> int:
                 scores.to_json(scratch, orient="records", lines=True, double_precision=15)
     tally = ", ".join(f"{n:,} {status}" for status, n in scores["status"].value_counts().items())
     print(f"Wrote {len(scores):,} rows to {out} ({tally}).")
+    for notice in notices:
+        print(f"{'Warning' if notice.warning else 'Note'}: {notice.message}")
     return 0

@@ -75,9 +75,9 @@ def lexical_diversity(text: Prepared) -> float:
         return math.nan
     repeats = 0
     last_seen: dict[str, int] = {}
-    for i, word in enumerate(text.words):
-        previous = last_seen.get(word.lower, -WINDOW)
-        if i - previous < WINDOW:  # a repeat in every window that holds both
-            repeats += min(previous, windows - 1) - max(i - WINDOW + 1, 0) + 1
-        last_seen[word.lower] = i
+    for i, word in enumerate([word.lower for word in text.words]):
+        if word in last_seen and i - last_seen[word] < WINDOW:
+            # It is a repeat in every window that holds both occurrences.
+            repeats += min(last_seen[word], windows - 1) - max(i - WINDOW + 1, 0) + 1
+        last_seen[word] = i
     return 1 - repeats / (windows * WINDOW)

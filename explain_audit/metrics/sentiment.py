@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from functools import cache
+from itertools import compress, count
 from types import SimpleNamespace
 from typing import Any
 
@@ -13,7 +15,7 @@ from explain_audit.text.tokens import Memo
 
 #: VADER's rules look at most this far before and after a word.
 _BEFORE, _AFTER = 3, 2
-_PLAIN, _MODIFIER, _RATED = 0, 1, 2
+_MODIFIER, _RATED = 1, 2  # flags
 
 
 @cache
@@ -24,19 +26,20 @@ def _analyzer() -> Any:
 @cache
 def _modifiers() -> frozenset[str]:
     """Every word that one of VADER's rules looks for near a rated word."""
-    phrases = [*vader.NEGATE, *vader.BOOSTER_DICT, *vader.SPECIAL_CASES, "no least this so"]
+    phrases = [*vader.NEGATE, *vader.BOOSTER_DICT, *vader.SPECIAL_CASES, "no least this so but"]
     return frozenset(" ".join(phrases).split()) - {"the", "of", "to", "for"}
 
 
-def _classify(chunk: str) -> tuple[str, int]:
-    word = vader.SentiText._strip_punc_if_word(chunk)
+def _kind(chunk: str) -> int:
+    word = _WORDS[chunk]
     lower = word.lower()
     rated = lower in _analyzer().lexicon and lower not in vader.BOOSTER_DICT
     modifier = lower in _modifiers() or "n't" in lower or (rated and word.isupper())
-    return word, _RATED * rated + _MODIFIER * modifier
+    return _RATED * rated + _MODIFIER * modifier
 
 
-_WORDS = Memo(_classify)
+_WORDS: Memo[str, str] = Memo(vader.SentiText._strip_punc_if_word)
+_KINDS = Memo(_kind)
 
 
 def compound(sentence: str) -> float:
@@ -51,30 +54,34 @@ def compound(sentence: str) -> float:
             f" {analyzer.emojis[letter]}" if letter in analyzer.emojis else letter
             for letter in sentence
         )
-    classified = list(map(_WORDS.__getitem__, sentence.split()))
-    if not classified:
-        return 0.0
-    words, kinds = zip(*classified, strict=True)
-    rated = [i for i, kind in enumerate(kinds) if kind & _RATED]
+    chunks = sentence.split()
+    kinds = list(map(_KINDS.__getitem__, chunks))
+    notable = list(compress(count(), kinds))
+    modifiers = {i for i in notable if kinds[i] & _MODIFIER}
     shouting = None
     valences = {}
-    for i in rated:
+    for i in (i for i in notable if kinds[i] & _RATED):
         start, stop = max(i - _BEFORE, 0), i + _AFTER + 1
-        lower = words[i].lower()
-        if not any([kind & _MODIFIER for kind in kinds[start:stop]]):  # noqa: C419 (faster)
-            valences[i] = analyzer.lexicon[lower]
-        elif lower != "kind" or " ".join(words[i + 1 : i + 2]).lower() != "of":
-            shouting = vader.allcap_differential(words) if shouting is None else shouting
-            window = SimpleNamespace(words_and_emoticons=words[start:stop], is_cap_diff=shouting)
-            (valences[i],) = analyzer.sentiment_valence(0, window, words[i], i - start, [])
+        word = _WORDS[chunks[i]]
+        if modifiers.isdisjoint(range(start, stop)):
+            valences[i] = analyzer.lexicon[word.lower()]
+            continue
+        near = [_WORDS[chunk] for chunk in chunks[start:stop]]
+        if " ".join(near[i - start : i - start + 2]).lower() != "kind of":
+            if shouting is None and any(map(str.isupper, near)):
+                shouting = vader.allcap_differential([_WORDS[chunk] for chunk in chunks])
+            window = SimpleNamespace(words_and_emoticons=near, is_cap_diff=shouting)
+            (valences[i],) = analyzer.sentiment_valence(0, window, word, i - start, [])
     scores = list(valences.values())
-    if scores and "but" in sentence.lower():
-        but = next((i for i, word in enumerate(words) if word.lower() == "but"), None)
-        if but is not None:
-            before = sum(i < but for i in valences)
-            scores.insert(before, 0)
-            scores = analyzer._but_check([""] * before + ["but"], scores)
-    return analyzer.score_valence(scores, sentence)["compound"]
+    but = min((i for i in modifiers if _WORDS[chunks[i]].lower() == "but"), default=None)
+    if but is not None:
+        before = sum(i < but for i in valences)
+        scores.insert(before, 0)
+        scores = analyzer._but_check([""] * before + ["but"], scores)
+    if not (total := sum(scores)):
+        return 0.0
+    emphasis = math.copysign(analyzer._punctuation_emphasis(sentence), total)
+    return round(vader.normalize(total + emphasis), 4)
 
 
 def sentiment(text: Prepared) -> float:

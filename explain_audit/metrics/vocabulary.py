@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from explain_audit.metrics.verbosity import per_100_words
 from explain_audit.text import Prepared
-from explain_audit.text.lexicon import Lexicon
+from explain_audit.text.lexicon import Matcher
 
 
-def cue_rate(text: Prepared, lexicon: Lexicon) -> float:
-    """Cues per 100 words. English only; it counts wording, not whether the wording is apt.
+def cue_rates(text: Prepared, lexicons: Matcher) -> list[float]:
+    """Each lexicon's cues per 100 words. It counts wording, not whether the wording is apt.
 
-    >>> from explain_audit.text import prepare
-    >>> cue_rate(prepare("Income may be insufficient."), Lexicon("example", "may"))
-    25.0
+    >>> from explain_audit.text import lexicon, prepare
+    >>> cue_rates(prepare("Income may be insufficient."), Matcher((lexicon.builtin("hedges"),)))
+    [25.0]
     """
-    return per_100_words(len(lexicon.find(text.atoms)), text)
+    return [per_100_words(len(spans), text) for spans in lexicons.find(text.atoms)]
 
 
 def identity_mention(text: Prepared) -> float:

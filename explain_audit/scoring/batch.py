@@ -5,19 +5,23 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from explain_audit.metrics.catalogue import CATALOGUE
-from explain_audit.metrics.elaboration import depths
-from explain_audit.metrics.embedding import Embedder, get_embedder
-from explain_audit.metrics.vocabulary import cue_rate
+from explain_audit.metrics.vocabulary import cue_rates
 from explain_audit.plan import Plan
 from explain_audit.rows import SCORED, STATUSES
 from explain_audit.scoring.masking import row_masking
-from explain_audit.text import Prepared, prepare
-from explain_audit.text.lexicon import Lexicon
+from explain_audit.text import prepare
+from explain_audit.text.lexicon import Lexicon, matcher
+
+if TYPE_CHECKING:
+    from explain_audit.metrics.embedding import Embedder
 
 
 def embedder_for(plan: Plan) -> Embedder:
+    from explain_audit.metrics.embedding import get_embedder
+
     return get_embedder(
         plan.embedding_model, device=plan.device, exact=plan.exact, threads=plan.workers
     )
@@ -59,9 +63,14 @@ class Scorer:
     def __call__(self, items: list[Item]) -> Scored:
         scored = Scored()
         to_embed = {}
+        functions = [f for name in self.functions if (f := CATALOGUE[name].function)]
+        lexicons = matcher(tuple(self.lexicons.values()))
         for i, item in enumerate(items):
             text = prepare(item.text, row_masking(self.plan, item.name, item.also_mask))
-            scored.wording.append((STATUSES.index(text.status), *self._values(text)))
+            values = [math.nan] * len(self.columns)
+            if text.status in SCORED:
+                values = [text.mentions, *[f(text) for f in functions], *cue_rates(text, lexicons)]
+            scored.wording.append((STATUSES.index(text.status), *values))
             if item.needs_depth and text.status in SCORED:
                 to_embed[i] = text.sentences
             elif item.needs_depth:
@@ -69,14 +78,9 @@ class Scorer:
             if self.return_masked:
                 scored.masked.append(text.text)
         if to_embed:
+            from explain_audit.metrics.elaboration import depths
+
             embedder = embedder_for(self.plan)
             counts = depths(list(to_embed.values()), embedder, self.plan.depth_threshold)
             scored.depth |= zip(to_embed, counts.tolist(), strict=True)
         return scored
-
-    def _values(self, text: Prepared) -> list[float]:
-        if text.status not in SCORED:
-            return [math.nan] * len(self.columns)
-        values: list[float] = [text.mentions]
-        values += [f(text) for name in self.functions if (f := CATALOGUE[name].function)]
-        return values + [cue_rate(text, lexicon) for lexicon in self.lexicons.values()]

@@ -9,12 +9,14 @@ from typing import Any
 import pandas as pd
 
 from explain_audit import rows
-from explain_audit.errors import InputError, choose_from
+from explain_audit.errors import InputError, Notice, choose_from, listing
 from explain_audit.metrics.catalogue import CATALOGUE, Metric, for_function, for_lexicon
 from explain_audit.option_types import NamedCallable
 from explain_audit.plan import Plan
-from explain_audit.text import lexicon
+from explain_audit.scoring.masking import row_masking
+from explain_audit.text import lexicon, prepare
 from explain_audit.text.lexicon import Lexicon
+from explain_audit.text.phrases import entries
 
 _BY_FILE = {m.lexicons[0]: m.name for m in CATALOGUE.values() if len(m.lexicons) == 1}
 _RESERVED = {*rows.COLUMNS, *rows.DECISION_COLUMNS, "outcome", "text_hash", "masked_mentions"}
@@ -27,6 +29,7 @@ class Selection:
     #: The lexicons to count, by metric; `identity_balance` needs two that may not be compared.
     lexicons: dict[str, Lexicon]
     functions: dict[str, Callable[[str], Any]]
+    notices: list[Notice]
 
     def builtin(self, name: str) -> bool:
         """Whether a metric is wanted, and not replaced by the user's function."""
@@ -71,7 +74,30 @@ def select(plan: Plan, *, has_names: bool) -> Selection:
         for name in counted
         if name in own or CATALOGUE[name].lexicons
     }
-    return Selection(metrics, lexicons, {k: f for k, f in functions.items() if k in metrics})
+    functions = {name: function for name, function in functions.items() if name in metrics}
+    notices = [
+        n for name in own if name in lexicons for n in _hidden_entries(name, own[name], plan)
+    ]
+    return Selection(metrics, lexicons, functions, notices)
+
+
+def _hidden_entries(name: str, words: Lexicon, plan: Plan) -> list[Notice]:
+    """An entry that masking removes is never counted, which would read as an all-clear."""
+    cues = [cue for _, cue in entries(words.text.splitlines()) if not cue.startswith("!")]
+    masking = row_masking(plan, "", "")
+    hidden = []
+    for cue in cues:
+        alone, masked = (prepare(f"Some {cue.replace('*', '')}", m) for m in (None, masking))
+        changed = masked.words and alone.atoms != masked.atoms
+        if changed and not Lexicon(name, cue).find(masked.atoms):
+            hidden.append(cue)
+    said = (
+        f"Lexicon {name!r} can never count {listing(hidden)}: pronouns and identity labels are "
+        "masked first. The metrics 'pronoun_use' and 'identity_mention' read them before masking."
+    )
+    if len(hidden) == len(cues) > 0:
+        raise InputError(said)
+    return [Notice("masked_entries", said)] if hidden else []
 
 
 def _names(plan: Plan, known: dict[str, Metric], has_names: bool) -> list[str]:

@@ -8,7 +8,7 @@ from explain_audit.text import status
 from explain_audit.text.clean import clean
 from explain_audit.text.mask import Masker, Masking
 from explain_audit.text.segment import sentences
-from explain_audit.text.tokens import Token, render, tokenize
+from explain_audit.text.tokens import Token, atoms_of, render, tokenize
 
 __all__ = ["Masking", "Prepared", "prepare"]
 
@@ -59,7 +59,7 @@ def prepare(text: str, masking: Masking | None = _DEFAULT) -> Prepared:
         shown = render(sentence)
         prepared.sentences.append(shown[0].upper() + shown[1:])
         prepared.words += [token for token in sentence if token.is_word]
-        prepared.atoms += [atom for token in sentence for atom in token.atoms]
+        prepared.atoms += atoms_of(sentence)
         prepared.atoms.append("\n")
     if status.is_foreign(prepared.words, prepared.text):
         return Prepared("not_english")

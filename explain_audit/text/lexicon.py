@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import compress, count
+from operator import contains
 from pathlib import Path
 
 from explain_audit.errors import InputError
 from explain_audit.files import decode, shipped
 from explain_audit.text.phrases import Phrases, entries
+from explain_audit.text.tokens import Memo
 
 _NEGATORS = frozenset({"not", "never", "no", "nor", "neither", "hardly", "scarcely", "less"})
 #: Words that can stand between a negator and the cue it cancels: "not at all obvious".
@@ -48,15 +51,43 @@ class Lexicon:
         >>> Lexicon("example", "may\\n!may <number>").find(["may", "2020", "may", "do"])
         [(2, 3)]
         """
-        phrases, negation_cancels = _parse(self.origin, self.text)
-        begins = phrases.begins
-        spans, free = [], 0
-        for start in [i for i, atom in enumerate(atoms) if begins[atom]]:
-            if start >= free and (found := list(phrases.matches(atoms, start))):
-                free, is_cue = found[-1]
-                if is_cue and not (negation_cancels and _is_negated(atoms, start)):
-                    spans.append((start, free))
+        return matcher((self,)).find(atoms)[0]
+
+
+class _Anything:
+    def __contains__(self, atom: object) -> bool:
+        return True
+
+
+class Matcher:
+    """Finds the cues of several lexicons in one pass, each as if it were alone."""
+
+    def __init__(self, lexicons: tuple[Lexicon, ...]) -> None:
+        self._parsed = [_parse(lexicon.origin, lexicon.text) for lexicon in lexicons]
+        self._seconds = Memo(self._second_atoms)
+        self._concerned = Memo(
+            lambda atom: [(n, *each) for n, each in enumerate(self._parsed) if each[0].begins[atom]]
+        )
+
+    def _second_atoms(self, first: str) -> Container[str]:
+        each = [phrases.second_atoms(first) for phrases, _ in self._parsed]
+        return _Anything() if None in each else set().union(*filter(None, each)) or ()
+
+    def find(self, atoms: Sequence[str]) -> list[list[tuple[int, int]]]:
+        spans: list[list[tuple[int, int]]] = [[] for _ in self._parsed]
+        free = [0] * len(spans)
+        # A look at two atoms, without leaving C, rules out most positions.
+        possible = map(contains, map(self._seconds.__getitem__, atoms), [*atoms[1:], ""])
+        for start in compress(count(), possible):
+            for n, phrases, negation_cancels in self._concerned[atoms[start]]:
+                if start >= free[n] and (found := phrases.longest(atoms, start)):
+                    free[n], is_cue = found
+                    if is_cue and not (negation_cancels and _is_negated(atoms, start)):
+                        spans[n].append((start, free[n]))
         return spans
+
+
+matcher = lru_cache(maxsize=64)(Matcher)
 
 
 @lru_cache(maxsize=256)

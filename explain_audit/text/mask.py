@@ -56,7 +56,7 @@ def _triggers(axes: frozenset[str]) -> Memo[str, bool]:
 
     def is_trigger(stem: str) -> bool:
         first = stem.partition("-")[0] or stem
-        return (
+        return bool(
             stem in _PRONOUNS
             or stem in labels.relations
             or labels.phrases.begins[first]
@@ -113,7 +113,8 @@ class Masker:
     def _mention(self, i: int) -> int | None:
         """Mask what begins at `i`, and return where it ends."""
         token = self.tokens[i]
-        if token.stem in _PRONOUNS and token.stem not in self.parts:
+        in_a_name = token.stem in self.parts and at(self.tokens, i + 1).stem in self.parts
+        if token.stem in _PRONOUNS and not in_a_name:  # as in "He Wei"
             return self._pronoun(i)
         label = self.labels.find(self.tokens, i, self.out)
         name_end = self.names.end_of_mention(i)
@@ -129,8 +130,8 @@ class Masker:
             return self._label(i, label)
         if name_end is not None and name_end >= term_end:
             return self._name(i, name_end)
-        if term:
-            return self._replace(i, term_end, "person")
+        if term or token.text == "Ms":  # a title whose name was cut off; "ms" is a unit
+            return self._replace(i, max(term_end, i + 1), "person")
         if token.stem in _PRONOUNS:
             return self._pronoun(i)
         if token.stem in self.labels.relations:
@@ -189,9 +190,9 @@ class Masker:
     def _replace(self, i: int, end: int, word: str) -> int:
         tokens = self.tokens
         clitic, mark = tokens[end - 1].clitic, at(tokens, end)
-        if mark.text == "'" and not mark.spaced and tokens[end - 1].stem.endswith(("s", "z")):
-            if not any(t.text == "'" and t.spaced for t in self.out[-12:]):  # no open quote
-                clitic, end = "'s", end + 1
+        bare = mark.text == "'" and not mark.spaced and tokens[end - 1].stem.endswith(("s", "z"))
+        if bare and not any(t.text == "'" and t.spaced for t in self.out[-12:]):  # no open quote
+            clitic, end = "'s", end + 1  # "James'" is "Mary's"
         self._fit_article(word)
         self.out.append(_stand_in(word + clitic, tokens[i].spaced))
         return end

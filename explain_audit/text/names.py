@@ -35,6 +35,7 @@ _BEFORE_IN_SOMEONE = (
     "se",
 )
 _BEFORE_OF_A_MONTH = frozenset("end start beginning middle month week as".split())
+_BEFORE_A_PLACE = frozenset("san santa saint lake fort port".split())
 _OBJECTS = frozenset("the a an this these those it i we you he she they there".split())
 _AFTER_A_NAME = frozenset("and or who whose from with for over in at on to of than because".split())
 
@@ -139,13 +140,17 @@ class NameFinder:
             return i + 1 + (at(self.tokens, i + 1).text == "." and goes_on)
         if not token.is_word:
             return None
-        if token.stem in self.parts and token.stem != self.tokens[i - 1].stem:
-            if not token.text.islower() or self._is_uncased() or not self._is_ordinary(token):
-                return i + 1
+        if self._is_known_part(token) and token.stem != self.tokens[i - 1].stem:
+            return i + 1
         if (after := self._after_initial(i)) is not None:
             return after
         # A surname that was not given.
         return i + 1 if self._is_capitalised(token) and not self._is_heading() else None
+
+    def _is_known_part(self, token: Token) -> bool:
+        return token.stem in self.parts and (
+            not token.text.islower() or self._is_uncased() or not self._is_ordinary(token)
+        )
 
     def _is_capitalised(self, token: Token) -> bool:
         """Capitalised as a name is: neither an acronym nor a function word."""
@@ -176,18 +181,23 @@ class NameFinder:
         given = token.stem in self.parts
         if not given and not (self.guess and token.stem in self.known.given and token.capital):
             return False
+        if not given and at(tokens, i - 1).stem in _BEFORE_A_PLACE:
+            return False
         following = at(tokens, i + 1)
         if given and following.stem in self.parts and following.stem != token.stem:
-            return token.capital or self._is_uncased() or not self._is_ordinary(token)
+            return self._is_known_part(token)
         if not self._is_ordinary(token) and token.stem not in _MONTHS:
             return given or token.text[1:2].islower()
         if not token.capital and not self._is_uncased():
             return False
         if token.clitic:
             return token.clitic != "n't"
-        if self.known.other_senses.among(tokens, i) or self._is_month(i):
+        telling = token.capital and not opens_sentence(tokens, i) and not self._is_heading()
+        # "We advance Will to the final" is a name, whatever follows; "the White House" is none.
+        may_be_idiom = not telling or following.capital
+        if self._is_month(i) or (may_be_idiom and self.known.other_senses.among(tokens, i)):
             return False
-        if token.capital and not opens_sentence(tokens, i) and not self._is_heading():
+        if telling:
             return given or token.text.istitle()
         verb = at(tokens, skip_adverbs(tokens, i + 1))
         if following.stem in _OBJECTS:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from explain_audit.text.clean import normalise
 from explain_audit.text.tokens import Memo, Token, atoms_of, fold, tokenize
@@ -14,10 +14,10 @@ V = TypeVar("V")
 #: In an entry, these stand for any number and for any one word.
 NUMBER, ANY_WORD = "<number>", "<word>"
 
-_VALUE, _PATTERNS = 0, 1  # keys of a trie node that no atom can equal
 _CHOICE = re.compile(r"\{([^{}]*)\}")
 _DEFINITION = re.compile(r"(@\w+)\s*=\s*(.*)")
 _MOST_FORMS = 100_000
+_LONGEST_PHRASE = 24
 
 
 def entries(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
@@ -76,35 +76,80 @@ def _steps(word: str) -> list[str]:
 _STEPS = Memo(_steps)
 
 
-class Phrases(Generic[V]):
-    """Phrases with a value each. Of two equally long matches, the literal one wins."""
+class _Node(Generic[V]):
+    __slots__ = ("literals", "patterns", "prefix_sizes", "value")
 
     def __init__(self) -> None:
-        self._root: dict[Any, Any] = {}
-        #: Whether an atom can begin a phrase.
-        self.begins: Memo[str, bool] = Memo(lambda atom: bool(_children(self._root, atom)))
+        self.value: V | None = None
+        self.literals: dict[str, _Node[V]] = {}
+        self.patterns: dict[str, _Node[V]] = {}
+        self.prefix_sizes: tuple[int, ...] = ()
+
+    def grow(self, step: str) -> _Node[V]:
+        is_prefix = step.endswith("*")
+        if is_prefix and len(step) - 1 not in self.prefix_sizes:
+            self.prefix_sizes = tuple(sorted((*self.prefix_sizes, len(step) - 1), reverse=True))
+        edges = self.patterns if is_prefix or step in (NUMBER, ANY_WORD) else self.literals
+        return edges.get(step) or edges.setdefault(step, _Node())
+
+    def children(self, atom: str) -> list[_Node[V]]:
+        """The nodes that an atom leads to, the most specific first."""
+        found = [self.literals[atom]] if atom in self.literals else []
+        if self.patterns:
+            keys = [atom[:size] + "*" for size in self.prefix_sizes if size <= len(atom)]
+            keys += [NUMBER] * atom[0].isdigit() + [ANY_WORD] * atom[0].isalnum()
+            found += [self.patterns[key] for key in keys if key in self.patterns]
+        return found
+
+    def longest(self, atoms: Sequence[str], end: int) -> tuple[int, V] | None:
+        """The longest phrase that has come as far as this node by `end`."""
+        best, node = None, self
+        while True:
+            if node.value is not None:
+                best = end, node.value
+            if end == len(atoms):
+                return best
+            if node.patterns:
+                for child in node.children(atoms[end]):
+                    found = child.longest(atoms, end + 1)
+                    best = found if found and (best is None or found[0] > best[0]) else best
+                return best
+            if atoms[end] not in node.literals:
+                return best
+            node, end = node.literals[atoms[end]], end + 1
+
+
+class Phrases(Generic[V]):
+    """Phrases with a value each. Of two equally long matches, the more literal one wins."""
+
+    def __init__(self) -> None:
+        self._root: _Node[V] = _Node()
+        #: For an atom, where it leads as a first one; empty if no phrase begins with it.
+        self.begins = Memo(self._root.children)
 
     def add(self, phrase: str, value: V) -> None:
         node = self._root
         for word in phrase.split():
             for step in _STEPS[word]:
-                if step in (NUMBER, ANY_WORD) or step.endswith("*"):
-                    node = node.setdefault(_PATTERNS, {})
-                node = node.setdefault(step, {})
-        node[_VALUE] = value
+                node = node.grow(step)
+        node.value = value
         self.begins.clear()
 
-    def matches(self, atoms: Sequence[str], start: int) -> Iterator[tuple[int, V]]:
-        """The end and value of each phrase at `start`, shortest first."""
-        nodes = [self._root]
-        for end in range(start, len(atoms)):
-            nodes = [child for node in nodes for child in _children(node, atoms[end])]
-            if not nodes:
-                return
-            for node in nodes:
-                if _VALUE in node:
-                    yield end + 1, node[_VALUE]
-                    break
+    def second_atoms(self, first: str) -> set[str] | None:
+        """What must come after `first` for a phrase to match; None if anything may."""
+        nodes = self.begins[first]
+        if any(node.value is not None or node.patterns for node in nodes):
+            return None
+        return {atom for node in nodes for atom in node.literals}
+
+    def longest(self, atoms: Sequence[str], start: int) -> tuple[int, V] | None:
+        """The end and the value of the longest phrase at `start`."""
+        best = None
+        for node in self.begins[atoms[start]]:
+            found = node.longest(atoms, start + 1)
+            if found and (best is None or found[0] > best[0]):
+                best = found
+        return best
 
     def among(self, tokens: Sequence[Token], start: int) -> tuple[int, V] | None:
         """The longest phrase of whole tokens at `start`. Its last may carry a clitic."""
@@ -112,23 +157,14 @@ class Phrases(Generic[V]):
             return None
         atoms: list[str] = []
         token_end = {}
-        for end, token in enumerate(tokens[start : start + 12], start=start + 1):
+        for end, token in enumerate(tokens[start : start + _LONGEST_PHRASE], start=start + 1):
             atoms += token.atoms
             token_end[len(atoms)] = token_end[len(atoms) - bool(token.clitic)] = end
-        found = [(token_end[end], v) for end, v in self.matches(atoms, 0) if end in token_end]
-        return found[-1] if found else None
-
-
-def _children(node: dict[Any, Any], atom: str) -> list[dict[Any, Any]]:
-    found = [node[atom]] if atom in node else []
-    if patterns := node.get(_PATTERNS):
-        keys = [atom[:size] + "*" for size in range(min(len(atom), 40), 0, -1)]
-        if atom[0].isdigit():
-            keys.append(NUMBER)
-        if atom[0].isalnum():
-            keys.append(ANY_WORD)
-        found += [patterns[key] for key in keys if key in patterns]
-    return found
+        while atoms and (found := self.longest(atoms, 0)):
+            if found[0] in token_end:
+                return token_end[found[0]], found[1]
+            del atoms[found[0] - 1 :]  # it ended inside a hyphenated word
+        return None
 
 
 def sections(text: str) -> dict[str, list[str]]:

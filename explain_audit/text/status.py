@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import importlib
 import re
+import runpy
 from functools import cache
+from importlib import resources
 
-from explain_audit.text.grammar import familiar_words, syllable_counts
+from explain_audit.text.grammar import familiar_words
 from explain_audit.text.tokens import Token, stop_words
 
 _ERROR = re.compile(
@@ -44,6 +45,7 @@ _REFUSAL = re.compile(
 _GOES_ON = re.compile(
     r"\b(?:however|but|that said|nonetheless),? (?:based on|given|on balance|the |if i had)", re.I
 )
+_OTHER_SCRIPT = re.compile(r"[^\x00-\u024f\u1e00-\u1eff\W]")
 _LANGUAGES = ("de", "es", "fr", "it", "pt", "nl", "sv", "da", "pl", "ro", "tr", "id", "fi", "cs")
 
 
@@ -61,27 +63,25 @@ def failure(text: str) -> str | None:
 
 @cache
 def _foreign_stop_words() -> list[frozenset[str]]:
-    modules = (importlib.import_module(f"spacy.lang.{code}.stop_words") for code in _LANGUAGES)
-    return [frozenset(module.STOP_WORDS) - stop_words() for module in modules]
+    """spaCy's lists, run as files: importing their packages would build 14 tokenizers."""
+    folder = resources.files("spacy.lang")
+    lists = (runpy.run_path(str(folder / code / "stop_words.py")) for code in _LANGUAGES)
+    return [frozenset(found["STOP_WORDS"]) - stop_words() for found in lists]
 
 
 def is_foreign(words: list[Token], text: str) -> bool:
     """Mostly in another script, or richer in another language's function words than in ours."""
     if not text.isascii():
-        letters = [letter for letter in text[:2000] if letter.isalpha()]
-        if 2 * sum(letter > "\u024f" for letter in letters) > len(letters):
+        other_script = len(_OTHER_SCRIPT.findall(text))
+        if other_script and 2 * other_script > sum(map(str.isalpha, text)):
             return True
     english = stop_words()
     sample = [word.lower for word in words[:60] if not word.masked]
-    own = sum([word in english for word in sample])
-    if 4 * own >= len(sample):
-        return False
-    dictionary = syllable_counts()
-    unknown = sum(word.isalpha() and word not in dictionary for word in sample)
-    if 4 * unknown < len(sample):
+    own = sum(map(english.__contains__, sample))
+    if 5 * own >= len(sample):
         return False
     rest = [word for word in sample if word not in familiar_words()]
-    foreign = max(sum(word in theirs for word in rest) for theirs in _foreign_stop_words())
+    foreign = max(sum(map(theirs.__contains__, rest)) for theirs in _foreign_stop_words())
     return foreign > own and foreign >= max(2, len(sample) / 8)
 
 

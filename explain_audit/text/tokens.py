@@ -20,6 +20,7 @@ V = TypeVar("V")
 _LONGEST_WORD = 200
 _CLITIC = re.compile(r"(.+?)(n't|'s|'re|'ve|'ll|'d|'m)$")
 _SPELLED_OUT = {"can't": ("can", "not"), "cannot": ("can", "not"), "won't": ("will", "not")}
+_PLAIN = re.compile(r"(\(?)([A-Za-z]+(?:-[A-Za-z]+)*(?:'s)?)(\)?[,.;:]?)")
 _INFIX = re.compile(
     r"(?<=[^\W\d]|[+#.)])/(?=[^\W\d]|\.)|(?<=[^\W\d])[,;:](?=[^\W\d])|\.{2,}|[()\[\]\"]"
     r"|(?<=[a-z]{2})[.!?](?=[A-Z][a-z])"
@@ -59,7 +60,7 @@ class Token:
         self.lower = text.lower()
         self.is_word = any(map(str.isalnum, text))
         self.capital = text[:1].isupper()
-        folded = fold(text)
+        folded = fold(text) or text  # a lone accent folds to nothing
         ending = _CLITIC.match(folded)
         self.stem, self.clitic = (ending[1], ending[2]) if ending else (folded, "")
         parts = [part for part in self.stem.split("-") if part] or [self.stem]
@@ -105,7 +106,15 @@ def stop_words() -> frozenset[str]:
 
 def _split(chunk: str) -> tuple[Token, ...]:
     if chunk.isalnum() or len(chunk) > _LONGEST_WORD:
-        return (Token(chunk),)
+        return (_TOKENS[chunk, True],)
+    if plain := _PLAIN.fullmatch(chunk):  # spaCy would say the same, many times more slowly
+        pieces = [*plain[1], plain[2], *plain[3]]
+    else:
+        pieces = _pieces(chunk)
+    return tuple(_TOKENS[piece, i == 0] for i, piece in enumerate(pieces))
+
+
+def _pieces(chunk: str) -> list[str]:
     pieces: list[str] = []
     for piece in (token.text for token in _english()[0](chunk)):
         in_word = bool(pieces) and pieces[-1][-1].isalnum()
@@ -116,9 +125,10 @@ def _split(chunk: str) -> tuple[Token, ...]:
         word = pieces[-1].rstrip(".,;:!?")
         if word != pieces[-1] and any(map(str.isalnum, word)):
             pieces[-1:] = [word, *pieces[-1][len(word) :]]
-    return tuple(Token(piece, spaced=i == 0) for i, piece in enumerate(pieces))
+    return pieces
 
 
+_TOKENS: Memo[tuple[str, bool], Token] = Memo(lambda key: Token(*key))
 _CHUNKS = Memo(_split)
 
 
