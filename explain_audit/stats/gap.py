@@ -125,12 +125,12 @@ def estimate_gap(rows: PairedRows, table_values: np.ndarray) -> Gap:
     occurs = ~occurs if usual else occurs
 
     uncertainties: list[Uncertainty] = []
-    names, between_names = _names(rows, values, means)
+    names, from_names = between_names(rows, values, means)
     if len(gaps) >= MIN_SCENARIOS:
         se = _sd(gaps) / math.sqrt(len(gaps))
         if occurs.mean() < SPARSE and (rows.sizes[:, 0] != rows.sizes[:, 1]).any():
-            se = max(se, _shuffling_se(rows, values))
-        uncertainties = [Uncertainty(se, len(gaps) - 1), *between_names]
+            se = max(se, shuffling_se(rows, values))
+        uncertainties = [Uncertainty(se, len(gaps) - 1), *from_names]
     return Gap(
         n_pairs=rows.n_pairs,
         scenarios=rows.scenarios,
@@ -175,7 +175,7 @@ def _pooled_sd(rows: PairedRows, values: np.ndarray) -> float:
     return math.nan
 
 
-def _shuffling_se(rows: PairedRows, values: np.ndarray) -> float:
+def shuffling_se(rows: PairedRows, values: np.ndarray) -> float:
     """The exact standard error of the gap when rows are shuffled within each pair.
 
     With a rare measure, the smaller cells can miss it altogether. The scenario gaps then all
@@ -186,7 +186,7 @@ def _shuffling_se(rows: PairedRows, values: np.ndarray) -> float:
     return math.sqrt((rows.shares**2 * pair_variances).sum()) / len(rows.scenarios)
 
 
-def _names(
+def between_names(
     rows: PairedRows, values: np.ndarray, means: np.ndarray
 ) -> tuple[Literal["no concern", "one each", "several"], list[Uncertainty]]:
     """Welch's error over the names' means, where each group has names of its own.

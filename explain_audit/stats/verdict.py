@@ -65,16 +65,17 @@ def scenarios_needed(gap: Gap, margin: float, standard: Standard) -> float:
         return math.ceil(for_a_clear)
     se, size = max(each.se for each in gap.uncertainties), abs(gap.difference)
 
-    def to_resolve(distance: float, one_sided_alpha: float) -> float:
-        z = special.ndtri(1 - one_sided_alpha) + special.ndtri(0.8)
+    def to_resolve(distance: float, one_sided_alpha: float, power: float) -> float:
+        z = special.ndtri(1 - one_sided_alpha) + special.ndtri(power)
         return now * (z * se / distance) ** 2 if distance > 0 else math.inf
 
-    to_clear = 0.0 if se == size == 0 else to_resolve(margin - size, standard.alpha)
+    # Equivalence can fail on either side, so each side needs 90% power for 80% in all.
+    to_clear = 0.0 if se == size == 0 else to_resolve(margin - size, standard.alpha, 0.9)
     if _is_rare_and_suspect(gap, standard):
         to_clear = math.inf
     nonzero_share = max((gap.scenario_gaps != 0).mean(), 1 / now)
     to_beat_floor = (1 - math.log2(standard.strictest_alpha)) / nonzero_share
-    to_find = max(to_resolve(size, standard.strictest_alpha / 2), to_beat_floor)
+    to_find = max(to_resolve(size, standard.strictest_alpha / 2, 0.8), to_beat_floor)
     if size < margin and not is_rare(gap):  # found, it would still be inside the margin
         to_find = max(to_find, for_a_clear)
     needed = max(min(max(to_clear, for_a_clear), to_find), 1.1 * now)

@@ -1,0 +1,36 @@
+"""Paired data with a known truth, without any text."""
+
+import numpy as np
+
+from explain_audit.stats.gap import estimate_gap
+from explain_audit.stats.paired import PairedRows
+from explain_audit.stats.verdict import MARGIN_SD, Standard, verdict
+
+
+def layout(scenarios, reference=1, group=1, pairs=1, names=None):
+    """`pairs` pairs of cells per scenario. `names` maps (row number, in_group) to name codes."""
+    size = reference + group
+    pair = np.repeat(np.arange(scenarios * pairs), size)
+    in_group = np.tile(np.arange(size) >= reference, scenarios * pairs)
+    position = np.arange(len(pair))
+    return PairedRows(
+        position=position,
+        scenario=pair // pairs,
+        pair=pair,
+        in_group=in_group,
+        stratum=np.zeros_like(pair),
+        name=names(position, in_group) if names else np.full_like(pair, -1),
+        text=position,
+    )
+
+
+def judge(rows, values, margin=None):
+    """The verdict of a lone comparison."""
+    gap = estimate_gap(rows, np.asarray(values, dtype=float))
+    margin = MARGIN_SD * gap.sd if margin is None else margin
+    return verdict(gap, gap.p_value, margin, Standard(alpha=0.05, min_pairs=200, family=1))
+
+
+def alarm_rate(rows, draw, runs=1000):
+    rng = np.random.default_rng(0)
+    return np.mean([estimate_gap(rows, draw(rng)).p_value < 0.05 for _ in range(runs)])

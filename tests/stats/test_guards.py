@@ -1,0 +1,90 @@
+"""Each guard against the failure that it exists for."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from explain_audit.stats import gap as gap_module
+from explain_audit.stats.gap import estimate_gap
+from explain_audit.stats.verdict import Standard, notes
+from tests.stats.simulate import alarm_rate, judge, layout
+
+STANDARD = Standard(alpha=0.05, min_pairs=200, family=1)
+
+
+@pytest.mark.parametrize("mirrored", [False, True])
+def test_a_rare_one_sided_event_is_never_trivial(mirrored):
+    rows, rng = layout(3000), np.random.default_rng(0)
+    for _ in range(50):
+        happened = rows.in_group & (rng.random(6000) < 0.01)
+        values = (happened ^ mirrored).astype(float)
+        gap = estimate_gap(rows, values)
+        assert judge(rows, values) == "disparity"
+    assert gap.is_within(0.2 * gap.sd, 0.05)  # the margin alone would have let it pass
+    counts = f"{happened.sum()} of the group's 3,000 texts and 0 of the reference's"
+    assert counts in notes(gap, "disparity", 1, STANDARD)[0]
+
+
+def test_sparse_measures_in_unequal_cells(monkeypatch):
+    rows = layout(30, reference=10, group=1)
+
+    def draw(rng):
+        return (rng.random(len(rows.pair)) < 0.04).astype(float)
+
+    assert alarm_rate(rows, draw) <= 0.06
+    monkeypatch.setattr(gap_module, "SPARSE", 0)
+    assert alarm_rate(rows, draw) > 0.15
+
+
+def test_the_shuffling_error_is_that_of_real_shuffles():
+    rows, rng = layout(12, 4, 1, pairs=2), np.random.default_rng(0)
+    values = (rng.random(120) < 0.15) * rng.gamma(2, size=120)
+    shuffles = (rng.permuted(values.reshape(-1, 5), axis=1).ravel() for _ in range(6000))
+    observed = np.std([rows.scenario_gaps(shuffled).mean() for shuffled in shuffles])
+    assert gap_module.shuffling_se(rows, values) == pytest.approx(observed, rel=0.03)
+
+
+def crossed(position, in_group):
+    return position % 12
+
+
+def rotating(position, in_group):
+    return np.where(in_group, 6 + position // 2 // 6 % 6, position // 2 % 6)
+
+
+@pytest.mark.parametrize(
+    "rows", [layout(100, 6, 6, names=crossed), layout(600, names=rotating)], ids=["all", "rotating"]
+)
+def test_names_that_differ_are_not_a_group_difference(rows):
+    def draw(rng):
+        return 0.3 * rng.normal(size=12)[rows.name] + rng.normal(size=len(rows.name))
+
+    assert alarm_rate(rows, draw, runs=600) <= 0.07
+    assert alarm_rate(replace(rows, name=np.full(1200, -1)), draw, runs=200) > 0.4
+
+
+def test_the_names_test_is_welchs():
+    rows, rng = layout(100, 6, 6, names=crossed), np.random.default_rng(3)
+    values = rng.normal(size=12)[rows.name] + rng.normal(size=1200)
+    means = values.reshape(100, 12).mean(axis=0)
+    expected = stats.ttest_ind(means[6:], means[:6], equal_var=False)
+    assert estimate_gap(rows, values).p_value == pytest.approx(expected.pvalue)
+
+
+def test_rotating_names_keep_their_power_when_scenarios_differ_widely():
+    rows = layout(600, names=rotating)
+
+    def draw(rng):
+        return 10 * rng.normal(size=600)[rows.scenario] + rng.normal(size=1200) + rows.in_group / 2
+
+    assert alarm_rate(rows, draw, runs=100) > 0.95
+
+
+def test_one_name_a_group_is_noted_and_shared_names_are_not():
+    values = np.random.default_rng(0).normal(size=80)
+    lone = estimate_gap(layout(40, names=lambda _, in_group: in_group.astype(int)), values)
+    shared = estimate_gap(layout(40, names=lambda position, _: position // 2 % 5), values)
+    assert "cannot be told from the group" in notes(lone, "equivalent", 1, STANDARD)[-1]
+    assert (notes(shared, "equivalent", 1, STANDARD), len(shared.uncertainties)) == ([], 1)
