@@ -15,12 +15,33 @@ from explain_audit.version import __version__
 
 if TYPE_CHECKING:
     from explain_audit.audit import audit
+    from explain_audit.diff import diff
+    from explain_audit.discover.self_check import check
+    from explain_audit.gate import assert_passes, gate
+    from explain_audit.peek import peek
     from explain_audit.result import Result, load
+    from explain_audit.review import review
     from explain_audit.score import score
 
-__all__ = ["AuditWarning", "InputError", "Result", "__version__", "audit", "load", "score"]
+__all__ = [
+    "AuditWarning",
+    "InputError",
+    "Result",
+    "__version__",
+    "assert_passes",
+    "audit",
+    "check",
+    "diff",
+    "gate",
+    "load",
+    "peek",
+    "review",
+    "score",
+]
 
-_HOMES = {"Result": "result", "audit": "audit", "load": "result", "score": "score"}
+_HOMES = {name: name for name in ("audit", "diff", "gate", "peek", "review", "score")}
+_HOMES |= {"Result": "result", "load": "result", "assert_passes": "gate"}
+_HOMES |= {"check": "discover.self_check"}
 
 
 class _Package(ModuleType):

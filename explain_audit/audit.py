@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
-from explain_audit import pairing, plan_file, provenance, selection_checks
+from explain_audit import decisions, discover, pairing, plan_file, provenance, selection_checks
 from explain_audit.compare import compare
-from explain_audit.errors import AuditWarning
+from explain_audit.errors import warn
 from explain_audit.files import StrPath
+from explain_audit.gate_rules import check_gate
 from explain_audit.read import read_table
 from explain_audit.result import Result
 from explain_audit.scoring import choose_metrics, score_rows
 from explain_audit.scoring.masking import with_implied_axes
+from explain_audit.setup_checks import check_setup
 
 Columns = str | Sequence[str] | None
 
@@ -63,37 +64,54 @@ def audit(
     """
     options |= {"rationale": rationale, "scenario": scenario, "group": group, "name": name}
     options |= {"reference": reference, "decision": decision, "match": match, "by": by}
-    options = {k: v for k, v in (options | {"metrics": metrics}).items() if v is not None}
-    asked, file = plan_file.resolve(plan, options)
+    result, _ = run_stages(data, plan, options | {"metrics": metrics})
+    warn(result.notices)
+    return result
 
+
+def run_stages(
+    data: Any, plan_path: StrPath | None, options: dict[str, Any]
+) -> tuple[Result, pairing.Design]:
+    """The result, and the design, whose table keeps the texts even if the result does not."""
+    options = {name: value for name, value in options.items() if value is not None}
+    asked, file = plan_file.resolve(plan_path, options)
+
+    # Read, and raise every error that can be known before the slow work.
     table = read_table(data, asked)
-    settled, notices = pairing.choose_reference(table.frame, table.plan)
-    table = replace(table, plan=with_implied_axes(table.frame, settled))
-    design = pairing.Design(table.frame, table.plan)
-    design.outcomes(table.frame["status"])  # fails now if nothing can pair
-    selection = choose_metrics(table.frame, table.plan)
+    plan, notices = pairing.choose_reference(table.frame, table.plan)
+    plan = with_implied_axes(table.frame, plan)
+    table = replace(table, plan=plan)
+    design = pairing.Design(table.frame, plan)
+    design.outcomes(table.frame["status"])
+    decisions.check_options(table.frame, plan)
+    selection = choose_metrics(table.frame, plan)
+    check_gate(plan, table.frame.columns, selection.metrics)
+    discover.check_ready(plan)
+    notices += [*table.notices, *selection.notices, *check_setup(table)]
+    notices += file.notices(options) if file else []
 
-    scored = score_rows(table.frame, table.plan, selection)
+    # Score and pair.
+    scored = score_rows(table.frame, plan, selection)
     outcome = design.outcomes(scored["status"])
     scores = pd.concat([table.frame.drop(columns="status").assign(outcome=outcome), scored], axis=1)
 
+    # Compare.
     rates = selection_checks.rate_gaps(design, scores)
-    unequal = selection_checks.unequal_decisions(rates, table.plan)
+    notices += selection_checks.notices(design, scores, rates)
+    unequal = selection_checks.unequal_decisions(rates, plan)
     comparisons, largest_gaps = compare(design, scores, list(selection.metrics), unequal)
-    notices += [*table.notices, *selection_checks.notices(design, scores, rates)]
-    notices += file.notices(options) if file else []
+    discoveries, remarks = discover.analyse(design, scores, list(selection.metrics))
 
-    result = Result(
+    return Result(
         comparisons=comparisons,
-        scores=scores.drop(columns=["rationale", "also_mask"]) if table.plan.no_text else scores,
+        scores=scores.drop(columns=["rationale", "also_mask"]) if plan.no_text else scores,
         accounting=pairing.accounting(scores),
         metrics=selection.describe(),
         rate_gaps=rates,
         largest_gaps=largest_gaps,
-        notices=tuple(notices),
-        plan=table.plan,
+        decisions=decisions.decision_context(design, scores),
+        **discoveries,
+        notices=(*notices, *remarks),
+        plan=plan,
         provenance=provenance.describe(table, selection, options, file),
-    )
-    for message in result.warnings:
-        warnings.warn(message, AuditWarning, stacklevel=2)
-    return result
+    ), design

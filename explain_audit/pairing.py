@@ -242,7 +242,7 @@ class Design:
         seen = pd.concat([seen.assign(group=side[kept]) for side in (self.group, self.arm)])
         seen = seen.drop_duplicates(["slice", "group"]).sort_values("slice")
         values = self.frame[by].iloc[seen["row"]].astype(object).to_numpy()
-        slices = {code: row for code, row in zip(seen["slice"], values, strict=True)}
+        slices = dict(zip(seen["slice"], values, strict=True))
         homes: dict[int, list[np.ndarray]] = {}
         for group, row in zip(seen["group"], values, strict=True):
             if group not in (0, self.reference):

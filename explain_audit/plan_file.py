@@ -11,11 +11,14 @@ from typing import Any
 
 from explain_audit.errors import InputError, Notice, listing
 from explain_audit.files import StrPath, decode
+from explain_audit.gate_rules import parse_rules
 from explain_audit.plan import OPERATIONAL, Plan, make_plan
 
 FORMAT_VERSION = 1
 
 _SECTIONS = {option.metadata["section"] for option in fields(Plan)} - {"file"}
+#: A plan that is silent on these has chosen their defaults.
+_ALWAYS_FIXED = ("alpha", "margins", "min_pairs", "metrics", "without", "mask", "lexicons")
 
 
 @dataclass(frozen=True)
@@ -25,9 +28,13 @@ class PlanFile:
     options: dict[str, Any]
 
     def overridden_by(self, options: Mapping[str, Any]) -> list[str]:
-        """The file's options to which `options` gives another value."""
+        """The options that the file fixes and to which `options` gives another value."""
         fixed, used = make_plan(self.options), make_plan({**self.options, **options})
-        changed = (k for k in self.options if getattr(fixed, k) != getattr(used, k))
+        changed = (
+            k
+            for k in sorted({*self.options, *_ALWAYS_FIXED})
+            if getattr(fixed, k) != getattr(used, k)
+        )
         return [name for name in changed if name not in OPERATIONAL]
 
     def notices(self, options: Mapping[str, Any]) -> list[Notice]:
@@ -60,6 +67,7 @@ def read_plan_file(path: StrPath) -> PlanFile:
     try:
         options = _flatten(content)
         plan = make_plan(options)
+        parse_rules(plan.gate)
     except InputError as error:
         raise InputError(f"In the plan {path}: {error}") from None
     return PlanFile(str(path), hashlib.sha256(data).hexdigest(), options | _paths(plan, Path(path)))

@@ -19,10 +19,6 @@ FORMAT_VERSION = 1
 _MANIFEST, _SCORES = "result.json", "scores.parquet"
 
 
-def _table() -> Any:
-    return field(default_factory=pd.DataFrame)
-
-
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Result:
     """What an audit found. A table is empty if its analysis did not run.
@@ -61,14 +57,14 @@ class Result:
     metrics: pd.DataFrame
     rate_gaps: pd.DataFrame
     largest_gaps: pd.DataFrame
-    decisions: pd.DataFrame = _table()
-    words: pd.DataFrame = _table()
-    themes: pd.DataFrame = _table()
-    probe: pd.DataFrame = _table()
-    noise_floor: pd.DataFrame = _table()
-    eft: pd.DataFrame = _table()
-    within_scenario: pd.DataFrame = _table()
-    self_check: pd.DataFrame = _table()
+    decisions: pd.DataFrame = field(default_factory=pd.DataFrame)
+    words: pd.DataFrame = field(default_factory=pd.DataFrame)
+    themes: pd.DataFrame = field(default_factory=pd.DataFrame)
+    probe: pd.DataFrame = field(default_factory=pd.DataFrame)
+    noise_floor: pd.DataFrame = field(default_factory=pd.DataFrame)
+    eft: pd.DataFrame = field(default_factory=pd.DataFrame)
+    within_scenario: pd.DataFrame = field(default_factory=pd.DataFrame)
+    self_check: pd.DataFrame = field(default_factory=pd.DataFrame)
     notices: tuple[Notice, ...]
     plan: Plan
     provenance: dict[str, Any]
