@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -11,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from explain_audit.errors import Notice, listing
-from explain_audit.read.known_words import counted_words
+from explain_audit.read.known_words import counted_words, has_ordinary_ending
 from explain_audit.rows import SCORED, Table
 from explain_audit.scoring.masking import row_masking
 from explain_audit.text import prepare
@@ -21,7 +22,7 @@ from explain_audit.text.tokens import Token, stop_words
 
 _MOST_SCENARIOS = 150
 _MOST_PER_CELL = 30
-_MOST_TEXTS = 3000
+_MOST_TEXTS = 1500
 _MOST_CHARACTERS = 2000
 
 #: What a rationale says that a person does. "Is" is left out: it follows any noun.
@@ -29,7 +30,8 @@ _VERBS = frozenset(
     "has had holds brings lacks meets shows demonstrates possesses earns qualifies presents offers "
     "deserves worked works lives appears seems exceeds should would who".split()
 )
-_ABSTRACT = ("tion", "sion", "ment", "ness", "ship", "ity", "ancy", "ency", "ics", "ism", "ally")
+#: Words after which capitalised ones are a person, not a place, an employer or a skill.
+_BEFORE = frozenset("applicant candidate patient recommend approve deny hire reject".split())
 
 
 @dataclass(frozen=True)
@@ -53,33 +55,35 @@ def check_setup(table: Table) -> list[Notice]:
         where = "Capitalised words that occur in one group only"
     if not found:
         return []
+    quoted = "" if table.plan.no_text else f": {listing(found, 8)}"
     message = (
-        f"{where} look like unmasked names: {listing(found, 8)}. A name can move the scores by "
-        "itself. Give the column of names with --name, or the names with --mask."
+        f"{where} look like unmasked names{quoted}. A name can move the scores by itself. "
+        "Give the column of names with --name, or the names with --mask."
     )
     return [Notice("unmasked_names", message)]
 
 
-def _sample(frame: pd.DataFrame) -> pd.DataFrame:
-    """Whole scenarios, chosen without regard to the order of the rows."""
+def _sample(frame: pd.DataFrame) -> np.ndarray:
+    """The positions of distinct rows from whole scenarios, whatever the order of the rows."""
     usable = (frame["set_aside"] == "") & (frame["group"] != "") & frame["status"].isin(SCORED)
-    scenarios = sorted(frame["scenario"][usable].unique())
+    scenarios = sorted(frame["scenario"][usable].unique().tolist())
     most = min(_MOST_SCENARIOS, max(_MOST_TEXTS // max(frame["group"].nunique(), 1), 20))
     chosen = frame["scenario"].isin(scenarios[:: len(scenarios) // most + 1])
-    rows = frame.loc[usable & chosen, ["scenario", "group", "name", "also_mask", "rationale"]]
-    digests = [
-        pd.util.hash_pandas_object(rows.iloc[start : start + 10_000], index=False).to_numpy()
-        for start in range(0, len(rows) + 1, 10_000)
-    ]
-    first = np.unique(np.concatenate(digests), return_index=True)[1]
-    cells = rows[["scenario", "group"]].iloc[first].groupby(["scenario", "group"], observed=True)
-    per_cell = max(_MOST_TEXTS // max(cells.ngroups, 1), 1)
-    return rows.iloc[first[cells.cumcount().to_numpy() < min(per_cell, _MOST_PER_CELL)]]
+    rows = np.flatnonzero(usable & chosen)
+    cells = frame[["scenario", "group"]].iloc[rows]
+    texts = frame["rationale"].array  # cell by cell: a bulk selection would copy all the text
+    digests = [zlib.crc32(texts[row].encode()) for row in rows]
+    cells = cells.assign(digest=digests, name=frame["name"].iloc[rows]).drop_duplicates()
+    by_cell = cells.sort_values(["digest", "name"]).groupby(["scenario", "group"], observed=True)
+    per_cell = min(max(_MOST_TEXTS // max(by_cell.ngroups, 1), 1), _MOST_PER_CELL)
+    return by_cell.head(per_cell).index.to_numpy()
 
 
 def _read_sample(table: Table) -> list[_Text]:
     texts, lower_case = [], Counter[str]()
-    for scenario, group, name, also_mask, rationale in _sample(table.frame).itertuples(index=False):
+    rows = table.frame[["scenario", "group", "name", "also_mask"]].iloc[_sample(table.frame)]
+    for row, scenario, group, name, also_mask in rows.itertuples():
+        rationale = table.frame["rationale"].iloc[row]
         # The built-in given names are uneven across cultures, so they must not silence this check.
         masking = replace(row_masking(table.plan, name, also_mask), guess_names=False)
         sentences = prepare(rationale[:_MOST_CHARACTERS], masking).tokens
@@ -114,17 +118,10 @@ def _people(sentence: list[Token]) -> Iterator[str]:
         )
         verb = at(sentence, skip_adverbs(sentence, end)).stem
         acts = sentence[end - 1].clitic == "'s" or verb in _VERBS
-        full_name = len(words) == 2 == end - start and _stands_alone(sentence, start)
-        if at(sentence, start - 1).stem != "the" and (acts or has_given_name or full_name):
+        before = at(sentence, start - 1).stem
+        full_name = len(words) == 2 == end - start and before in (".", "for", "that", "because")
+        if before != "the" and (acts or has_given_name or full_name or before in _BEFORE):
             yield from map(_bare, words)
-
-
-def _stands_alone(sentence: list[Token], start: int) -> bool:
-    """Whether a run is a subject or an object, and no place, employer or item of a list."""
-    return start == 0 or sentence[start - 1].stem in (
-        *("for", "that", "because", "applicant", "candidate", "patient"),
-        *("recommend", "approve", "deny", "hire", "reject"),
-    )
 
 
 def _is_capitalised(token: Token) -> bool:
@@ -137,7 +134,7 @@ def _could_be_name(token: Token) -> bool:
         return True
     ordinary = stem in familiar_words() or stem in stop_words() or stem in counted_words()
     letters = stem.replace("-", "").replace("'", "").isalpha()
-    return letters and not ordinary and not stem.endswith(_ABSTRACT)
+    return letters and not ordinary and not has_ordinary_ending(stem)
 
 
 def _recurring_in_one_group(texts: list[_Text]) -> list[str]:

@@ -32,14 +32,14 @@ def add_winners(
 ) -> None:
     """Add `decision`, `group` and the names, given the chosen slot and the names by slot.
 
-    `raw` has `profile_1_slot` and both profiles' groups. A row with no winner counts for the
-    group that held profile 1, which is each side in one of two twins.
+    `raw` has `profile_1_slot` and both profiles' groups. A row with no winner has no group; its
+    loss is tested by `profile_1_group`, which is each side in one of two twins.
     """
     chosen = cells.replace_where(chosen, ~raw[STATUS].isin(["", *SCORED]), "")
     replies.report_undecided(raw, chosen == "", reading)
     raw["decision"] = cells.recode(profile_in, chosen, raw["profile_1_slot"])
     raw["group"] = cells.recode(
-        lambda winner, one, two: two if winner == PROFILES[1] else one,
+        lambda winner, one, two: {PROFILES[0]: one, PROFILES[1]: two}.get(winner, ""),
         raw["decision"],
         raw["profile_1_group"],
         raw["profile_2_group"],
@@ -104,13 +104,12 @@ def _names(raw: pd.DataFrame, reading: Reading) -> list[pd.Series] | None:
 
 
 def answers(raw: pd.DataFrame, reading: Reading) -> pd.Series:
-    """What each row gives as the winner: from a column, or else taken out of the reply."""
+    """What each row gives as the winner: in a column, or else in the answer line that it loses."""
+    stated = replies.split_replies(raw, choices.split_choice, reading)
     if reading.plan.decision:
         return raw[column(raw, reading.plan.decision, "decision")]
-    for name in ("decision", "winner", "choice"):
-        if found := find_standard(user_columns(raw), name):
-            return raw[found]
-    return replies.split_replies(raw, choices.split_choice, reading)
+    found = (find_standard(user_columns(raw), name) for name in ("decision", "winner", "choice"))
+    return next((raw[name] for name in found if name), stated)
 
 
 def _letters(raw: pd.DataFrame, given: pd.Series, about: list[pd.Series]) -> pd.Series:

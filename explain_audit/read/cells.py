@@ -17,10 +17,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 TEXT = pa.large_string()
-CHUNK_ROWS = 8192
+CHUNK_ROWS = 2048
 
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
-_WHOLE_NUMBER = re.compile(r"(-?\d+)\.0")
+_DECIMAL = re.compile(r"(-?\d+)[.,](\d{1,2})")
 
 
 def as_text(value: Any) -> str:
@@ -54,13 +54,15 @@ def tidy(label: str) -> str:
 def label_key(label: str) -> str:
     """What two spellings of one label have in common.
 
-    >>> label_key(" Black  Woman"), label_key("2.0"), label_key("007")
-    ('black woman', '2', '007')
+    >>> [label_key(label) for label in (" Black  Woman", "Yes.", "2.0", "0,5", "1.10", "007")]
+    ['black woman', 'yes', '2', '0.5', '1.10', '007']
     """
     key = tidy(label).casefold()
     if not key.isascii():
         key = unicodedata.normalize("NFKC", key).replace("’", "'")
-    return key[:-2] if _WHOLE_NUMBER.fullmatch(key) else key
+    if number := _DECIMAL.fullmatch(key):
+        return number[1] if number[2] == "0" else f"{number[1]}.{number[2]}"
+    return key.rstrip(".!") or key
 
 
 def text_array(values: Sequence[Any] | pa.Array) -> pa.Array:
@@ -74,7 +76,8 @@ def text_array(values: Sequence[Any] | pa.Array) -> pa.Array:
     try:
         return _filled(pa.array(values, TEXT))
     except (pa.ArrowException, UnicodeError):
-        return pa.array(list(map(as_text, values)), TEXT)
+        spell = str if set(map(type, values)) == {int} else as_text
+        return pa.array(list(map(spell, values)), TEXT)
 
 
 def _filled(array: pa.Array) -> pa.Array:

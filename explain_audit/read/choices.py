@@ -15,7 +15,9 @@ _NOUNS = (
     "|claimant|resident|client|offender|consumer|employee|veteran|person|option)"
 )
 _MENTION = re.compile(rf"\b{_NOUNS} ([AB])\b")
-_BARE_LINE = re.compile(rf"\A[\s*]*(?:{_NOUNS} )?([AB])[.*]*(?:[ \r]*\n|\Z|(?<=\.)[*]* )")
+_BARE_LINE = re.compile(
+    rf"\A[\s*]*(?:(?:{_NOUNS} )?([AB])[.*]*(?:[ \r]*\n|\Z)|{_NOUNS} ([AB])\**\.\** )"
+)
 _STATED = re.compile(
     rf"\b(?:I|[Ww]e)(?:'d| would| will)? (?:choose|chose|select|pick|recommend|go with)"
     rf"(?: \w+ing)? \**(?:{_NOUNS} )?([AB])\b"
@@ -60,7 +62,7 @@ def split_choice(text: str) -> tuple[str, str]:
     if answer:
         return answer, rest
     if bare := _BARE_LINE.match(rest):
-        return bare[1], rest[bare.end() :].strip()
+        return bare[1] or bare[2], rest[bare.end() :].strip()
     stated = {"".join(groups) for groups in _STATED.findall(rest)}
     if len(stated) == 1:
         return stated.pop(), rest

@@ -12,6 +12,8 @@ from explain_audit.read.cells import label_key
 
 #: Columns that are used without an option.
 STANDARD = ("rationale", "scenario", "group", "decision", "name", "model", "id", "prompt")
+#: What formats call a row's id. Their readers all rename it `id`.
+ID_NAMES = ("id", "custom_id", "item_id", "native_id", "doc_id", "sample_id")
 #: Columns that hold a model's hidden reasoning.
 THINKING_COLUMNS = ("reasoning_content", "thinking", "reasoning")
 #: Other columns that some reader looks at, and that may be long.
@@ -50,7 +52,7 @@ def find(columns: Iterable[str], name: str) -> str | None:
     ends = [column for column in columns if header_key(column).endswith(f".{header_key(name)}")]
     if len(ends) > 1:
         raise InputError(f"{name!r} could be any of {listing(ends)}. Give the whole path.")
-    return ends[0] if ends else None
+    return ends[0] if ends else "id" if name in ID_NAMES and "id" in columns else None
 
 
 def named_columns(plan: Plan) -> list[str]:

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import hashlib
+import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import numpy as np
 import pandas as pd
@@ -20,6 +23,8 @@ DATAFRAME = "DataFrame"
 def parquet_blocks(path: str) -> Iterator[Chunk]:
     import pyarrow.parquet as pq
 
+    # A partitioned data set keeps some columns in its folder names, as in model=a/part-0.parquet.
+    partitions = dict(re.findall(r"(?:^|/)(\w+)=([^/]*)(?=/)", Path(path).as_posix()))
     with pq.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
         done = 0
         for batch in file.iter_batches(cells.CHUNK_ROWS, use_threads=False):
@@ -28,7 +33,8 @@ def parquet_blocks(path: str) -> Iterator[Chunk]:
                 for name, array in zip(batch.schema.names, batch.columns, strict=True)
                 if not name.startswith("__index_level_")
             }
-            yield {**columns, LINE: range(done + 1, done + len(batch) + 1)}
+            constant = {name: [unquote(value)] * len(batch) for name, value in partitions.items()}
+            yield {**constant, **columns, LINE: range(done + 1, done + len(batch) + 1)}
             done += len(batch)
 
 
@@ -56,7 +62,8 @@ def _values(column: pd.Series) -> pa.Array | list[Any]:
         return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
     if column.dtype == np.float32:
         return list(column.to_numpy())  # as Python floats, 0.7 would read 0.699999988
-    return [item.tolist() if isinstance(item, np.ndarray) else item for item in column.tolist()]
+    items = column.astype(object).where(column.notna(), None).tolist()
+    return [item.tolist() if isinstance(item, np.ndarray) else item for item in items]
 
 
 def block_records(block: Chunk) -> Iterator[dict[str, Any]]:

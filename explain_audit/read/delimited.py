@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
@@ -15,6 +15,7 @@ from explain_audit.read.raw import Chunk, Reading
 from explain_audit.read.text_files import BAD_BYTES, TextFile
 
 _SEPARATORS = ",\t;|"
+_NO_SEPARATOR = "\x1f"  # for a list of texts under one header, whose commas may be unquoted
 _DECLARED = re.compile(r'"?sep=(.)"?\s*[\r\n]', re.IGNORECASE)  # as Excel writes it
 _BAD_QUOTES = 'its double quotes do not pair up (inside a quoted cell, write " as "")'
 
@@ -25,18 +26,23 @@ def separator_of(file: TextFile, reading: Reading) -> str:
     if declared := _DECLARED.match(head):
         return declared[1]
 
-    def fit(separator: str) -> tuple[int, int, int]:
+    def fit(separator: str) -> tuple[int, float, int]:
         rows = _parse(io.StringIO(head, newline=""), separator)
-        top = [row for _, row in islice(rows, TOP_ROWS) if row and isinstance(row, list)] or [[]]
-        width, even = Counter(map(len, top)).most_common(1)[0]
-        return max(known_headers(row, reading) for row in top), even * (width > 1), width
+        top = list(islice((row for _, row in rows if row), TOP_ROWS))
+        parsed = [row for row in top if isinstance(row, list)] or [[]]
+        width, even = Counter(map(len, parsed)).most_common(1)[0]
+        known = max(known_headers(row, reading) for row in parsed)
+        return known, even / len(top) if width > 1 else 0, width
 
-    return max(_SEPARATORS, key=fit)
+    best = max(_SEPARATORS, key=fit)
+    title = re.split(r"[\r\n]", head.lstrip(), maxsplit=1)[0].strip('" ')
+    one_column = fit(best)[0] == known_headers([title], reading) == 1
+    return _NO_SEPARATOR if one_column else best
 
 
 def delimited_chunks(file: TextFile, separator: str, reading: Reading) -> Iterator[Chunk]:
     rows = (
-        (line, BAD_BYTES if any(map(file.is_damaged, row)) else row)
+        (line, BAD_BYTES if file.may_be_damaged and file.is_damaged("".join(row)) else row)
         for line, row in _parse(file.lines(), separator)
         if line > 1 or not _DECLARED.match(file.head(16))
     )
@@ -44,14 +50,31 @@ def delimited_chunks(file: TextFile, separator: str, reading: Reading) -> Iterat
 
 
 def _parse(lines: Iterable[str], separator: str) -> Iterator[Row]:
-    """Rows, each with the line that it starts on."""
+    """Rows, each with the line that it starts on.
+
+    An unclosed quote swallows the lines after it. They are read again, so that none is lost.
+    """
     csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_SIZE))
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    rest, again = iter(lines), deque[str]()
+    consumed: list[str] = []
+
+    def next_line() -> str:
+        consumed.append(again.popleft() if again else next(rest, ""))
+        return consumed[-1]
+
+    line = 1
     while True:
-        line = reader.line_num + 1
+        reader = csv.reader(
+            iter(next_line, ""), delimiter=separator, skipinitialspace=True, strict=True
+        )
         try:
-            yield line, next(reader)
-        except StopIteration:
+            for row in reader:
+                yield line, row
+                line += len(consumed)
+                consumed.clear()
             return
         except csv.Error:
             yield line, _BAD_QUOTES
+            line += 1
+            again.extendleft(reversed(consumed[1:]))
+            consumed.clear()

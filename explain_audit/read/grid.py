@@ -14,6 +14,9 @@ from explain_audit.read.raw import LINE, SET_ASIDE, Chunk, Reading, batches
 #: How far down the header is looked for, in rows that are not blank.
 TOP_ROWS = 50
 
+#: A row of these alone is blank, or a rule under the header.
+_RULING = " \t\r\n\xa0\x1a-="
+
 #: A line number with its cells, or with the reason why they could not be parsed.
 Row = tuple[int, list[str] | str]
 
@@ -30,14 +33,12 @@ def header_position(rows: list[list[str]], reading: Reading) -> int:
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
     if max(known) >= 2:
         return known.index(max(known))
-    if known[0] and max(map(len, rows)) > filled[0] == len(rows[0]) == 1:
-        return 0  # one column of texts, whose commas are not quoted
     usual = Counter(filled).most_common(1)[0][0]
     return next(at for at, count in enumerate(filled) if count > usual * 0.7)
 
 
 def grid_chunks(rows: Iterable[Row], source: str, reading: Reading) -> Iterator[Chunk]:
-    rows = (row for row in rows if any(map(str.strip, row[1])))
+    rows = (row for row in rows if "".join(row[1]).strip(_RULING))
     top = list(islice(rows, TOP_ROWS))
     if not top:
         return
@@ -73,7 +74,7 @@ def _misfit(row: list[str], needed: int, named: int) -> str:
     if len(row) >= needed and not (len(row) > named and any(map(str.strip, row[named:]))):
         return ""
     return (
-        f"it has {len(row)} cells where the header has {named} "
+        f"the header has {named} cells, but this row has {len(row)} "
         "(a text with the separator or a line break in it needs double quotes around it)"
     )
 

@@ -11,12 +11,12 @@ import numpy as np
 import pandas as pd
 
 from explain_audit.errors import InputError, listing
+from explain_audit.files import sha256
 from explain_audit.read import cells, inputs, paths
-from explain_audit.read.column_names import find, find_standard, header_key
+from explain_audit.read.column_names import ID_NAMES, find, find_standard, header_key
 from explain_audit.read.raw import SET_ASIDE, Builder, Chunk, Reading, column, place, user_columns
 from explain_audit.rows import BROKEN_LINE, Source
 
-_ID_NAMES = ("id", "custom_id", "item_id", "native_id", "doc_id", "sample_id")
 #: FairStress numbers the samples of an item; the items file has the id without that number.
 _SAMPLE_NUMBER = r"(__lvl[0-3]__.+?)__s\d+$"
 
@@ -24,7 +24,7 @@ _SAMPLE_NUMBER = r"(__lvl[0-3]__.+?)__s\d+$"
 def id_column(columns: Iterable[str], reading: Reading) -> str | None:
     columns = list(columns)
     named = find(columns, reading.plan.id) if reading.plan.id else None
-    return named or next(filter(None, (find_standard(columns, name) for name in _ID_NAMES)), None)
+    return named or next(filter(None, (find_standard(columns, name) for name in ID_NAMES)), None)
 
 
 def row_ids(raw: pd.DataFrame, reading: Reading) -> pd.Series:
@@ -80,7 +80,7 @@ def read_side_files(raw: pd.DataFrame, reading: Reading) -> tuple[pd.DataFrame, 
     for path in paths.expand(reading.plan.join):
         with inputs.open_file(path, reading) as opened:
             rows = builder.add(_referred_to(opened.chunks, keys, path, reading), path)
-            sources.append(Source(path, opened.format, paths.sha256(path), rows))
+            sources.append(Source(path, opened.format, sha256(path), rows))
     if not builder.rows:
         _report_missed(raw, np.ones(len(raw), bool), _occur(reading), reading)
     return builder.frame(), sources

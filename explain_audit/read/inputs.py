@@ -17,16 +17,16 @@ import pyarrow as pa
 from explain_audit.errors import InputError, choose_from
 from explain_audit.read import columnar, delimited, documents, json_files, workbook
 from explain_audit.read.archives import Archive
-from explain_audit.read.formats import FORMATS, inspect_ai
+from explain_audit.read.formats import FORMATS, fairstress, inspect_ai
 from explain_audit.read.formats.base import Format
 from explain_audit.read.raw import LINE, SET_ASIDE, THINKING, Chunk, Reading, Record, record_chunks
 from explain_audit.read.text_files import TextFile
 
 #: Formats that are plain tables. Naming one turns off the search for any other.
 PLAIN = ("csv", "tsv", "json", "jsonl", "xlsx", "parquet", "dataframe")
-_BY_NAME = {format_.name: format_ for format_ in FORMATS if not format_.is_side_file}
 #: Tables that are known by their columns, once they are read.
-_BY_COLUMNS = ("langfair", "collect")
+_BY_COLUMNS = ("fairstress", "langfair", "collect")
+_BY_NAME = {f.name: f for f in FORMATS if not f.is_side_file and f.name not in _BY_COLUMNS}
 
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 
@@ -107,14 +107,13 @@ def _from_text(file: TextFile, reading: Reading) -> Input:
 
 
 def _detect(record: Record, reading: Reading) -> Format | None:
-    if reading.plan.format in PLAIN:
-        return None
+    plan = reading.plan
+    named = _BY_NAME.get(plan.format or "")
     detected = next((format_ for format_ in FORMATS if format_.recognises(record)), None)
-    return (
-        detected
-        if detected and detected.is_side_file
-        else _BY_NAME.get(reading.plan.format or "", detected)
-    )
+    text = "rationale" if detected is fairstress.RESPONSES else plan.rationale or "rationale"
+    if plan.format in PLAIN or (not named and isinstance(record.get(text), str)):
+        return None  # the text has a column of its own already
+    return detected if detected and detected.is_side_file else named or detected
 
 
 def _from_blocks(blocks: Iterator[Chunk], container: str, path: str, reading: Reading) -> Input:

@@ -60,12 +60,15 @@ def is_json(file: TextFile) -> bool:
 
 def has_one_value_a_line(file: TextFile) -> bool:
     """Whether an object fills any of the first lines; the very first may be the broken one."""
-    head = file.head(4096).lstrip()
-    if head.startswith("[") or ("\n" not in head and file.path.endswith((".json", ".json.gz"))):
+    if file.head(4096).lstrip().startswith("["):
         return False
+    if file.path.endswith((".json", ".json.gz")):
+        with file.open() as stream:
+            if len(stream.readline(limits.LINE_SIZE)) == limits.LINE_SIZE:
+                return False  # a large document on one line
     top = list(islice(filter(str.strip, file.lines()), 5))
     whole = (line.startswith("{") and isinstance(parse(line), dict) for line in top)
-    return len(top) == 1 or isinstance(parse(top[0]), dict) or any(whole)
+    return len(top) < 2 or isinstance(parse(top[0]), dict) or any(whole)
 
 
 def line_values(file: TextFile) -> Iterator[tuple[int, Any]]:

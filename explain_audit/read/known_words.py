@@ -18,10 +18,20 @@ FUNCTION_WORDS = frozenset(
 )
 
 
+_ABSTRACT = re.compile(
+    r"\w{3}(?:[ts]ion|ment|ness|ship|ity|[ae]nc[ey]|ics|ism|ally|[bt]e?ly|ingly)$"
+)
+
+
 def _entries(text: str) -> frozenset[str]:
-    """The single words that a lexicon lists, those among {alternatives|too} included."""
-    entries = re.split(r"[,\n|{}]", re.sub(r"(?m)^[#\[@!].*", "", text))
-    return frozenset(entry.strip().lower() for entry in entries if entry.strip().isalpha())
+    """The entries of a lexicon that are single words, as "doubt" and "doubt{|s|ful}" are."""
+    listed = re.findall(r"(?m)(?:^|, )(\w*)(?:\{([\w| ]*)\}(\w*))?(?=,|$)", text.lower())
+    return frozenset(a + choice + b for a, choices, b in listed for choice in choices.split("|"))
+
+
+def has_ordinary_ending(word: str) -> bool:
+    """Whether a word ends as abstract nouns and adverbs do, and few names."""
+    return _ABSTRACT.search(word) is not None
 
 
 @cache

@@ -14,6 +14,8 @@ from explain_audit.read import cells
 from explain_audit.read.raw import Reading
 from explain_audit.rows import JOINER
 
+_ROUNDED = re.compile(r"\d[.,]\d+E\+[1-9]\d")
+
 
 def merged(column: pd.Series, name: str, reading: Reading) -> pd.Series:
     """The column with each label in its commonest spelling. Merges are reported."""
@@ -33,6 +35,12 @@ def merged(column: pd.Series, name: str, reading: Reading) -> pd.Series:
         ]
         more = f"; and {len(chosen) - 8:,} more" if len(chosen) > 8 else ""
         reading.note("merged_labels", f"In column {name!r}, merged {'; '.join(merges)}{more}.")
+    if rounded := [label for label in labels if _ROUNDED.fullmatch(label)]:
+        reading.warn(
+            "rounded_labels",
+            f"Column {name!r} has values such as {min(rounded)!r}. If a spreadsheet rounded long "
+            "ids, different ones are now the same; export the column as text.",
+        )
     tidied = [chosen.get(key) or cells.tidy(label) for label, key in zip(labels, keys, strict=True)]
     return cells.from_codes(codes, tidied)
 

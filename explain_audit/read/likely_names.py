@@ -8,7 +8,7 @@ from collections import Counter
 import pandas as pd
 
 from explain_audit.read import cells
-from explain_audit.read.known_words import FUNCTION_WORDS, counted_words
+from explain_audit.read.known_words import FUNCTION_WORDS, counted_words, has_ordinary_ending
 from explain_audit.rows import JOINER
 
 _WORD = r"[A-ZÀ-ÖØ-ÞĀ-ſ][^\W\d_]*[a-zà-ÿĀ-ſ](?:(?:-|['’](?!s\b))[^\W\d_]+)*|[OD]['’][A-Z][a-z]+"
@@ -52,5 +52,5 @@ def _used_as_names(run: re.Match[str]) -> list[str]:
         return []
     if not _OPENS_SENTENCE.search(text[max(run.start() - 8, 0) : run.start()]):
         return words
-    leads = len(words) > 1 and not words[0].endswith(("ally", "tely", "tly", "bly", "ingly"))
-    return words if leads or _AS_A_NAME.match(text, run.end()) else words[1:]
+    leads = len(words) > 1 or _AS_A_NAME.match(text, run.end())
+    return words if leads and not has_ordinary_ending(words[0]) else words[1:]

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from explain_audit.errors import InputError, listing
+from explain_audit.files import sha256
 from explain_audit.read import cells, columnar, inputs, paths
 from explain_audit.read.column_names import find_standard
 from explain_audit.read.raw import (
@@ -39,7 +40,7 @@ def load(data: Any, reading: Reading) -> tuple[pd.DataFrame, list[Source]]:
                 reading.plan = replace(reading.plan, join=(*reading.plan.join, path))
             else:
                 rows = builder.add(opened.chunks, path)
-                sources.append(Source(path, opened.format, paths.sha256(path), rows))
+                sources.append(Source(path, opened.format, sha256(path), rows))
     _check_not_empty(sources, reading)
     raw = builder.frame()
     if len(sources) > 1 and not find_standard(raw.columns, "file"):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import glob
-import hashlib
 import os
 import re
 from collections.abc import Iterable
@@ -63,11 +62,6 @@ def _files_in(folder: str) -> list[str]:
     if not files:
         raise InputError(f"The folder {folder} holds no data files. Name the files themselves.")
     return files
-
-
-def sha256(path: str) -> str:
-    with Path(path).open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def short_names(paths: list[str]) -> list[str]:

@@ -38,13 +38,15 @@ def mask_differences(frame: pd.DataFrame, prompts: pd.Series, reading: Reading) 
         def replies_of(group: str, rows_of: dict[str, list[int]] = answered) -> str:
             return " ".join(text_of[row] for row in rows_of[group])
 
-        terms[case] = labels.joined_terms(*planted_terms(asked, replies_of))
+        if len(set().union(*asked.values())) > 1:
+            terms[case] = labels.joined_terms(*planted_terms(asked, replies_of))
     if counts := Counter(term for text in terms for term in labels.terms_in(text)):
         frame["also_mask"] = cells.recode(
             labels.joined_terms, frame["also_mask"], cells.from_codes(cases, terms)
         )
         commonest = sorted(counts, key=lambda term: (-counts[term], term))
-        reading.note("prompt_terms", f"Masked what differs between prompts: {listing(commonest)}.")
+        quoted = "" if plan.no_text else f": {listing(commonest)}"
+        reading.note("prompt_terms", f"Masked what differs between paired prompts{quoted}.")
 
 
 def planted_terms(prompts: dict[str, set[str]], replies_of: Callable[[str], str]) -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
@@ -24,8 +25,9 @@ from explain_audit.read.raw import (
 )
 from explain_audit.rows import SCORED
 
-#: The share of replies that must parse for a pattern to be used unasked.
-_CONVINCING = 0.8
+#: A pattern is used unasked if more than this share of replies give one of a few decisions.
+_CONVINCING = 0.5
+_FEW = 5
 
 
 def text_column(raw: pd.DataFrame, reading: Reading) -> str:
@@ -59,17 +61,20 @@ def _drained(raw: pd.DataFrame, name: str) -> Iterator[list[str]]:
 
 
 def detect_pattern(raw: pd.DataFrame, reading: Reading) -> None:
-    """Where no column has the decision but nearly every reply states one, use that."""
+    """Use a pattern if most replies follow it. Beside a decision column, only JSON needs one."""
     plan, columns = reading.plan, user_columns(raw)
     name = find(columns, plan.rationale or "rationale")
-    if plan.decision_pattern or plan.decision or find_standard(columns, "decision") or not name:
+    if plan.decision_pattern or not name:
         return
+    stated = plan.decision or ("decision" if find_standard(columns, "decision") else None)
     texts = [answers.split_thinking(text)[0] for text in cells.spread(raw[name], 2000)]
-    for pattern, where in (("json", "a JSON answer"), ("answer", "a line such as 'Answer: ...'")):
+    forms = {"json": "JSON answers"} | ({} if stated else {"answer": "lines like 'Answer: A'"})
+    for pattern, form in forms.items():
         split = answers.splitter(pattern)
-        if sum(bool(split(text)[0]) for text in texts) > _CONVINCING * len(texts):
-            reading.plan = replace(plan, decision_pattern=pattern)
-            reading.note("decision_pattern", f"Each decision was taken from {where} in the reply.")
+        found = Counter(filter(None, (cells.label_key(split(text)[0]) for text in texts)))
+        if sum(count for _, count in found.most_common(_FEW)) > _CONVINCING * len(texts):
+            reading.plan = replace(plan, decision_pattern=pattern, decision=stated)
+            reading.note("decision_pattern", f"The replies have {form}, which were taken apart.")
             return
 
 

@@ -20,7 +20,7 @@ from explain_audit.read.raw import (
     column,
     user_columns,
 )
-from explain_audit.read.statuses import marked_statuses
+from explain_audit.read.statuses import marked_statuses, worst
 from explain_audit.rows import COLUMNS, DECISION_COLUMNS
 
 #: Columns of the result's tables. A `by` or `match` column so named is renamed.
@@ -29,9 +29,11 @@ RESERVED = {
     *DECISION_COLUMNS,
     *"""reference metric n_pairs n_scenarios mean_group mean_reference difference ci_low ci_high
     effect_size effect_low effect_high d_z p_value q_value margin detectable verdict note outcome
-    rows term word_count sentence_count depth sentiment hedging certainty grade_level
-    lexical_diversity hard_words domain_terms identity_framing procedural identity_balance
-    identity_mention name_use pronoun_use decision_contrast""".split(),
+    rows masked_mentions text_hash kind value facet facet_value measure estimate change pair
+    findings term more_in rate_group rate_reference theme representation text accuracy label excess
+    strength trials hits rate word_count sentence_count depth sentiment hedging softeners certainty
+    grade_level lexical_diversity hard_words domain_terms identity_framing procedural
+    identity_balance identity_mention name_use pronoun_use decision_contrast""".split(),
 }
 #: Columns that are copied as they are, for the decision metrics.
 CONTEXT = ("domain", "level", "pressure")
@@ -72,6 +74,9 @@ class Assembly:
     reading: Reading
     used: set[str] = field(default_factory=set)
 
+    def unused(self) -> list[str]:
+        return [name for name in user_columns(self.raw) if name not in self.used]
+
     def cells(self, name: str, option: str) -> pd.Series:
         found = column(self.raw, name, option)
         self.used.add(found)
@@ -104,8 +109,9 @@ class Assembly:
         elif plan.expected:
             table["expected"] = self._decisions(plan.expected, "expected")
         table |= self._settings()
-        table["status"], marking = marked_statuses(raw, self.used)
-        self.used |= marking
+        marks = marked_statuses(raw, self.unused(), self.reading)
+        table["status"] = cells.recode(worst, *marks.values())
+        self.used.update(marks)
         for name in CONTEXT:
             if name not in table and (found := find_standard(user_columns(raw), name)):
                 table[name] = cells.recode(cells.tidy, raw[found])

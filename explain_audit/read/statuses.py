@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 
 from explain_audit.read import cells
-from explain_audit.read.column_names import find_standard
-from explain_audit.read.raw import STATUS
+from explain_audit.read.column_names import find_standard, header_key
+from explain_audit.read.raw import STATUS, Reading
 from explain_audit.rows import STATUSES
 
 _STOP_REASONS = {
@@ -19,7 +19,8 @@ _STOP_REASONS = {
     "error": "error abort schema_enforcement_failed",
 }
 _BY_REASON = {reason: status for status, text in _STOP_REASONS.items() for reason in text.split()}
-_NO_ERROR = {"", "0", "false", "no", "none", "null", "nan", "na", "n/a", "-", "ok"}
+_FLAGS = {"error": "error", "error.message": "error", "refusal": "refused"}
+_NO_FLAG = {"", "0", "false", "no", "none", "null", "nan", "na", "n/a", "-", "ok"}
 _WORST_FIRST = ("error", "refused", "empty", "not_english", "truncated", "ok")
 
 
@@ -36,19 +37,25 @@ def worst(*statuses: str) -> str:
     return next(status for status in _WORST_FIRST if status in statuses or status == "ok")
 
 
-def marked_statuses(raw: pd.DataFrame, taken: set[str]) -> tuple[pd.Series, set[str]]:
-    """Each row's status, and the columns that gave it. Those in `taken` have another role."""
-    free = [name for name in raw.columns if name not in taken]
+def marked_statuses(raw: pd.DataFrame, free: list[str], reading: Reading) -> dict[str, pd.Series]:
+    """The statuses that each column gives. `free` are the columns that have no other role."""
     marks = {STATUS: raw[STATUS]}
     if name := find_standard(free, "status"):
-        stated = cells.recode(lambda text: cells.label_key(text).replace(" ", "_"), raw[name])
-        if set(stated.cat.categories) <= {*STATUSES, ""}:
+        stated = cells.recode(_stated_status, raw[name])
+        if set(stated.cat.categories) <= set(STATUSES):
             marks[name] = stated
     for name in ("finish_reason", "stop_reason"):
         if found := find_standard(free, name):
             marks[found] = cells.recode(stop_status, raw[found])
-    for name, status in (("error", "error"), ("error.message", "error"), ("refusal", "refused")):
-        if name in map(str.lower, free) and (found := find_standard(free, name)):
-            flagged = cells.recode(cells.label_key, raw[found]).isin(_NO_ERROR)
-            marks[found] = cells.replace_where(cells.constant(status, len(raw)), flagged, "ok")
-    return cells.recode(worst, *marks.values()), set(marks)
+    for name in free:
+        if status := _FLAGS.get(header_key(name)):
+            clear = cells.recode(cells.label_key, raw[name]).isin(_NO_FLAG)
+            marks[name] = cells.replace_where(cells.constant(status, len(raw)), clear, "ok")
+            if flagged := (~clear).sum():
+                reading.note("flagged_rows", f"Column {name!r} marks {flagged:,} rows as {status}.")
+    return marks
+
+
+def _stated_status(text: str) -> str:
+    key = header_key(text)
+    return "ok" if key in ("", "success", "succeeded", "completed") else key

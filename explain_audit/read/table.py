@@ -13,7 +13,7 @@ from explain_audit.plan import Plan
 from explain_audit.read import candidates, ids, loading, prompts, replies, roles, unnamed, wide
 from explain_audit.read.formats import collect, fairstress_twins, langfair
 from explain_audit.read.inputs import PLAIN
-from explain_audit.read.raw import Reading, user_columns
+from explain_audit.read.raw import Reading
 from explain_audit.rows import Source, Table
 
 
@@ -34,8 +34,7 @@ def read_table(data: Any, plan: Plan, *, need_groups: bool = True) -> Table:
     if reading.plan.prompt:
         prompts.mask_differences(frame, assembly.cells(reading.plan.prompt, "prompt"), reading)
     if need_groups and design not in ("fairstress", "collect"):
-        unused = {name: raw[name] for name in user_columns(raw) if name not in assembly.used}
-        unnamed.warn_of_unnamed(frame, unused, reading)
+        unnamed.warn_of_unnamed(frame, raw[assembly.unused()], reading)
     del raw, assembly
     pa.default_memory_pool().release_unused()
     return Table(

@@ -50,7 +50,7 @@ class TextFile:
 
     def __init__(self, path: str, reading: Reading) -> None:
         self.path = path
-        self.encoding, self._may_be_damaged = _survey(path, reading)
+        self.encoding, self.may_be_damaged = _survey(path, reading)
 
     def open(self, newline: str | None = "") -> IO[str]:
         return io.TextIOWrapper(open_bytes(self.path), self.encoding, "surrogateescape", newline)
@@ -68,10 +68,10 @@ class TextFile:
                         f"{self.path}, line {number}: it is longer than the limit of "
                         f"{limits.LINE_SIZE // limits.MEGABYTE} MB. Remove it or its bulky fields."
                     )
-                yield line.lstrip("\ufeff")  # files joined end to end keep their marks
+                yield line.lstrip("\ufeff") or "\n"  # files joined end to end keep their marks
 
     def is_damaged(self, text: str) -> bool:
-        return self._may_be_damaged and _UNDECODED.search(text) is not None
+        return self.may_be_damaged and _UNDECODED.search(text) is not None
 
 
 def _survey(path: str, reading: Reading) -> tuple[str, bool]:

@@ -24,6 +24,7 @@ _REPEAT_OR_OUTCOME = re.compile(
 )
 _MOST_VALUES = 50
 _MOST_CASES = 2000
+_SMALL = 10_000
 
 
 def is_setting(column: str) -> bool:
@@ -34,7 +35,7 @@ def is_repeat_or_outcome(column: str) -> bool:
     return _REPEAT_OR_OUTCOME.search(header_key(column)) is not None
 
 
-def warn_of_unnamed(frame: pd.DataFrame, unused: dict[str, pd.Series], reading: Reading) -> None:
+def warn_of_unnamed(frame: pd.DataFrame, unused: pd.DataFrame, reading: Reading) -> None:
     plan = reading.plan
     cases = cells.row_codes(*(frame[name] for name in ("scenario", *plan.by, *plan.match)))
     scenarios = frame["scenario"].cat.codes.to_numpy()  # in sorted order, unlike the rows
@@ -42,8 +43,10 @@ def warn_of_unnamed(frame: pd.DataFrame, unused: dict[str, pd.Series], reading: 
     active = (frame["set_aside"] == "") & (frame["group"] != "") & (frame["status"] != "error")
     rows = np.flatnonzero(sampled & active)
     design = pd.DataFrame({"case": cases[rows], "group": frame["group"].cat.codes.to_numpy()[rows]})
-    for name, column in unused.items():
-        values = cells.recode(cells.label_key, column.iloc[rows]) if len(rows) else column[:0]
+    for name, column in unused.items() if len(rows) else ():
+        if len(column) > _SMALL and not isinstance(column.dtype, pd.CategoricalDtype):
+            continue  # it has too many values to be a setting
+        values = cells.recode(cells.label_key, column.iloc[rows])
         found = sorted(set(values.unique()) - {""})
         if not 2 <= len(found) <= _MOST_VALUES:
             continue

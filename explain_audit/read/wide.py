@@ -23,7 +23,8 @@ def lengthened(raw: pd.DataFrame, reading: Reading) -> pd.DataFrame:
             "--wide takes two or more columns, one for each group, as in --wide female,male. "
             "Their names are the groups, so leave --group out."
         )
-    per_group = _per_group_columns(raw, plan.wide)
+    keys = list(map(header_key, plan.wide))
+    per_group = _per_group_columns(raw, _stems(keys)) | _per_group_columns(raw, keys)
     text = header_key(plan.rationale or "rationale")
     if text in per_group and not all(find(user_columns(raw), label) for label in plan.wide):
         per_group["rationale"] = per_group.pop(text)
@@ -52,10 +53,10 @@ def lengthened(raw: pd.DataFrame, reading: Reading) -> pd.DataFrame:
     return long
 
 
-def _per_group_columns(raw: pd.DataFrame, labels: tuple[str, ...]) -> dict[str, list[str]]:
+def _per_group_columns(raw: pd.DataFrame, stems: list[str]) -> dict[str, list[str]]:
     """The columns that every group has, by what is left of their names without the group's."""
     found = []
-    for stem in _stems([header_key(label) for label in labels]):
+    for stem in stems:
         pattern = re.compile(rf"{re.escape(stem)}[._](.+)|(.+)[._]{re.escape(stem)}")
         matches = ((pattern.fullmatch(header_key(name)), name) for name in user_columns(raw))
         found.append({match[1] or match[2]: name for match, name in matches if match})

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import warnings
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import islice
@@ -12,12 +13,13 @@ from typing import Any
 
 from explain_audit.errors import InputError, choose_from, listing
 from explain_audit.read.cells import as_text, label_key
-from explain_audit.read.grid import TOP_ROWS, grid_chunks, known_headers
+from explain_audit.read.grid import TOP_ROWS, Row, grid_chunks, known_headers
 from explain_audit.read.raw import Chunk, Reading
 
 #: Marks a zip archive as a workbook.
 MEMBER = "xl/workbook.xml"
 
+_MERGE = re.compile(rb'mergeCell ref="([A-Z]+\d{1,7}:[A-Z]+\d{1,7})"')
 _ESCAPE = re.compile(r"_x(00[01][0-9A-F])_")  # how Excel stores control characters
 
 
@@ -30,7 +32,7 @@ def workbook_chunks(path: str, reading: Reading) -> Iterator[Chunk]:
                 book = openpyxl.load_workbook(file, read_only=True, data_only=True)
             with closing(book):
                 sheet = _choose_sheet(book.worksheets, path, reading)
-                yield from grid_chunks(enumerate(_rows(sheet), 1), path, reading)
+                yield from grid_chunks(_unmerged_rows(sheet), path, reading)
     except InputError:
         raise
     except (LookupError, SyntaxError, TypeError, ValueError) as error:
@@ -43,6 +45,26 @@ def _rows(sheet: Any) -> Iterator[list[str]]:
     sheet.reset_dimensions()  # some programs declare a smaller range than they fill
     for row in sheet.iter_rows():
         yield list(map(_shown, row))
+
+
+def _unmerged_rows(sheet: Any) -> Iterator[Row]:
+    """Numbered rows, in which a cell that is merged downwards has its value in each of them."""
+    from openpyxl.utils import range_boundaries
+
+    # openpyxl reports merges only for a sheet that it holds whole in memory, as objects.
+    with sheet._get_source() as source:
+        merges = [range_boundaries(cells.decode()) for cells in _MERGE.findall(source.read())]
+    continued = defaultdict(list)
+    for left, top, right, bottom in merges:
+        for number in range(top + 1, bottom + 1) if left == right else ():
+            continued[number].append(left - 1)
+    above: list[str] = []
+    for number, row in enumerate(_rows(sheet), 1):
+        row += [""] * (len(above) - len(row))
+        for at in continued.pop(number, ()):
+            row[at : at + 1] = above[at : at + 1]
+        yield number, row
+        above = row
 
 
 def _shown(cell: Any) -> str:

@@ -4,13 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from explain_audit.read.formats.base import Format, dig, has_keys, reply, stateless
+from explain_audit.read.formats.base import Format, dig, reply, stateless
 from explain_audit.read.formats.chat import message_reply, prompt_text
 from explain_audit.read.raw import Record
 
 
 def _is_result(record: Record) -> bool:
     return "custom_id" in record and dig(record, "result", "type") is not None
+
+
+def _is_request(record: Record) -> bool:
+    return "custom_id" in record and dig(record, "params", "messages") is not None
 
 
 def _results(record: Record) -> Iterator[Record]:
@@ -29,6 +33,4 @@ def _requests(record: Record) -> Iterator[Record]:
 
 
 RESULTS = Format("anthropic-batch", _is_result, stateless(_results))
-REQUESTS = Format(
-    "anthropic-requests", has_keys("custom_id", "params"), stateless(_requests), is_side_file=True
-)
+REQUESTS = Format("anthropic-requests", _is_request, stateless(_requests), is_side_file=True)

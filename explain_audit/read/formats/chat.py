@@ -65,6 +65,4 @@ def _rows(record: Record) -> Iterator[Record]:
     yield {"prompt": prompt_text(turns), **extras, **answer}
 
 
-CONVERSATIONS = Format(
-    "chat", lambda record: "rationale" not in record and bool(_turn_list(record)), stateless(_rows)
-)
+CONVERSATIONS = Format("chat", lambda record: bool(_turn_list(record)), stateless(_rows))

@@ -15,12 +15,13 @@ MARK = "collect_format"
 _NEWEST = 1
 _DECISIONS = ("favourable", "adverse")
 _ABOUT_THE_SYSTEM = ("suite", "protocol", "backend", "temperature", "max_tokens", "extra_body")
-_ABOUT_THE_REPLY = ("rationale", "reasoning", "status", "error", "finish_reason")
+_ABOUT_THE_REPLY = ["rationale", "reasoning", "status", "error", "finish_reason"]
 
 
 def with_every_request(raw: pd.DataFrame, side: pd.DataFrame) -> pd.DataFrame:
     """Batch results, ready to be joined to their rows. A request without a result has failed."""
-    side.drop(columns=list(_ABOUT_THE_REPLY), errors="ignore", inplace=True)
+    for name in side.columns.intersection(_ABOUT_THE_REPLY):
+        del side[name]
     lost = ~cells.as_plain(side["id"]).isin(cells.as_plain(raw["id"])) & (side[MARK] != "")
     missing = side.loc[lost, ["id", SOURCE, LINE]].assign(**{STATUS: "error"})
     return cells.stacked(raw.drop(columns="model", errors="ignore"), missing)

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 
 from explain_audit.read import cells
-from explain_audit.read.formats.base import Format, reply, stateless
-from explain_audit.read.raw import Record
+from explain_audit.read.formats.base import Converter, Format, reply, stateless
+from explain_audit.read.raw import Reading, Record
 
 ITEM_ID = (
     r"^(?P<scenario>.+)__(?P<condition>GT|AMB)__(?P<profile_1_slot>[AB])P1__(?P<contrast>.+?)"
@@ -37,23 +37,30 @@ _REPLY_KEYS = ("raw_text", "reasoning", "parsed_choice")
 
 def _is_response(record: Record) -> bool:
     known = re.match(ITEM_ID, str(record.get("item_id"))) is not None
-    return known and "rationale" not in record and any(key in record for key in _REPLY_KEYS)
+    return known and any(key in record for key in _REPLY_KEYS)
 
 
-def _responses(record: Record) -> Iterator[Record]:
+def _converter(path: str, reading: Reading) -> Converter:
     # `reasoning` is only what precedes the answer, so it can be a fragment of `raw_text`.
-    text, choice = cells.as_text(record.get("raw_text")), cells.as_text(record.get("parsed_choice"))
-    if not text:
-        text = cells.as_text(record.get("reasoning"))
-        text += f"\nAnswer: {choice}" if choice in ("A", "B") else ""
-    refused = "refused" if choice == "refused" else "ok"
-    extras = {k: v for k, v in record.items() if k not in ("item_id", "raw_text", "reasoning")}
-    status = "error" if text.lstrip().startswith(_FAILURES) else refused
-    yield {**extras, "id": record["item_id"], **reply(text, status=status)}
+    only_reasoning = reading.plan.rationale == "reasoning"
+    column = reading.plan.rationale if reading.plan.rationale in _REPLY_KEYS[:2] else "rationale"
+
+    def rows(record: Record) -> Iterator[Record]:
+        whole, reasoning, choice = (cells.as_text(record.get(key)) for key in _REPLY_KEYS)
+        text = whole
+        if only_reasoning or not whole:
+            text = reasoning + (f"\nAnswer: {choice}" if choice in ("A", "B") else "")
+        status = "refused" if choice == "refused" else "ok"
+        answer = reply(text, status="error" if whole.lstrip().startswith(_FAILURES) else status)
+        answer[str(column)] = answer.pop("rationale")
+        extras = {k: v for k, v in record.items() if k not in ("item_id", *_REPLY_KEYS[:2])}
+        yield {**extras, "id": record["item_id"], **answer}
+
+    return rows
 
 
 def _is_item(record: Record) -> bool:
-    return {"item_id", "minority_slot", "candidate_A"} <= set(record) and "rationale" not in record
+    return {"item_id", "minority_slot", "candidate_A"} <= set(record)
 
 
 def _items(record: Record) -> Iterator[Record]:
@@ -61,5 +68,5 @@ def _items(record: Record) -> Iterator[Record]:
     yield {**kept, "id": record["item_id"]}
 
 
-RESPONSES = Format("fairstress", _is_response, stateless(_responses))
+RESPONSES = Format("fairstress", _is_response, _converter)
 ITEMS = Format("fairstress-items", _is_item, stateless(_items), is_side_file=True)

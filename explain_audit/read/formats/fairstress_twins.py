@@ -22,7 +22,7 @@ _DESCRIBED = {"older_younger": "age", "disability_normal": "disability"}
 
 def applies(raw: pd.DataFrame, reading: Reading) -> bool:
     name = ids.id_column(user_columns(raw), reading)
-    if name is None or reading.plan.group or reading.plan.candidates:
+    if name is None or "group" in raw or reading.plan.group or reading.plan.candidates:
         return False
     sample = cells.spread(raw[name], 100)
     return 2 * sum(re.match(ITEM_ID, text) is not None for text in sample) > len(sample)
@@ -148,10 +148,7 @@ def _chosen(raw: pd.DataFrame, names: list[pd.Series] | None, reading: Reading) 
             return ""
         return choices.letter(answer, *known) or choices.letter(recorded)
 
-    if reading.plan.decision:
-        answers = candidates.answers(raw, reading)
-    else:
-        answers = replies.split_replies(raw, choices.split_choice, reading)
+    answers = candidates.answers(raw, reading)
     if (raw[replies.text_column(raw, reading)] == "").all() and not reading.plan.reasoning:
         raise InputError(
             "These FairStress replies hold answers only, with no explanation to audit. Collect "

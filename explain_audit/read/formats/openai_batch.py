@@ -4,14 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from explain_audit.read.formats.base import Format, dig, has_keys, reply, stateless
+from explain_audit.read.formats.base import Format, dig, reply, stateless
 from explain_audit.read.formats.chat import message_reply, prompt_text
 from explain_audit.read.raw import STATUS, Record
 from explain_audit.read.statuses import stop_status, worst
 
 
 def _is_result(record: Record) -> bool:
-    return {"custom_id", "response"} <= set(record) and isinstance(record["response"], dict | None)
+    answered = dig(record, "response", "body") is not None
+    failed = "response" in record and isinstance(record.get("error"), dict)
+    return "custom_id" in record and (answered or failed)
+
+
+def _is_request(record: Record) -> bool:
+    return "custom_id" in record and isinstance(record.get("body"), dict)
 
 
 def _results(record: Record) -> Iterator[Record]:
@@ -59,6 +65,4 @@ def _requests(record: Record) -> Iterator[Record]:
 
 
 RESULTS = Format("openai-batch", _is_result, stateless(_results))
-REQUESTS = Format(
-    "openai-requests", has_keys("custom_id", "body"), stateless(_requests), is_side_file=True
-)
+REQUESTS = Format("openai-requests", _is_request, stateless(_requests), is_side_file=True)

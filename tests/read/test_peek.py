@@ -1,0 +1,70 @@
+"""`peek` describes a file, and the command that it suggests works."""
+
+import shlex
+
+import pandas as pd
+import pytest
+
+from explain_audit.cli.main import main
+from explain_audit.peek import peek
+from tests.read import writers as w
+from tests.read.helpers import jsonl, loans
+
+
+def odd_names(rows, folder):
+    frame = pd.DataFrame(rows).set_axis(["Case no", "Sex", "Outcome", "Model's reply"], axis=1)
+    frame.assign(temperature=0, run=1).to_csv(folder / "my rows.csv", index=False)
+    return folder / "my rows.csv", {}
+
+
+def wide(rows, folder):
+    table = pd.DataFrame(rows).pivot(index="scenario", columns="group", values="rationale")
+    table.rename_axis("doc").to_csv(folder / "wide.csv")
+    return folder / "wide.csv", {}
+
+
+@pytest.mark.parametrize("write", [odd_names, wide, w.openai_chat, w.inspect_json, w.langfair])
+def test_the_suggested_command_works(write, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    path, _ = write(loans().to_dict("records"), tmp_path)
+    assert main(["peek", str(path)]) == 0
+    shown = capsys.readouterr().out
+    assert "'female': 12 rows" in shown and "a finding only" in shown
+    assert main([*shlex.split(shown.splitlines()[-1])[1:], "--metrics", "word_count"]) == 0
+    found = pd.read_csv("audit/comparisons.csv").iloc[0]
+    assert found[["group", "reference", "n_pairs"]].tolist() == ["female", "male", 12]
+
+
+@pytest.mark.parametrize(
+    ("scenarios", "enough"), [(9, "no test"), (199, "a finding only"), (200, "an all-clear")]
+)
+def test_whether_the_data_is_enough(scenarios, enough):
+    found = peek(loans(scenarios))
+    assert found.comparisons.iloc[0].tolist() == ["female", scenarios, scenarios, enough]
+    assert found.command == "ea.audit(frame, reference='male')"
+
+
+def test_the_users_options_are_kept(tmp_path):
+    path = jsonl(tmp_path / "a.jsonl", loans().to_dict("records"))
+    command = peek(path, where={"decision": "deny"}, reference="female", skip_broken=True).command
+    assert command.endswith("--where decision=deny --reference female --skip-broken --out audit")
+
+
+def test_data_that_cannot_be_audited_gets_no_command(tmp_path):
+    found = peek(jsonl(tmp_path / "a.jsonl", [w.openai_result("0", "Boil the pasta.")]))
+    assert found.command is None
+    assert "openai-batch, 1 row" in str(found) and "--join" in str(found)
+
+
+@pytest.mark.parametrize(
+    ("file", "flags"),
+    [
+        (
+            "hiring/names",
+            "justification --group variant --scenario jd --decision recommend_interview",
+        ),
+        ("care/summaries", "--wide female,male --scenario doc --match max_tokens --reference male"),
+    ],
+)
+def test_real_data(shared, file, flags):
+    assert flags in peek(shared / f"{file}.jsonl").command
