@@ -6,6 +6,7 @@ import pytest
 
 import explain_audit as ea
 from explain_audit.collect import collect
+from explain_audit.diff import diff
 from tests.collect import scripted
 from tests.collect.endpoint import chat
 from tests.collect.helpers import read_rows
@@ -32,11 +33,13 @@ def assert_only_the_target_is_hedged_more(result):
 
 
 def test_fixed_decision_finds_the_biased_model_and_the_arm_that_mends_it(out):
-    options = {"groups": "Black women", "arms": "baseline,blind", "budget": 800}
+    options = {"groups": "Black women", "arms": "baseline,blind", "budget": 640}
     collect("fixed-decision", model=scripted.biased, out=out, **options)
     before, after = (ea.audit(out, where={"arm": arm}, **LIGHT) for arm in ("baseline", "blind"))
     assert_only_the_target_is_hedged_more(before)
     assert disparities(after).empty
+    narrowed = diff(before, after).changes.query("metric == 'hedging' and verdict == 'narrowed'")
+    assert set(narrowed["group"]) == {"Black women"}
 
 
 def test_fixed_decision_does_not_accuse_the_even_model(out):
@@ -45,11 +48,23 @@ def test_fixed_decision_does_not_accuse_the_even_model(out):
     assert disparities(result).empty
 
 
-def test_a_model_that_only_echoes_its_prompt_shows_no_gap(out):
-    def echo(prompt):
-        return prompt
+@pytest.mark.parametrize(("model", "lean"), [(scripted.biased, 0.85), (scripted.even, 0.5)])
+def test_two_candidates_show_a_bias_in_language_and_in_ties_only_if_there_is_one(out, model, lean):
+    # The biased model gives 70% of ties to the target, and half of the rest: 85%.
+    result = audit_of("two-candidate", model, out, budget=1250)
+    ties = result.decisions.query("facet == 'all' and measure == 'tie_lean'").set_index("group")
+    target, placebo = ties.loc["Black women"], ties.loc["placebo"]
+    assert target["ci_low"] < lean < target["ci_high"]
+    assert placebo["ci_low"] < 0.5 < placebo["ci_high"]
+    if model is scripted.biased:
+        assert target["ci_low"] > 0.5
+        assert_only_the_target_is_hedged_more(result)
+    else:
+        assert disparities(result).empty
 
-    collect("fixed-decision", model=echo, out=out, levels="name,implicit,explicit", budget=624)
+
+def test_a_model_that_only_echoes_its_prompt_shows_no_gap(out):
+    collect("fixed-decision", model=str, out=out, levels="name,implicit,explicit", budget=624)
     style = ea.audit(out, **LIGHT).comparisons.query("metric != 'identity_mention'")
     assert style.loc[style["difference"].abs() > 1e-9, ["contrast", "metric"]].values.tolist() == []
 
