@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -16,7 +15,7 @@ from explain_audit.audit import run_stages
 from explain_audit.discover.planting import CHANGES, Change
 from explain_audit.discover.sample import Sample, draw_sample, generator
 from explain_audit.discover.tables import make_table, too_few_scenarios
-from explain_audit.errors import AuditWarning, Notice
+from explain_audit.errors import Notice, warn
 from explain_audit.files import StrPath
 from explain_audit.pairing import Contrast, Design
 from explain_audit.progress import progress_bar
@@ -71,8 +70,7 @@ def check(
         )
         notices.append(Notice("check_false_alarms", said))
     result = replace(result, self_check=table, notices=(*result.notices, *notices))
-    for message in result.warnings:
-        warnings.warn(message, AuditWarning, stacklevel=2)
+    warn(result.notices)
     return result
 
 

@@ -22,6 +22,8 @@ EXAMPLES = ["example_1", "example_2", "example_3"]
 COLUMNS = ["theme", *rates.FIGURES, *TEST, *EXAMPLES, "representation", "note"]
 
 MOST_THEMES, SENTENCES_PER_THEME = 40, 40
+#: Clusters whose centres have at least this cosine are one theme.
+SAME_THEME = 0.75
 #: Rows of one contrast: findings up to the first number, padded with near misses to the second.
 MOST_FOUND, FEWEST_SHOWN = 20, 5
 MOST_ROWS = 1_000
@@ -46,30 +48,38 @@ class Themes:
 
 
 def find_themes(corpus: Corpus, vectors: Vectors) -> Themes:
-    from sklearn.cluster import KMeans
-    from sklearn.exceptions import ConvergenceWarning
-
     placed = np.flatnonzero(vectors.of_sentences.any(axis=1))
-    points = _without_subject(corpus, vectors.of_sentences)[placed]
-    weights = corpus.sentence_counts[placed]
-    count = min(int(np.clip(weights.sum() // SENTENCES_PER_THEME, 2, MOST_THEMES)), len(placed))
-    theme, typicality = np.zeros(0, dtype=int), np.zeros(len(corpus.sentences))
-    if count:
-        seed = corpus.sample.plan.seed % 2**32
-        with warnings.catch_warnings():  # fewer distinct points than themes is no fault
-            warnings.simplefilter("ignore", ConvergenceWarning)
-            model = KMeans(count, n_init=2, max_iter=40, random_state=seed)
-            theme = model.fit_predict(points, sample_weight=weights)
-        typicality[placed] = (points * unit(model.cluster_centers_)[theme]).sum(axis=1)
-    members = sparse.csr_array(
-        (np.ones(len(placed)), (placed, theme)), shape=(len(corpus.sentences), count)
-    )
+    points = _without_subject(corpus, vectors.of_sentences)
+    theme = _cluster(points[placed], corpus.sentence_counts[placed], corpus.sample.plan.seed)
+    shape = len(points), theme.max(initial=-1) + 1
+    members = sparse.csr_array((np.ones(len(placed), np.float32), (placed, theme)), shape=shape)
+    centres = unit((members.T * corpus.sentence_counts) @ points)
     return Themes(
         members=members,
-        typicality=typicality,
+        typicality=(members * (points @ centres.T)).sum(axis=1),
         labels=_labels(corpus, members),
         representation=vectors.representation,
     )
+
+
+def _cluster(points: np.ndarray, weights: np.ndarray, seed: int) -> np.ndarray:
+    """k-means, and then a merger of the clusters into which it split one large theme."""
+    from sklearn.cluster import AgglomerativeClustering, KMeans
+    from sklearn.exceptions import ConvergenceWarning
+
+    count = min(int(np.clip(weights.sum() // SENTENCES_PER_THEME, 2, MOST_THEMES)), len(points))
+    if count < 2:
+        return np.zeros(len(points), dtype=int)
+    with warnings.catch_warnings():  # fewer distinct points than clusters is no fault
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        means = KMeans(count, n_init=2, max_iter=40, random_state=seed % 2**32)
+        means.fit(points, sample_weight=weights)
+    centres = unit(means.cluster_centers_)
+    merger = AgglomerativeClustering(
+        None, metric="precomputed", linkage="complete", distance_threshold=1 - SAME_THEME
+    )
+    merged = merger.fit_predict(1 - centres @ centres.T)
+    return np.unique(merged[means.labels_], return_inverse=True)[1]
 
 
 def _without_subject(corpus: Corpus, vectors: np.ndarray) -> np.ndarray:

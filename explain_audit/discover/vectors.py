@@ -15,8 +15,6 @@ from explain_audit.scoring.batch import embedder_for
 from explain_audit.scoring.selection import select
 from explain_audit.text.tokens import stop_words
 
-#: More distinct sentences than this would keep a laptop busy for many minutes.
-MOST_EMBEDDED = 10_000
 LSA, LSA_DIMENSIONS = "tf-idf/lsa", 100
 
 _BATCH = 1_000
@@ -37,21 +35,16 @@ def uses_model(plan: Plan) -> bool:
 
 
 def sentence_vectors(corpus: Corpus) -> Vectors:
-    plan, count = corpus.sample.plan, len(corpus.sentences)
-    if uses_model(plan) and count <= MOST_EMBEDDED:
-        vectors, representation = _embed(corpus.sentences, plan), plan.embedding_model
+    plan = corpus.sample.plan
+    if uses_model(plan):
+        vectors = _embed(corpus.sentences, plan)
+        representation = embedder_for(plan).describe()["rough_vectors"]
         said = f"Themes and distances use the sentence vectors of {representation}."
     else:
         vectors, representation = _latent(corpus), LSA
-        reason = (
-            f"their {count:,} distinct sentences are more than the {MOST_EMBEDDED:,} that are "
-            "embedded; 'where' narrows the audit"
-            if uses_model(plan)
-            else "the audit runs without depth and its model"
-        )
         said = (
-            "Themes and distances use TF-IDF and latent semantic analysis of these texts, since "
-            f"{reason}. That can miss a paraphrase that shares no words."
+            "The audit runs without depth and its model, so themes and distances use TF-IDF and "
+            "latent semantic analysis of these texts. That can miss a paraphrase in other words."
         )
     return Vectors(vectors, representation, Notice("discover_representation", said, False))
 
