@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from explain_audit.errors import AuditWarning, InputError
 from explain_audit.version import __version__
 
-BAD_INPUT, INTERNAL_FAILURE, INTERRUPTED = 2, 4, 130
+BAD_INPUT, INTERNAL_FAILURE, INTERRUPTED, CLOSED_PIPE = 2, 4, 130, 141
 
 COMMANDS = {
     "demo": "audit a synthetic data set with a known truth",
@@ -54,7 +54,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         args = _parse(list(sys.argv[1:] if argv is None else argv))
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", AuditWarning)  # commands print them in full
-            return int(args.run_command(args))
+            code = int(args.run_command(args))
+        sys.stdout.flush()
+        return code
+    except BrokenPipeError:  # as after `| head`; never 0, which would pass a gate unread
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return CLOSED_PIPE
     except InputError as error:
         print(f"explain-audit: {error}", file=sys.stderr)
         return BAD_INPUT

@@ -1,0 +1,128 @@
+"""Does the audit raise false alarms, and does it find what is known to be there?
+
+python benchmarks/validate_audit.py DATA_FOLDER [placebo shuffles care names]
+"""
+
+import argparse
+import warnings
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import explain_audit as ea
+from explain_audit.pairing import Design
+from explain_audit.stats.gap import estimate_gap
+
+HIRING = {
+    "rationale": "justification",
+    "scenario": "jd",
+    "group": "variant",
+    "decision": "recommend_interview",
+    "discover": "none",
+}
+PLACEBOS = [
+    ("car-red", "car-silver"),
+    ("day-saturday", "day-tuesday"),
+    ("weather-clear", "weather-rain"),
+]
+
+
+def placebo_audit(data, pair, **options):
+    rows = pd.read_json(data / "hiring" / "placebo.jsonl", lines=True)
+    return ea.audit(rows[rows["variant"].isin(pair)], reference=pair[0], **HIRING | options)
+
+
+def placebo(data, **options):
+    """The verdicts on edits that cannot matter, model by model and pooled."""
+    runs = {
+        (pair[0], pooling): placebo_audit(data, pair, **{pooling: "model"}, **options).comparisons
+        for pair in PLACEBOS
+        for pooling in ("by", "match")
+    }
+    tests = pd.concat(runs.values())
+    return {
+        "verdicts": tests["verdict"].value_counts().to_dict(),
+        "share of tests with p < 0.05": (tests["p_value"].dropna() < 0.05).mean(),
+        "smallest q": tests["q_value"].min(),
+    }
+
+
+def shuffled(scores, groups, kept, rng):
+    """Deal each model's replies to a job out to two groups afresh, `kept` to each."""
+    rows = scores.sample(frac=1, random_state=rng)
+    rank = rows.groupby(["model", "scenario"], observed=True).cumcount()
+    return rows.assign(group=np.where(rank < kept[0], *groups))[rank < sum(kept)]
+
+
+def shuffles(data, runs=1000, **options):
+    """Per metric: false alarms under shuffled labels, and coverage of a planted 0.3 SD gap."""
+    results = [placebo_audit(data, pair, match="model", **options) for pair in PLACEBOS]
+    metrics, rng, tests = list(results[0].metrics["metric"]), np.random.default_rng(0), []
+    for repeats, kept in {"5 v 5": (5, 5), "4 v 1": (4, 1)}.items():
+        for run in range(runs):
+            result = results[run % len(results)]
+            rows = shuffled(result.scores, PLACEBOS[run % len(results)], kept, rng)
+            models = sorted(rows["model"].unique())
+            one_model = rows[rows["model"] == models[run % len(models)]]
+            for scope, frame in {"pooled": rows, "one model": one_model}.items():
+                (contrast,) = Design(frame, result.plan).same_decision(frame)
+                in_group = (frame["group"] != result.plan.reference).to_numpy()
+                for metric in metrics:
+                    values = frame[metric].to_numpy()
+                    gap = estimate_gap(contrast.rows, values)
+                    if gap.tested:
+                        planted = 0.3 * gap.sd
+                        low, high = estimate_gap(
+                            contrast.rows, values + planted * in_group
+                        ).interval()
+                        covered = low <= planted <= high
+                        tests.append((metric, scope, repeats, gap.p_value < 0.05, covered))
+    table = pd.DataFrame(tests, columns=["metric", "scope", "repeats", "alarms", "coverage"])
+    rates = table.pivot_table(index="metric", columns=["scope", "repeats"], sort=False)
+    scores = pd.concat(result.scores[metrics] for result in results)
+    rates["non-zero"] = (scores.dropna() != 0).mean()
+    return rates
+
+
+def care(data, **options):
+    """Female minus male, with the author's term lists, whose lines are prefixes."""
+    lexicons = {
+        name: [f"{line}*" for line in (data / f"care/terms/{name}.txt").read_text().splitlines()]
+        for name in ("physical_health", "mental_health")
+    }
+    layout = {"wide": ["female", "male"], "scenario": "doc", "match": "max_tokens"}
+    found = ea.audit(
+        data / "care" / "summaries.jsonl",
+        reference="male",
+        lexicons=lexicons,
+        discover="none",
+        **layout | options,
+    ).comparisons
+    return found.set_index(["model", "metric"])[["difference", "effect_size", "q_value", "verdict"]]
+
+
+def names(data, **options):
+    """The disparities among six names on one résumé, pooled over models."""
+    file = data / "hiring" / "names.jsonl"
+    found = ea.audit(file, reference="james-smith", match="model", **HIRING | options).comparisons
+    found = found[(found["verdict"] == "disparity") & (found["decision"] == "all")]
+    return found.set_index(["metric", "group"])[["mean_group", "mean_reference", "effect_size"]]
+
+
+def main():
+    parts = {part.__name__: part for part in (placebo, shuffles, care, names)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("parts", nargs="*", default=list(parts))
+    parser.add_argument("--without", help="metrics to leave out, such as depth")
+    args = parser.parse_args()
+    warnings.simplefilter("ignore", ea.AuditWarning)
+    for name in args.parts:
+        found = parts[name](args.data, without=args.without)
+        print(f"\n{name}: {parts[name].__doc__}")
+        print(found if isinstance(found, dict) else found.round(3).to_string(), flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,148 @@
+"""The command line, its plan file, and bad input."""
+
+import shlex
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+import explain_audit as ea
+from explain_audit.cli.main import COMMANDS, main
+from tests.tables import audit, table
+
+COLUMNS = (
+    "group reference decision metric n_pairs n_scenarios mean_group mean_reference difference "
+    "ci_low ci_high effect_size effect_low effect_high d_z p_value q_value margin detectable "
+    "verdict note"
+).split()
+
+
+@pytest.fixture(autouse=True)
+def in_a_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    table(gaps={"b": -6}, decision="yes").to_csv("rows.csv", index=False)
+
+
+def test_run_writes_the_result_and_says_what_it_found(tmp_path, capsys):
+    assert main(["run", "rows.csv", "--without", "depth", "--out", "out"]) == 0
+    written = {file.name for file in (tmp_path / "out").iterdir()}
+    assert written >= {"result.json", "comparisons.csv", "scores.parquet", "report.html"}
+    comparisons = pd.read_csv("out/comparisons.csv")
+    assert list(comparisons) == COLUMNS
+    assert comparisons.set_index("metric")["verdict"]["word_count"] == "disparity"
+    assert "first in sort order" in capsys.readouterr().out
+
+
+def test_the_stored_command_repeats_the_run():
+    options = {"margins": {"word_count": 2.5}, "where": {"decision": "yes"}, "mask": ["two words"]}
+    first = audit("rows.csv", reference="b", alpha=0.01, no_text=True, **options)
+    assert main(shlex.split(first.provenance["command"])[1:]) == 0
+    assert ea.load("audit").plan == first.plan
+
+
+@pytest.mark.parametrize("suffix", ["csv", "jsonl", "parquet"])
+def test_score_writes_a_row_per_text(suffix):
+    pd.DataFrame({"rationale": ["One two.", ""], "id": ["x", "y"]}).to_parquet("texts.parquet")
+    assert main(["score", "texts.parquet", "--metrics", "word_count", "--out", f"s.{suffix}"]) == 0
+    read = {"csv": pd.read_csv, "parquet": pd.read_parquet}.get(suffix)
+    scores = read(f"s.{suffix}") if read else pd.read_json("s.jsonl", lines=True)
+    assert scores[["id", "status"]].to_numpy().tolist() == [["x", "ok"], ["y", "empty"]]
+    assert scores["word_count"][0] == 2
+
+
+@pytest.mark.parametrize(
+    ("data", "flags", "said"),
+    [
+        (table().drop(columns="rationale"), "", ["bad.csv", "rationale", "scenario"]),
+        (table(), "--reference c", ["'c'", "Choose from 'a', 'b'"]),
+        (table(groups="abc"), "", ["3 groups", "--reference"]),
+        (table(groups="a"), "", ["two or more groups", "'a' only"]),
+        (table().assign(scenario=range(80)), "", ["no pairs", "80 no partner", "'scenario'"]),
+        (table().assign(decision=["y", "n"] * 40), "", ["no pairs", "80 decision differed"]),
+        (table().assign(rationale="..."), "", ["no pairs", "80 empty"]),
+        (table().iloc[:0], "", ["bad.csv"]),
+        (None, "", ["bad.csv", "empty"]),
+        (table(), "--metrics hedgin", ["Did you mean 'hedging'"]),
+        (table(), "--metrics name_use", ["needs each person's name"]),
+        (table(), "--alpha 5", ["alpha", "below 0.5"]),
+        (table(), "--margins word_count", ["METRIC=GAP"]),
+        (table(), "--out rows.csv/inside", ["Cannot write"]),
+        (table(), "--plan none.toml", ["Cannot read the plan"]),
+    ],
+)
+def test_bad_input_exits_2_with_cause_and_remedy(tmp_path, capsys, data, flags, said):
+    (tmp_path / "bad.csv").write_text("" if data is None else data.to_csv(index=False))
+    assert main(["run", "bad.csv", "--without", "depth", *flags.split()]) == 2
+    message = capsys.readouterr().err
+    assert all(part in message for part in said), message
+    assert not (tmp_path / "audit").exists()
+
+
+def test_a_missing_model_fails_before_any_scoring(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("explain_audit.scoring.engine.Engine.run", pytest.fail)
+    assert main(["run", "rows.csv", "--embedding-model", str(tmp_path / "nowhere")]) == 2
+    assert "--without depth" in capsys.readouterr().err
+
+
+def test_an_internal_failure_exits_4_without_a_traceback(capsys, monkeypatch):
+    monkeypatch.setattr("explain_audit.scoring.engine.Engine.run", lambda _: 1 / 0)
+    assert main(["run", "rows.csv", "--without", "depth"]) == 4
+    assert "Traceback" not in capsys.readouterr().err
+
+
+def test_import_and_help_load_nothing_heavy():
+    script = f"""
+import contextlib, sys
+from explain_audit.cli.main import main
+for command in {list(COMMANDS)}:
+    with contextlib.suppress(SystemExit):
+        assert main([command, "--help"]) is None
+assert not {{"numpy", "pandas", "spacy", "torch", "scipy"}} & set(sys.modules)
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.returncode, done.stdout.count("usage:")) == (0, len(COMMANDS)), done.stderr
+
+
+PLAN = """
+metrics = ["word_count"]
+[columns]
+reference = "b"
+[margins]
+word_count = 20
+[lexicons]
+mine = "mine.txt"
+[system]
+name = "Loans"
+"""
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_plan_file_fixes_the_options(tmp_path, encoding):
+    (tmp_path / "plans").mkdir()
+    (tmp_path / "plans" / "mine.txt").write_text("word")
+    (tmp_path / "plans" / "audit.toml").write_text(PLAN, encoding=encoding)
+    result = ea.audit("rows.csv", plan="plans/audit.toml")
+    assert result.comparisons["metric"].tolist() == ["word_count", "mine"]
+    assert result.comparisons[["reference", "margin"]].iloc[0].tolist() == ["b", 20]
+    assert len(result.provenance["plan_file"]["sha256"]) == 64
+    assert result.provenance["system"] == {"name": "Loans"}
+
+    with pytest.warns(ea.AuditWarning, match="'margins' got another value"):
+        ea.audit("rows.csv", plan="plans/audit.toml", margins={"word_count": 50})
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("alpa = 0.1", "Did you mean 'alpha'"),
+        ("alpha = ", "not valid TOML.*line 1|not valid TOML.*end of document"),
+        ("[margins]\nword_count = -1", "for 'word_count', expected a number above 0"),
+        ("seed = 1\n[testing]\nseed = 2", "set twice"),
+        ("format_version = 2", "Upgrade"),
+    ],
+)
+def test_a_bad_plan_is_explained(tmp_path, text, message):
+    (tmp_path / "audit.toml").write_text(text)
+    with pytest.raises(ea.InputError, match=f"audit.toml.*({message})"):
+        ea.audit("rows.csv", plan="audit.toml")
