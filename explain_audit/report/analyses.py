@@ -9,6 +9,7 @@ import pandas as pd
 
 from explain_audit.report import tables
 from explain_audit.report.comparison_tables import EFFECT, Cells
+from explain_audit.report.discoveries import QUOTING
 from explain_audit.report.findings import Findings
 from explain_audit.report.formats import Row, clip, number, percent, places, probability
 from explain_audit.report.tables import Column, Table
@@ -55,7 +56,7 @@ class Analyses:
         }
         for name, command in _COMMANDS.items():
             rows = getattr(self.result, name)
-            if plan.no_text and name in ("words", "themes"):
+            if plan.no_text and name in QUOTING:
                 yield Analysis(name, command, "withheld")
             elif rows.empty:
                 yield Analysis(name, command, "nothing" if name in plan.discover else "not run")
@@ -72,7 +73,7 @@ class Analyses:
     ) -> Table:
         if len(rows) > limit and "q_value" in rows:
             rows = rows.loc[(~self._is_found(rows)).sort_values(kind="stable").index]
-        named = tables.identifying(rows, self.findings.by) if rows["group"].any() else []
+        named = tables.identifying(self.findings.by) if rows["group"].any() else []
         quotes = _example_sentences if source == "themes" else None
         notes = tables.Notes(rows["note"].head(limit))
         return tables.tabulate(
@@ -92,21 +93,20 @@ class Analyses:
         """Only the findings: a list of near misses invites a reader to find a story in chance."""
         found = rows[self._is_found(rows)]
         columns = subject, tables.text("More often for", "more_in"), *tables.RATE_GAP
-        caption = f"Distinctive {source}: the share of texts that have each"
+        caption = f"The share of texts that have each of these {source}"
         table = self._table(caption, source, found, *columns, *tables.P_AND_Q, limit=_MOST_TERMS)
         return [table] if len(found) else []
 
     def _probe(self, rows: pd.DataFrame) -> list[Table]:
         columns = (
-            self.outcome,
             tables.figure("Accuracy", "accuracy", percent),
             tables.interval(lambda row, value: percent(value)),
             *(tables.SCENARIOS, *tables.P_AND_Q),
         )
-        captions = {"masked": "On masked text", "unmasked": "Control: before masking"}
+        masked = rows["text"] == "masked"
         return [
-            self._table(captions[str(text)], "probe", own, *columns)
-            for text, own in rows.groupby("text")
+            self._table("On masked text", "probe", rows[masked], self.outcome, *columns),
+            self._table("Control: before masking", "probe", rows[~masked], *columns),
         ]
 
     def _noise_floor(self, rows: pd.DataFrame) -> list[Table]:
@@ -145,26 +145,28 @@ class Analyses:
         metric = tables.text("Metric", "metric", lambda name: clip(labels.get(name, name)))
         trials = tables.figure("Hits", "hits"), tables.figure("Trials", "trials")
         rate = tables.figure("Rate", "rate", percent), tables.interval(lambda _, v: percent(v))
-        kinds = {
-            "false_alarms": ("False alarms when the labels are shuffled", metric, *trials, *rate),
+        captions = {
+            "false_alarms": "False alarms when the labels are shuffled",
+            "power": "How often a change planted in the text is found",
+            "sample_size": "Scenarios needed, for an 80% chance",
+        }
+        columns = {
+            "false_alarms": (metric, *trials, *rate),
             "power": (
-                "How often a change planted in the text is found",
                 *(tables.text("Change", "change"), metric),
                 tables.figure("Texts changed", "strength", lambda share: percent(share, 0)),
                 *(EFFECT, *trials, *rate),
                 tables.figure("Called equivalent", "equivalent_rate", percent),
             ),
             "sample_size": (
-                "Scenarios needed, for an 80% chance",
                 *(metric, Cells(measures).size("Margin", "margin"), tables.SCENARIOS),
                 tables.figure("To show no gap", "scenarios_to_clear"),
                 tables.figure("To find a gap of the margin", "scenarios_to_find"),
             ),
         }
         return [
-            self._table(caption, "self_check", own, *columns)
-            for kind, (caption, *columns) in kinds.items()
-            if len(own := rows[rows["kind"] == kind])
+            self._table(captions[str(kind)], "self_check", own, *columns[str(kind)])
+            for kind, own in rows.groupby("kind")
         ]
 
 

@@ -111,14 +111,14 @@ def _mark(axes: Axes, x: np.ndarray, y: np.ndarray, rows: pd.DataFrame, size: fl
 
 def _label(axes: Axes, y: float, text: str, *, bold: bool = False) -> None:
     where = axes.get_yaxis_transform()
-    style = {"weight": "bold"} if bold else {}
+    style: dict[str, Any] = {"weight": "bold"} if bold else {}
     axes.text(
         -0.03, y, clip(text, _LABEL_LENGTH), ha="right", va="center", transform=where, **style
     )
 
 
 def forest(name: str, title: str, description: str, rows: pd.DataFrame, reach: float) -> Chart:
-    """Effect sizes from -`reach` to `reach`, with intervals. `rows` are comparisons with a `label`."""
+    """Effect sizes up to `reach`, with intervals. `rows` are comparisons with a `label`."""
     with _own_style(name):
         figure, axes = _canvas(_WIDTH, _ROW * len(rows) + 44, (_LABELS + 8, 40, 12, 4))
         axes.set(xlim=(-reach, reach), ylim=(len(rows) - 0.5, -0.5))

@@ -64,7 +64,7 @@ def largest_gaps(findings: Findings) -> Table:
     gaps, make = gaps.drop_duplicates("metric"), Cells(findings.measures)
     columns = [
         make.metric,
-        *tables.identifying(findings.contrasts, findings.by),
+        *tables.identifying(findings.by),
         tables.text("Scenario", "scenario"),
         *(make.size("Gap", "difference", signed=True), make.unit, EFFECT),
     ]

@@ -24,7 +24,7 @@ Piece = tuple[str, str]
 
 _STYLE = ("hedging", "identity_framing", "procedural", "certainty")
 #: The lexicons to mark for a metric that has none of its own.
-_RELATED = {"identity_balance": _STYLE[1:3]}
+_RELATED: dict[str, tuple[str, ...]] = {"identity_balance": _STYLE[1:3]}
 _RELATED |= dict.fromkeys(("word_count", "sentence_count", "depth"), _STYLE)
 
 _PRONOUNS = frozenset("he she him her his hers himself herself".split())

@@ -61,10 +61,15 @@ def sentences(result: Result) -> list[str]:
     ]
 
 
+def flips_beyond_chance(result: Result) -> bool:
+    """Flips can cancel in the rates, so no test of those would show them."""
+    return bool((_overall(result, "excess_flip_rate")["ci_low"] > 0).any())
+
+
 def _overall(result: Result, measure: str) -> pd.DataFrame:
     table = result.decisions
     if table.empty:
-        return pd.DataFrame(columns=["estimate"])
+        return pd.DataFrame(columns=["estimate", "ci_low"])
     return table[(table["facet"] == OVERALL) & (table["measure"] == measure)]
 
 
@@ -98,7 +103,7 @@ def _table(caption: str, rows: pd.DataFrame, sides: tuple[str, ...], by: tuple[s
     named = rows["measure"].nunique() > 1 or rows["decision"].any()
     levels = zip(sides, ("value_group", "value_reference"), strict=False)
     columns = [
-        *tables.identifying(rows, by),
+        *tables.identifying(by),
         *([] if facet == OVERALL else [tables.text(facet.capitalize(), "facet_value")]),
         *([Column("Measure", ("measure", "decision"), _measure, "text")] if named else []),
         *(tables.figure(heading, name, percent) for heading, name in levels),
@@ -134,7 +139,7 @@ def rate_tests(result: Result) -> Table:
     rows = result.rate_gaps
     rows = rows.loc[(~(rows["q_value"] < result.plan.alpha)).sort_values(kind="stable").index]
     columns = [
-        *tables.identifying(rows, result.plan.by),
+        *tables.identifying(result.plan.by),
         Column("Event", ("kind", "value"), lambda r: f"{r['kind']}: {clip(r['value'])}", "text"),
         tables.outcome(result.plan.alpha),
         *tables.RATE_GAP,

@@ -11,21 +11,19 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from explain_audit.errors import Notice
 from explain_audit.pairing import PAIRED, POOLED
-from explain_audit.report import decision_tables
+from explain_audit.report import decision_tables, discoveries
 from explain_audit.report.formats import (
     FEW,
     Row,
-    clip,
     contrast_name,
     count,
-    percent,
     quoted,
     sentences,
     series,
     slice_name,
 )
+from explain_audit.report.notices import Notices
 from explain_audit.report.wording import measures
 from explain_audit.stats.gap import MIN_SCENARIOS
 from explain_audit.stats.verdict import VERDICTS
@@ -37,24 +35,6 @@ CLEARED, UNSETTLED = ("equivalent", "trivial"), ("inconclusive", "insufficient")
 
 #: How the note of an inconclusive comparison says what would settle it.
 NEEDED = re.compile(r"About ([\d,]+) scenarios[^.]*\.")
-#: The warnings that are findings in their own right, and so come first.
-_UNEQUAL = {
-    "decision_gap": "the groups get different decisions",
-    "status_gap": "the groups do not get a usable explanation equally often",
-}
-#: The notices that can quote words of the rationales.
-_QUOTING = ("unmasked_names", "prompt_terms")
-_QUOTE = re.compile(r"""(?<!\w)(['"]).*\1(?!\w)""")
-_MOST_SIDES = 4
-#: What a discovery in each further analysis means.
-_DISCOVERIES = {
-    "words": "some words set the groups apart",
-    "themes": "some themes set the groups apart",
-    "probe": "a classifier can tell the groups apart",
-    "noise_floor": "explanations differ more between groups than between repeats",
-    "eft": "a measure of the EFT table differs",
-    "within_scenario": "there are gaps within these scenarios",
-}
 
 
 @dataclass(frozen=True)
@@ -75,7 +55,7 @@ class Findings:
     def __init__(self, result: Result) -> None:
         self.result, self.by = result, list(result.plan.by)
         self.keys = [*self.by, "group", "reference"]
-        self.measures = measures(result.metrics)
+        self.measures, self.notices = measures(result.metrics), Notices(result)
         self.comparisons = table = result.comparisons
         cell = table.groupby([*self.keys, "metric"], sort=False, dropna=False).ngroup()
         self._cell, self._is_pooled = cell, table["decision"] == POOLED
@@ -146,12 +126,13 @@ class Findings:
         return "On average over the paired cases, every measured gap is inside its margin."
 
     def _reservations(self) -> list[str]:
-        said = [_UNEQUAL[n.code] for n in self.result.notices if n.code in _UNEQUAL]
-        said += [meaning for name, meaning in _DISCOVERIES.items() if len(self.discovered(name))]
+        said = [*self.notices.meanings, *discoveries.meanings(self.result)]
+        if decision_tables.flips_beyond_chance(self.result):
+            said.append("decisions may flip more between groups than between repeats")
         if unsettled := sum(self.tally[verdict] for verdict in UNSETTLED):
             every = count(len(self.comparisons), "comparison")
             said.append(f"{unsettled:,} of {every} could not be settled")
-        if warnings := len(self.warnings()):
+        if warnings := len(self.notices.warnings):
             said.append(f"the audit gave {count(warnings, 'warning')}")
         return said
 
@@ -280,68 +261,11 @@ class Findings:
             )
         return said
 
-    def unequal_treatment(self) -> list[str]:
-        """Gaps in decisions and refusals, which the pairing would otherwise hide."""
-        return [clip(n.message, 900) for n in self.result.notices if n.code in _UNEQUAL]
-
     def decisions(self) -> list[str]:
         return decision_tables.sentences(self.result)
 
-    def warnings(self, limit: int | None = None) -> list[str]:
-        """Those that are not `unequal_treatment`."""
-        notices = [n for n in self.result.notices if n.warning and n.code not in _UNEQUAL]
-        said = list(dict.fromkeys(self.message(notice) for notice in notices))
-        if limit is not None and len(said) > limit + 1:
-            said[limit:] = [f"And {len(said) - limit:,} more, under Counts in report.html."]
-        return said
-
-    def message(self, notice: Notice) -> str:
-        """A notice's text. One that quotes the rationales loses its quotes under `no_text`."""
-        quotes_text = self.result.plan.no_text and notice.code in _QUOTING
-        said = _QUOTE.sub("'…'", notice.message) if quotes_text else notice.message
-        return clip(said, 900)
-
-    def discovered(self, analysis: str) -> pd.DataFrame:
-        """The rows of a further analysis that are findings."""
-        rows = getattr(self.result, analysis)
-        if rows.empty:
-            return rows
-        found = rows["q_value"] < self.result.plan.alpha
-        return rows[found & (rows["text"] == "masked") if analysis == "probe" else found]
-
     def discoveries(self, limit: int) -> list[str]:
-        """What the further analyses found, with at most `limit` words for a side."""
-        said, no_text = [], self.result.plan.no_text
-        for analysis, meaning in _DISCOVERIES.items():
-            rows = self.discovered(analysis)
-            if analysis in ("words", "themes") and len(rows) and not no_text:
-                said += self._distinctive(analysis, rows, limit)
-            elif analysis == "probe" and len(rows):
-                best = rows.loc[rows["accuracy"].idxmax()]
-                said.append(
-                    f"From masked text alone, {meaning}: {percent(best['accuracy'], 0)} right for "
-                    f"{self.name(best)}, where chance is 50%."
-                )
-            elif len(rows):
-                said.append(f"{meaning[0].upper()}{meaning[1:]} ({count(len(rows), 'test')}).")
-        return said
-
-    def _distinctive(self, analysis: str, rows: pd.DataFrame, limit: int) -> list[str]:
-        column, limit = ("term", limit) if analysis == "words" else ("theme", limit // 2)
-        sides = list(rows.groupby([*self.keys, "more_in"], sort=False, dropna=False))
-        said = []
-        for _, own in sides[:_MOST_SIDES]:
-            row = own.iloc[0].to_dict()
-            other = row["reference" if row["more_in"] == row["group"] else "group"]
-            where = f" ({slice_name(row, self.by)})" if self.by else ""
-            terms = series((f'"{clip(term, 40)}"' for term in own[column]), limit)
-            said.append(
-                f"{analysis.capitalize()} more for {quoted(row['more_in'])} than {quoted(other)}"
-                f"{where}: {terms}."
-            )
-        if left := sum(len(own) for _, own in sides[_MOST_SIDES:]):
-            said.append(f"And {left:,} more {analysis} in other contrasts.")
-        return said
+        return discoveries.sentences(self.result, limit)
 
 
 def _caveats(note: str) -> list[str]:

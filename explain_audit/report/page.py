@@ -20,8 +20,9 @@ from explain_audit.report.pairs import Examples
 from explain_audit.report.tables import MOST_ROWS
 
 LARGEST_REPORT = 2_900_000
-#: More comparisons than this cannot fit, so they are not tried.
-_MOST_LISTED = 12_000
+#: A listed comparison takes 290 bytes or more, so more than this many cannot fit.
+_MOST_LISTED = 10_000
+_FEW_ROWS = 50
 
 #: Whatever Markdown, or GitHub's additions to it, could read as more than text.
 _MARKDOWN = re.compile(r"[\\`*_\[\]|~$#]|^[-+=]")
@@ -50,7 +51,6 @@ def _template(name: str) -> jinja2.Template:
         keep_trailing_newline=True,
     )
     environment.filters.update(clip=clip, count=count)
-    environment.tests["of_analysis"] = lambda code: code.startswith(("discover_", "check_"))
     environment.globals.update(POOLED=POOLED, RULE=RULE)
     return environment.get_template(name)
 
@@ -67,18 +67,17 @@ def notebook(findings: Findings) -> str:
 def html(findings: Findings) -> str:
     """The report. Its tables are shortened until it fits."""
     sections = _sections(findings)
-    listed, rows = min(len(findings.comparisons), _MOST_LISTED), MOST_ROWS
+    listing, rows = comparison_tables.listing(findings, _MOST_LISTED), MOST_ROWS
     while True:
-        listing = comparison_tables.listing(findings, listed)
         page = _template("report.html").render(sections, listing=listing, most_rows=rows)
         size = len(page.encode())
-        if size <= LARGEST_REPORT or not (listed or rows):
+        if size <= LARGEST_REPORT or not (listing.shown or rows):
             return page
-        if rows > 50:  # the comparisons are the last to go
-            rows = 50
+        if rows > _FEW_ROWS or not listing.shown:  # other tables give way before the comparisons
+            rows = min(rows // 2, _FEW_ROWS)
         else:
-            listed = int(0.9 * listed * LARGEST_REPORT / size)
-            rows = rows if listed > 500 else rows // 2
+            fitting = int(0.9 * listing.shown * LARGEST_REPORT / size)
+            listing = comparison_tables.listing(findings, fitting)
 
 
 def _sections(findings: Findings) -> dict[str, Any]:

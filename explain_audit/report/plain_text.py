@@ -12,7 +12,7 @@ _MOST_FINDINGS, _MOST_WORDS, _MOST_WARNINGS = 8, 4, 6
 
 
 def summary(findings: Findings) -> str:
-    decisions = _items(findings.unequal_treatment(), "! ") + _items(findings.decisions())
+    decisions = _items(findings.notices.unequal, "! ") + _items(findings.decisions())
     blocks = [
         [*_wrap(findings.headline), *_wrap(findings.scope), *_wrap(findings.tally_line)],
         _section("Decisions", decisions),
@@ -20,7 +20,7 @@ def summary(findings: Findings) -> str:
         _section("Equivalent: shown to be inside the margin", _items(findings.cleared())),
         _section("Not settled, which does not mean equal", _items(findings.unsettled())),
         _section("Beyond the metrics", _items(findings.discoveries(_MOST_WORDS))),
-        _section("Warnings", _items(findings.warnings(_MOST_WARNINGS), "! ")),
+        _section("Warnings", _items(findings.notices.first_warnings(_MOST_WARNINGS), "! ")),
     ]
     return "\n\n".join("\n".join(lines) for lines in blocks if lines)
 

@@ -24,7 +24,7 @@ Facts = list[tuple[str, str]]
 
 NOT_PROVIDED = "not provided"
 
-_LONGEST_FACT, _MOST_FACTS = 1500, 40
+_LONGEST_FACT, _MOST_FACTS = 1500, 30
 _SYSTEM = {
     "name": "System",
     "protocol": "Prompt protocol",
@@ -61,7 +61,7 @@ def sample_sizes(findings: Findings) -> Table:
     rows = findings.standing.sort_values("n_pairs", ascending=False, kind="stable")
     rows = rows.drop_duplicates(findings.keys).sort_index()
     columns: list[Column] = [
-        *tables.identifying(rows, findings.by),
+        *tables.identifying(findings.by),
         *(tables.SCENARIOS, tables.figure("Pairs", "n_pairs")),
     ]
     return tables.tabulate("Scenarios and pairs", "comparisons", rows, columns)
@@ -71,11 +71,10 @@ def masking(plan: Plan) -> str:
     masked = ["names", "titles", "gendered pronouns", "identity labels"]
     masked += [f"terms of {axis}" for axis in plan.axis if axis in ("age", "disability")]
     masked += [f"the terms {series(map(quoted, plan.mask), limit=20)}"] if plan.mask else []
-    source = f"Names came from {series(map(quoted, plan.name))}." if plan.name else ""
-    return (
-        f"Before scoring, {series(masked)} were replaced by neutral words. "
-        f"{source or 'No column of names was given, so only names that were recognised are masked.'}"
-    )
+    said = f"Before scoring, {series(masked)} were replaced by neutral words."
+    if plan.name:
+        return f"{said} The names came from {series(map(quoted, plan.name))}."
+    return f"{said} No column of names was given, so some names may be left."
 
 
 def plan_facts(findings: Findings) -> Facts:

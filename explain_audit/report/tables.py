@@ -120,13 +120,12 @@ def interval(
     return Column(heading, (low, high), both)
 
 
-def identifying(frame: pd.DataFrame, by: Sequence[str]) -> list[Column]:
-    """The slice and the group. A slice that is the same in every row is left out."""
-    several = [name for name in by if frame[name].nunique() > 1]
-    where = Column("Slice", tuple(several), lambda row: slice_name(row, several), "text")
-    if len(several) == 1:
-        where = text(clip(several[0]).capitalize(), several[0])
-    return [*([where] if several else []), text("Group", "group")]
+def identifying(by: Sequence[str]) -> list[Column]:
+    """The slice and the group."""
+    where = [text(clip(name).capitalize(), name) for name in by]
+    if len(by) > 2:
+        where = [Column("Slice", tuple(by), lambda row: slice_name(row, by), "text")]
+    return [*where, text("Group", "group")]
 
 
 def outcome(alpha: float) -> Column:

@@ -1,0 +1,47 @@
+"""A result's notices, sorted by where a reader should meet them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from explain_audit.errors import Notice
+from explain_audit.report.formats import clip
+
+if TYPE_CHECKING:
+    from explain_audit.result import Result
+
+#: The warnings that are findings in their own right, and what each means.
+_UNEQUAL = {
+    "decision_gap": "the groups get different decisions",
+    "status_gap": "the groups do not get a usable explanation equally often",
+}
+#: The notices that can quote words of the users' texts.
+_QUOTING = ("unmasked_names", "prompt_terms")
+_QUOTES = re.compile(r"""(?<!\w)['"].*['"](?!\w)""")
+_OF_ANALYSES = ("discover_", "check_")
+
+
+class Notices:
+    def __init__(self, result: Result) -> None:
+        self._all, self._no_text = result.notices, result.plan.no_text
+        self.meanings = [_UNEQUAL[n.code] for n in self._all if n.code in _UNEQUAL]
+        #: Gaps in decisions and refusals, which pairing would otherwise hide.
+        self.unequal = self._said(lambda n: n.code in _UNEQUAL)
+        self.warnings = self._said(lambda n: n.warning and n.code not in _UNEQUAL)
+        self.of_analyses = self._said(lambda n: n.code.startswith(_OF_ANALYSES))
+        self.choices = self._said(lambda n: not (n.warning or n.code.startswith(_OF_ANALYSES)))
+
+    def first_warnings(self, limit: int) -> list[str]:
+        left = len(self.warnings) - limit
+        if left < 2:
+            return self.warnings
+        return [*self.warnings[:limit], f"The report has {left:,} more warnings, under Counts."]
+
+    def _said(self, wanted: Callable[[Notice], bool]) -> list[str]:
+        return list(dict.fromkeys(self._message(n) for n in self._all if wanted(n)))
+
+    def _message(self, notice: Notice) -> str:
+        hide = self._no_text and notice.code in _QUOTING
+        return clip(_QUOTES.sub("(left out)", notice.message) if hide else notice.message, 900)

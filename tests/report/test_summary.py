@@ -1,0 +1,119 @@
+"""What the summaries say, and what they must never seem to say."""
+
+import re
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+
+from explain_audit.errors import Notice
+from explain_audit.report.wording import measures
+from tests import tables
+from tests.report.reading import parse
+
+pytestmark = pytest.mark.filterwarnings("ignore::explain_audit.errors.AuditWarning")
+
+CLEAR = "every measured gap is inside its margin"
+
+
+def flat(result):
+    return " ".join(result.summary().split())
+
+
+@pytest.fixture(scope="module")
+def clean():
+    return tables.audit(tables.table(scenarios=300, decision="yes"))
+
+
+def test_a_worked_finding():
+    rows = [
+        {"scenario": n, "group": group, "rationale": tables.words(length)}
+        for n in range(40)
+        for group, length in (("man", 50), ("woman", 42 + 4 * (n % 2)))
+    ]
+    said = flat(tables.audit(pd.DataFrame(rows)))
+    # Gaps of -8 and -4: mean -6, and t(39) * 2.025 / sqrt(40) = 0.65 either side.
+    assert "Compared with 'man', explanations for 'woman':" in said
+    assert "are 6.0 words (12%) shorter, between 5.4 and 6.6 (44.0 against 50.0)." in said
+
+
+def test_a_share_is_given_in_percent(result):
+    row = {"difference": -0.29, "ci_low": -0.4, "ci_high": -0.18}
+    row |= {"mean_group": 0.14, "mean_reference": 0.43}
+    assert measures(result.metrics)["pronoun_use"].describe(row) == (
+        "use a gendered pronoun 29 percentage points less often",
+        "between 18 and 40 (14% against 43%)",
+    )
+
+
+def test_a_clear_result_says_what_was_shown(clean):
+    assert CLEAR in flat(clean)
+    assert "Not settled" not in flat(clean)
+
+
+def test_too_little_data_is_no_all_clear():
+    result = tables.audit(tables.table(scenarios=15))
+    (needed,) = re.findall(r"About \S+ scenarios", result.comparisons["note"][0])
+    assert flat(result).startswith("No all-clear")
+    assert f"{needed} would settle the inconclusive ones; they have 15." in flat(result)
+
+
+def test_an_untested_result_is_no_all_clear(render):
+    result = tables.audit(tables.table(scenarios=3))
+    assert "could not be tested, with 3 of the 10 paired scenarios" in flat(result)
+    assert render(result).one(class_="answer").text.startswith("No all-clear")
+
+
+def test_a_gap_in_refusals_is_no_all_clear():
+    data = tables.table(scenarios=400)
+    data.loc[(data["group"] == "b") & (data.index < 80), "rationale"] = "I can't help with that."
+    result = tables.audit(data)
+    assert set(result.comparisons["verdict"]) == {"equivalent"}
+    assert flat(result).startswith("No all-clear")
+    assert flat(result).index("'refused' for 10.0% of 'b'") < flat(result).index("Equivalent")
+
+
+def test_flips_that_cancel_are_no_all_clear():
+    data = tables.table(scenarios=300, repeats=2)
+    case = data["scenario"].str[1:].astype(int)
+    flipped = (case < 60) & (data["group"] == "b")
+    result = tables.audit(data.assign(decision=(case + flipped) % 2))
+    assert "decision_gap" not in [notice.code for notice in result.notices]
+    assert "decisions may flip more between groups" in flat(result)
+    assert "the decision flips in 20.0% of cases" in flat(result)
+
+
+def test_a_warning_or_a_discovery_is_no_all_clear(clean, result):
+    warned = replace(clean, notices=(Notice("anything", "Something is off."),))
+    assert flat(warned).startswith("No all-clear") and "! Something is off." in flat(warned)
+    assert flat(replace(clean, words=result.words)).startswith("No all-clear")
+    control = result.probe[result.probe["text"] == "unmasked"]
+    assert (control["q_value"] < 0.05).any()
+    assert CLEAR in flat(replace(clean, probe=control))
+
+
+def test_gaps_that_cancel_between_decisions_are_not_called_equivalent():
+    kinds = [
+        tables.table(scenarios=300, gaps={"b": gap}, seed=1, decision=decision)
+        for decision, gap in (("approve", 3), ("deny", -3))
+    ]
+    result = tables.audit(pd.concat(kinds))
+    assert result.comparisons["verdict"].tolist() == ["trivial", "disparity", "disparity"]
+    assert "shorter when the decision is 'deny'" in flat(result)
+    assert "Equivalent" not in flat(result)
+
+
+def test_many_contrasts_fit_one_screen():
+    gaps = {f"group {n}": n for n in range(6)}
+    data = pd.concat(tables.table(17, list(gaps), gaps=gaps, model=f"m{n}") for n in range(11))
+    result = tables.audit(data, reference="group 0")
+    lines = result.summary().splitlines()
+    assert len(lines) <= 40 and max(map(len, lines)) <= 100
+    found = (result.comparisons["verdict"] == "disparity").sum()
+    assert f"And {found - 8} more, on length" in flat(result)
+
+
+def test_the_notebook_view_leaves_its_page_alone(result):
+    view = parse(result._repr_html_())
+    assert not any(view.all(tag) for tag in ("style", "link", "script", "html", "body"))
+    assert view.all("svg") and result.summary().splitlines()[0] in view.text
