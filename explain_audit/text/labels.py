@@ -16,6 +16,7 @@ from explain_audit.text.tokens import Token, fold, stop_words
 COPULAS = frozenset("is was are were am be being been".split())
 _BETWEEN = frozenset("a an not also both openly proudly visibly legally".split())
 _CONNECTORS = frozenset({",", "and", "or", "/", "&"})
+_LONGEST_RUN = 8  # a model stuck in a loop must not cost quadratic time
 _HEADS = ("noun", "plural")
 _NEEDS_CONTEXT = ("contextual", "nationality")
 _AGENT = re.compile(r"[a-z]{3,}(?:ist|ian|eer|ee|er|or|man)s?")
@@ -94,7 +95,7 @@ class Labels:
         """Consecutive labels, as in "young, Black transgender woman"."""
         end = i = start
         kinds: list[str] = []
-        while found := self._one(tokens, i):
+        while len(kinds) < _LONGEST_RUN and (found := self._one(tokens, i)):
             after, kind = found
             alone = kind in ("country", "after", "term")
             if kind == "other sense" or (kinds and alone):
