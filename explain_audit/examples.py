@@ -100,9 +100,11 @@ def _matched(rows: PairedRows, values: np.ndarray) -> tuple[np.ndarray, np.ndarr
 
     Matching by rank keeps the noise between repeats from passing for a gap between groups.
     """
-    rows = rows.where(~np.isnan(values[rows.position]))
-    ranked = np.lexsort((values[rows.position], rows.cell))
-    sizes = rows.sizes
+    if (missing := np.isnan(values[rows.position])).any():
+        rows = rows.where(~missing)
+    sizes, ranked = rows.sizes, np.arange(len(rows.position))
+    repeats = np.flatnonzero(sizes.ravel()[rows.cell] > 1)
+    ranked[repeats] = repeats[np.lexsort((values[rows.position[repeats]], rows.cell[repeats]))]
     starts = (np.cumsum(sizes) - sizes.ravel()).reshape(-1, 2)
     counts = sizes.min(axis=1)
     pair = np.repeat(np.arange(rows.pairs), counts)
@@ -132,10 +134,13 @@ def _choose(
 
 def _best(cost: np.ndarray, scenario: np.ndarray, allowed: np.ndarray, count: int) -> np.ndarray:
     """The allowed entries of least cost, one a scenario."""
-    candidates = np.flatnonzero(allowed)
     # Rounded, so that the last bits of a sum do not break a tie.
-    order = candidates[np.argsort(cost[candidates].round(9), kind="stable")]
-    return order[~pd.Index(scenario[order]).duplicated()][:count]
+    cost = np.where(allowed, cost.round(9), np.inf)
+    chosen: list[int] = []
+    while len(chosen) < count and cost.min(initial=np.inf) < np.inf:
+        chosen.append(int(cost.argmin()))
+        cost[scenario == scenario[chosen[-1]]] = np.inf
+    return np.array(chosen, dtype=int)
 
 
 def _described(table: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:

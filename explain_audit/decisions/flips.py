@@ -52,5 +52,5 @@ def flips(
         agreeing = np.array([per_case(count * (count - 1)) for count in counts])
         disagreement = has_repeats * (1 - agreeing / np.maximum(sizes * (sizes - 1), 1))
         by_chance = disagreement.sum(axis=0)[repeated] / has_repeats.sum(axis=0)[repeated]
-        levels = (share(scenario[repeated], rate) for rate in (flipped[repeated], by_chance))
-        yield gap("excess_flip_rate", *levels)
+        between, within = (share(scenario[repeated], r) for r in (flipped[repeated], by_chance))
+        yield gap("excess_flip_rate", between, within)

@@ -37,7 +37,8 @@ class OnePerson:
         self.design = design
         positive = design.plan.positive
         # A favourable decision that nobody got still has a rate, and may be the expected one.
-        labels = design.decisions + [positive] * bool(positive and positive not in design.decisions)
+        labels = [*design.decisions, positive] if positive else design.decisions
+        labels = list(dict.fromkeys(labels))
         self.positive = {positive: labels.index(positive)} if positive else {}
         counts = np.bincount(design.decision[decided])
         commonest = np.argsort(-counts, kind="stable")[:MOST_DECISIONS]

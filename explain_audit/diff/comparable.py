@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 from explain_audit.errors import InputError, listing
 from explain_audit.plan import OPT_IN_AXES
@@ -42,7 +41,7 @@ def _compared(result: Result) -> list[str]:
     return result.metrics["metric"].tolist()
 
 
-def _instrument(result: Result, metrics: list[str], with_added: bool) -> dict[str, Any]:
+def _instrument(result: Result, metrics: list[str], with_added: bool) -> dict[str, str]:
     """All that these metrics' gaps depend on besides the texts, by the name a message uses."""
     plan, provenance = result.plan, result.provenance
     counted = {*metrics, *(_own_metrics(result) if with_added else ())}
@@ -61,7 +60,7 @@ def _instrument(result: Result, metrics: list[str], with_added: bool) -> dict[st
     if _EMBEDDED & {*metrics} and (embedding := provenance["embedding_model"]):
         parts["the embedding model"] = f"{Path(embedding['model']).name} ({embedding['revision']})"
     if "depth" in metrics:
-        parts["the depth threshold"] = plan.depth_threshold
+        parts["the depth threshold"] = str(plan.depth_threshold)
     if "decision_contrast" in metrics:
         parts["the pair of opposite decisions"] = listing(sorted(plan.contrast))
     return parts

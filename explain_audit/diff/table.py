@@ -30,8 +30,15 @@ WORSE = {
     | dict.fromkeys(("hedging", "softeners", "grade_level", "hard_words"), 1),
     OUTCOME: dict.fromkeys(("usable_rate", "positive_rate", "accuracy"), -1),
 }
-#: Outcomes whose fall on both sides spoils the closing of any gap, with the words for that.
-_SPOILERS = {"accuracy": "Accuracy", "usable_rate": "The share of usable explanations"}
+#: Measures whose fall on both sides, by more than this share, spoils the closing of any gap.
+_SPOILERS = {
+    (OUTCOME, POOLED, "accuracy"): (0.0, "Accuracy fell for both sides."),
+    (OUTCOME, POOLED, "usable_rate"): (0.0, "Both sides get a usable explanation less often."),
+    (EXPLANATION, POOLED, "word_count"): (
+        0.2,
+        "Both sides' texts lost over a fifth of their words.",
+    ),
+}
 
 #: A measure's kind, decision and name.
 Label = tuple[str, str, str]
@@ -127,14 +134,22 @@ def _flag(
     way = "rose" if sum(moves) > 0 else "fell"
     if worse and moves == (worse, worse):
         return BOTH_WORSE, f"Both levels {way}."
-    for name, words in _SPOILERS.items():
-        spoiler = contrast.get((OUTCOME, POOLED, name))
-        if spoiler and _moves(spoiler, alpha) == (-1, -1):
-            return BOTH_WORSE, f"{words} fell for both sides."
+    for label, (share, said) in _SPOILERS.items():
+        if label in contrast and _both_fell(contrast[label], share, alpha):
+            return BOTH_WORSE, said
     if worse and sum(moves) == worse and outcome in CHANGED:
         side = "group" if moves[0] else "reference"
         return ONE_WORSE, f"The {side}'s level {way}, with no gain for the other side."
     return "", f"Both levels {way}." if abs(sum(moves)) == 2 else ""
+
+
+def _both_fell(change: Change, share: float, alpha: float) -> bool:
+    old, new = change.old, change.new
+    return (
+        _moves(change, alpha) == (-1, -1)
+        and new.mean_group < (1 - share) * old.mean_group
+        and new.mean_reference < (1 - share) * old.mean_reference
+    )
 
 
 def _moves(change: Change, alpha: float) -> tuple[int, int]:

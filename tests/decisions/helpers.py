@@ -1,0 +1,23 @@
+import pandas as pd
+
+from explain_audit import pairing
+from explain_audit.decisions import decision_context
+from explain_audit.plan import make_plan
+from explain_audit.read import read_table
+
+
+def context(data, **options):
+    """The decision measures of a table, without scoring its texts."""
+    if isinstance(data, pd.DataFrame) and "rationale" not in data:
+        data = data.assign(rationale="Because.")
+    table = read_table(data, make_plan(options))
+    plan, _ = pairing.choose_reference(table.frame, table.plan)
+    return decision_context(pairing.Design(table.frame, plan), table.frame)
+
+
+def one(table, measure, facet_value="", **labels):
+    rows = table[(table["measure"] == measure) & (table["facet_value"] == facet_value)]
+    for column, value in labels.items():
+        rows = rows[rows[column] == value]
+    assert len(rows) == 1
+    return rows.iloc[0]
