@@ -94,13 +94,13 @@ def _describe(row: Row, limit: float, status: Status, needed: int | None) -> str
     def write(value: float) -> str:
         return number(value, 3) if row["measure"].endswith("_ratio") else percent(value)
 
-    said = f"{write(row['estimate'])}"
+    said = write(row["estimate"])
     if not math.isnan(row["ci_low"]):
         said += f" ({write(row['ci_low'])} to {write(row['ci_high'])})"
     if row["n_reference"]:
         said += f", from {percent(row['value_group'])} against {percent(row['value_reference'])}"
-    said += f"; the limit is {write(limit)}"
-    said += " either way." if row["measure"] in ("rate_ratio", "fnr") else "."
+    bounds = [write(bound) for bound in _allowed(row["measure"], limit) if math.isfinite(bound)]
+    said += f"; the {'limit is' if len(bounds) == 1 else 'limits are'} {' and '.join(bounds)}."
     if needed:
         said += f" About {needed:,} scenarios would settle it; there are {row['n_scenarios']:,.0f}."
     elif status == "unsettled":
