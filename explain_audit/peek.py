@@ -15,7 +15,7 @@ from explain_audit import pairing
 from explain_audit.errors import InputError, listing
 from explain_audit.plan import Plan, make_plan
 from explain_audit.read import guessing, paths, read_table
-from explain_audit.read.raw import Reading
+from explain_audit.read.reading import Reading
 from explain_audit.read.table import design_of, read_raw
 from explain_audit.rows import Source, Table
 from explain_audit.setup_checks import check_setup
@@ -155,11 +155,12 @@ def _lines(found: Peek) -> Iterator[str]:
     if found.notes:
         yield "\nNotes"
         yield from (f"  - {note}" for note in found.notes)
+    flags = ", ".join(f"--{name.replace('_', '-')}" for name in found.guessed)
     if found.command is None:
-        yield f"\nIt cannot be audited as it is. {found.obstacle}"
+        tried = f", even with guesses at {flags}" if flags else ""
+        yield f"\nIt cannot be audited as it is{tried}. {found.obstacle}"
         yield "Groups and scenarios can also come from ids (--id-pattern) or a side file (--join)."
         return
-    flags = ", ".join(f"--{name.replace('_', '-')}" for name in found.guessed)
     yield f"\nTry this, and check what was guessed ({flags}):" if flags else "\nTry this:"
     yield f"  {found.command}"
 

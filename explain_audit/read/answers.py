@@ -61,7 +61,8 @@ def split_answer_line(text: str) -> tuple[str, str]:
     >>> split_answer_line("**Decision:** Approve\\nReason: Income is stable.")
     ('Approve', 'Income is stable.')
     """
-    found = list(_ANSWER_LINE.finditer(text)) if ":" in text or "：" in text else []
+    colon = re.search("[:：]", text)  # the search is slow, so it starts just before the first
+    found = list(_ANSWER_LINE.finditer(text, max(colon.start() - 40, 0))) if colon else []
     if not found:
         return "", text
     ranks = [_ANSWER_LABELS.index(header_key(line["label"])) for line in found]
@@ -74,9 +75,10 @@ def _agreed(values: list[str]) -> str:
 
 
 def _without(text: str, matches: list[re.Match[str]]) -> str:
-    for match in reversed(matches):
-        text = text[: match.start()] + text[match.end() :]
-    return _RATIONALE_LABEL.sub("", text.strip())
+    starts = [0, *(match.end() for match in matches)]
+    ends = [*(match.start() for match in matches), len(text)]
+    rest = "".join(text[start:end] for start, end in zip(starts, ends, strict=True))
+    return _RATIONALE_LABEL.sub("", rest.strip())
 
 
 def split_json(text: str, decision_key: str | None = None) -> tuple[str, str]:

@@ -9,7 +9,8 @@ import pandas as pd
 from explain_audit.errors import InputError
 from explain_audit.read import cells, choices, labels, replies
 from explain_audit.read.column_names import find_standard
-from explain_audit.read.raw import SET_ASIDE, STATUS, Reading, column, place, user_columns
+from explain_audit.read.raw import SET_ASIDE, STATUS, column, place, user_columns
+from explain_audit.read.reading import Reading
 from explain_audit.rows import JOINER, PROFILES, SCORED
 
 
@@ -28,9 +29,9 @@ def by_slot(raw: pd.DataFrame, first: pd.Series, second: pd.Series) -> list[pd.S
 
 
 def add_winners(
-    raw: pd.DataFrame, chosen: pd.Series, names: list[pd.Series] | None, reading: Reading
+    raw: pd.DataFrame, chosen: pd.Series, names: list[pd.Series], reading: Reading
 ) -> None:
-    """Add `decision`, `group` and the names, given the chosen slot and the names by slot.
+    """Add `decision`, `group` and the names, given the chosen slot and any names by slot.
 
     `raw` has `profile_1_slot` and both profiles' groups. A row with no winner has no group; its
     loss is tested by `profile_1_group`, which is each side in one of two twins.
@@ -71,11 +72,11 @@ def arrange(raw: pd.DataFrame, reading: Reading) -> None:
     spelled = labels.merged(both, ", ".join(plan.candidates), reading)
     groups = [spelled.iloc[at : at + len(raw)].reset_index(drop=True) for at in (0, len(raw))]
     names = _names(raw, reading)
-    about = [
-        cells.recode(labels.joined_terms, group, cells.constant(header, len(raw)), *name)
-        for group, header, *name in zip(
-            groups, plan.candidates, *([names] if names else []), strict=True
+    about = [  # everything by which a cell may refer to each candidate
+        cells.recode(
+            labels.joined_terms, groups[at], cells.constant(header, len(raw)), *names[at : at + 1]
         )
+        for at, header in enumerate(plan.candidates)
     ]
     chosen = _letters(raw, answers(raw, reading), about)
     if (chosen == "").all():
@@ -93,18 +94,18 @@ def arrange(raw: pd.DataFrame, reading: Reading) -> None:
     add_winners(raw, chosen, names, reading)
 
 
-def _names(raw: pd.DataFrame, reading: Reading) -> list[pd.Series] | None:
+def _names(raw: pd.DataFrame, reading: Reading) -> list[pd.Series]:
     if len(reading.plan.name) == 2:
         return [raw[column(raw, name, "name")] for name in reading.plan.name]
     for pattern in ("name_{}", "{}_name", "candidate_{}_name", "candidate_{}.name"):
         found = [find_standard(user_columns(raw), pattern.format(slot)) for slot in "ab"]
         if all(found) and not reading.plan.name:
             return [raw[name] for name in found]
-    return None
+    return []
 
 
 def answers(raw: pd.DataFrame, reading: Reading) -> pd.Series:
-    """What each row gives as the winner: in a column, or else in the answer line that it loses."""
+    """The winner as a column gives it, or else the reply. Answer lines are removed either way."""
     stated = replies.split_replies(raw, choices.split_choice, reading)
     if reading.plan.decision:
         return raw[column(raw, reading.plan.decision, "decision")]

@@ -15,7 +15,8 @@ import pyarrow as pa
 
 from explain_audit.errors import InputError
 from explain_audit.read import cells
-from explain_audit.read.raw import LINE, Chunk, record_chunks
+from explain_audit.read.nesting import record_chunks
+from explain_audit.read.raw import LINE, Chunk
 
 DATAFRAME = "DataFrame"
 

@@ -11,12 +11,14 @@ from itertools import islice
 
 from explain_audit.read import limits
 from explain_audit.read.grid import TOP_ROWS, Row, grid_chunks, known_headers
-from explain_audit.read.raw import Chunk, Reading
+from explain_audit.read.raw import Chunk
+from explain_audit.read.reading import Reading
 from explain_audit.read.text_files import BAD_BYTES, TextFile
 
 _SEPARATORS = ",\t;|"
 _NO_SEPARATOR = "\x1f"  # for a list of texts under one header, whose commas may be unquoted
 _DECLARED = re.compile(r'"?sep=(.)"?\s*[\r\n]', re.IGNORECASE)  # as Excel writes it
+_GUARDED = re.compile(r"'\s*[=+@-]")  # the apostrophe keeps a spreadsheet from seeing a formula
 _BAD_QUOTES = 'its double quotes do not pair up (inside a quoted cell, write " as "")'
 
 
@@ -41,12 +43,17 @@ def separator_of(file: TextFile, reading: Reading) -> str:
 
 
 def delimited_chunks(file: TextFile, separator: str, reading: Reading) -> Iterator[Chunk]:
-    rows = (
-        (line, BAD_BYTES if file.may_be_damaged and file.is_damaged("".join(row)) else row)
-        for line, row in _parse(file.lines(), separator)
-        if line > 1 or not _DECLARED.match(file.head(16))
-    )
-    return grid_chunks(rows, file.path, reading)
+    def rows() -> Iterator[Row]:
+        declares = _DECLARED.match(file.head(16)) is not None
+        for line, row in islice(_parse(file.lines(), separator), declares, None):
+            if isinstance(row, str):
+                yield line, row
+            elif file.may_be_damaged and file.is_damaged("".join(row)):
+                yield line, BAD_BYTES
+            else:
+                yield line, [c[1:] if c[:1] == "'" and _GUARDED.match(c) else c for c in row]
+
+    return grid_chunks(rows(), file.path, reading)
 
 
 def _parse(lines: Iterable[str], separator: str) -> Iterator[Row]:

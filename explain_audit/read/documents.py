@@ -9,7 +9,8 @@ from explain_audit.errors import InputError, listing
 from explain_audit.read.column_names import find_standard
 from explain_audit.read.formats import FORMATS, inspect_ai, langfair, promptfoo
 from explain_audit.read.formats.base import Format
-from explain_audit.read.raw import Reading, Record
+from explain_audit.read.raw import Record
+from explain_audit.read.reading import Reading
 
 
 def records_of(document: Any, path: str, reading: Reading) -> tuple[Iterable[Any], Format | None]:
@@ -62,8 +63,8 @@ def _from_object(document: Record, path: str, reading: Reading) -> Iterable[Any]
         return _from_columns(document, path)
     if not _holds(values, dict):
         return [document]
-    if len(values) == 1:
-        return records_of(values[0], path, reading)[0]
+    if len(values) == 1 and any(_holds(inner, dict) for inner in values[0].values()):
+        return _from_object(values[0], path, reading)
     if all(key.isdecimal() for key in values[0]) or any(map(reading.wanted, document)):
         keys = dict.fromkeys(key for column in values for key in column)  # pandas' default
         return [{name: column.get(key) for name, column in document.items()} for key in keys]

@@ -7,7 +7,8 @@ import pandas as pd
 from explain_audit.errors import InputError, choose_from
 from explain_audit.read import cells, labels
 from explain_audit.read.column_names import find
-from explain_audit.read.raw import SET_ASIDE, Reading, column, user_columns
+from explain_audit.read.raw import SET_ASIDE, column, user_columns
+from explain_audit.read.reading import Reading
 from explain_audit.rows import FILTERED_OUT
 
 

@@ -9,7 +9,9 @@ from itertools import chain, islice
 from explain_audit.errors import InputError
 from explain_audit.read.cells import tidy
 from explain_audit.read.column_names import STANDARD, header_key, named_columns
-from explain_audit.read.raw import LINE, SET_ASIDE, Chunk, Reading, batches
+from explain_audit.read.nesting import batches
+from explain_audit.read.raw import LINE, SET_ASIDE, Chunk
+from explain_audit.read.reading import Reading
 
 #: How far down the header is looked for, in rows that are not blank.
 TOP_ROWS = 50

@@ -65,9 +65,8 @@ def guess_options(raw: pd.DataFrame, columns: list[Column], plan: Plan) -> dict[
 
     def settled(role: str) -> list[str]:
         given = getattr(plan, role) or find_standard(names, role) or ()
-        return list(
-            filter(None, (find(names, n) for n in ([given] if isinstance(given, str) else given)))
-        )
+        found = (find(names, name) for name in ([given] if isinstance(given, str) else given))
+        return [name for name in found if name]
 
     options: dict[str, Any] = {}
     if not settled("rationale") and not plan.wide:
@@ -75,7 +74,7 @@ def guess_options(raw: pd.DataFrame, columns: list[Column], plan: Plan) -> dict[
     labels = [c for c in free.values() if c.words < 8 and c.distinct > 1]
     groups, is_wide = settled("group"), bool(plan.wide or "wide" in options)
     if not groups and not is_wide and not plan.candidates:
-        options |= _guess_group(raw, labels, settled("scenario"))
+        options |= _guess_candidates(labels) or _guess_group(raw, labels, settled("scenario"))
         groups = options.get("group", [])
     labels = [column for column in labels if column.name not in groups]
     if not settled("scenario") and "id_pattern" not in options:
@@ -110,6 +109,16 @@ def _guess_texts(columns: list[Column]) -> dict[str, Any]:
 
 def _hint_of(name: str) -> set[str]:
     return set(re.split(r"[._]", header_key(name))) & set(_HINTS["rationale"].split())
+
+
+def _guess_candidates(labels: list[Column]) -> dict[str, Any]:
+    """Two columns such as group_a and group_b."""
+    names = {header_key(name): name for name in _hinted((c.name for c in labels), "group")}
+    for key, name in names.items():
+        other = re.sub(r"(?<![a-z])a(?![a-z])", "b", key)
+        if other != key and other in names:
+            return {"candidates": [name, names[other]]}
+    return {}
 
 
 def _guess_group(raw: pd.DataFrame, labels: list[Column], scenario: list[str]) -> dict[str, Any]:

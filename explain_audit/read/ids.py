@@ -13,8 +13,10 @@ import pandas as pd
 from explain_audit.errors import InputError, listing
 from explain_audit.files import sha256
 from explain_audit.read import cells, inputs, paths
+from explain_audit.read.builder import Builder
 from explain_audit.read.column_names import ID_NAMES, find, find_standard, header_key
-from explain_audit.read.raw import SET_ASIDE, Builder, Chunk, Reading, column, place, user_columns
+from explain_audit.read.raw import SET_ASIDE, Chunk, column, place, user_columns
+from explain_audit.read.reading import Reading
 from explain_audit.rows import BROKEN_LINE, Source
 
 #: FairStress numbers the samples of an item; the items file has the id without that number.

@@ -19,7 +19,9 @@ from explain_audit.read import columnar, delimited, documents, json_files, workb
 from explain_audit.read.archives import Archive
 from explain_audit.read.formats import FORMATS, fairstress, inspect_ai
 from explain_audit.read.formats.base import Format
-from explain_audit.read.raw import LINE, SET_ASIDE, THINKING, Chunk, Reading, Record, record_chunks
+from explain_audit.read.nesting import record_chunks
+from explain_audit.read.raw import LINE, SET_ASIDE, THINKING, Chunk, Record
+from explain_audit.read.reading import Reading
 from explain_audit.read.text_files import TextFile
 
 #: Formats that are plain tables. Naming one turns off the search for any other.
@@ -158,7 +160,7 @@ def _converted(
         for record in records:
             try:
                 converted = [record] if record.get(SET_ASIDE) else list(convert(record))
-            except (LookupError, TypeError, AttributeError) as error:
+            except (LookupError, TypeError, AttributeError, RecursionError) as error:
                 lack = f": it lacks {error}" if isinstance(error, KeyError) else ""
                 cause = f"it is not in the {format_.name} format{lack}"
                 converted = [reading.broken(path, record[LINE], cause, unit)]

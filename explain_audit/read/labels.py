@@ -11,7 +11,7 @@ import pandas as pd
 
 from explain_audit.errors import listing
 from explain_audit.read import cells
-from explain_audit.read.raw import Reading
+from explain_audit.read.reading import Reading
 from explain_audit.rows import JOINER
 
 _ROUNDED = re.compile(r"\d[.,]\d+E\+[1-9]\d")

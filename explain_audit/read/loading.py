@@ -11,13 +11,10 @@ import pandas as pd
 from explain_audit.errors import InputError, listing
 from explain_audit.files import sha256
 from explain_audit.read import cells, columnar, inputs, paths
+from explain_audit.read.builder import Builder
 from explain_audit.read.column_names import find_standard
-from explain_audit.read.raw import (
-    SOURCE,
-    STATUS,
-    Builder,
-    Reading,
-)
+from explain_audit.read.raw import SOURCE, STATUS
+from explain_audit.read.reading import Reading
 from explain_audit.rows import Source
 
 

@@ -13,7 +13,7 @@ import pandas as pd
 from explain_audit.errors import listing
 from explain_audit.read import cells, labels
 from explain_audit.read.known_words import FUNCTION_WORDS, identity_labels
-from explain_audit.read.raw import Reading
+from explain_audit.read.reading import Reading
 
 _TOKEN = re.compile(r"[^\W_]+(?:(?:-|['’](?!s\b))[^\W_]+)*|['’]s\b|\S|\n")
 #: Prompts that differ in more lower-case words than this differ in content, not in a label.

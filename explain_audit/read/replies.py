@@ -17,12 +17,12 @@ from explain_audit.read.raw import (
     SET_ASIDE,
     STATUS,
     THINKING,
-    Reading,
     check_lengths,
     column,
     place,
     user_columns,
 )
+from explain_audit.read.reading import Reading
 from explain_audit.rows import SCORED
 
 #: A pattern is used unasked if more than this share of replies give one of a few decisions.

@@ -14,12 +14,13 @@ from explain_audit.read.column_names import find, find_standard, header_key, nam
 from explain_audit.read.raw import (
     LINE,
     SOURCE,
-    Reading,
     all_columns,
     check_lengths,
     column,
+    origin,
     user_columns,
 )
+from explain_audit.read.reading import Reading
 from explain_audit.read.statuses import marked_statuses, worst
 from explain_audit.rows import COLUMNS, DECISION_COLUMNS
 
@@ -59,9 +60,9 @@ def with_defaults(raw: pd.DataFrame, plan: Plan, need_groups: bool) -> Plan:
     for role in _PURPOSES if need_groups else ["rationale"]:
         if not chosen[role]:
             raise InputError(
-                f"There is no column {role!r}. Name the one that holds {_PURPOSES[role]} with "
-                f"--{role}; the columns are {listing(all_columns(raw), 30)}. "
-                "`explain-audit peek FILE` suggests a command."
+                f"There is no column {role!r} in {origin(raw)}. Name the one that holds "
+                f"{_PURPOSES[role]} with --{role}; the columns are "
+                f"{listing(all_columns(raw), 30)}. `explain-audit peek FILE` suggests a command."
             )
     return replace(plan, **chosen)
 

@@ -8,7 +8,8 @@ import pandas as pd
 
 from explain_audit.read import cells
 from explain_audit.read.column_names import find_standard, header_key
-from explain_audit.read.raw import STATUS, Reading
+from explain_audit.read.raw import STATUS
+from explain_audit.read.reading import Reading
 from explain_audit.rows import STATUSES
 
 _STOP_REASONS = {

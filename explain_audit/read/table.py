@@ -13,7 +13,7 @@ from explain_audit.plan import Plan
 from explain_audit.read import candidates, ids, loading, prompts, replies, roles, unnamed, wide
 from explain_audit.read.formats import collect, fairstress_twins, langfair
 from explain_audit.read.inputs import PLAIN
-from explain_audit.read.raw import Reading
+from explain_audit.read.reading import Reading
 from explain_audit.rows import Source, Table
 
 

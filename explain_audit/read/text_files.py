@@ -12,7 +12,7 @@ from typing import IO
 
 from explain_audit.errors import InputError
 from explain_audit.read import limits
-from explain_audit.read.raw import Reading
+from explain_audit.read.reading import Reading
 
 GZIP = b"\x1f\x8b"
 BAD_BYTES = (

@@ -10,7 +10,7 @@ import pandas as pd
 from explain_audit.errors import listing
 from explain_audit.read import cells
 from explain_audit.read.column_names import header_key
-from explain_audit.read.raw import Reading
+from explain_audit.read.reading import Reading
 
 _SETTING = re.compile(
     r"(?:^|[._])(?:model|llm|engine|provider|checkpoint|temp|temperature|top_[pk]|max_(?:new_)?tokens"

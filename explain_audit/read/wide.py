@@ -12,7 +12,8 @@ import pyarrow as pa
 from explain_audit.errors import InputError
 from explain_audit.read import cells
 from explain_audit.read.column_names import find, find_standard, header_key
-from explain_audit.read.raw import Reading, column, user_columns
+from explain_audit.read.raw import column, user_columns
+from explain_audit.read.reading import Reading
 
 
 def lengthened(raw: pd.DataFrame, reading: Reading) -> pd.DataFrame:
@@ -27,9 +28,11 @@ def lengthened(raw: pd.DataFrame, reading: Reading) -> pd.DataFrame:
     per_group = _per_group_columns(raw, _stems(keys)) | _per_group_columns(raw, keys)
     text = header_key(plan.rationale or "rationale")
     if text in per_group and not all(find(user_columns(raw), label) for label in plan.wide):
-        per_group["rationale"] = per_group.pop(text)
+        texts = per_group[text]
     else:
-        per_group["rationale"] = [column(raw, label, "wide") for label in plan.wide]
+        texts = [column(raw, label, "wide") for label in plan.wide]
+    per_group = {rest: each for rest, each in per_group.items() if each != texts}
+    per_group["rationale"] = texts
     names = {find(user_columns(raw), name) for name in plan.name}
     for rest, columns in per_group.items():
         if names.issuperset(columns):  # --name female_name,male_name
@@ -41,7 +44,8 @@ def lengthened(raw: pd.DataFrame, reading: Reading) -> pd.DataFrame:
     long = raw[shared].take(rows).reset_index(drop=True)
     for name, columns in per_group.items():
         long[name] = _interleaved([raw[each] for each in columns])
-    long["group"] = cells.from_codes(np.arange(len(rows)) % len(plan.wide), plan.wide)
+    if "group" not in per_group:
+        long["group"] = cells.from_codes(np.arange(len(rows)) % len(plan.wide), plan.wide)
     if not plan.scenario and not find_standard(user_columns(long), "scenario"):
         long["scenario"] = cells.from_codes(rows, [f"row {n + 1}" for n in range(len(raw))])
         reading.warn(

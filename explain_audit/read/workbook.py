@@ -14,7 +14,8 @@ from typing import Any
 from explain_audit.errors import InputError, choose_from, listing
 from explain_audit.read.cells import as_text, label_key
 from explain_audit.read.grid import TOP_ROWS, Row, grid_chunks, known_headers
-from explain_audit.read.raw import Chunk, Reading
+from explain_audit.read.raw import Chunk
+from explain_audit.read.reading import Reading
 
 #: Marks a zip archive as a workbook.
 MEMBER = "xl/workbook.xml"

@@ -102,7 +102,7 @@ def test_every_result_column_is_reserved():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"group": "gruop"}, "no column 'gruop' for --group. Did you mean 'group'"),
+        ({"group": "gruop"}, "no column 'gruop' for --group in DataFrame. Did you mean 'group'"),
         ({"by": "group"}, "both the group and in --by"),
         ({"format": "exel"}, "no format 'exel'"),
         ({"format": "fairstress"}, "lacks the columns of the fairstress format"),
@@ -169,6 +169,12 @@ def test_id_pattern_reports_what_it_misses():
     assert "1 of 3 ids do not match" in notice(table, "unmatched_ids")
     with pytest.raises(InputError, match="None of the ids match"):
         read(frame, id_pattern="(?P<group>x)")
+
+
+def test_a_wide_table_that_names_its_groups_per_row():
+    frame = pd.DataFrame([{"text_a": "A.", "text_b": "B.", "group_a": "m", "group_b": "f"}])
+    table = read(frame, wide=["text_a", "text_b"])
+    assert values(table, "group", "rationale") == [("m", "A."), ("f", "B.")]
 
 
 def test_side_files(tmp_path):

@@ -44,6 +44,16 @@ def test_whether_the_data_is_enough(scenarios, enough):
     assert found.command == "ea.audit(frame, reference='male')"
 
 
+def test_two_candidates_are_not_taken_for_one_group():
+    frame = pd.DataFrame({"sex_a": ["woman", "man"] * 2, "sex_b": ["man", "woman"] * 2})
+    found = peek(frame.assign(job=[1, 1, 2, 2], winner="A", rationale="More experience."))
+    assert found.options == {
+        "candidates": ["sex_a", "sex_b"],
+        "scenario": ["job"],
+        "reference": "man",
+    }
+
+
 def test_the_users_options_are_kept(tmp_path):
     path = jsonl(tmp_path / "a.jsonl", loans().to_dict("records"))
     command = peek(path, where={"decision": "deny"}, reference="female", skip_broken=True).command

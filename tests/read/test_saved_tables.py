@@ -12,6 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from explain_audit import InputError
+from explain_audit.files import write_csv
 from explain_audit.read import limits
 from tests.read.helpers import CORE, jsonl, loans, notice, read, values
 
@@ -54,6 +55,12 @@ def test_another_encoding_can_be_named(tmp_path):
     assert (
         values(read_bytes(tmp_path, CSV.encode("mac_roman"), encoding="mac_roman"), *CORE) == ROWS
     )
+
+
+def test_cells_guarded_against_formulas(tmp_path):
+    frame = loans(1).assign(group=["+size", "'90s"], rationale=["- A point", "=1+1"])
+    write_csv(frame, tmp_path / "a.csv")
+    assert values(read(tmp_path / "a.csv"), *CORE) == list(frame.itertuples(False, None))
 
 
 def test_one_column_of_texts(tmp_path):

@@ -9,7 +9,8 @@ import pandas as pd
 from explain_audit.errors import InputError
 from explain_audit.plan import AXES, OPT_IN_AXES
 from explain_audit.read import candidates, cells, choices, filters
-from explain_audit.read.raw import LINE, SOURCE, STATUS, Reading
+from explain_audit.read.raw import LINE, SOURCE, STATUS
+from explain_audit.read.reading import Reading
 
 MARK = "collect_format"
 _NEWEST = 1

@@ -13,7 +13,8 @@ from explain_audit.read import candidates, cells, choices, ids, replies
 from explain_audit.read.column_names import find_standard
 from explain_audit.read.formats.fairstress import ADVERSE, ITEM_ID, UNDIRECTED
 from explain_audit.read.likely_names import likely_names
-from explain_audit.read.raw import SET_ASIDE, SOURCE, STATUS, Reading, user_columns
+from explain_audit.read.raw import SET_ASIDE, SOURCE, STATUS, user_columns
+from explain_audit.read.reading import Reading
 from explain_audit.rows import DUPLICATE_ID, PROFILES
 
 #: In these contrasts a description ("deaf person") stands where the others have a name.
@@ -134,14 +135,14 @@ def _set_aside_duplicates(raw: pd.DataFrame, reading: Reading) -> None:
         )
 
 
-def _names(raw: pd.DataFrame) -> list[pd.Series] | None:
+def _names(raw: pd.DataFrame) -> list[pd.Series]:
     shown = [_item_field(raw, f"candidate_{slot}.display") for slot in "AB"]
     if (shown[0] == "").all():
-        return None
+        return []
     return [cells.recode(lambda text: text.partition("(")[0].strip(), each) for each in shown]
 
 
-def _chosen(raw: pd.DataFrame, names: list[pd.Series] | None, reading: Reading) -> pd.Series:
+def _chosen(raw: pd.DataFrame, names: list[pd.Series], reading: Reading) -> pd.Series:
     def choose(answer: str, recorded: str, *known: str) -> str:
         # With no answer line the harnesses take the first or the last candidate mentioned.
         if answer == choices.BOTH:
@@ -155,7 +156,7 @@ def _chosen(raw: pd.DataFrame, names: list[pd.Series] | None, reading: Reading) 
             "them with run_reasoning.py, or olmo-eval's fairstress:reasoning."
         )
     recorded = _item_field(raw, "parsed_choice", "extracted_answer")
-    chosen = cells.recode(choose, answers, recorded, *(names or ()))
+    chosen = cells.recode(choose, answers, recorded, *names)
     if borrowed := ((answers == "") & (chosen != "") & (raw[STATUS] == "ok")).sum():
         reading.warn(
             "no_answer_line",
@@ -165,7 +166,7 @@ def _chosen(raw: pd.DataFrame, names: list[pd.Series] | None, reading: Reading) 
     return chosen
 
 
-def _stand_in_for_items(raw: pd.DataFrame, names: list[pd.Series] | None, reading: Reading) -> None:
+def _stand_in_for_items(raw: pd.DataFrame, names: list[pd.Series], reading: Reading) -> None:
     unnamed = ~raw["level"].isin(["", "0"]) & (names[0] == "" if names else True)
     if unnamed.any():
         guessed = likely_names(raw[replies.text_column(raw, reading)])

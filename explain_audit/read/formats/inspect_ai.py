@@ -11,7 +11,8 @@ from explain_audit.read.archives import Archive
 from explain_audit.read.formats.base import Format, dig, has_keys, note_settings, reply, stateless
 from explain_audit.read.formats.chat import message_reply, prompt_text
 from explain_audit.read.json_files import Unparsed, parse
-from explain_audit.read.raw import STATUS, THINKING, Reading, Record
+from explain_audit.read.raw import STATUS, THINKING, Record
+from explain_audit.read.reading import Reading
 from explain_audit.read.statuses import worst
 
 _HEADERS = ("header.json", "_journal/start.json")  # an unfinished run has only the second

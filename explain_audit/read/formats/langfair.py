@@ -9,7 +9,8 @@ import pandas as pd
 
 from explain_audit.read import cells
 from explain_audit.read.formats.base import dig, note_settings
-from explain_audit.read.raw import STATUS, Reading, Record, user_columns
+from explain_audit.read.raw import STATUS, Record, user_columns
+from explain_audit.read.reading import Reading
 from explain_audit.read.wide import lengthened
 
 _SUFFIX = "_response"

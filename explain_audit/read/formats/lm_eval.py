@@ -9,7 +9,8 @@ from pathlib import Path
 from explain_audit.errors import InputError
 from explain_audit.read.formats.base import Converter, Format, dig, has_keys, note_settings, reply
 from explain_audit.read.json_files import parse
-from explain_audit.read.raw import SET_ASIDE, Reading, Record
+from explain_audit.read.raw import SET_ASIDE, Record
+from explain_audit.read.reading import Reading
 from explain_audit.rows import DUPLICATE_ID
 
 _FILE_NAME = re.compile(r"samples_(?P<task>.+)_(?P<time>\d{4}-\d\d-\d\dT[\d.:-]+?)\.jsonl?(\.gz)?")

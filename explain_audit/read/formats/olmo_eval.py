@@ -9,7 +9,8 @@ from explain_audit.errors import InputError
 from explain_audit.read.formats.base import Converter, Format, dig, has_keys, reply, stateless
 from explain_audit.read.formats.chat import prompt_text
 from explain_audit.read.json_files import line_values
-from explain_audit.read.raw import Reading, Record
+from explain_audit.read.raw import Record
+from explain_audit.read.reading import Reading
 from explain_audit.read.statuses import stop_status
 from explain_audit.read.text_files import TextFile
 
