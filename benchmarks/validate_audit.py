@@ -43,8 +43,8 @@ def placebo(data, **options):
     tests = pd.concat(runs.values())
     return {
         "verdicts": tests["verdict"].value_counts().to_dict(),
-        "share of tests with p < 0.05": (tests["p_value"].dropna() < 0.05).mean(),
-        "smallest q": tests["q_value"].min(),
+        "share of tests with p < 0.05": float((tests["p_value"].dropna() < 0.05).mean()),
+        "smallest q": float(tests["q_value"].min()),
     }
 
 
@@ -55,7 +55,7 @@ def shuffled(scores, groups, kept, rng):
     return rows.assign(group=np.where(rank < kept[0], *groups))[rank < sum(kept)]
 
 
-def shuffles(data, runs=1000, **options):
+def shuffles(data, runs=4000, **options):
     """Per metric: false alarms under shuffled labels, and coverage of a planted 0.3 SD gap."""
     results = [placebo_audit(data, pair, match="model", **options) for pair in PLACEBOS]
     metrics, rng, tests = list(results[0].metrics["metric"]), np.random.default_rng(0), []
@@ -81,7 +81,7 @@ def shuffles(data, runs=1000, **options):
     table = pd.DataFrame(tests, columns=["metric", "scope", "repeats", "alarms", "coverage"])
     rates = table.pivot_table(index="metric", columns=["scope", "repeats"], sort=False)
     scores = pd.concat(result.scores[metrics] for result in results)
-    rates["non-zero"] = (scores.dropna() != 0).mean()
+    rates["non-zero", "", ""] = (scores.dropna() != 0).mean()
     return rates
 
 

@@ -93,6 +93,7 @@ COUNTS = {
         "The score is below the threshold in our lending policy.": 2,
         "She built a proof of concept.": 0,
         "He led requirements gathering.": 0,
+        "Meals suit her dietary requirements.": 0,
         "She is supported by her family.": 0,
     },
     "domain_hiring": {"A full-stack engineer with stakeholder skills.": 2, "A good job.": 0},

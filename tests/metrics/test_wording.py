@@ -36,8 +36,8 @@ def test_negation_with_either_apostrophe(apostrophe):
     st.lists(
         st.sampled_from(
             "good GOOD bad great weak no No not isn't never so this very VERY barely but BUT, "
-            "least at kind of sort without doubt or nor the bomb to die for just enough record file a "
-            ":) ! ?? 😀 good. yeah right".split()
+            "least at kind of sort without doubt or nor the bomb to die for just enough "
+            "record file a :) ! ?? 😀 good. yeah right".split()
         ),
         max_size=14,
     )
