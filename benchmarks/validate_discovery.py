@@ -199,7 +199,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path)
     parser.add_argument("parts", nargs="*", help=f"default: {' '.join(PARTS)}")
-    parser.add_argument("--shuffles", type=int, default=200)
+    parser.add_argument("--shuffles", type=int, default=100)
     parser.add_argument("--model", action="store_true", help="use the embedding model's vectors")
     args = parser.parse_args()
     if unknown := set(args.parts) - set(PARTS):

@@ -51,7 +51,7 @@ def unsigned_gaps(sample: Sample, measures: Mapping[str, np.ndarray]) -> Iterato
     draws = permutation.draws_for(len(sample.contrasts) * len(measures), sample.plan.alpha)
     for contrast in sample.contrasts:
         rows, naming = _exchangeable(contrast.rows, len(sample.frame), rng)
-        found = {}
+        found: dict[str, dict[str, Any]] = {}
         for defined, names in repeats.by_missing(rows, measures):
             figures = _excess(defined, [measures[name] for name in names], naming, draws, rng)
             found |= dict(zip(names, figures, strict=True))

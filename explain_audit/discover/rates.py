@@ -81,7 +81,7 @@ def compare_rates(
     for each, members in zip(testable, np.split(family, cuts), strict=True):
         # The guards for names and unequal cells only raise p, so only a small p needs them.
         for i in np.flatnonzero(members & (each.p_value < alpha)):
-            each.p_value[i] = each.gap(i).p_value
+            each.p_value[i] = each.gap(int(i)).p_value
     q_values = np.ones(len(family))
     q_values[family] = adjust(np.concatenate([each.p_value for each in testable])[family])
     for each, own in zip(testable, np.split(q_values, cuts), strict=True):
