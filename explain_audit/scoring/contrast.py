@@ -43,7 +43,7 @@ def decision_contrast(frame: pd.DataFrame, status: pd.Series, plan: Plan) -> np.
     with progress_bar("Contrasting decisions", total) as bar:
         for start in range(0, len(both), step):
             batch = np.concatenate(both[start : start + step])
-            vectors = dict(zip(batch, _embed(frame.iloc[batch], plan), strict=True))
+            vectors = dict(zip(batch, _embed(frame, batch, plan), strict=True))
             for rows in both[start : start + step]:
                 one, other = rows[first[rows]], rows[~first[rows]]
                 sides = [np.array([vectors[row] for row in side], float) for side in (one, other)]
@@ -54,7 +54,9 @@ def decision_contrast(frame: pd.DataFrame, status: pd.Series, plan: Plan) -> np.
     return distances
 
 
-def _embed(rows: pd.DataFrame, plan: Plan) -> np.ndarray:
-    columns = zip(rows["rationale"], rows["name"], rows["also_mask"], strict=True)
+def _embed(frame: pd.DataFrame, rows: np.ndarray, plan: Plan) -> np.ndarray:
+    # Cell by cell, since Arrow would copy the whole column to select from it.
+    cells = [frame[name].array for name in ("rationale", "name", "also_mask")]
+    columns = ([column[row] for column in cells] for row in rows)
     texts = [prepare(text, row_masking(plan, *people)).text for text, *people in columns]
     return embedder_for(plan).embed(texts)
