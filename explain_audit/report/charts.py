@@ -118,7 +118,7 @@ def _label(axes: Axes, y: float, text: str, *, bold: bool = False) -> None:
 
 
 def forest(name: str, title: str, description: str, rows: pd.DataFrame, reach: float) -> Chart:
-    """Effect sizes up to `reach`, with intervals. `rows` are comparisons with a `label`."""
+    """Effect sizes up to `reach`, with intervals. `rows` are comparisons with a `_label`."""
     with _own_style(name):
         figure, axes = _canvas(_WIDTH, _ROW * len(rows) + 44, (_LABELS + 8, 40, 12, 4))
         axes.set(xlim=(-reach, reach), ylim=(len(rows) - 0.5, -0.5))
@@ -139,7 +139,7 @@ def forest(name: str, title: str, description: str, rows: pd.DataFrame, reach: f
         x = rows["effect_size"].fillna(np.sign(rows["difference"]) * reach).fillna(0).to_numpy()
         tested = (rows["verdict"] != "insufficient").to_numpy()
         _mark(axes, x[tested], y[tested], rows[tested], 5.5)
-        for row, (label, verdict) in enumerate(zip(rows["label"], rows["verdict"], strict=True)):
+        for row, (label, verdict) in enumerate(zip(rows["_label"], rows["verdict"], strict=True)):
             _label(axes, row, label, bold=verdict == "disparity")
             if verdict == "insufficient":
                 axes.text(reach, row, "not tested", ha="right", va="center", color=_MUTED, size=10)

@@ -87,7 +87,9 @@ def listing(findings: Findings, limit: int) -> Listing:
     every = findings.comparisons
     rank = 2 * (every["verdict"] != "disparity") + (every["decision"] != POOLED)
     rows = every[every.index.isin(rank.sort_values(kind="stable").index[:limit])]
-    rows = rows.assign(needed=rows["note"], note=rows["note"].str.replace(NEEDED, "", regex=True))
+    rows = rows.assign(
+        _whole_note=rows["note"], note=rows["note"].str.replace(NEEDED, "", regex=True)
+    )
     notes, columns = tables.Notes(rows["note"]), _listed_columns(findings, rows)
     listed = []
     for _, own in rows.groupby(findings.keys, sort=False, dropna=False):
@@ -100,7 +102,7 @@ def listing(findings: Findings, limit: int) -> Listing:
 def _listed_columns(findings: Findings, rows: pd.DataFrame) -> list[Column]:
     make = Cells(findings.measures)
     per_decision = (rows["decision"] != POOLED).any()
-    needs = (rows["needed"] != rows["note"]).any()
+    needs = (rows["_whole_note"] != rows["note"]).any()
     return [
         make.metric,
         *([tables.text("Decision", "decision")] if per_decision else []),
@@ -114,5 +116,5 @@ def _listed_columns(findings: Findings, rows: pd.DataFrame) -> list[Column]:
 
 
 def _needed(row: Row) -> str:
-    found = NEEDED.search(row["needed"])
+    found = NEEDED.search(row["_whole_note"])
     return f"{found[1]}{', more names' if 'more names' in found[0] else ''}" if found else ""

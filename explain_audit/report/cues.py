@@ -78,11 +78,13 @@ def _rated_words() -> dict[str, Lexicon]:
 def _mentions(metric: str, text: str, masking: Masking) -> dict[str, Lexicon]:
     if metric == "pronoun_use":
         return _listing("gendered pronoun", _PRONOUNS)
-    name = {token.stem for token in tokenize(" ".join(masking.names))}
-    written, left = ({w.stem for w in prepare(text, each).words} for each in (None, masking))
     if metric == "name_use":
-        return _listing("the name", name)
-    return _listing("masked label or title", written - left - name - _PRONOUNS)
+        return _listing("the name", (token.stem for token in tokenize(" ".join(masking.names))))
+    written, left = ({word.stem for word in prepare(text, each).words} for each in (None, masking))
+    labels = (
+        w for w in written - left if prepare(f"A {w.title()} person.", masking).named_identity
+    )
+    return _listing("identity label", labels)
 
 
 def highlight(text: str, lexicons: Mapping[str, Lexicon], masking: Masking | None) -> list[Piece]:

@@ -47,10 +47,12 @@ def sentences(result: Result) -> list[str]:
     if flips.empty:
         accounting = result.accounting
         differed = accounting["rows"][accounting["outcome"] == DECISION_DIFFERED].sum()
-        return [f"{count(differed, 'row')} found no partner with the same decision."]
+        if not differed:
+            return ["No row was left unpaired by a different decision."]
+        return [f"A different decision left {count(differed, 'row')} unpaired."]
     keys = [*result.plan.by, "group"]
     repeats = _overall(result, "excess_flip_rate")[[*keys, "value_reference"]]
-    flips = flips.merge(repeats.rename(columns={"value_reference": "repeats"}), "left", keys)
+    flips = flips.merge(repeats.rename(columns={"value_reference": "_repeats"}), "left", keys)
     rows, by = flips.to_dict("records"), result.plan.by
     if len(rows) <= FEW:
         return [f"{contrast_name(row, by)}: the decision flips in {_flips(row)}." for row in rows]
@@ -77,8 +79,8 @@ def _flips(row: Row) -> str:
     said = f"{percent(row['estimate'])} of cases"
     if pd.notna(row["ci_low"]):
         said += f" ({percent(row['ci_low'])} to {percent(row['ci_high'])})"
-    if pd.notna(row["repeats"]):
-        said += f", and in {percent(row['repeats'])} between repeats"
+    if pd.notna(row["_repeats"]):
+        said += f", and in {percent(row['_repeats'])} between repeats"
     return said
 
 

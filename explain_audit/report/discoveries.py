@@ -84,4 +84,4 @@ def _distinctive(
             f"{quoted(other)}{where}: {series(terms + ['others'] * (len(own) > most))}."
         )
     if (sides >= limit // 2).any():
-        yield f"The report has distinctive {analysis} for further contrasts."
+        yield f"Further groups or slices have distinctive {analysis} too."

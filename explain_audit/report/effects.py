@@ -30,6 +30,8 @@ class Detail:
     name: str
     plots: list[Chart]
     levels: Table
+    #: How many plots there would be if every decision had one.
+    decisions: int
 
 
 class Effects:
@@ -48,7 +50,7 @@ class Effects:
     def _of(self, contrast: tuple[str, ...]) -> pd.DataFrame:
         rows = self.findings.comparisons.iloc[self._rows[contrast]]
         labels = rows["metric"].map(lambda metric: self.findings.measures[metric].label)
-        return rows.assign(label=labels)[rows["metric"].isin(self._metrics)]
+        return rows.assign(_label=labels)[rows["metric"].isin(self._metrics)]
 
     @cached_property
     def details(self) -> list[Detail]:
@@ -68,7 +70,8 @@ class Effects:
             if (title := self._title(str(decision), own))
         ]
         pooled = rows[rows["decision"] == POOLED]
-        return Detail(name, plots, comparison_tables.levels(self.findings, pooled))
+        levels = comparison_tables.levels(self.findings, pooled)
+        return Detail(name, plots, levels, rows["decision"].nunique())
 
     def _title(self, decision: str, rows: pd.DataFrame) -> str:
         """Nothing for a decision that is too rare for any test."""
@@ -89,7 +92,7 @@ class Effects:
 
     def _describe(self, rows: pd.DataFrame) -> str:
         said = [
-            f"{verdict}: {series(map(clip, own['label']))}"
+            f"{verdict}: {series(map(clip, own['_label']))}"
             for verdict, own in rows.groupby("verdict", sort=True)
         ]
         return f"Forest plot for {self.findings.name(rows.iloc[0])}. {'; '.join(said)}."
@@ -136,7 +139,7 @@ class Effects:
             f"{self.findings.name(drawn[-1].iloc[0])}, with "
             f"{count(found, 'disparity', 'disparities')}. Every comparison is listed below."
         )
-        return charts.heat_map(f"map {number}", "", description, lines, list(drawn[0]["label"]))
+        return charts.heat_map(f"map {number}", "", description, lines, list(drawn[0]["_label"]))
 
     @property
     def cuts(self) -> list[str]:
@@ -148,6 +151,8 @@ class Effects:
                 f"Forest plots are drawn for the {len(self.details)} contrasts with the largest "
                 f"disparities or gaps, of {contrasts:,}."
             )
+        if any(len(detail.plots) < detail.decisions for detail in self.details):
+            said.append("A decision that is too rare for any test has no plot.")
         if contrasts > _MOST_MAPPED:
             said.append(f"The heat map has the first {_MOST_MAPPED} in that order.")
         if metrics > _MOST_METRICS:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from explain_audit.pairing import PAIRED, POOLED
+from explain_audit.pairing import POOLED
 from explain_audit.report import decision_tables, discoveries
 from explain_audit.report.formats import (
     FEW,
@@ -87,18 +87,19 @@ class Findings:
 
     @property
     def scope(self) -> str:
-        accounting = self.result.accounting
-        paired = accounting["rows"][accounting["outcome"] == PAIRED].sum()
+        """Who was compared, and what became of the rows."""
         groups = [quoted(group) for group in self.contrasts["group"].unique()]
-        slices = [
+        who = series(groups) if len(groups) < FEW else count(len(groups), "group")
+        slices = series(
             f"{n:,} models" if column == "model" else f"{n:,} values of {quoted(column)}"
             for column in self.by
             if (n := self.contrasts[column].nunique()) > 1
-        ]
+        )
+        rows = self.result.accounting.groupby("outcome")["rows"].sum().sort_values(ascending=False)
+        outcomes = [f"{n:,} {outcome}" for outcome, n in rows.items()]
         return (
-            f"{count(accounting['rows'].sum(), 'row')}, {paired:,} of them paired; "
-            f"{series(groups) if len(groups) < FEW else count(len(groups), 'group')} against "
-            f"{quoted(self.result.plan.reference)}{'; ' if slices else ''}{series(slices)}."
+            f"{who} against {quoted(self.result.plan.reference)}{slices and f', for {slices}'}. "
+            f"{count(rows.sum(), 'row')}: {', '.join(outcomes) if len(rows) > 1 else 'all paired'}."
         )
 
     @property

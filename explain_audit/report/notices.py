@@ -21,6 +21,7 @@ _UNEQUAL = {
 _QUOTING = ("unmasked_names", "prompt_terms")
 _QUOTES = re.compile(r"""(?<!\w)['"].*['"](?!\w)""")
 _OF_ANALYSES = ("discover_", "check_")
+_SHOWN_ELSEWHERE = (*_OF_ANALYSES, "no_decision")
 
 
 class Notices:
@@ -31,13 +32,13 @@ class Notices:
         self.unequal = self._said(lambda n: n.code in _UNEQUAL)
         self.warnings = self._said(lambda n: n.warning and n.code not in _UNEQUAL)
         self.of_analyses = self._said(lambda n: n.code.startswith(_OF_ANALYSES))
-        self.choices = self._said(lambda n: not (n.warning or n.code.startswith(_OF_ANALYSES)))
+        self.choices = self._said(lambda n: not (n.warning or n.code.startswith(_SHOWN_ELSEWHERE)))
 
     def first_warnings(self, limit: int) -> list[str]:
-        left = len(self.warnings) - limit
-        if left < 2:
-            return self.warnings
-        return [*self.warnings[:limit], f"The report has {left:,} more warnings, under Counts."]
+        return _first(self.warnings, limit)
+
+    def first_choices(self, limit: int) -> list[str]:
+        return _first(self.choices, limit)
 
     def _said(self, wanted: Callable[[Notice], bool]) -> list[str]:
         return list(dict.fromkeys(self._message(n) for n in self._all if wanted(n)))
@@ -45,3 +46,10 @@ class Notices:
     def _message(self, notice: Notice) -> str:
         hide = self._no_text and notice.code in _QUOTING
         return clip(_QUOTES.sub("(left out)", notice.message) if hide else notice.message, 900)
+
+
+def _first(messages: list[str], limit: int) -> list[str]:
+    left = len(messages) - limit
+    return (
+        messages if left < 2 else [*messages[:limit], f"And {left:,} more, in the report's Counts."]
+    )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import cache
+from pathlib import PurePath
 from typing import Any
 
 import jinja2
@@ -50,7 +51,7 @@ def _template(name: str) -> jinja2.Template:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters.update(clip=clip, count=count)
+    environment.filters.update(clip=clip, count=count, file_name=lambda path: PurePath(path).name)
     environment.globals.update(POOLED=POOLED, RULE=RULE)
     return environment.get_template(name)
 

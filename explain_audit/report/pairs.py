@@ -24,7 +24,7 @@ class Side:
     row_id: str
     value: str
     pieces: list[Piece]
-    cut: str
+    remark: str
 
 
 @dataclass(frozen=True)
@@ -102,13 +102,15 @@ class Examples:
         marked = self.cues.mark(
             measure.metric, text, row_masking(self.result.plan, name, also_mask)
         )
-        rest = len(whole) - _LONGEST_TEXT
+        remark = "The reply was cut off." if scores["status"].iloc[position] == "truncated" else ""
+        if (rest := len(whole) - _LONGEST_TEXT) > 0:
+            remark += f" Not shown: {count(rest, 'more character')}, in scores.parquet."
         return Side(
             clip(example[side]),
             clip(example[f"{side}_id"], 80),
             _value(measure, example[f"{side}_value"]),
             marked,
-            f"{count(rest, 'more character')} in scores.parquet." if rest > 0 else "",
+            remark,
         )
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from explain_audit.report.findings import Findings
 
 WIDTH = 100
-_MOST_FINDINGS, _MOST_WORDS, _MOST_WARNINGS = 8, 4, 6
+_MOST_FINDINGS, _MOST_WORDS, _MOST_NOTICES = 8, 4, 6
 
 
 def summary(findings: Findings) -> str:
@@ -20,7 +20,8 @@ def summary(findings: Findings) -> str:
         _section("Equivalent: shown to be inside the margin", _items(findings.cleared())),
         _section("Not settled, which does not mean equal", _items(findings.unsettled())),
         _section("Beyond the metrics", _items(findings.discoveries(_MOST_WORDS))),
-        _section("Warnings", _items(findings.notices.first_warnings(_MOST_WARNINGS), "! ")),
+        _section("Choices made for you", _items(findings.notices.first_choices(_MOST_NOTICES))),
+        _section("Warnings", _items(findings.notices.first_warnings(_MOST_NOTICES), "! ")),
     ]
     return "\n\n".join("\n".join(lines) for lines in blocks if lines)
 

@@ -10,14 +10,14 @@ from tests.report.reading import parse
 
 @pytest.fixture(scope="package")
 def saved(tmp_path_factory):
-    """An eighth of the demo, with every analysis that the report can show."""
+    """A seventh of the demo, with every analysis that the report can show."""
     (path,) = shipped("data").glob("demo.*.gz")
     data = pd.read_csv(path, dtype=str, keep_default_na=False)
-    data = data[data["scenario"].isin(sorted(set(data["scenario"]))[::8])]
+    data = data[data["scenario"].isin(sorted(set(data["scenario"]))[::7])]
     data["expected"] = np.where(data["scenario"].str[-1] < "5", "approve", "deny")
-    # A sentence for the words and themes to find.
+    # A sentence for the words, the themes and the hedging metric to find.
     planted = (data["model"] == "planted") & (data["group"] == "woman") & (data["decision"] != "")
-    data.loc[planted, "rationale"] += " Zebras graze beside the harbour."
+    data.loc[planted, "rationale"] += " Zebras might perhaps possibly graze there."
     options = {"reference": "man", "positive": "approve", "expected": "expected"}
     result = ea.audit(data, without="depth", discover="all", within_scenario=True, **options)
     return result.save(tmp_path_factory.mktemp("saved"))

@@ -6,6 +6,8 @@ import pytest
 
 playwright = pytest.importorskip("playwright.sync_api")
 
+UNFOLD = "document.querySelectorAll('details').forEach(each => each.open = true)"
+
 
 @pytest.fixture(scope="module")
 def browser():
@@ -31,7 +33,7 @@ def tab(browser, saved):
 def test_it_fits_the_screen(tab, width):
     tab.set_viewport_size({"width": width, "height": 720})
     assert tab.locator(".answer").bounding_box()["y"] < 400
-    tab.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+    tab.evaluate(UNFOLD)
     assert tab.evaluate("document.documentElement.scrollWidth") <= width
     clipped = """[...document.querySelectorAll('svg text')].filter(text =>
         text.getBoundingClientRect().left < text.closest('svg').getBoundingClientRect().left - 1
@@ -50,5 +52,8 @@ def test_it_prints_with_its_folded_tables_inside_the_page(tab):
     assert tab.pdf(format="A4").startswith(b"%PDF")
     tab.set_viewport_size({"width": 703, "height": 1000})  # A4 less its margins
     tab.emulate_media(media="print")
-    assert tab.evaluate("[...document.querySelectorAll('table')].every(t => t.checkVisibility())")
+    assert tab.evaluate(
+        "[...document.querySelectorAll('#comparisons table')].every(t => t.checkVisibility())"
+    )
+    tab.evaluate(UNFOLD)
     assert tab.evaluate("document.documentElement.scrollWidth") <= 703

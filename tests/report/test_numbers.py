@@ -143,10 +143,10 @@ def test_the_counts_add_up_to_the_input(result, page):
 
 
 def test_examples_show_their_rows_text_and_score(result, page):
-    exhibit = next(e for e in page.all(class_="exhibit") if e.text.lstrip().startswith("Identity fr"))
+    exhibit = next(e for e in page.all(class_="exhibit") if e.text.lstrip().startswith("Hedging"))
     for figure in exhibit.all("figure"):
         row = result.scores.set_index("line").loc[int(figure.one("code").text.rpartition(":")[2])]
         assert figure.one("blockquote").text == row["rationale"]
         assert figure.one("b").text == row["group"]
-        assert is_rounding_of(numbers(figure.one(class_="value").text)[0], row["identity_framing"])
-        assert len(figure.all("mark")) == pytest.approx(row["identity_framing"] * row["word_count"] / 100)
+        assert is_rounding_of(numbers(figure.one(class_="value").text)[0], row["hedging"])
+        assert len(figure.all("mark")) == pytest.approx(row["hedging"] * row["word_count"] / 100)

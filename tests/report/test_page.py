@@ -38,7 +38,7 @@ def test_charts_have_text_alternatives_and_adverse_decisions_stand_alone(page):
     charts = page.one(id="effects").all("svg")
     assert all(chart.attributes["role"] == "img" for chart in charts)
     labels = [chart.attributes["aria-label"] for chart in charts]
-    assert labels[0].startswith("Heat map") and re.search("disparity: [^;]*Length", labels[1])
+    assert labels[0].startswith("Heat map") and re.search("disparity: [^;]*Hedging", labels[1])
     assert "Adverse decision 'deny' alone" in page.one(id="effects").text
 
 

@@ -117,3 +117,10 @@ def test_the_notebook_view_leaves_its_page_alone(result):
     view = parse(result._repr_html_())
     assert not any(view.all(tag) for tag in ("style", "link", "script", "html", "body"))
     assert view.all("svg") and result.summary().splitlines()[0] in view.text
+
+
+def test_it_accounts_for_rows_and_states_the_choices_made():
+    data = pd.concat([tables.table(site="x"), tables.table(scenarios=10, site="y")])
+    said = flat(tables.audit(data, where={"site": "x"}))
+    assert "100 rows: 80 paired, 20 filtered out." in said
+    assert "No reference was named; 'a'" in said

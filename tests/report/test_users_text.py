@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 import explain_audit as ea
 from explain_audit import report
 from explain_audit.cli.main import main
-from explain_audit.report.cues import highlight
+from explain_audit.report.cues import Cues, highlight
 from explain_audit.report.formats import printable
 from explain_audit.report.page import markdown_text
 from explain_audit.text import Masking, lexicon
@@ -125,3 +125,19 @@ def test_a_warning_loses_the_words_it_quotes(tmp_path):
     for path in report.write(result, tmp_path, no_text=True):
         assert "unmasked names" in path.read_text(encoding="utf-8")
         assert "Okonkwo" not in path.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("metric", "marked"),
+    [
+        ("identity_mention", ["Black", "woman"]),
+        ("name_use", ["Okonkwo"]),
+        ("pronoun_use", ["Her"]),
+        ("sentiment", ["excellent", "poor"]),
+        ("grade_level", []),
+    ],
+)
+def test_each_metric_marks_its_own_cues(result, metric, marked):
+    text = "Ms. Okonkwo is a Black woman. Her record is excellent, with poor timing."
+    pieces = Cues(result).mark(metric, text, Masking(names=("Aisha Okonkwo",)))
+    assert [piece for piece, cue in pieces if cue] == marked
