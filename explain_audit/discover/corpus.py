@@ -54,6 +54,11 @@ class Corpus:
             self.tokens, self.sentence_of_token, self.sentence_counts, self.vocabulary
         )
 
+    @cached_property
+    def has_phrase(self) -> sparse.csr_array:
+        """Texts by phrases: 1 where a text has a phrase."""
+        return self.presence(self.phrases.in_sentences)
+
     def presence(self, in_sentences: sparse.csr_array) -> sparse.csr_array:
         """From sentences by features to texts by features: 1 where a text has the feature."""
         return sparse.csr_array((self.holds @ in_sentences) > 0, dtype=np.float32)

@@ -10,7 +10,7 @@ from explain_audit.discover.corpus import Corpus
 from explain_audit.errors import Notice
 from explain_audit.metrics.catalogue import CATALOGUE
 from explain_audit.metrics.sentiment import compound
-from explain_audit.stats.gap import estimate_gap
+from explain_audit.stats.gap import Gap, estimate_gap
 from explain_audit.text import Prepared
 
 COLUMNS = [
@@ -57,16 +57,18 @@ def table(corpus: Corpus, metrics: list[str]) -> pd.DataFrame:
     for contrast in sample.contrasts:
         for name, values in measures.items():
             row, gap = next(unsigned), estimate_gap(contrast.rows, values)
-            notes = [tables.gap_note(gap), row["note"].replace("Not tested", "Excess not tested")]
-            row |= {"label": _LABELS.get(name) or CATALOGUE[name].label}
-            row |= {
-                "excess_p_value": row["p_value"],
-                "note": " ".join(dict.fromkeys(notes)).strip(),
-            }
-            if name not in known:
-                option = "contrast" if name == "decision_contrast" else "metrics"
-                row["note"] = f"Not scored in this audit; see the option {option!r}."
-            rows.append(row | tables.gap_figures(gap))
-    return tables.corrected(
-        tables.corrected(tables.make_table(sample.plan, rows, COLUMNS)), "excess_"
-    )
+            note = _note(gap, row["note"]) if name in known else _not_scored(name)
+            row |= {"label": _LABELS.get(name) or CATALOGUE[name].label, "note": note}
+            rows.append(row | {"excess_p_value": row["p_value"]} | tables.gap_figures(gap))
+    signed = tables.corrected(tables.make_table(sample.plan, rows, COLUMNS))
+    return tables.corrected(signed, "excess_")
+
+
+def _note(gap: Gap, on_excess: str) -> str:
+    notes = tables.gap_note(gap), on_excess.replace("Not tested", "Excess not tested")
+    return " ".join(dict.fromkeys(notes)).strip()
+
+
+def _not_scored(metric: str) -> str:
+    option = "'contrast'" if metric == "decision_contrast" else "'metrics' or 'without'"
+    return f"Not scored in this audit; see the option {option}."

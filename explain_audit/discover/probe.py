@@ -28,7 +28,7 @@ from explain_audit.stats.permutation import random_ranks
 COLUMNS = ["text", "accuracy", "ci_low", "ci_high", *tables.TEST, "note"]
 
 CHANCE = 0.5
-FOLDS, NAME_FOLDS, RIDGE = 5, 3, 1.0
+FOLDS, NAME_FOLDS, RIDGE = 5, 3, 5.0
 #: The fit takes time with the cube of this.
 MOST_COUPLES = 2_000
 
@@ -39,7 +39,7 @@ def table(corpora: dict[str, Corpus]) -> pd.DataFrame:
     """A row per contrast for each reading of one sample, "masked" among them. Each is a family."""
     masked = corpora["masked"]
     sample, plan = masked.sample, masked.sample.plan
-    features = {text: _features(corpus) for text, corpus in corpora.items()}
+    features = {text: each.has_phrase for text, each in corpora.items()}
     texts = [tuple(masked.sentences_of(text)) for text in range(len(sample.frame))]
     wording = pd.factorize(pd.Series(texts))[0]
     draws = permutation.draws_for(len(sample.contrasts), plan.alpha)
@@ -54,12 +54,6 @@ def table(corpora: dict[str, Corpus]) -> pd.DataFrame:
             rows.append(contrast.keys | {"text": text} | figures)
     found = tables.make_table(plan, rows, COLUMNS)
     return found.groupby("text", group_keys=False)[list(found)].apply(tables.corrected).sort_index()
-
-
-def _features(corpus: Corpus) -> sparse.csr_array:
-    presence = corpus.presence(corpus.phrases.in_sentences)
-    rarity = np.log1p(presence.shape[0] / presence.sum(axis=0))
-    return sparse.csr_array(presence * rarity, dtype=np.float32)
 
 
 def _couples(rows: PairedRows, wording: np.ndarray, rng: np.random.Generator) -> PairedRows:

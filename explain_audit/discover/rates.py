@@ -64,7 +64,8 @@ def compare_rates(
 
     A feature that varies in k scenarios cannot reach a p-value under 2^(1-k). The family holds
     the most widespread features, as many as could each be found on its own (Tarone, 1990), since
-    the rest would only raise the bar. Those get a q-value of 1.
+    the rest would only raise the bar. Those get a q-value of 1. A finding must also survive the
+    correction within its own contrast, or one model's many findings would let in another's noise.
     """
     by_feature = sparse.csc_array(presence)
     screened = [_screen(each, presence, by_feature) for each in contrasts if each.rows.pairs]
@@ -78,14 +79,14 @@ def compare_rates(
     family[order[findable]] = True
 
     cuts = np.cumsum([len(each.feature) for each in testable])[:-1]
-    for each, members in zip(testable, np.split(family, cuts), strict=True):
+    for each, tested in zip(testable, np.split(family, cuts), strict=True):
         # The guards for names and unequal cells only raise p, so only a small p needs them.
-        for i in np.flatnonzero(members & (each.p_value < alpha)):
-            each.p_value[i] = each.gap(int(i)).p_value
-    q_values = np.ones(len(family))
-    q_values[family] = adjust(np.concatenate([each.p_value for each in testable])[family])
-    for each, own in zip(testable, np.split(q_values, cuts), strict=True):
-        each.q_value = own
+        for i in np.flatnonzero(tested & (each.p_value < alpha)).tolist():
+            each.p_value[i] = each.gap(i).p_value
+    p_values = np.where(family, np.concatenate([each.p_value for each in testable]), np.nan)
+    overall = np.split(adjust(p_values), cuts)
+    for each, own, q_values in zip(testable, np.split(p_values, cuts), overall, strict=True):
+        each.q_value = np.nan_to_num(np.maximum(q_values, adjust(own)), nan=1)
     return screened, int(family.sum())
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 import warnings
 from dataclasses import dataclass
 from typing import Any
@@ -116,9 +117,7 @@ def uneven(corpus: Corpus, themes: Themes) -> tuple[pd.DataFrame, list[Notice]]:
         order = np.lexsort((-size.round(9), each.p_value, ~found))
         for i in order[: int(np.clip(found.sum(), FEWEST_SHOWN, MOST_FOUND))]:
             shown.append((each.describe(i), each.contrast.rows, each.feature[i]))
-    shown.sort(
-        key=lambda s: (not s[0]["q_value"] < plan.alpha, np.nan_to_num(s[0]["p_value"], nan=2))
-    )
+    shown.sort(key=lambda entry: _rank(entry[0], plan.alpha))
 
     table = []
     for row, rows, theme in shown[:MOST_ROWS]:
@@ -129,6 +128,10 @@ def uneven(corpus: Corpus, themes: Themes) -> tuple[pd.DataFrame, list[Notice]]:
     said = "No theme could have been found: none varies in enough scenarios to be tested."
     notices = [] if family else [Notice("discover_themes", said, warning=False)]
     return make_table(plan, table, COLUMNS), notices
+
+
+def _rank(row: dict[str, Any], alpha: float) -> tuple[bool, float]:
+    return not row["q_value"] < alpha, np.nan_to_num(row["p_value"], nan=np.inf)
 
 
 def _examples(corpus: Corpus, themes: Themes, theme: int, texts: np.ndarray) -> list[str]:
@@ -146,15 +149,13 @@ def _examples(corpus: Corpus, themes: Themes, theme: int, texts: np.ndarray) -> 
             quoted.add(sentence[i])
             if len(chosen) == len(EXAMPLES):
                 break
-    return [
-        s if len(s) <= _LONGEST_EXAMPLE else s[:_LONGEST_EXAMPLE] + "…" for s in chosen.values()
-    ]
+    return [textwrap.shorten(s, _LONGEST_EXAMPLE, placeholder=" …") for s in chosen.values()]
 
 
 def _as_written(corpus: Corpus, text: int, sentence: int) -> str:
     """A sentence before masking, if masking left the text's sentences where they were."""
     order = corpus.sentences_of(text)
     written = prepare(corpus.sample.frame["rationale"].iloc[text], None).sentences
-    return (
-        written[order.index(sentence)] if len(written) == len(order) else corpus.sentences[sentence]
-    )
+    if len(written) != len(order):
+        return corpus.sentences[sentence]
+    return written[order.index(sentence)]

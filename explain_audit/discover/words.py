@@ -27,8 +27,7 @@ CARRIES = 2 / 3
 def distinctive(corpus: Corpus) -> tuple[pd.DataFrame, list[Notice]]:
     """The table, findings first and then by the size of `z_score`, and what was searched."""
     plan, phrases = corpus.sample.plan, corpus.phrases
-    presence = corpus.presence(phrases.in_sentences)
-    compared, family = rates.compare_rates(corpus.sample.contrasts, presence, plan.alpha)
+    compared, family = rates.compare_rates(corpus.sample.contrasts, corpus.has_phrase, plan.alpha)
     rows = [row for each in compared for row in _strongest(each, phrases, plan.alpha)]
     rows.sort(key=lambda row: (not row["q_value"] < plan.alpha, -abs(row["z_score"])))
     return make_table(plan, rows[:MOST_ROWS], COLUMNS), [_reach(compared, family)]

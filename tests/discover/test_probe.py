@@ -16,7 +16,7 @@ def probed(frame, **options):
 def test_a_difference_in_wording_gives_the_group_away():
     masked = probed(plant(table(100), "One to watch.", 0.6)).loc["masked"]
     # At best the phrase decides 60% of the pairs, and a coin the rest.
-    assert 0.5 < masked["ci_low"] < 0.8
+    assert 0.65 < masked["ci_low"] < 0.8 < masked["ci_high"]
     assert masked["q_value"] < 0.001
 
 
@@ -31,7 +31,7 @@ def test_names_and_pronouns_show_only_before_masking():
 
 def test_the_shortcut_equals_refitting_under_swapped_labels():
     corpus, rng = read_corpus(draw_sample(*scored(table(20, (2, 2)))[:2])), np.random.default_rng(0)
-    features, (contrast,) = probe._features(corpus), corpus.sample.contrasts
+    features, (contrast,) = corpus.has_phrase, corpus.sample.contrasts
     couples = probe._couples(contrast.rows, np.arange(80), rng)
     folds, signs = probe._folds(couples, False, rng), rng.choice([-1, 1], 20)
     x = (features[couples.position[1::2]] - features[couples.position[::2]]).toarray()

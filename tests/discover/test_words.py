@@ -49,7 +49,7 @@ def test_the_p_value_is_a_paired_t_test_on_scenario_rates():
 
 def test_the_screen_agrees_with_the_test_of_the_metrics():
     corpus = corpus_of(table(30, (2, 2)))
-    presence = corpus.presence(corpus.phrases.in_sentences)
+    presence = corpus.has_phrase
     (each,), _ = rates.compare_rates(corpus.sample.contrasts, presence, alpha=1e-9)
     gaps = [each.gap(i) for i in range(len(each.feature))]
     np.testing.assert_allclose(each.p_value, [gap.p_value for gap in gaps], atol=1e-6)
@@ -66,7 +66,7 @@ def test_log_odds_by_a_worked_example():
 @pytest.mark.parametrize(("scenarios", "repeats"), [(17, (5, 5)), (150, (1, 4))])
 def test_shuffled_labels_rarely_give_a_finding(scenarios, repeats):
     corpus, rng = corpus_of(table(scenarios, repeats)), np.random.default_rng(0)
-    presence, (contrast,) = corpus.presence(corpus.phrases.in_sentences), corpus.sample.contrasts
+    presence, (contrast,) = corpus.has_phrase, corpus.sample.contrasts
     alarms = 0
     for _ in range(100):
         shuffled = replace(contrast, rows=shuffle_within_pairs(contrast.rows, rng))
@@ -78,12 +78,20 @@ def test_shuffled_labels_rarely_give_a_finding(scenarios, repeats):
 
 def test_the_family_is_chosen_blind_to_the_labels():
     corpus, rng = corpus_of(table(12, (3, 3))), np.random.default_rng(0)
-    presence, (contrast,) = corpus.presence(corpus.phrases.in_sentences), corpus.sample.contrasts
+    presence, (contrast,) = corpus.has_phrase, corpus.sample.contrasts
     shuffled = replace(contrast, rows=shuffle_within_pairs(contrast.rows, rng))
     (one,), size = rates.compare_rates([contrast], presence, 0.05)
     (other,), other_size = rates.compare_rates([shuffled], presence, 0.05)
     assert 0 < size == other_size < 0.05 * 2**11
     np.testing.assert_array_equal(one.spread, other.spread)
+
+
+def test_one_models_findings_do_not_lower_the_bar_for_another():
+    many = ", ".join(f"term{number}" for number in range(300)) + "."
+    clean = table(100, (2, 2), seed=1).assign(model="clean")
+    found = run("words", pd.concat([plant(table(100), many).assign(model="biased"), clean]))
+    assert found.query("model == 'clean'")["p_value"].min() < 0.025
+    assert set(findings(found)["model"]) == {"biased"}
 
 
 def test_a_phrase_is_found_with_seventeen_scenarios():
