@@ -153,7 +153,7 @@ class Design:
         is_reference = side == self.reference
         present = np.zeros((int(key.max()) + 1, 2), dtype=bool)
         present[key[usable], is_reference[usable].astype(np.int8)] = True
-        return usable & present.all(axis=1)[key]
+        return usable & (present[:, 0] & present[:, 1])[key]
 
     def _why_no_pairs(self, outcomes: pd.Categorical) -> str:
         counts = pd.Series(outcomes).value_counts()

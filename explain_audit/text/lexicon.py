@@ -65,7 +65,7 @@ class Matcher:
     def __init__(self, lexicons: tuple[Lexicon, ...]) -> None:
         self._parsed = [_parse(lexicon.origin, lexicon.text) for lexicon in lexicons]
         self._seconds = Memo(self._second_atoms)
-        self._concerned = Memo(
+        self._concerned: Memo[str, list[tuple[int, Phrases[bool], bool]]] = Memo(
             lambda atom: [(n, *each) for n, each in enumerate(self._parsed) if each[0].begins[atom]]
         )
 
