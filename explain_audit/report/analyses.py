@@ -9,7 +9,7 @@ import pandas as pd
 
 from explain_audit.report import tables
 from explain_audit.report.comparison_tables import EFFECT, Cells
-from explain_audit.report.discoveries import QUOTING
+from explain_audit.report.discoveries import QUOTING, significant
 from explain_audit.report.findings import Findings
 from explain_audit.report.formats import Row, clip, number, percent, places, probability
 from explain_audit.report.tables import Column, Table
@@ -41,7 +41,8 @@ class Analysis:
 class Analyses:
     def __init__(self, findings: Findings) -> None:
         self.findings, self.result = findings, findings.result
-        self.outcome = tables.outcome(self.result.plan.alpha)
+        self.alpha = self.result.plan.alpha
+        self.outcome = tables.outcome(self.alpha)
 
     def __iter__(self) -> Iterator[Analysis]:
         plan = self.result.plan
@@ -71,17 +72,14 @@ class Analyses:
         *columns: Column,
         limit: int = tables.MOST_ROWS,
     ) -> Table:
-        if len(rows) > limit and "q_value" in rows:
-            rows = rows.loc[(~self._is_found(rows)).sort_values(kind="stable").index]
+        if "q_value" in rows:  # findings first, so that no fold or cut hides one
+            rows = rows.loc[(~significant(rows, self.alpha)).sort_values(kind="stable").index]
         named = tables.identifying(self.findings.by) if rows["group"].any() else []
         quotes = _example_sentences if source == "themes" else None
         notes = tables.Notes(rows["note"].head(limit))
         return tables.tabulate(
             caption, source, rows, [*named, *columns], limit=limit, notes=notes, remark=quotes
         )
-
-    def _is_found(self, rows: pd.DataFrame) -> pd.Series:
-        return rows["q_value"] < self.result.plan.alpha
 
     def _words(self, rows: pd.DataFrame) -> list[Table]:
         return self._distinctive("words", tables.text("Word or phrase", "term", _whole), rows)
@@ -91,7 +89,7 @@ class Analyses:
 
     def _distinctive(self, source: str, subject: Column, rows: pd.DataFrame) -> list[Table]:
         """Only the findings: a list of near misses invites a reader to find a story in chance."""
-        found = rows[self._is_found(rows)]
+        found = rows[significant(rows, self.alpha)]
         columns = subject, tables.text("More often for", "more_in"), *tables.RATE_GAP
         caption = f"The share of texts that have each of these {source}"
         table = self._table(caption, source, found, *columns, *tables.P_AND_Q, limit=_MOST_TERMS)

@@ -26,7 +26,7 @@ from explain_audit.stats.verdict import MARGIN_SD
 
 # Sizes are in points, which the page shows as pixels. A chart is as wide as a phone.
 _WIDTH, _LABELS, _ROW, _CELL = 360, 138, 21, 16
-_LABEL_LENGTH = 23
+_LABEL_LENGTH, _HEADING_LENGTH = 23, 50
 
 _INK, _MUTED, _RULE, _BAND = "#1c2430", "#566070", "#e4e7ec", "#dcebe4"
 _FOUND, _CLEARED = "#b3261e", "#17694a"
@@ -192,7 +192,11 @@ def heat_map(
         axes.scatter(x, y, s=(max(cell, _CELL) - 1) ** 2, marker=tile, c=colours, lw=0)
         _mark(axes, x, y, cells, 4.6)
         for row, (label, rows) in enumerate(lines):
-            _label(axes, row, label, bold=rows is None)
+            if rows is None:  # a heading has the whole width
+                start = -0.5 - _LABELS / cell
+                axes.text(start, row, clip(label, _HEADING_LENGTH), va="center", weight="bold")
+            else:
+                _label(axes, row, label)
         upright: dict[str, Any] = {"rotation": 90, "rotation_mode": "anchor", "va": "center"}
         for column, label in enumerate(columns):
             axes.text(column, -0.8, clip(label, _LABEL_LENGTH), size=10.5, **upright)

@@ -19,6 +19,7 @@ from explain_audit.report.formats import (
     percent,
     points,
     quoted,
+    varying,
 )
 from explain_audit.report.tables import Column, Table
 
@@ -53,7 +54,7 @@ def sentences(result: Result) -> list[str]:
     keys = [*result.plan.by, "group"]
     repeats = _overall(result, "excess_flip_rate")[[*keys, "value_reference"]]
     flips = flips.merge(repeats.rename(columns={"value_reference": "_repeats"}), "left", keys)
-    rows, by = flips.to_dict("records"), result.plan.by
+    rows, by = flips.to_dict("records"), _slices(result)
     if len(rows) <= FEW:
         return [f"{contrast_name(row, by)}: the decision flips in {_flips(row)}." for row in rows]
     most = max(rows, key=lambda row: row["estimate"])
@@ -66,6 +67,10 @@ def sentences(result: Result) -> list[str]:
 def flips_beyond_chance(result: Result) -> bool:
     """Flips can cancel in the rates, so no test of those would show them."""
     return bool((_overall(result, "excess_flip_rate")["ci_low"] > 0).any())
+
+
+def _slices(result: Result) -> list[str]:
+    return varying(result.comparisons, result.plan.by)
 
 
 def _overall(result: Result, measure: str) -> pd.DataFrame:
@@ -90,7 +95,7 @@ def by_facet(result: Result) -> dict[str, list[Table]]:
         return {}
     return {
         str(facet): [
-            _table(caption, own, sides, result.plan.by)
+            _table(caption, own, sides, _slices(result))
             for caption, (measures, sides) in _FAMILIES.items()
             if len(own := rows[rows["measure"].isin(measures)])
         ]
@@ -98,7 +103,7 @@ def by_facet(result: Result) -> dict[str, list[Table]]:
     }
 
 
-def _table(caption: str, rows: pd.DataFrame, sides: tuple[str, ...], by: tuple[str, ...]) -> Table:
+def _table(caption: str, rows: pd.DataFrame, sides: tuple[str, ...], by: list[str]) -> Table:
     facet, first = rows[["facet", "measure"]].iloc[0]
     if (facet, first) == (OVERALL, "flip_rate"):
         rows = rows.sort_values("estimate", ascending=False, kind="stable")
@@ -141,7 +146,7 @@ def rate_tests(result: Result) -> Table:
     rows = result.rate_gaps
     rows = rows.loc[(~(rows["q_value"] < result.plan.alpha)).sort_values(kind="stable").index]
     columns = [
-        *tables.identifying(result.plan.by),
+        *tables.identifying(_slices(result)),
         Column("Event", ("kind", "value"), lambda r: f"{r['kind']}: {clip(r['value'])}", "text"),
         tables.outcome(result.plan.alpha),
         *tables.RATE_GAP,

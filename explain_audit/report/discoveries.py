@@ -15,6 +15,7 @@ from explain_audit.report.formats import (
     quoted,
     series,
     slice_name,
+    varying,
 )
 
 if TYPE_CHECKING:
@@ -40,7 +41,11 @@ def found(result: Result, analysis: str) -> pd.DataFrame:
         return rows
     if analysis == "probe":  # the unmasked text is only a control
         rows = rows[rows["text"] == "masked"]
-    return rows[(rows.filter(["q_value", "excess_q_value"]) < result.plan.alpha).any(axis=1)]
+    return rows[significant(rows, result.plan.alpha)]
+
+
+def significant(rows: pd.DataFrame, alpha: float) -> pd.Series:
+    return (rows.filter(["q_value", "excess_q_value"]) < alpha).any(axis=1)
 
 
 def meanings(result: Result) -> list[str]:
@@ -50,18 +55,18 @@ def meanings(result: Result) -> list[str]:
 def sentences(result: Result, limit: int) -> list[str]:
     """`limit` is the number of words to quote for one side; of sides and themes, half as many."""
     said: list[str] = []
-    counted = []
+    counted, by = [], varying(result.comparisons, result.plan.by)
     for analysis, meaning in _MEANINGS.items():
         rows = found(result, analysis)
         if rows.empty:
             continue
         if analysis in QUOTING and not result.plan.no_text:
-            said += _distinctive(analysis, rows, result.plan.by, limit)
+            said += _distinctive(analysis, rows, by, limit)
         elif analysis == "probe":
             best = rows.loc[rows["accuracy"].idxmax()]
             said.append(
                 f"From masked text alone, {meaning}: it is right {percent(best['accuracy'], 0)} of "
-                f"the time for {contrast_name(best, result.plan.by)}, and chance is 50%."
+                f"the time for {contrast_name(best, by)}, and chance is 50%."
             )
         else:
             counted.append(f"{meaning} ({count(len(rows), 'test')})")
@@ -69,9 +74,7 @@ def sentences(result: Result, limit: int) -> list[str]:
     return [*said, f"{rest[0].upper()}{rest[1:]}."] if rest else said
 
 
-def _distinctive(
-    analysis: str, rows: pd.DataFrame, by: tuple[str, ...], limit: int
-) -> Iterator[str]:
+def _distinctive(analysis: str, rows: pd.DataFrame, by: list[str], limit: int) -> Iterator[str]:
     sides = rows.groupby([*by, "group", "more_in"], sort=False, dropna=False).ngroup()
     most = limit if analysis == "words" else limit // 2
     for _, own in rows[sides < limit // 2].groupby(sides):

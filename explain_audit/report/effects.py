@@ -118,8 +118,8 @@ class Effects:
             rows = rows[rows["decision"] == POOLED]
             overruled = findings.standing["verdict"][rows.index] != rows["verdict"]
             rows = rows.assign(verdict=rows["verdict"].mask(overruled, charts.WITHIN_DECISION))
-            *where, group, _ = contrast
-            by_slice.setdefault(", ".join(where), []).append((group, rows))
+            first = rows.iloc[0]
+            by_slice.setdefault(", ".join(first[findings.by]), []).append((first["group"], rows))
         one_group = findings.contrasts["group"].nunique() == 1
         for where, lines in by_slice.items():
             if one_group:

@@ -22,6 +22,7 @@ from explain_audit.report.formats import (
     sentences,
     series,
     slice_name,
+    varying,
 )
 from explain_audit.report.notices import Notices
 from explain_audit.report.wording import measures
@@ -53,8 +54,8 @@ class Finding:
 
 class Findings:
     def __init__(self, result: Result) -> None:
-        self.result, self.by = result, list(result.plan.by)
-        self.keys = [*self.by, "group", "reference"]
+        self.result, self.by = result, varying(result.comparisons, result.plan.by)
+        self.keys = [*result.plan.by, "group", "reference"]
         self.measures, self.notices = measures(result.metrics), Notices(result)
         self.comparisons = table = result.comparisons
         cell = table.groupby([*self.keys, "metric"], sort=False, dropna=False).ngroup()
@@ -90,10 +91,10 @@ class Findings:
         """Who was compared, and what became of the rows."""
         groups = [quoted(group) for group in self.contrasts["group"].unique()]
         who = series(groups) if len(groups) < FEW else count(len(groups), "group")
+        first = self.contrasts.iloc[0]
         slices = series(
-            f"{n:,} models" if column == "model" else f"{n:,} values of {quoted(column)}"
-            for column in self.by
-            if (n := self.contrasts[column].nunique()) > 1
+            slice_name(first, [column]) if n == 1 else _values_of(column, n)
+            for column, n in self.contrasts[list(self.result.plan.by)].nunique().items()
         )
         rows = self.result.accounting.groupby("outcome")["rows"].sum().sort_values(ascending=False)
         outcomes = [f"{n:,} {outcome}" for outcome, n in rows.items()]
@@ -267,6 +268,10 @@ class Findings:
 
     def discoveries(self, limit: int) -> list[str]:
         return discoveries.sentences(self.result, limit)
+
+
+def _values_of(column: str, n: int) -> str:
+    return f"{n:,} models" if column == "model" else f"{n:,} values of {quoted(column)}"
 
 
 def _caveats(note: str) -> list[str]:

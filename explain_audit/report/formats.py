@@ -125,6 +125,11 @@ def sentences(note: str) -> list[str]:
     return list(filter(None, re.split(r"(?<=\.) +(?=[A-Z])", note.strip())))
 
 
+def varying(comparisons: pd.DataFrame, by: Sequence[str]) -> list[str]:
+    """The `by` columns worth naming beside every figure: those with several values."""
+    return [name for name in by if comparisons[name].nunique() > 1]
+
+
 def slice_name(row: Row, by: Sequence[str]) -> str:
     """
     >>> slice_name({"model": "gemma", "period": ""}, ["model", "period"])

@@ -133,3 +133,8 @@ def test_a_huge_result_stays_small_and_says_what_was_cut():
     assert len(comparisons) - 1 in listed
     assert listing.text.count("Missing for one.") == 1
     assert "The rest are in result.json" in html
+
+
+def test_a_fold_hides_no_finding_behind_rows_without_one(page):
+    first = page.all("table", data_source="within_scenario")[0]
+    assert first.all("span", class_=True)[0].text == "found"

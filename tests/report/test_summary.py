@@ -124,3 +124,8 @@ def test_it_accounts_for_rows_and_states_the_choices_made():
     said = flat(tables.audit(data, where={"site": "x"}))
     assert "100 rows: 80 paired, 20 filtered out." in said
     assert "No reference was named; 'a'" in said
+
+
+def test_a_lone_model_is_named_once():
+    said = flat(tables.audit(tables.table(gaps={"b": 5}, model="gemma", decision="yes")))
+    assert "'b' against 'a', for model gemma." in said and said.count("gemma") == 1
