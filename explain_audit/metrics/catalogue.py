@@ -187,7 +187,7 @@ _METRICS = (
     Metric(
         "decision_contrast",
         "decision-linked",
-        "Contrast with the opposite decision",
+        "Decision contrast",
         "cosine distance",
         "How far the text is from the explanation of the opposite decision on the same case "
         "and person.",

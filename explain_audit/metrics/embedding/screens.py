@@ -21,7 +21,7 @@ INT8_MARGIN = 0.025
 
 #: The small model's floor rises between these mean sentence lengths, in characters. Short
 #: sentences are cheap to look at again, so they get more benefit of the doubt.
-_LENGTHS, _SMALL_MODEL_FLOORS = (115, 155), (0.42, 0.55)
+_LENGTHS, _SMALL_MODEL_FLOORS = (115, 155), (0.42, 0.52)
 
 
 @dataclass(frozen=True)
