@@ -11,7 +11,7 @@ from explain_audit.diff.alignment import OUTCOME
 from explain_audit.diff.table import BOTH_WORSE, CHANGED, ONE_WORSE, VERDICTS
 from explain_audit.pairing import POOLED
 from explain_audit.report.formats import Row, clip, count, number, percent, places, quoted
-from explain_audit.terminal import paragraph, section
+from explain_audit.report.plain_text import paragraph, section
 
 if TYPE_CHECKING:
     from explain_audit.diff import Diff

@@ -7,7 +7,7 @@ from typing import Literal
 
 from explain_audit.gate.junit import to_xml
 from explain_audit.report.formats import count, printable
-from explain_audit.terminal import paragraph, section
+from explain_audit.report.plain_text import paragraph, section
 
 Status = Literal["passed", "failed", "unsettled"]
 

@@ -1,14 +1,16 @@
-"""The summary for a terminal."""
+"""Text for a terminal: an audit's summary, and the layout that the gate and the diff share."""
 
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from explain_audit.report.findings import Findings
+from explain_audit.report.formats import printable
 
 WIDTH = 100
 _MOST_FINDINGS, _MOST_WORDS, _MOST_NOTICES = 8, 4, 6
+_MOST_ITEMS = 12
 
 
 def summary(findings: Findings) -> str:
@@ -24,6 +26,18 @@ def summary(findings: Findings) -> str:
         _section("Warnings", _items(findings.notices.first_warnings(_MOST_NOTICES), "! ")),
     ]
     return "\n\n".join("\n".join(lines) for lines in blocks if lines)
+
+
+def paragraph(text: str, opening: str = "") -> str:
+    return "\n".join(_wrap(printable(text), opening))
+
+
+def section(title: str, items: Sequence[str]) -> str:
+    """A titled list, cut short if it is long; nothing if it is empty."""
+    shown = [printable(item) for item in items]
+    if len(shown) > _MOST_ITEMS + 1:
+        shown[_MOST_ITEMS:] = [f"And {len(shown) - _MOST_ITEMS:,} more."]
+    return "\n".join(_section(title, _items(shown, "- ")))
 
 
 def _disparities(findings: Findings) -> Iterator[str]:

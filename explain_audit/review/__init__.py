@@ -15,9 +15,9 @@ from explain_audit.files import StrPath, write_csv
 from explain_audit.pairing import POOLED
 from explain_audit.report.formats import Row
 from explain_audit.result import Result
+from explain_audit.review.workbook import write_xlsx
 from explain_audit.saved import chosen_metrics, opened
 from explain_audit.selection_checks import significant
-from explain_audit.workbook import write_xlsx
 
 _FOR_THE_REVIEWER = ("reviewer", "reviewer_verdict", "reviewer_note")
 _VERDICTS = ("unjustified", "justified", "no real difference", "unsure")
