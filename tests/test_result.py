@@ -110,3 +110,12 @@ def test_a_kill_at_any_step_leaves_all_old_files_or_all_new(tmp_path):
         if code == 0:
             break
     assert (seen[0], seen[-2:], code) == ("old", ["new", "new"], 0)
+
+
+def test_a_result_of_format_1_still_opens(tmp_path):
+    """The stored files were written once, from synthetic rows, and must never be rewritten."""
+    stored = ea.load(Path(__file__).parent / "stored" / "result-1")
+    assert stored.comparisons.set_index("metric")["verdict"]["word_count"] == "disparity"
+    assert stored.accounting["rows"].sum() == len(stored.scores) == 24
+    assert ea.gate(stored).exit_code == 1
+    assert "shorter" in (stored.save(tmp_path) / "report.html").read_text()

@@ -88,3 +88,10 @@ def test_one_name_a_group_is_noted_and_shared_names_are_not():
     shared = estimate_gap(layout(40, names=lambda position, _: position // 2 % 5), values)
     assert "cannot be told from the group" in notes(lone, "equivalent", 1, STANDARD)[-1]
     assert (notes(shared, "equivalent", 1, STANDARD), len(shared.uncertainties)) == ([], 1)
+
+
+def test_too_few_scenarios_for_a_lone_gap_is_noted():
+    gap = estimate_gap(layout(11), np.random.default_rng(0).normal(size=22))
+    crowded = replace(STANDARD, family=100)  # 1 + log2(100 / 0.05) is just under 12
+    assert np.isnan(gap.detectable(crowded.strictest_alpha))
+    assert "With under 12 scenarios, no lone gap" in notes(gap, "inconclusive", 1, crowded)[-1]
