@@ -22,8 +22,10 @@ def run(args: argparse.Namespace) -> int:
 
 def audit_and_save(files: list[Any], out: str, **options: Any) -> int:
     from explain_audit.audit import audit
+    from explain_audit.text.tokens import load_spacy_alone
 
     check_writable(out)
+    load_spacy_alone()
     result = audit(files, **options)
     folder = result.save(out)
     print(result.summary())

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-import sys
+import os
+import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
 from typing import Any, Protocol
 
 from explain_audit.errors import InputError
-from explain_audit.scoring.batch import Item, Scored, Scorer
+from explain_audit.scoring.batch import Item, Scored, Scorer, embedder_for
 from explain_audit.scoring.versions import scoring_code
+from explain_audit.text.tokens import load_spacy_alone
 
 #: Starting a pool takes as long as scoring about this many texts.
 WORTH_A_POOL = 8_000
@@ -52,17 +55,14 @@ class _Here:
 
 
 def _start_worker(parent: int) -> None:
-    """Keep spaCy from importing PyTorch, and end with the parent even if that is killed."""
-    import os
-    import threading
-    import time
+    """Make a worker light, and make it end with its parent even if that is killed."""
 
     def follow_parent() -> None:
         while os.getppid() == parent:
             time.sleep(1)
         os._exit(1)
 
-    sys.modules["torch"] = None  # type: ignore[assignment]
+    load_spacy_alone()
     if os.name == "posix":
         threading.Thread(target=follow_parent, daemon=True).start()
 
@@ -76,8 +76,6 @@ class _Pool:
 
     def submit(self, items: list[Item]) -> Callable[[], Scored]:
         if self.executor is None:
-            import os
-
             from joblib.externals.loky import ProcessPoolExecutor
 
             self.executor = ProcessPoolExecutor(
@@ -101,8 +99,6 @@ def _score_on_cluster(scorer: Scorer, items: list[Item], expected: tuple[str, st
 
 
 def _installed(scorer: Scorer, *, embeds: bool) -> tuple[str, str]:
-    from explain_audit.scoring.batch import embedder_for
-
     return scoring_code(), embedder_for(scorer.plan).version if embeds else ""
 
 

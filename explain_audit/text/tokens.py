@@ -7,7 +7,9 @@ once and remembered.
 
 from __future__ import annotations
 
+import importlib
 import re
+import sys
 import unicodedata
 from collections.abc import Callable, Iterable
 from functools import cache
@@ -18,9 +20,11 @@ K = TypeVar("K")
 V = TypeVar("V")
 
 _LONGEST_WORD = 200
+#: Entries kept by each memo. Ids and amounts make the vocabulary of a large input endless.
+_REMEMBERED = 30_000
 _CLITIC = re.compile(r"(.+?)(n't|'s|'re|'ve|'ll|'d|'m)$")
 _SPELLED_OUT = {"can't": ("can", "not"), "cannot": ("can", "not"), "won't": ("will", "not")}
-_PLAIN = re.compile(r"(\(?)([A-Za-z]+(?:-[A-Za-z]+)*(?:'s)?)(\)?[,.;:]?)")
+_PLAIN = re.compile(r"(\(?)([A-Za-z]+(?:-[A-Za-z]+)*(?:'s)?|[0-9]+)(\)?[,.;:]?)")
 _INFIX = re.compile(
     r"(?<=[^\W\d]|[+#.)])/(?=[^\W\d]|\.)|(?<=[^\W\d])[,;:](?=[^\W\d])|\.{2,}|[()\[\]\"]"
     r"|(?<=[a-z]{2})[.!?](?=[A-Z][a-z])"
@@ -30,7 +34,7 @@ _INFIX = re.compile(
 class Memo(dict[K, V], Generic[K, V]):
     """A function's results at the speed of a dict lookup, in bounded memory."""
 
-    def __init__(self, function: Callable[[K], V], limit: int = 100_000) -> None:
+    def __init__(self, function: Callable[[K], V], limit: int = _REMEMBERED) -> None:
         self.function, self.limit = function, limit
 
     def __missing__(self, key: K) -> V:
@@ -80,6 +84,19 @@ def fold(text: str) -> str:
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
+def load_spacy_alone() -> None:
+    """Import spaCy without PyTorch, which it would load for nothing: 170 MB and two seconds.
+
+    Only for a process of our own, since spaCy's PyTorch support then stays off in it.
+    """
+    if "torch" not in sys.modules:
+        sys.modules["torch"] = None  # type: ignore[assignment]
+        try:
+            importlib.import_module("spacy")
+        finally:
+            del sys.modules["torch"]
+
+
 @cache
 def _english() -> tuple[Any, frozenset[str], frozenset[str]]:
     import spacy
@@ -115,6 +132,8 @@ def _split(chunk: str) -> tuple[Token, ...]:
 
 
 def _pieces(chunk: str) -> list[str]:
+    if len(_english()[0].vocab) > _REMEMBERED:  # spaCy keeps every word that it has seen
+        _english.cache_clear()
     pieces: list[str] = []
     for piece in (token.text for token in _english()[0](chunk)):
         in_word = bool(pieces) and pieces[-1][-1].isalnum()

@@ -118,6 +118,6 @@ def test_any_text_can_be_prepared(text):
 
 
 def test_the_shortcut_for_plain_words_agrees_with_spacy():
-    parts = ["", "("], ["A", "word", "AI", "full-stack", "Jan's"], ["", ")"], ["", *",.;:"]
+    parts = ["", "("], ["A", "word", "AI", "full-stack", "Jan's", "42"], ["", ")"], ["", *",.;:"]
     for chunk in map("".join, itertools.product(*parts)):
         assert [token.text for token in tokens.tokenize(chunk)] == tokens._pieces(chunk)
