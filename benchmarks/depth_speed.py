@@ -85,6 +85,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as cache:
         os.environ["EXPLAIN_AUDIT_CACHE"] = cache
         scores, wall, cpu = timed("ea.score", len(texts), lambda: score(len(texts), device="cpu"))
+        warm = timed("warm cache", len(texts), lambda: score(len(texts), device="cpu"))[1]
+        print(f"The second run is {wall / warm:.0f} times the first")
         if few := texts[: args.obvious]:
             script = obvious_script(args.workers)
             _, slow, slow_cpu = timed("obvious script", len(few), lambda: list(map(script, few)))
