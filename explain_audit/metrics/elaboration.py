@@ -18,14 +18,12 @@ def depths(
     sentence that makes two points counts once.
     """
     distinct = [sorted(set(text)) for text in texts]
-    counts = np.array([len(text) for text in distinct], dtype=int)
-
-    # A mean cosine above the threshold needs one pair above it. So a sentence that is near no
-    # other is a cluster by itself, and leaving it out changes none of the remaining merges.
+    counts = np.array([len(text) == 1 for text in distinct], dtype=int)
     in_doubt = [text if len(text) > 1 else [] for text in distinct]
     screens = embedder.screens(threshold)
     while any(in_doubt) and (screen := next(screens, None)):
-        in_doubt = screen.narrow(in_doubt)
+        settled, in_doubt = screen.settle(in_doubt)
+        counts += settled
     if not any(in_doubt):
         return counts
 
@@ -33,17 +31,17 @@ def depths(
         if len(vectors):
             position = {sentence: i for i, sentence in enumerate(in_doubt[row])}
             occurrences = [position[sentence] for sentence in texts[row] if sentence in position]
-            counts[row] += _clusters(vectors, occurrences, threshold) - len(vectors)
+            counts[row] += _clusters(vectors, occurrences, threshold)
     return counts
 
 
 def _clusters(vectors: np.ndarray, occurrences: list[int], threshold: float) -> int:
     """Cluster the rows of `vectors` that `occurrences` lists; a repeat weighs in the averages."""
-    from sklearn.cluster import AgglomerativeClustering
+    from scipy.cluster.hierarchy import linkage
 
     distances = np.maximum(1 - vectors @ vectors.T, 0)
     np.fill_diagonal(distances, 0)
-    clustering = AgglomerativeClustering(
-        n_clusters=None, metric="precomputed", linkage="average", distance_threshold=1 - threshold
-    )
-    return int(clustering.fit(distances[np.ix_(occurrences, occurrences)]).n_clusters_)
+    first, second = np.triu_indices(len(occurrences), 1)
+    rows = np.array(occurrences)
+    heights = linkage(distances[rows[first], rows[second]], "average")[:, 2]
+    return 1 + int(np.count_nonzero(heights >= 1 - threshold))

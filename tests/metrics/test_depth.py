@@ -45,7 +45,7 @@ def clusters(vectors, threshold=0.75):
 
 
 class Angles(Encoder):
-    """An embedder whose sentences are angles in degrees, with a screen that never errs."""
+    """An embedder whose sentences are angles in degrees, with screens that err by under 0.11."""
 
     window, dimensions = 100, 2
 
@@ -61,7 +61,15 @@ class Angles(Encoder):
         return np.column_stack([np.cos(radians), np.sin(radians)])
 
     def screens(self, threshold):
-        yield Screen(self, lambda _: threshold - 0.01)
+        yield Screen(Blurred(), lambda _: threshold - 0.2)
+        yield Screen(Blurred(), lambda _: threshold - 0.11, threshold + 0.11)
+
+
+class Blurred(Angles):
+    """Moves each angle by up to 3 degrees."""
+
+    def encode(self, texts):
+        return super().encode([float(text) + random.Random(text).uniform(-3, 3) for text in texts])
 
 
 @pytest.fixture(scope="module")
@@ -74,13 +82,35 @@ def exact():
     return get_embedder(DEFAULT_MODEL, device="cpu", exact=True)
 
 
-@given(st.integers(0, 10**6), st.sampled_from([0.5, 0.75, 0.9]))
-def test_screening_leaves_average_linkage_unchanged(seed, threshold):
+@given(st.integers(0, 10**6), st.sampled_from([0.5, 0.75, 0.9]), st.sampled_from([90, 360]))
+def test_screening_leaves_average_linkage_unchanged(seed, threshold, spread):
     rng, angles = np.random.default_rng(seed), Angles()
-    sentences = rng.uniform(0, 360, 8).astype(str)
+    sentences = rng.uniform(0, spread, 8).astype(str)
     texts = [list(rng.choice(sentences, size)) for size in rng.integers(0, 10, 4)]
     expected = [clusters(angles.encode(text), threshold) for text in texts]
     assert list(depths(texts, angles, threshold)) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "sure", "in_doubt"),
+    [
+        ("0 5 10 120 125 240", 3, ""),
+        ("0 41 180 185", 1, "0 41"),  # at cosine 0.755
+        ("0 30 60 180", 1, "0 30 60"),  # a chain: 0 and 60 are far apart
+        ("30 0 60 180", 1, "30 0 60"),
+        ("0 60 30 90", 0, "0 60 30 90"),
+    ],
+)
+def test_a_screen_settles_only_what_is_far_from_the_threshold(text, sure, in_doubt):
+    screen = Screen(Angles(), lambda _: 0.73, 0.77)
+    assert screen.settle([text.split(), []]) == ([sure, 0], [in_doubt.split(), []])
+
+
+def test_a_plain_paraphrase_needs_no_float32():
+    fresh = Embedder(DEFAULT_MODEL, device="cpu")
+    text = ["The income is stable.", "The income is steady.", "Debt is low."]
+    assert list(depths([text], fresh)) == [2]
+    assert "reference" not in vars(fresh)
 
 
 def test_linkage_is_average():

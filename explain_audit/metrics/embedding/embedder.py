@@ -79,23 +79,23 @@ class Embedder:
         if self._is_quick and threshold >= screens.LOWEST_THRESHOLD:
             if self._small_source:
                 yield screens.Screen(self._small, screens.small_model_floor)
-            yield screens.Screen(self._int8, lambda _: threshold - screens.INT8_MARGIN)
+            margin = screens.INT8_MARGIN
+            yield screens.Screen(self._int8, lambda _: threshold - margin, threshold + margin)
 
     @cached_property
     def reference(self) -> Encoder:
         if self._is_quick:
-            return self._load(OnnxEncoder, self._source, weight_levels=None)
+            return self._load(OnnxEncoder, self._source, precision="float32")
         return self._load(ReferenceEncoder, self._source, device=self._device)
 
     @cached_property
     def _int8(self) -> Encoder:
-        return self._load(OnnxEncoder, self._source, weight_levels=127)
+        return self._load(OnnxEncoder, self._source, precision="careful int8")
 
     @cached_property
     def _small(self) -> Encoder:
-        # With seven bits no sum saturates on CPUs without VNNI, so all compute the same integers.
         assert self._small_source
-        return self._load(OnnxEncoder, self._small_source, weight_levels=63)
+        return self._load(OnnxEncoder, self._small_source, precision="int8")
 
     def _load(self, backend: Callable[..., Encoder], source: Source, **options: Any) -> Encoder:
         try:

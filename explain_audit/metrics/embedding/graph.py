@@ -12,6 +12,8 @@ from typing import Any
 import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
+from explain_audit.metrics.embedding.weights import Precision, outlying_channels, to_int8
+
 _CONTRIB = "com.microsoft"
 _ATTENTION_PARTS = {
     "bert": ("self.query", "self.key", "self.value", "output.dense", "output.LayerNorm"),
@@ -22,18 +24,13 @@ _GELU_ZERO = 16  # of the 256 levels, those kept for its negative values
 
 
 class Graph:
-    """Maps the inputs `tokens`, and for MPNet `position_bias`, to the last hidden states.
-
-    `weight_levels` is the largest integer that a weight is rounded to; None keeps float32.
-    """
+    """Maps the inputs `tokens`, and for MPNet `position_bias`, to the last hidden states."""
 
     def __init__(
-        self,
-        config: Mapping[str, Any],
-        weights: Mapping[str, np.ndarray],
-        weight_levels: int | None,
+        self, config: Mapping[str, Any], weights: Mapping[str, np.ndarray], precision: Precision
     ) -> None:
-        self._config, self._weights, self._weight_levels = config, weights, weight_levels
+        self._config, self._weights, self._precision = config, weights, precision
+        self._outliers = outlying_channels(weights) if precision == "careful int8" else []
         self._nodes: list[Any] = []
         self._constants: list[Any] = []
         #: The matrices, by name. They go to the runtime apart from the graph, to save two copies.
@@ -63,7 +60,7 @@ class Graph:
         )
         attended = self._op(
             "MultiHeadAttention",
-            *self._products(hidden, *(matrix for matrix, _ in projections)),
+            *self._projections(hidden, [matrix for matrix, _ in projections]),
             np.concatenate([bias for _, bias in projections]),
             *(["", "position_bias"] if "position_bias" in self._inputs else []),
             num_heads=self._config["num_attention_heads"],
@@ -72,20 +69,40 @@ class Graph:
         [mixed] = self._products(attended, mix)
         hidden = self._sum(mixed, mix_bias, hidden)
 
-        # This layer norm blows up a few channels, which would leave the others few int8 levels.
-        # Its gain and shift are moved into the weights that follow.
-        standard = self._normalise(hidden, np.ones_like(gain), np.zeros_like(shift))
         up, up_bias = self._part(f"{name}.intermediate.dense")
         down, down_bias = self._part(f"{name}.output.dense")
-        up_bias = up_bias + np.einsum("oi,i->o", up, shift)
-        wide = self._op("BiasGelu", *self._products(standard, up * gain), up_bias, domain=_CONTRIB)
+        if self._precision == "float32":
+            hidden = residual = self._normalise(hidden, gain, shift)
+        else:
+            # This layer norm blows up a few channels, which would leave the others few int8
+            # levels. Its gain and shift are moved into the weights that follow.
+            hidden = self._normalise(hidden, np.ones_like(gain), np.zeros_like(shift))
+            up, up_bias = up * gain, up_bias + np.einsum("oi,i->o", up, shift)
+            residual, down_bias = self._op("Mul", hidden, gain), down_bias + shift
+        wide = self._op("BiasGelu", *self._products(hidden, up), up_bias, domain=_CONTRIB)
         [narrow] = self._products(wide, down, after_gelu=True)
-        hidden = self._sum(narrow, down_bias + shift, self._op("Mul", standard, gain))
+        hidden = self._sum(narrow, down_bias, residual)
         return self._normalise(hidden, *self._part(f"{name}.output.LayerNorm"))
+
+    def _projections(self, values: str, matrices: list[np.ndarray]) -> list[str]:
+        """Queries, keys and values. The outlying channels stay in float32, which halves the error.
+
+        The idea is that of LLM.int8() (Dettmers and others, 2022).
+        """
+        if not self._outliers:
+            return self._products(values, *matrices)
+        ordinary = np.ones(self._config["hidden_size"], dtype=np.float32)
+        ordinary[self._outliers] = 0
+        outliers = self._op("Gather", values, self._outliers, axis=-1)
+        products = self._products(self._op("Mul", values, ordinary), *matrices)
+        return [
+            self._op("Add", product, self._op("MatMul", outliers, matrix[:, self._outliers].T))
+            for product, matrix in zip(products, matrices, strict=True)
+        ]
 
     def _products(self, values: str, *matrices: np.ndarray, after_gelu: bool = False) -> list[str]:
         """`values` times the transpose of each matrix."""
-        if self._weight_levels is None:
+        if self._precision == "float32":
             return [
                 self._op("FusedMatMul", values, matrix, transB=1, domain=_CONTRIB)
                 for matrix in matrices
@@ -96,11 +113,9 @@ class Graph:
             "QuantizeLinear", self._op("Mul", values, self._op("Reciprocal", step)), one, zero
         )
         products = []
-        for matrix in matrices:
-            steps = np.abs(matrix).max(axis=1) / self._weight_levels
-            levels = np.rint(matrix / steps[:, None]).astype(np.int8).T
+        for levels, steps in map(to_int8, matrices):
             product = self._op(
-                "MatMulIntegerToFloat", rounded, levels, one, steps, zero, domain=_CONTRIB
+                "MatMulIntegerToFloat", rounded, levels.T, one, steps, zero, domain=_CONTRIB
             )
             products.append(self._op("Mul", product, step))
         return products

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from explain_audit.metrics.embedding.encoder import Encoder
+from explain_audit.metrics.embedding.weights import Precision, read_weights
 
 if TYPE_CHECKING:
     from explain_audit.metrics.embedding.graph import Graph
@@ -23,9 +24,8 @@ _BATCH_TOKENS = 256  # more would push the activations out of the CPU's cache
 class OnnxEncoder(Encoder):
     """A mean-pooled BERT or MPNet model. A sentence's vector does not depend on its batch."""
 
-    def __init__(self, folder: Path, *, weight_levels: int | None, threads: int | None) -> None:
+    def __init__(self, folder: Path, *, precision: Precision, threads: int | None) -> None:
         from joblib import cpu_count
-        from safetensors.numpy import load_file
         from tokenizers import Tokenizer
 
         from explain_audit.metrics.embedding.graph import Graph
@@ -39,7 +39,7 @@ class OnnxEncoder(Encoder):
         config = json.loads((folder / "config.json").read_bytes())
         window = json.loads((folder / "sentence_bert_config.json").read_bytes())["max_seq_length"]
         self.window, self.dimensions = window, config["hidden_size"]
-        weights = load_file(folder / "model.safetensors")
+        weights = read_weights(folder / "model.safetensors")
         self._words = weights["embeddings.word_embeddings.weight"]
         positions = weights["embeddings.position_embeddings.weight"]
         self._position_bias: np.ndarray | None = None
@@ -49,7 +49,7 @@ class OnnxEncoder(Encoder):
             self._position_bias = by_bucket.T[None, :, _distance_buckets(window)]
         else:
             self._positions = positions + weights["embeddings.token_type_embeddings.weight"][0]
-        self._session = _start(Graph(config, weights, weight_levels))
+        self._session = _start(Graph(config, weights, precision))
 
     def count_tokens(self, text: str) -> int:
         return len(self._tokenizer.encode(text))

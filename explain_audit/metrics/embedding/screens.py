@@ -1,13 +1,15 @@
-"""Quick encoders that rule out sentences too unlike the rest of their text to merge.
+"""Quick encoders that settle the clusters which are far from the threshold.
 
-A screen never merges anything: what passes them all is clustered on float32 vectors. The floors
-were measured for all-mpnet-base-v2 at cosine 0.75; `benchmarks/depth_speed.py` checks them.
+What they all leave in doubt is clustered on float32 vectors. The floors and the margin were
+measured for all-mpnet-base-v2 at cosine 0.75; `benchmarks/depth_speed.py` checks them.
 """
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -16,8 +18,8 @@ from explain_audit.metrics.embedding.encoder import Encoder
 #: A pair that merges at a higher threshold merges at this one, so the floors hold there too.
 LOWEST_THRESHOLD = 0.75
 
-#: The error of an int8 cosine near the threshold has a standard deviation of about 0.01.
-INT8_MARGIN = 0.025
+#: The error of an int8 cosine near the threshold has a standard deviation of about 0.005.
+INT8_MARGIN = 0.015
 
 #: The small model's floor rises between these mean sentence lengths, in characters. Short
 #: sentences are cheap to look at again, so they get more benefit of the doubt.
@@ -29,20 +31,30 @@ class Screen:
     encoder: Encoder
     #: Given a text's sentences, the cosine below which two of them are taken not to merge.
     floor: Callable[[Sequence[str]], float]
+    #: The cosine above which two are taken to merge. Another model's cosine never shows that.
+    ceiling: float = math.inf
 
-    def narrow(self, texts: Sequence[list[str]]) -> list[list[str]]:
-        """Of each text's distinct sentences, those that may merge with another."""
-        return [
-            self._near_another(text, vectors)
-            for text, vectors in zip(texts, self.encoder.by_text(texts), strict=True)
-        ]
+    def settle(self, texts: Sequence[list[str]]) -> tuple[list[int], list[list[str]]]:
+        """Given each text's distinct sentences: its sure clusters, and the sentences left over."""
+        settled = list(map(self._settle, texts, self.encoder.by_text(texts)))
+        return [clusters for clusters, _ in settled], [in_doubt for _, in_doubt in settled]
 
-    def _near_another(self, text: list[str], vectors: np.ndarray) -> list[str]:
+    def _settle(self, text: list[str], vectors: np.ndarray) -> tuple[int, list[str]]:
+        """A sure cluster's sentences are all over the ceiling, and under the floor with the rest.
+
+        Under average linkage they then merge, in whatever order, and never with another sentence.
+        A sentence that is near no other is the commonest case.
+        """
         if not text:
-            return []
+            return 0, []
         cosines = vectors @ vectors.T
-        np.fill_diagonal(cosines, -1)
-        return [text[row] for row in np.flatnonzero(cosines.max(axis=1) >= self.floor(text))]
+        np.fill_diagonal(cosines, math.inf)
+        near = cosines >= self.floor(text)
+        cluster = near.argmax(axis=1)  # named after its first sentence
+        together = cluster == cluster[:, None]
+        fits = np.where(together, cosines >= self.ceiling, ~near).all(axis=1)
+        in_doubt = (together & ~fits).any(axis=1)
+        return len(set(cluster[~in_doubt])), list(compress(text, in_doubt))
 
 
 def small_model_floor(text: Sequence[str]) -> float:

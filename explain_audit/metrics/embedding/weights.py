@@ -1,0 +1,63 @@
+"""A model's weights: read without a copy, and rounded to int8."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+#: Careful int8 keeps a few channels in float32.
+Precision = Literal["float32", "int8", "careful int8"]
+
+_OUTLIERS = 8
+_ROWS_AT_ONCE = 64  # few enough to stay in the CPU's cache
+
+
+def read_weights(path: Path) -> dict[str, np.ndarray]:
+    """The float32 tensors of a safetensors file, as views of it.
+
+    The library's own reader copies them all, which takes seconds and their size in memory.
+    """
+    file = np.memmap(path, dtype=np.uint8, mode="r").view(np.ndarray)
+    start = 8 + int.from_bytes(file[:8].tobytes(), "little")
+    data, weights = file[start:], {}
+    for name, entry in json.loads(file[8:start].tobytes()).items():
+        if entry.get("dtype") == "F32":
+            tensor = data[slice(*entry["data_offsets"])].view("<f4").reshape(entry["shape"])
+            weights[name] = np.require(tensor, requirements=["ALIGNED"])
+    return weights
+
+
+def to_int8(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The matrix in whole steps, and the size of each row's step.
+
+    A CPU without VNNI adds each two neighbouring products in 16 bits, and clips the sum. So the
+    steps are large enough that no such two weights add up to more than 128.
+    """
+    levels = np.empty(matrix.shape, dtype=np.int8)
+    steps = np.empty(len(matrix), dtype=np.float32)
+    for start in range(0, len(matrix), _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        block = matrix[rows]
+        alone, paired = np.abs(block), np.abs(block[:, ::2] + block[:, 1::2])
+        steps[rows] = np.maximum(alone.max(axis=1), paired.max(axis=1)) / 127
+        levels[rows] = np.rint(block / steps[rows, None])
+    return levels, steps
+
+
+def outlying_channels(weights: Mapping[str, np.ndarray]) -> list[int]:
+    """MPNet's few channels of huge values: one layer norm blows them up, the next reins them in."""
+    signs = {"attention.LayerNorm.weight": 1, "output.LayerNorm.weight": -1}
+    growth = np.sum(
+        [
+            sign * np.log(np.abs(gain))
+            for name, gain in weights.items()
+            for ending, sign in signs.items()
+            if name.endswith(ending)
+        ],
+        axis=0,
+    )
+    return sorted(np.argsort(growth)[-_OUTLIERS:].tolist())
