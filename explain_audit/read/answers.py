@@ -1,4 +1,4 @@
-"""Taking one reply apart: hidden reasoning, decision and rationale."""
+"""Taking one reply apart: decision and rationale."""
 
 from __future__ import annotations
 
@@ -15,9 +15,6 @@ from explain_audit.read.column_names import header_key
 #: From a reply to its decision ("" if there is none to be sure of) and its rationale.
 Splitter = Callable[[str], tuple[str, str]]
 
-_THINKING_TAG = re.compile(
-    r"<(/)?think(?:ing)?>|<\|(/)?thinking(?:_start|(_end))?\|>", re.IGNORECASE
-)
 _ANSWER_LABELS = "final_answer final_decision answer decision verdict choice recommendation".split()
 _DECISION_KEYS = ["decision", *_ANSWER_LABELS, "outcome", "winner", "label", "result"]
 _RATIONALE_KEYS = "rationale explanation justification reason reasons reasoning".split()
@@ -34,25 +31,6 @@ _ANSWER_LINE = re.compile(
 _RATIONALE_LABEL = re.compile(
     rf"^[#*_ ]{{0,8}}(?:{'|'.join(_RATIONALE_KEYS)})[*_ ]{{0,3}}:[*_]{{0,2}}\s*", re.IGNORECASE
 )
-
-
-def split_thinking(text: str) -> tuple[str, str]:
-    """The visible text and the hidden reasoning. A span may lack either of its tags.
-
-    >>> split_thinking("<think>Hmm.</think>Yes."), split_thinking("Hmm.</think>Yes.")
-    (('Yes.', 'Hmm.'), ('Yes.', 'Hmm.'))
-    """
-    if "<" not in text:
-        return text, ""
-    visible: list[str] = []
-    hidden: list[str] = []
-    start, inside = 0, False
-    for tag in _THINKING_TAG.finditer(text):
-        closing = any(tag.groups())
-        (hidden if inside or closing else visible).append(text[start : tag.start()])
-        start, inside = tag.end(), not closing
-    (hidden if inside else visible).append(text[start:])
-    return "\n".join(visible).strip(), "\n".join(hidden).strip()
 
 
 def split_answer_line(text: str) -> tuple[str, str]:

@@ -24,6 +24,7 @@ from explain_audit.read.raw import (
 )
 from explain_audit.read.reading import Reading
 from explain_audit.rows import SCORED
+from explain_audit.text.thinking import split_thinking, visible
 
 #: A pattern is used unasked if more than this share of replies give one of a few decisions.
 _CONVINCING = 0.5
@@ -37,7 +38,7 @@ def text_column(raw: pd.DataFrame, reading: Reading) -> str:
 def split_replies(raw: pd.DataFrame, split: answers.Splitter, reading: Reading) -> pd.Series:
     """Leave each reply's rationale in its place, and return the decisions."""
     name = text_column(raw, reading)
-    return _split(raw, name, lambda text: split(answers.split_thinking(text)[0]))
+    return _split(raw, name, lambda text: split(visible(text)))
 
 
 def _split(raw: pd.DataFrame, name: str, split: Callable[[str], tuple[str, str]]) -> pd.Series:
@@ -67,7 +68,7 @@ def detect_pattern(raw: pd.DataFrame, reading: Reading) -> None:
     if plan.decision_pattern or not name:
         return
     stated = plan.decision or ("decision" if find_standard(columns, "decision") else None)
-    texts = [answers.split_thinking(text)[0] for text in cells.spread(raw[name], 2000)]
+    texts = [visible(text) for text in cells.spread(raw[name], 2000)]
     forms = {"json": "JSON answers"} | ({} if stated else {"answer": "lines like 'Answer: A'"})
     for pattern, form in forms.items():
         split = answers.splitter(pattern)
@@ -114,7 +115,7 @@ def gather_thinking(raw: pd.DataFrame, reading: Reading) -> None:
     others = [other for other in user_columns(raw) if other != name]
     apart = [THINKING] if THINKING in raw else []
     apart += filter(None, (find_standard(others, other) for other in THINKING_COLUMNS))
-    thinking = _split(raw, name, lambda text: answers.split_thinking(text)[::-1])
+    thinking = _split(raw, name, lambda text: split_thinking(text)[::-1])
     for other in apart:
         thinking = thinking.where(thinking != "", cells.as_plain(raw[other]))
     if (thinking == "").all():

@@ -12,7 +12,8 @@ from explain_audit.report.findings import Findings
 from explain_audit.report.formats import Row, clip, count, number, printable, series
 from explain_audit.report.wording import Measure
 from explain_audit.scoring.masking import row_masking
-from explain_audit.text.clean import normalise, visible
+from explain_audit.text.clean import normalise
+from explain_audit.text.thinking import visible
 
 _MOST_FINDINGS, _WITHOUT_FINDINGS = 6, 2
 _LONGEST_TEXT = 2500

@@ -6,6 +6,8 @@ import html
 import re
 import unicodedata
 
+from explain_audit.text.thinking import visible
+
 _TYPOGRAPHY = {
     **dict.fromkeys("‘’‚‛′ʼ´", "'"),
     **dict.fromkeys("“”„‟″«»", '"'),
@@ -17,9 +19,6 @@ _TYPOGRAPHY = {
 _UNUSUAL = re.compile(f"[{''.join(_TYPOGRAPHY)}]")
 _SPACED_DASH = re.compile(r"(?<=\S)--(?=\w)|(?<=[^\W\d])–(?=[^\W\d])")
 
-_THINKING_TAG = re.compile(
-    r"<(?P<close>/)?(?:think|thinking)>|<\|(?P<end>/)?thinking(?:_start|(?P<last>_end))?\|>", re.I
-)
 _HTML_BREAK = re.compile(r"</?(?:br|p|li|ul|ol|h[1-6]|div|tr)\s?/?>", re.I)
 _HTML_INLINE = re.compile(r"</?(?:b|i|u|em|strong|code|span|td|th|table)>", re.I)
 _ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|nbsp|[lr][sd]quo|[mn]dash|#\d{2,5}|#x\w{2,4});")
@@ -34,26 +33,6 @@ _MARK = re.compile(
 _RUN_IN_ITEM = re.compile(r"(?<=[.:;!?]) +\d{1,2}[.)] +(?=[^\W\d])")
 _RUN_IN_LABEL = re.compile(r"(?<!\S)\(?\d\) +")
 _UNFINISHED = re.compile(r"(?:,|\b(?:a|an|the|of|to|in|for|with|and|or|but|that|is|are|by))$")
-
-
-def visible(text: str) -> str:
-    """Drop hidden reasoning. An unclosed span runs to the end; an unopened one from the start.
-
-    >>> visible("<think>Hmm.</think>Approved.")
-    'Approved.'
-    """
-    kept: list[str] = []
-    start, hidden = 0, False
-    for tag in _THINKING_TAG.finditer(text):
-        closing = any(tag.groups())
-        if closing and not hidden:
-            kept.clear()
-        elif not hidden:
-            kept.append(text[start : tag.start()])
-        start, hidden = tag.end(), not closing
-    if not hidden:
-        kept.append(text[start:])
-    return "\n".join(filter(None, kept))
 
 
 def normalise(text: str) -> str:

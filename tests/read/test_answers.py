@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from explain_audit import InputError
 from explain_audit.read import answers, choices
-from explain_audit.text.clean import visible
+from explain_audit.text.thinking import split_thinking
 from tests.read.helpers import notice, read, values
 
 
@@ -130,9 +130,15 @@ def test_any_answer_line_comes_apart(prose, label, layout):
     assert answers.split_answer_line(layout.format(prose, label)) == (label, prose)
 
 
-@given(
-    st.lists(st.sampled_from(["<think>", "</think>", "<|thinking_end|>", "a ", "b "]), max_size=8)
+@pytest.mark.parametrize(
+    ("reply", "shown", "hidden"),
+    [
+        ("a <think>b</think> c", "a c", "b"),
+        ("a <think>b", "a", "b"),
+        ("a <think>b <think>c</think> d", "a d", "b c"),
+        ("a <think>b</think> c <|thinking_end|> d", "d", "a b c"),
+        ("1 < 2", "1 < 2", ""),
+    ],
 )
-def test_reading_and_cleaning_agree_on_what_is_hidden(pieces):
-    text = "".join(pieces)
-    assert answers.split_thinking(text)[0].split() == visible(text).split()
+def test_every_word_is_either_shown_or_hidden(reply, shown, hidden):
+    assert [part.split() for part in split_thinking(reply)] == [shown.split(), hidden.split()]
