@@ -2,7 +2,7 @@
 
 import sys
 
-from explain_audit.cli.main import main
+from explain_audit.cli.main import program
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(program())

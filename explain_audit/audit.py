@@ -82,7 +82,7 @@ def run_stages(
     plan = with_implied_axes(table.frame, plan)
     table = replace(table, plan=plan)
     design = pairing.Design(table.frame, plan)
-    design.outcomes(table.frame["status"])
+    design.outcomes(table.frame["status"])  # raises if no row has a partner
     decisions.check_options(table.frame, plan)
     selection = choose_metrics(table.frame, plan)
     check_gate(plan, table.frame.columns, selection.metrics)

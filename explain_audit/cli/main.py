@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import importlib
 import os
 import sys
@@ -44,6 +45,18 @@ def _parse(argv: list[str]) -> argparse.Namespace:
             module.add_arguments(command)
             command.set_defaults(run_command=module.run)
     return parser.parse_args(argv)
+
+
+def program() -> int:
+    """`main`, in a process of its own.
+
+    The libraries leave a million objects that live to the end. Not searching them for garbage,
+    again and again and once more at exit, saves a second or two.
+    """
+    gc.set_threshold(50_000)
+    code = main()
+    gc.freeze()
+    return code
 
 
 def main(argv: Sequence[str] | None = None) -> int:
