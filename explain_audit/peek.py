@@ -13,6 +13,7 @@ import pandas as pd
 
 from explain_audit import pairing
 from explain_audit.errors import InputError, listing
+from explain_audit.flags import spell
 from explain_audit.plan import Plan, make_plan
 from explain_audit.read import guessing, paths, read_table
 from explain_audit.read.reading import Reading
@@ -120,23 +121,11 @@ def _command(data: Any, options: Mapping[str, Any]) -> str:
         return f"ea.audit({', '.join(['frame', *(f'{k}={v!r}' for k, v in options.items())])})"
     files = [os.fspath(file) for file in paths.as_list(data)]
     words = ["explain-audit", "run", *(f"./{f}" if f.startswith("-") else f for f in files)]
-    plan = make_plan(options)
+    values = make_plan(options).to_json()
     for name in options:
-        words += _flags("--" + name.replace("_", "-"), getattr(plan, name))
+        words += spell(name, values[name])
     join = subprocess.list2cmdline if os.name == "nt" else shlex.join
     return join([*words, "--out", "audit"])
-
-
-def _flags(flag: str, value: Any) -> list[str]:
-    if isinstance(value, bool):
-        return [flag] if value else []
-    if isinstance(value, Mapping):
-        lists = {k: v if isinstance(v, tuple) else (v,) for k, v in value.items()}
-        value = tuple(f"{key}={item}" for key, items in lists.items() for item in items)
-    elif isinstance(value, tuple) and value and flag != "--join":
-        value = ",".join(map(str, value))
-    values = map(str, value if isinstance(value, tuple) else [value])
-    return [word for v in values for word in ([f"{flag}={v}"] if v.startswith("-") else [flag, v])]
 
 
 def _lines(found: Peek) -> Iterator[str]:

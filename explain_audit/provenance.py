@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from importlib import metadata
 from typing import Any
 
+from explain_audit.flags import spell
 from explain_audit.plan import OPERATIONAL, Plan, make_plan
 from explain_audit.plan_file import PlanFile
 from explain_audit.rows import Table
@@ -74,21 +75,5 @@ def _command(table: Table, options: Mapping[str, Any], file: PlanFile | None) ->
         return f"explain_audit.audit({', '.join(arguments)})"
     words = ["explain-audit", "run", *paths, *(["--plan", file.path] if file else [])]
     for option in fields(Plan):
-        words += _flags(option.name, given[option.name]) if option.name in given else []
+        words += spell(option.name, given[option.name]) if option.name in given else []
     return shlex.join([*words, "--out", "audit"])
-
-
-def _flags(name: str, value: Any) -> list[str]:
-    flag = "--" + name.replace("_", "-")
-    if isinstance(value, bool):
-        return [flag] * value
-    if isinstance(value, dict):
-        lists = {key: item if isinstance(item, list) else [item] for key, item in value.items()}
-        value = [f"{key}={item}" for key, items in lists.items() for item in items]
-    elif name == "discover" and not value:
-        value = "none"
-    return [
-        word
-        for item in (value if isinstance(value, list) else [value])
-        for word in (flag, str(item))
-    ]

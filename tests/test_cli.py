@@ -41,6 +41,18 @@ def test_the_stored_command_repeats_the_run():
     assert ea.load("audit").plan == first.plan
 
 
+def test_commas_and_leading_dashes_survive_a_suggested_or_stored_command():
+    rows = table().rename(columns={"group": "race, ethnicity"}).replace({"a": "-a", "b": "b, c"})
+    rows.to_csv("rows.csv", index=False)
+    options = {"group": "race, ethnicity", "reference": "-a", "mask": ["Lee, Jr", "Kim"]}
+    options["metrics"] = "word_count"
+    first = ea.audit("rows.csv", **options)
+    for command in (first.provenance["command"], ea.peek("rows.csv", **options).command):
+        assert main(shlex.split(command)[1:]) == 0
+        assert ea.load("audit").plan == first.plan
+    assert main(["gate", "audit", "--groups", r"b\, c"]) == main(["gate", "audit"]) != 2
+
+
 @pytest.mark.parametrize("suffix", ["csv", "jsonl", "parquet"])
 def test_score_writes_a_row_per_text(suffix):
     pd.DataFrame({"rationale": ["One two.", ""], "id": ["x", "y"]}).to_parquet("texts.parquet")

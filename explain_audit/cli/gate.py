@@ -6,6 +6,7 @@ import argparse
 
 from explain_audit.cli.options import given_options
 from explain_audit.files import write_text
+from explain_audit.flags import split_lists
 from explain_audit.gate_rules import DECISION_RULES
 
 
@@ -38,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
     from explain_audit.gate import gate
 
     rules = {name: getattr(args, name) for name in DECISION_RULES}
-    groups = args.groups and ",".join(args.groups).split(",")
+    groups = args.groups and split_lists(args.groups)
     outcome = gate(args.folder, groups=groups, **given_options(args), **rules, plan=args.plan)
     print(outcome.summary())
     if args.junit:

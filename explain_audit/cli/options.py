@@ -9,13 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from explain_audit.errors import InputError
+from explain_audit.flags import KEYED, KEYED_LISTS, LISTS, split_lists
 from explain_audit.plan import Plan
 
 SECTIONS = ("columns", "reading", "scoring", "testing", "running")
-_COMMA_SEPARATED = {"scenario", "group", "name", "match", "by", "wide", "candidates", "mask"}
-_COMMA_SEPARATED |= {"metrics", "without", "axis", "contrast", "discover"}
-_KEYED = {"where", "lexicons", "margins"}
-_REPEATED = _COMMA_SEPARATED | _KEYED | {"join"}
+_REPEATED = LISTS | KEYED | {"join"}
 
 
 def add_options(parser: argparse.ArgumentParser, only: Collection[str] = SECTIONS) -> None:
@@ -44,9 +42,9 @@ def given_options(args: argparse.Namespace) -> dict[str, Any]:
         value = getattr(args, option.name, None)
         if value is None:
             continue
-        if option.name in _COMMA_SEPARATED:
-            value = [part.strip() for item in value for part in item.split(",") if part.strip()]
-        elif option.name in _KEYED:
+        if option.name in LISTS:
+            value = split_lists(value)
+        elif option.name in KEYED:
             value = _keyed(option.name, value, option.metadata["metavar"])
         options[option.name] = value
     return options
@@ -54,9 +52,7 @@ def given_options(args: argparse.Namespace) -> dict[str, Any]:
 
 def _keyed(name: str, items: list[str], form: str) -> dict[str, Any]:
     values: dict[str, Any] = {}
-    if name != "where":  # a value to filter on may hold a comma
-        items = [part for item in items for part in item.split(",")]
-    for item in items:
+    for item in split_lists(items) if name in KEYED_LISTS else items:
         key, equals, value = item.partition("=")
         if not equals and name == "lexicons":
             key, value = Path(item).stem, item
