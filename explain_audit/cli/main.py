@@ -50,7 +50,7 @@ def _parse(argv: list[str]) -> argparse.Namespace:
 def program() -> int:
     """`main`, in a process of its own.
 
-    The libraries leave a million objects that live to the end. Not searching them for garbage,
+    The libraries leave many objects that live to the end. Not searching them for garbage,
     again and again and once more at exit, saves a second or two.
     """
     gc.set_threshold(50_000)

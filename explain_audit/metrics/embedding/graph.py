@@ -85,9 +85,9 @@ class Graph:
         return self._normalise(hidden, *self._part(f"{name}.output.LayerNorm"))
 
     def _projections(self, values: str, matrices: list[np.ndarray]) -> list[str]:
-        """Queries, keys and values. The outlying channels stay in float32, which halves the error.
+        """Queries, keys and values. Outlying channels would leave the others few int8 levels.
 
-        The idea is that of LLM.int8() (Dettmers and others, 2022).
+        So they stay in float32, as in LLM.int8() (Dettmers and others, 2022).
         """
         if not self._outliers:
             return self._products(values, *matrices)
