@@ -24,9 +24,13 @@ def split_lists(items: Iterable[str]) -> list[str]:
     return [part.replace("\\,", ",") for part in parts if part]
 
 
+def flag_for(option: str) -> str:
+    return "--" + option.replace("_", "-")
+
+
 def spell(option: str, value: Any) -> list[str]:
     """The words of a command that set an option to a value, as `Plan.to_json` gives it."""
-    flag = "--" + option.replace("_", "-")
+    flag = flag_for(option)
     if isinstance(value, bool):
         return [flag] if value else []
     if isinstance(value, Mapping):

@@ -13,7 +13,7 @@ import pandas as pd
 
 from explain_audit import pairing
 from explain_audit.errors import InputError, listing
-from explain_audit.flags import spell
+from explain_audit.flags import flag_for, spell
 from explain_audit.plan import Plan, make_plan
 from explain_audit.read import guessing, paths, read_table
 from explain_audit.read.reading import Reading
@@ -144,7 +144,7 @@ def _lines(found: Peek) -> Iterator[str]:
     if found.notes:
         yield "\nNotes"
         yield from (f"  - {note}" for note in found.notes)
-    flags = ", ".join(f"--{name.replace('_', '-')}" for name in found.guessed)
+    flags = ", ".join(map(flag_for, found.guessed))
     if found.command is None:
         tried = f", even with guesses at {flags}" if flags else ""
         yield f"\nIt cannot be audited as it is{tried}. {found.obstacle}"

@@ -53,6 +53,14 @@ def test_commas_and_leading_dashes_survive_a_suggested_or_stored_command():
     assert main(["gate", "audit", "--groups", r"b\, c"]) == main(["gate", "audit"]) != 2
 
 
+def test_a_comma_survives_the_command_that_review_suggests(capsys):
+    audit("rows.csv", mask=["Lee, Jr", "Kim"]).save("first")
+    assert main(["review", "first", "--out", "pairs.csv"]) == 0
+    command = capsys.readouterr().out.partition("To audit them again: ")[2]
+    assert main([*shlex.split(command)[1:], "--metrics", "word_count"]) == 0
+    assert ea.load("regression").plan.mask == ("Lee, Jr", "Kim")
+
+
 @pytest.mark.parametrize("suffix", ["csv", "jsonl", "parquet"])
 def test_score_writes_a_row_per_text(suffix):
     pd.DataFrame({"rationale": ["One two.", ""], "id": ["x", "y"]}).to_parquet("texts.parquet")

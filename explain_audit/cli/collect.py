@@ -9,6 +9,7 @@ from typing import Any
 
 from explain_audit.collect import collect
 from explain_audit.collect.settings import Settings
+from explain_audit.flags import flag_for
 
 _ADVICE = {
     "error": "The rows' 'error' field gives the causes; --retry-errors asks again.",
@@ -28,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
                 flag["action"] = "append"
             elif default not in (None, ""):
                 flag["help"] += f"; default: {default}"
-        parser.add_argument("--" + option.name.replace("_", "-"), **flag)
+        parser.add_argument(flag_for(option.name), **flag)
 
 
 def run(args: argparse.Namespace) -> int:

@@ -6,7 +6,7 @@ import argparse
 
 from explain_audit.cli.options import given_options
 from explain_audit.files import write_text
-from explain_audit.flags import split_lists
+from explain_audit.flags import flag_for, split_lists
 from explain_audit.gate_rules import DECISION_RULES
 
 
@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     rules = parser.add_argument_group("rules on decisions")
     for name, rule in DECISION_RULES.items():
         rules.add_argument(
-            "--" + name.replace("_", "-"),
+            flag_for(name),
             metavar="SHARE",
             nargs="?" if rule.usual else None,
             const=True if rule.usual else None,

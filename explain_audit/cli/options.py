@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from explain_audit.errors import InputError
-from explain_audit.flags import KEYED, KEYED_LISTS, LISTS, split_lists
+from explain_audit.flags import KEYED, KEYED_LISTS, LISTS, flag_for, split_lists
 from explain_audit.plan import Plan
 
 SECTIONS = ("columns", "reading", "scoring", "testing", "running")
@@ -32,7 +32,7 @@ def add_options(parser: argparse.ArgumentParser, only: Collection[str] = SECTION
                 settings["action"] = "append"
             if option.name == "discover":
                 settings |= {"nargs": "?", "const": "all"}
-        groups[about["section"]].add_argument("--" + option.name.replace("_", "-"), **settings)
+        groups[about["section"]].add_argument(flag_for(option.name), **settings)
 
 
 def given_options(args: argparse.Namespace) -> dict[str, Any]:

@@ -9,6 +9,7 @@ import warnings
 from typing import TYPE_CHECKING
 
 from explain_audit.errors import AuditWarning
+from explain_audit.flags import spell
 
 if TYPE_CHECKING:
     from explain_audit.plan import Plan
@@ -51,7 +52,6 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _run_command(path: str, plan: Plan) -> str:
-    flags = {"reference": [plan.reference], "by": plan.by, "match": plan.match}
-    flags |= {"axis": plan.axis, "mask": plan.mask}
-    words = [f"--{name}={value}" for name, values in flags.items() for value in values]
+    values, kept = plan.to_json(), ("reference", "by", "match", "axis", "mask")
+    words = [word for name in kept for word in spell(name, values[name])]
     return shlex.join(["explain-audit", "run", path, *words, "--out", "regression"])
