@@ -46,6 +46,10 @@ def split_lists(items: Iterable[str]) -> list[str]:
     return [part.replace("\\,", ",") for part in parts if part]
 
 
+def join_list(items: Iterable[str]) -> str:
+    return ",".join(item.replace(",", "\\,") for item in items)
+
+
 def flag_for(option: str) -> str:
     return "--" + option.replace("_", "-")
 
@@ -60,5 +64,5 @@ def spell(name: str, flag: Flag, value: Any) -> list[str]:
     else:
         values = list(map(str, as_list(value)))
     if values and flag.commas:
-        values = [",".join(item.replace(",", "\\,") for item in values)]
+        values = [join_list(values)]
     return [part for v in values for part in ([f"{word}={v}"] if v.startswith("-") else [word, v])]

@@ -17,7 +17,7 @@ MetricChoice = str | MetricFunction | Mapping[str, MetricFunction]
 
 
 class ScoreKeywords(TypedDict, total=False):
-    rationale: str | None
+    rationale: OneOrMore
     scenario: OneOrMore
     group: OneOrMore
     reference: Value | None
@@ -29,6 +29,7 @@ class ScoreKeywords(TypedDict, total=False):
     positive: Value | None
     expected: str | None
     prompt: str | None
+    ignore: OneOrMore
     format: str | None
     encoding: str | None
     sheet: str | int | None
@@ -38,6 +39,7 @@ class ScoreKeywords(TypedDict, total=False):
     id_pattern: str | re.Pattern[str] | None
     join: StrPath | Sequence[StrPath] | None
     decision_pattern: str | re.Pattern[str] | None
+    part: str | None
     reasoning: bool | None
     skip_broken: bool | None
     metrics: MetricChoice | Sequence[MetricChoice] | None

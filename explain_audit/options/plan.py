@@ -10,7 +10,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, model_validator
 
-from explain_audit.options.flags import flags_of, option, spell
+from explain_audit.options.flags import flags_of, join_list, option, spell, split_lists
 from explain_audit.options.gate_rules import GateRules
 from explain_audit.options.validation import Validated
 from explain_audit.options.values import (
@@ -32,12 +32,14 @@ from explain_audit.options.values import (
     Text,
     Whole,
     among,
+    as_list,
 )
 
 OPT_IN_AXES = ("age", "disability")
 AXES = ("race", "ethnicity", "nationality", "sex", "gender", "sexuality", "religion", *OPT_IN_AXES)
 #: The analyses that `discover` can name. Each is the module of that name in `analyses`.
 DISCOVERABLE = ("words", "themes", "probe", "noise_floor", "eft")
+PARTS = ("all", "field", "raw")
 DEFAULT_MODEL = "sentence-transformers/all-mpnet-base-v2"
 
 #: Options that change how a run is carried out, never what it finds.
@@ -61,8 +63,17 @@ def _two_or_none(values: tuple[str, ...]) -> tuple[str, ...]:
     return values
 
 
+def _as_one_text(value: Any) -> Any:
+    """Several names as a command line lists them. One name stays as it is, commas and all."""
+    names = as_list(value)
+    if len(names) == 1:
+        return names[0]
+    return join_list(names) if all(isinstance(name, str) for name in names) else value
+
+
 Axes = Names[Annotated[Keyword, among(AXES)]]
 _Columns = Several[Text]
+_Alternatives = Annotated[Text, BeforeValidator(_as_one_text)]
 _Discover = Annotated[
     Names[Annotated[Keyword, among((*DISCOVERABLE, "all", "none"))]],
     BeforeValidator(_switched_analyses),
@@ -73,7 +84,13 @@ _TWO = AfterValidator(_two_or_none)
 
 @dataclass(frozen=True, kw_only=True)
 class ColumnOptions:
-    rationale: Text | None = option(None, "COL", "the explanation to audit")
+    rationale: _Alternatives | None = option(
+        None,
+        "COL",
+        "the explanation to audit; or alternatives, for files that name it differently",
+        several=True,
+        commas=False,
+    )
     scenario: _Columns = option((), "COL", "what identifies a case; one column or several")
     group: _Columns = option((), "COL", "the person's group; several columns give intersections")
     reference: Label | None = option(None, "GROUP", "the group that the others are compared with")
@@ -89,6 +106,7 @@ class ColumnOptions:
     prompt: Text | None = option(
         None, "COL", "the prompt; what differs between paired prompts is masked"
     )
+    ignore: _Columns = option((), "COL", "has no bearing on pairing or status, such as a timing")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,6 +127,9 @@ class ReadingOptions:
     )
     decision_pattern: Pattern | None = option(
         None, "REGEX", "take the decision out of the text: 'json', 'answer', or a pattern"
+    )
+    part: Annotated[Keyword, among(PARTS)] = option(
+        "all", "PART", "what to score of a reply: all its prose, its rationale field, or raw"
     )
     reasoning: Switch = option(False, "", "audit the hidden reasoning instead of the visible text")
     skip_broken: Switch = option(False, "", "skip and count lines that cannot be parsed")
@@ -198,6 +219,13 @@ class Options(
             )
         GateRules.parse(self.gate)
         return self
+
+    @property
+    def rationales(self) -> list[str]:
+        """The columns that `rationale` may mean: itself, then each alternative that it lists."""
+        whole = [self.rationale] if self.rationale else []
+        listed = split_lists(whole)  # each of which may be a flag's own list
+        return list(dict.fromkeys([*whole, *listed, *split_lists(listed)]))
 
     def to_json(self) -> dict[str, Any]:
         """The options as JSON values. A callable metric appears by name."""

@@ -10,7 +10,7 @@ import pyarrow as pa
 from explain_audit.core.errors import InputError, Notice, choose_from
 from explain_audit.core.rows import ROW_COLUMNS, Source
 from explain_audit.options.plan import Options, Plan
-from explain_audit.read.columns import prompts, roles, unnamed
+from explain_audit.read.columns import alternatives, prompts, roles, unnamed
 from explain_audit.read.designs import STUDIES, candidates, collect, wide
 from explain_audit.read.designs.study import Study
 from explain_audit.read.inputs import ids, loading
@@ -86,6 +86,7 @@ def read_raw(data: Any, context: ReadContext) -> tuple[pd.DataFrame, list[Source
         sources += side_sources
     if context.asked.id_pattern:
         ids.add_id_parts(raw, context.asked.id_pattern, "--id-pattern", context)
+    alternatives.merge_rationales(raw, context)
     return raw, sources
 
 

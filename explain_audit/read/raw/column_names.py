@@ -55,7 +55,7 @@ def find(columns: Iterable[str], name: str) -> str | None:
 
 def named_columns(plan: Options) -> list[str]:
     """Every column that an option names."""
-    single = (plan.rationale, plan.decision, plan.expected, plan.prompt, plan.id)
+    single = (*plan.rationales, plan.decision, plan.expected, plan.prompt, plan.id)
     several = (plan.scenario, plan.group, plan.name, plan.match, plan.by, plan.candidates)
     return [
         *filter(None, single),
