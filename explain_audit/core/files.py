@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -43,6 +43,32 @@ def cannot_write(path: StrPath, error: OSError) -> InputError:
         f"Cannot write {path}: {error.strerror or error}. Nothing there was changed. "
         "Free some space or choose another location."
     )
+
+
+def refuse_to_overwrite(
+    outputs: Iterable[StrPath | None], inputs: Iterable[StrPath | None]
+) -> None:
+    """Raise InputError if an output is one of the inputs, under any name or link.
+
+    None stands for a file that was not asked for.
+    """
+    read = {file_identity(path): path for path in filter(None, inputs)}
+    for path in filter(None, outputs):
+        if (identity := file_identity(path)) and identity in read:
+            alias = "" if str(read[identity]) == str(path) else f" ({read[identity]})"
+            raise InputError(
+                f"{path} is also an input{alias}, and would be overwritten. Nothing was changed. "
+                "Choose another name or folder for the output."
+            )
+
+
+def file_identity(path: StrPath) -> tuple[int, int] | None:
+    """What all the names of one file have in common; None if there is no such file."""
+    try:
+        found = Path(os.path.realpath(path)).stat()  # "new/../x" is x, once "new" has been made
+    except (OSError, ValueError):
+        return None
+    return found.st_dev, found.st_ino
 
 
 def flush_to_disk(path: Path) -> None:

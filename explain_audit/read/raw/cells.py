@@ -21,6 +21,7 @@ CHUNK_ROWS = 2048
 
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 _DECIMAL = re.compile(r"(-?\d+)[.,](\d{1,2})")
+_FRACTION = re.compile(r"([+-]?)(\d*)(?:\.|(?<=\b0),)(\d+)( ?%)?")
 
 
 def as_text(value: Any) -> str:
@@ -63,6 +64,19 @@ def label_key(label: str) -> str:
     if number := _DECIMAL.fullmatch(key):
         return number[1] if number[2] == "0" else f"{number[1]}.{number[2]}"
     return key.rstrip(".!") or key
+
+
+def decision_key(decision: str) -> str:
+    """As `label_key`, but a number with decimals stands for its value, which an id does not.
+
+    >>> [decision_key(d) for d in ("0.90", ".9", "0,900", "1.00", "-0.0", "7.50%", "10", "007")]
+    ['0.9', '0.9', '0.9', '1', '0', '7.5%', '10', '007']
+    """
+    key = label_key(decision)
+    if not (number := _FRACTION.fullmatch(key)):
+        return "0" if key == "-0" else key
+    size = f"{number[2].lstrip('0') or 0}.{number[3]}".rstrip("0").rstrip(".")
+    return f"{'-' if number[1] == '-' and size != '0' else ''}{size}{number[4] or ''}"
 
 
 def text_array(values: Sequence[Any] | pa.Array) -> pa.Array:
