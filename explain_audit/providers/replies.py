@@ -1,31 +1,70 @@
 """Providers' replies and stop reasons, parsed alike when they are collected and when read."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from explain_audit.core.rows import worst_status
 
+#: Spelled in lower case, with nothing between the words: `endTurn` and `END_TURN` are `endturn`.
 _STOP_REASONS = {
-    "truncated": "length max_tokens max_output_tokens model_length model_context_window_exceeded "
-    "max_messages reasoning_deadline_exceeded pause_turn",
-    "refused": "refusal content_filter content_filtered safety prohibited_content blocklist "
-    "guardrail_intervened",
-    "error": "error abort schema_enforcement_failed",
+    "ok": "stop stopped endturn endofturn stopsequence stopword word eos eostoken endoftext end "
+    "complete completed finished done success ok normal toolcalls toolcall tooluse functioncall "
+    "none null nan na",
+    "truncated": "length maxtokens maxoutputtokens maxcompletiontokens maxnewtokens maxlength "
+    "modellength modelcontextwindowexceeded contextlengthexceeded tokenlimit limit errorlimit "
+    "maxmessages reasoningdeadlineexceeded pauseturn incomplete truncated",
+    "refused": "refusal refused contentfilter contentfiltered safety prohibitedcontent blocklist "
+    "blocked guardrailintervened recitation spii errortoxic modelarmor jailbreak imagesafety "
+    "imageprohibitedcontent imagerecitation language sensitive",
+    "error": "error failed abort aborted cancelled canceled usercancel timeout servertimeout "
+    "timelimit servererror networkerror insufficientsystemresource schemaenforcementfailed "
+    "malformedfunctioncall malformedtooluse malformedmodeloutput malformedresponse "
+    "unexpectedtoolcall toomanytoolcalls load unload",
 }
 _BY_REASON = {reason: status for status, text in _STOP_REASONS.items() for reason in text.split()}
+#: A reason may come with its enum's name or with a detail: `FinishReason.STOP`, `error: busy`.
+_REASON = re.compile(r"<?(?:\w*reason\.)?([^:]*)")
+_FILTERED = re.compile(
+    r"content[ _-]?(?:filter|policy|management policy|moderation)|ResponsibleAIPolicy"
+    r"|prohibited[ _]content|violating our usage polic|blocked[^.]{0,40}safety",
+    re.IGNORECASE,
+)
+#: The filter itself was out of order, and blocked nothing.
+_FILTER_DOWN = "content_filter_error"
 _TEXT_PARTS = {"text", "output_text", "input_text"}
 
 Message = dict[str, Any]
 
 
+def known_stop_status(reason: Any) -> str | None:
+    """The status that a finish or stop reason implies, or None if the reason is not known.
+
+    >>> [known_stop_status(r) for r in ("endTurn", "content_filter: SPII", "", "OTHER")]
+    ['ok', 'refused', 'ok', None]
+    """
+    named = _REASON.match(str(reason or "").lower())[1]  # type: ignore[index]
+    key = re.sub(r"[\W_]+", "", named).removeprefix("finishreason")
+    return _BY_REASON.get(key) if key else "ok"
+
+
 def stop_status(reason: Any) -> str:
-    """The status that a finish or stop reason implies.
+    """The status that a finish or stop reason implies. One that is not known marks nothing.
 
     >>> stop_status("MAX_TOKENS"), stop_status("end_turn"), stop_status(None)
     ('truncated', 'ok', 'ok')
     """
-    return _BY_REASON.get(str(reason).strip().lower(), "ok")
+    return known_stop_status(reason) or "ok"
+
+
+def error_status(error: Any) -> str:
+    """Whether a provider's error, as a body or a message, is a content filter's block.
+
+    >>> error_status({"code": "content_filter", "status": 400}), error_status("Rate limit reached")
+    ('refused', 'error')
+    """
+    return "refused" if _FILTERED.search(str(error).replace(_FILTER_DOWN, "")) else "error"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -21,7 +21,7 @@ from explain_audit.read.formats import FORMATS
 from explain_audit.read.formats.base import Format
 from explain_audit.read.inputs import documents
 from explain_audit.read.raw.context import ReadContext
-from explain_audit.read.raw.frame import LINE, SET_ASIDE, THINKING, Chunk
+from explain_audit.read.raw.frame import HIDDEN_WORDS, LINE, SET_ASIDE, THINKING, Chunk
 from explain_audit.read.raw.nesting import record_chunks
 
 #: Formats that are plain tables. Naming one turns off the search for any other.
@@ -163,8 +163,8 @@ def _converted(
                 converted = [context.broken(path, record[LINE], cause, unit)]
             for row in converted:
                 row[LINE] = record[LINE]
-                if not context.asked.reasoning:
-                    row.pop(THINKING, None)
+                if not context.asked.reasoning and (thinking := row.pop(THINKING, None)):
+                    row[HIDDEN_WORDS] = str(len(thinking.split()))
                 yield row
 
     return Input(format_.name, record_chunks(rows(), path), format_.is_side_file)

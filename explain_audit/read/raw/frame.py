@@ -12,8 +12,8 @@ from explain_audit.read.raw import limits
 from explain_audit.read.raw.column_names import find
 
 #: The reader's own columns, named so that no user's column collides with them.
-OWN = ("<source>", "<line>", "<status>", "<set aside>", "<thinking>")
-SOURCE, LINE, STATUS, SET_ASIDE, THINKING = OWN
+OWN = ("<source>", "<line>", "<status>", "<set aside>", "<thinking>", "<hidden words>")
+SOURCE, LINE, STATUS, SET_ASIDE, THINKING, HIDDEN_WORDS = OWN
 
 #: Consecutive rows, column by column. `LINE` is always there.
 Chunk = Mapping[str, Sequence[Any] | pa.Array]
