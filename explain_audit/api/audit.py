@@ -9,7 +9,7 @@ from explain_audit import analyses
 from explain_audit.analyses.common.material import Material
 from explain_audit.api import provenance
 from explain_audit.api.result import Result
-from explain_audit.compare import decisions, rate_gaps
+from explain_audit.compare import decisions, rate_gaps, word_accounts
 from explain_audit.compare.comparisons import compare
 from explain_audit.compare.pairing import Design, accounting
 from explain_audit.core.errors import warn
@@ -21,6 +21,8 @@ from explain_audit.options.plan_file import Request, make_request
 from explain_audit.read import read_table
 from explain_audit.read.columns.reference import choose_reference
 from explain_audit.read.columns.setup_checks import check_setup
+from explain_audit.read.files import paths
+from explain_audit.results.anonymous import without_text
 from explain_audit.results.derived import RESERVED
 from explain_audit.scoring.choice import choose_metrics
 from explain_audit.scoring.engine import score_rows
@@ -66,6 +68,7 @@ def check(data: Data, *, plan: StrPath | None = None, **options: Unpack[AuditKey
 def run_stages(data: Data, request: Request, also: Sequence[str] = ()) -> Result:
     """`also` names analyses to run besides those that the options ask for."""
     # Read, and raise every error that can be known before the slow work.
+    data, left_out = paths.resolve(data)
     table = read_table(data, request.options, RESERVED)
     rows = table.frame
     plan, notices = choose_reference(rows, table.plan)
@@ -75,24 +78,31 @@ def run_stages(data: Data, request: Request, also: Sequence[str] = ()) -> Result
     chosen = choose_metrics(rows, plan)
     check_gate(plan, rows, chosen.compared)
     analyses.check_ready(plan, chosen)
-    notices += [*table.notices, *chosen.notices, *check_setup(rows, plan), *request.notices]
+    notices += [*left_out, *table.notices, *chosen.notices]
+    notices += [*check_setup(rows, plan), *request.notices]
 
     # Score and pair.
     scored = score_rows(rows, plan, chosen)
     outcome = design.outcomes(scored["status"])
     scores = pd.concat([rows.drop(columns="status").assign(outcome=outcome), scored], axis=1)
+    if "unscored" in scores:
+        scores["unscored_words"] = word_accounts.unscored_words(scores, plan)
 
     # Compare.
     rates = rate_gaps.rate_gaps(design, scores)
     notices += rate_gaps.unequal_terms(design, scores, rates)
+    unscored = word_accounts.unscored_gaps(design, scores)
+    notices += word_accounts.unequal_words(unscored, plan)
     tables = compare(design, scores, chosen.compared, rate_gaps.unequal_decisions(rates, plan))
     material = Material(design, scores, chosen, tables["comparisons"])
     tables |= analyses.analyse(material, also)
 
-    return Result(
+    result = Result(
         **tables,
-        scores=scores.drop(columns=["rationale", "also_mask"]) if plan.no_text else scores,
+        scores=scores,
         accounting=accounting(scores),
+        word_accounting=word_accounts.word_accounting(scores, table.words),
+        unscored_gaps=unscored,
         metrics=chosen.describe(),
         rate_gaps=rates,
         decisions=decisions.decision_context(design, scores),
@@ -100,3 +110,4 @@ def run_stages(data: Data, request: Request, also: Sequence[str] = ()) -> Result
         plan=plan,
         provenance=provenance.describe(request, table, chosen, material.packages),
     )
+    return without_text(result) if plan.no_text else result

@@ -6,6 +6,7 @@ from pathlib import Path
 from explain_audit import report
 from explain_audit.core.files import StrPath
 from explain_audit.results import storage
+from explain_audit.results.inputs import saved_files, spare_sources
 from explain_audit.results.result import ResultData
 
 
@@ -23,6 +24,10 @@ class Result(ResultData):
         One row per input row, in order, with its status, outcome and metrics.
     accounting : DataFrame
         Rows per group and outcome. They sum to the input.
+    word_accounting : DataFrame
+        Words per group that were scored, and that were set aside for each cause.
+    unscored_gaps : DataFrame
+        Tests of a gap in the visible words that were not scored.
     metrics : DataFrame
         Each compared metric's label, unit, definition and limit.
     rate_gaps : DataFrame
@@ -55,6 +60,7 @@ class Result(ResultData):
 
     def save(self, path: StrPath) -> Path:
         """Write the result and its reports into a folder, replacing all of them or none."""
+        spare_sources(saved_files(path), self)
         storage.save(self, path, report.documents(self))
         return Path(path)
 

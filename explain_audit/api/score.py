@@ -13,7 +13,8 @@ from explain_audit.options.keywords import ScoreKeywords, spelled_out
 from explain_audit.options.plan import Options
 from explain_audit.options.plan_file import Request, make_request
 from explain_audit.read import Table, read_table
-from explain_audit.read.files.paths import is_file_name
+from explain_audit.read.files.paths import is_file_name, resolve
+from explain_audit.results.anonymous import Hider
 from explain_audit.results.derived import RESERVED
 from explain_audit.scoring.choice import choose_metrics
 from explain_audit.scoring.engine import score_rows
@@ -88,25 +89,32 @@ def _score_texts(texts: Any, names: Any, options: Options) -> tuple[pd.DataFrame
     table = read_table(data, options, RESERVED, need_groups=False)
     if names is not None:
         table.frame["name"] = _names_per_text(names, len(table.frame))
-    scores, notices = _score(table)
+    _, scores, notices = _score(table)
     return scores.set_axis(index) if len(index) == len(scores) else scores, notices
 
 
 def score_files(paths: Sequence[StrPath], options: Options) -> tuple[pd.DataFrame, list[Notice]]:
     """The scores of each row of some files, after the columns that identify it."""
-    table = read_table(paths, options, RESERVED, need_groups=False)
-    frame = table.frame
+    files, left_out = resolve(paths)
+    table = read_table(files, options, RESERVED, need_groups=False)
+    table.notices.extend(left_out)
+    frame, scores, notices = _score(table)
     labels = [
         name for name in (*_LABELS, *table.plan.by, *table.plan.match) if (frame[name] != "").any()
     ]
-    scores, notices = _score(table)
     return pd.concat([frame[list(dict.fromkeys(labels))], scores], axis=1), notices
 
 
-def _score(table: Table) -> tuple[pd.DataFrame, list[Notice]]:
-    chosen = choose_metrics(table.frame, table.plan)
-    scores = score_rows(table.frame, table.plan, chosen).astype({"status": "str"})
-    return scores.drop(columns=["text_hash", "masked_mentions"]), table.notices + chosen.notices
+def _score(table: Table) -> tuple[pd.DataFrame, pd.DataFrame, list[Notice]]:
+    """The rows as they may be shown, their scores, and the notices."""
+    frame, plan = table.frame, table.plan
+    chosen = choose_metrics(frame, plan)
+    scores = score_rows(frame, plan, chosen).astype({"status": "str"})
+    notices = table.notices + chosen.notices
+    if plan.no_text:
+        hider = Hider(frame, plan)
+        frame, notices = hider.rows(frame), hider.notices(notices)
+    return frame, scores.drop(columns=["text_hash", "masked_mentions"]), notices
 
 
 def _listed(texts: Any) -> list[Any]:

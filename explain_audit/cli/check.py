@@ -2,8 +2,7 @@
 
 import argparse
 
-from explain_audit.cli.options import add_inputs, add_options, given_options
-from explain_audit.core.folder import check_writable
+from explain_audit.cli.options import add_inputs, add_options, check_folder, given_options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,7 +16,7 @@ def run(args: argparse.Namespace) -> int:
     from explain_audit.report.check_summary import summarise
 
     if args.out:
-        check_writable(args.out)
+        check_folder(args.files, args.out, args.plan, given_options(args))
     result = check(args.files, plan=args.plan, **given_options(args))
     folder = result.save(args.out) if args.out else None
     print(summarise(result))

@@ -19,8 +19,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from explain_audit.follow_up.diff import diff
+    from explain_audit.results.inputs import spare_result
+    from explain_audit.results.storage import read_result
 
-    found = diff(args.old, args.new, args.metrics, unpaired=args.unpaired)
+    old, new = read_result(args.old), read_result(args.new)
+    spare_result(args.out, old, args.old)
+    spare_result(args.out, new, args.new)
+    found = diff(old, new, args.metrics, unpaired=args.unpaired)
     print(found.summary())
     if args.out:
         write_csv(found.changes, args.out)

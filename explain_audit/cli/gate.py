@@ -4,7 +4,7 @@ import argparse
 from typing import Any
 
 from explain_audit.cli.options import add_flags, given_options
-from explain_audit.core.files import write_text
+from explain_audit.core.files import refuse_to_overwrite, write_text
 from explain_audit.options.flags import flags_of
 from explain_audit.options.gate_rules import DECISION_RULES, GateRules
 
@@ -32,9 +32,14 @@ def _bare_flags() -> dict[str, dict[str, Any]]:
 
 def run(args: argparse.Namespace) -> int:
     from explain_audit.follow_up.gate import gate
+    from explain_audit.results.inputs import spare_result
+    from explain_audit.results.storage import read_result
 
     options = given_options(args) | given_options(args, GateRules)
-    outcome = gate(args.folder, plan=args.plan, **options)
+    result = read_result(args.folder)
+    refuse_to_overwrite([args.junit], [args.plan])
+    spare_result(args.junit, result, args.folder)
+    outcome = gate(result, plan=args.plan, **options)
     print(outcome.summary())
     if args.junit:
         write_text(args.junit, outcome.junit())

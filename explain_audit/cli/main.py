@@ -7,8 +7,10 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
+from contextlib import redirect_stdout
+from typing import Any, NoReturn, TextIO
 
-from explain_audit.core.errors import AuditWarning, InputError
+from explain_audit.core.errors import AuditWarning, InputError, escaped
 from explain_audit.core.version import __version__
 
 BAD_INPUT, INTERNAL_FAILURE, INTERRUPTED, CLOSED_PIPE = 2, 4, 130, 141
@@ -27,8 +29,26 @@ COMMANDS = {
 }
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(escaped(message))
+
+
+class _Inert:
+    """A stream that passes on nothing that a terminal would obey, whichever command prints it."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def write(self, text: str) -> int:
+        return self._stream.write(escaped(text))
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+
 def _parse(argv: list[str]) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="explain-audit",
         description="Does a model explain the same decision differently for different people?",
         epilog="Exit codes: 0 done or passed, 1 the gate found a disparity, 2 bad input, "
@@ -63,7 +83,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(errors="backslashreplace")
     try:
         args = _parse(list(sys.argv[1:] if argv is None else argv))
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), redirect_stdout(_Inert(sys.stdout)):
             warnings.simplefilter("ignore", AuditWarning)  # commands print them in full
             code = int(args.run_command(args))
         sys.stdout.flush()
@@ -81,7 +101,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if os.environ.get("EXPLAIN_AUDIT_DEBUG"):
             raise
         print(
-            f"explain-audit: internal failure ({type(error).__name__}: {error}). "
+            f"explain-audit: internal failure ({type(error).__name__}: {escaped(str(error))}). "
             "Please report it, with the traceback that EXPLAIN_AUDIT_DEBUG=1 prints.",
             file=sys.stderr,
         )

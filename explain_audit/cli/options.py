@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from explain_audit.core.errors import InputError
+from explain_audit.core.folder import check_writable
 from explain_audit.options.flags import Flag, flag_for, flags_of, split_lists
 from explain_audit.options.plan import SECTIONS, Options
+from explain_audit.options.plan_file import make_request
 
 
 def add_flags(
@@ -52,6 +54,14 @@ def given_options(args: argparse.Namespace, options: type = Options) -> dict[str
             value = split_lists(value) if flag.commas else value
             given[name] = _keyed(name, flag, value) if flag.keyed else value
     return given
+
+
+def check_folder(files: list[Any], out: str, plan: str | None, options: dict[str, Any]) -> None:
+    """Fail now, not after the scoring, if the result could not or must not be saved in `out`."""
+    from explain_audit.results.inputs import saved_files, spare_inputs
+
+    spare_inputs(saved_files(out), files, make_request(options, plan))
+    check_writable(out)
 
 
 def _keyed(name: str, flag: Flag, items: list[str]) -> dict[str, Any]:

@@ -1,30 +1,34 @@
 """`explain-audit report`."""
 
 import argparse
-import sys
 from pathlib import Path
+
+from explain_audit.core.files import refuse_to_overwrite
+from explain_audit.core.progress import announce
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("result", metavar="DIR", help="the folder that 'run --out' wrote")
     parser.add_argument("--out", metavar="DIR", help="where to write; default: that folder")
     parser.add_argument(
-        "--no-text", action="store_true", help="quote no rationale, nor any word of one"
+        "--no-text", action="store_true", help="quote no word of a rationale, and no person's name"
     )
 
 
 def run(args: argparse.Namespace) -> int:
     from explain_audit import report
     from explain_audit.api.result import load
+    from explain_audit.results.inputs import DOCUMENTS
+    from explain_audit.results.storage import DATA_FILES, folder_of
 
-    result, source = load(args.result), Path(args.result)
-    saved_in = source if source.is_dir() else source.parent
-    for path in report.write(result, args.out or saved_in, no_text=args.no_text):
+    result, saved_in = load(args.result), folder_of(args.result)
+    out = Path(args.out or saved_in)
+    refuse_to_overwrite((out / n for n in DOCUMENTS), (saved_in / n for n in DATA_FILES))
+    for path in report.write(result, out, no_text=args.no_text):
         print(f"Wrote {path}")
     if args.no_text and not result.plan.no_text:
-        print(
-            f"The saved result in {saved_in} still holds the rationales. Share only these two "
-            "files, or run the audit with --no-text.",
-            file=sys.stderr,
+        announce(
+            f"The saved result in {saved_in} still holds the rationales and the names. Share only "
+            "these two files, or run the audit with --no-text."
         )
     return 0

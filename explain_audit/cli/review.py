@@ -1,7 +1,6 @@
 """`explain-audit review`."""
 
 import argparse
-import shlex
 import sys
 import warnings
 
@@ -29,8 +28,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from explain_audit.api.result import load
     from explain_audit.follow_up.review import review
+    from explain_audit.results.inputs import spare_result
 
     result = load(args.folder)
+    spare_result(args.out, result, args.folder)
     options = {n: getattr(args, n) for n in ("metrics", "pairs", "largest_gaps", "overwrite")}
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", AuditWarning)
@@ -46,5 +47,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _run_command(path: str, plan: Plan) -> str:
+    from explain_audit.wording.terminal import command_line
+
     words = plan.as_flags(["reference", "by", "match", "axis", "mask"])
-    return shlex.join(["explain-audit", "run", path, *words, "--out", "regression"])
+    return command_line(["explain-audit", "run", path, *words, "--out", "regression"])

@@ -3,8 +3,7 @@
 import argparse
 from typing import Any
 
-from explain_audit.cli.options import add_inputs, add_options, given_options
-from explain_audit.core.folder import check_writable
+from explain_audit.cli.options import add_inputs, add_options, check_folder, given_options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,11 +16,11 @@ def run(args: argparse.Namespace) -> int:
     return audit_and_save(args.files, args.out, plan=args.plan, **given_options(args))
 
 
-def audit_and_save(files: list[Any], out: str, **options: Any) -> int:
+def audit_and_save(files: list[Any], out: str, plan: str | None = None, **options: Any) -> int:
     from explain_audit.api.audit import audit
 
-    check_writable(out)
-    result = audit(files, **options)
+    check_folder(files, out, plan, options)
+    result = audit(files, plan=plan, **options)
     folder = result.save(out)
     print(result.summary())
     print(f"\nFull report: {folder / 'report.html'}")

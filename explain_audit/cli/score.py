@@ -5,7 +5,7 @@ from pathlib import Path
 
 from explain_audit.cli.options import add_inputs, add_options, given_options
 from explain_audit.core.errors import InputError
-from explain_audit.core.files import replacing, write_csv
+from explain_audit.core.files import replacing, write_csv, write_parquet
 from explain_audit.core.folder import check_writable
 from explain_audit.options.plan_file import make_request
 
@@ -18,22 +18,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from explain_audit.api.score import score_files
+    from explain_audit.results.inputs import spare_inputs
 
     out = Path(args.out)
     suffix = out.suffix.lower()
     if suffix not in (".csv", ".jsonl", ".parquet"):
         raise InputError(f"Cannot tell how to write {out}. End it in .csv, .jsonl or .parquet.")
-    if out.resolve() in (Path(file).resolve() for file in args.files):
-        raise InputError(f"{out} is also an input, and would be lost. Choose another name.")
-    check_writable(out.parent)
     request = make_request(given_options(args), args.plan)
+    spare_inputs([out], args.files, request)
+    check_writable(out.parent)
     scores, notices = score_files(args.files, request.options)
     if suffix == ".csv":
         write_csv(scores, out)
     else:
         with replacing(out) as scratch:
             if suffix == ".parquet":
-                scores.to_parquet(scratch, index=False)
+                write_parquet(scores, scratch)
             else:
                 scores.to_json(scratch, orient="records", lines=True, double_precision=15)
     tally = ", ".join(f"{n:,} {status}" for status, n in scores["status"].value_counts().items())

@@ -1,26 +1,39 @@
 """What goes wrong: errors that stop a run, and notices that stay with its result."""
 
 import difflib
+import re
 import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
+
+#: Control and direction-changing characters, and halves of surrogate pairs.
+UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def escaped(text: str) -> str:
+    r"""The text in its lines, with whatever else a terminal would obey spelled out.
+
+    >>> print(escaped("\x1b[2J a\u202eb"))
+    \x1b[2J a\u202eb
+    """
+    return UNPRINTABLE.sub(lambda c: c[0] if c[0] in "\n\t" else ascii(c[0])[1:-1], text)
 
 
 class InputError(ValueError):
     """The data or the options cannot be audited. The message gives the cause and the remedy."""
 
     def __init__(self, fault: str = "", *, see_also: str = "") -> None:
-        super().__init__(f"{fault} {see_also}" if see_also else fault)
+        super().__init__(escaped(f"{fault} {see_also}" if see_also else fault))
         #: The message without its pointer to another command.
-        self.fault = fault
+        self.fault = escaped(fault)
 
 
 class AuditWarning(UserWarning):
     """The audit ran, but something about the data limits what it can show."""
 
     def __init__(self, message: str = "", code: str = "") -> None:
-        super().__init__(message)
+        super().__init__(escaped(message))
         #: That of the notice.
         self.code = code
 

@@ -95,7 +95,20 @@ def replacing(path: StrPath) -> Iterator[Path]:
 
 def write_text(path: StrPath, text: str) -> None:
     with replacing(path) as scratch:
-        scratch.write_text(text, encoding="utf-8", newline="\n")
+        write_plainly(scratch, text)
+
+
+def write_plainly(path: Path, text: str) -> None:
+    """UTF-8, whatever the platform. A file's name may hold bytes that are no text: escape them."""
+    path.write_text(text, encoding="utf-8", errors="backslashreplace", newline="\n")
+
+
+def write_parquet(table: pd.DataFrame, path: Path) -> None:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    with path.open("wb") as file:  # Arrow takes only paths that are UTF-8
+        pq.write_table(pa.Table.from_pandas(table, preserve_index=False), file, 50_000)
 
 
 def inert(value: object) -> object:

@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from explain_audit.core.errors import InputError
-from explain_audit.core.files import StrPath, cannot_write, flush_to_disk
+from explain_audit.core.files import StrPath, cannot_write, flush_to_disk, write_plainly
 
 _PENDING, _STAGING = ".pending", ".staging-"
 _ABANDONED_AFTER_SECONDS = 3600
@@ -78,4 +78,4 @@ def _remove_abandoned(folder: Path) -> None:
 
 def write_texts(staging: Path, texts: Mapping[str, str]) -> None:
     for name, text in texts.items():
-        (staging / name).write_text(text, encoding="utf-8", newline="\n")
+        write_plainly(staging / name, text)

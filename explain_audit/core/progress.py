@@ -3,6 +3,8 @@
 import sys
 from typing import Any
 
+from explain_audit.core.errors import escaped
+
 
 def progress_bar(label: str, total: int | None, unit: str = "texts") -> Any:
     """A tqdm bar that appears after two seconds. In a log it updates twice a minute."""
@@ -10,7 +12,7 @@ def progress_bar(label: str, total: int | None, unit: str = "texts") -> Any:
 
     live = sys.stderr is not None and sys.stderr.isatty()
     return tqdm(
-        desc=label,
+        desc=escaped(label),
         total=total,
         unit=f" {unit}",
         file=sys.stderr,
@@ -22,4 +24,4 @@ def progress_bar(label: str, total: int | None, unit: str = "texts") -> Any:
 
 
 def announce(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+    print(escaped(message), file=sys.stderr, flush=True)

@@ -1,12 +1,13 @@
 """Everything that a person reads from a result. It formats numbers and computes no statistic."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from explain_audit.core import folder
 from explain_audit.core.files import StrPath
 from explain_audit.report import plain_text
 from explain_audit.report.findings import Findings
+from explain_audit.results.anonymous import without_text
+from explain_audit.results.inputs import DOCUMENTS, spare_sources
 from explain_audit.results.result import ResultData
 
 __all__ = ["documents", "notebook", "terminal", "write"]
@@ -29,14 +30,14 @@ def documents(result: ResultData) -> dict[str, str]:
     from explain_audit.report import page
 
     findings = Findings(result)
-    return {"report.html": page.html(findings), "summary.md": page.markdown(findings)}
+    return dict(zip(DOCUMENTS, (page.html(findings), page.markdown(findings)), strict=True))
 
 
 def write(result: ResultData, path: StrPath, *, no_text: bool = False) -> list[Path]:
-    """Write both documents into a folder. With `no_text` they quote no rationale."""
-    if no_text:
-        result = replace(result, plan=replace(result.plan, no_text=True))
-    texts = documents(result)
+    """Write both documents into a folder. With `no_text` they have no rationale and no name."""
+    written = [Path(path, name) for name in DOCUMENTS]
+    spare_sources(written, result)
+    texts = documents(without_text(result) if no_text or result.plan.no_text else result)
     with folder.replacing_files(path) as staging:
         folder.write_texts(staging, texts)
-    return [Path(path, name) for name in texts]
+    return written

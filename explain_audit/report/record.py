@@ -66,7 +66,10 @@ def sample_sizes(findings: Findings) -> Table:
 def masking(plan: Plan) -> str:
     masked = ["names", "titles", "gendered pronouns", "identity labels"]
     masked += [f"terms of {axis}" for axis in plan.axis if axis in OPT_IN_AXES]
-    masked += [f"the terms {series(map(quoted, plan.mask), limit=20)}"] if plan.mask else []
+    if plan.mask and plan.no_text:
+        masked.append(count(len(plan.mask), "further term"))
+    elif plan.mask:
+        masked.append(f"the terms {series(map(quoted, plan.mask), limit=20)}")
     message = f"Before scoring, {series(masked)} were replaced by neutral words."
     if plan.name:
         return f"{message} The names came from {series(map(quoted, plan.name))}."

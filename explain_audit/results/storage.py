@@ -10,23 +10,24 @@ import pandas as pd
 
 from explain_audit.core import folder
 from explain_audit.core.errors import InputError, Notice
-from explain_audit.core.files import StrPath, sha256, write_csv
+from explain_audit.core.files import StrPath, sha256, write_csv, write_parquet
 from explain_audit.options.plan import Plan
+from explain_audit.results.consistency import ESSENTIAL, faults
 from explain_audit.results.migrations import MIGRATIONS
 from explain_audit.results.result import TABLES, ResultData
 
 FORMAT_VERSION = 2
 
-_MANIFEST, _SCORES = "result.json", "scores.parquet"
-_ESSENTIAL = ("comparisons", "accounting", "metrics", "rate_gaps")
+DATA_FILES = ("result.json", "scores.parquet", "comparisons.csv")
+_MANIFEST, _SCORES, _COMPARISONS = DATA_FILES
 
 
 def save(result: ResultData, path: StrPath, documents: Mapping[str, str]) -> None:
     """Write the result and some documents into a folder, replacing all of them or none."""
     tables = {name: getattr(result, name) for name in TABLES}
     with folder.replacing_files(path) as staging:
-        result.scores.to_parquet(staging / _SCORES, index=False, row_group_size=50_000)
-        write_csv(result.comparisons, staging / "comparisons.csv")
+        write_parquet(result.scores, staging / _SCORES)
+        write_csv(result.comparisons, staging / _COMPARISONS)
         manifest = {
             "format_version": FORMAT_VERSION,
             "family_size": result.family_size,
@@ -35,6 +36,7 @@ def save(result: ResultData, path: StrPath, documents: Mapping[str, str]) -> Non
             "notices": [asdict(notice) for notice in result.notices],
             **{name: _records(table) for name, table in tables.items()},
             "column_types": {name: t.dtypes.map(str).to_dict() for name, t in tables.items()},
+            "lengths": {"notices": len(result.notices)} | {n: len(t) for n, t in tables.items()},
             "scores_sha256": sha256(staging / _SCORES),
         }
         text = json.dumps(manifest, allow_nan=False, indent=1, default=str)
@@ -47,9 +49,14 @@ def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
     return plain.replace({float("inf"): "inf", float("-inf"): "-inf"}).to_dict("records")
 
 
+def folder_of(path: StrPath) -> Path:
+    """A saved result's folder, given that or its `result.json`."""
+    return Path(path).parent if Path(path).name == _MANIFEST else Path(path)
+
+
 def read_result(path: StrPath) -> ResultData:
     """Open a saved result of any format so far, given its folder or its `result.json`."""
-    where = Path(path).parent if Path(path).name == _MANIFEST else Path(path)
+    where = folder_of(path)
     file = folder.current(where, _MANIFEST)
     if not file.is_file():
         raise InputError(f"{where} holds no {_MANIFEST}. Name the folder that 'run --out' wrote.")
@@ -63,9 +70,14 @@ def read_result(path: StrPath) -> ResultData:
         scores = folder.current(where, _SCORES)
         if sha256(scores) != stored["scores_sha256"]:
             raise ValueError(f"{_SCORES} is not the file that was saved with it")
+        for name, length in stored.get("lengths", {}).items():
+            if name in stored and len(stored[name]) != length:
+                raise ValueError(f"{name!r} has {len(stored[name]):,} entries, not {length:,}")
         plan = Plan.parse(stored["plan"])
+        with scores.open("rb") as opened:  # Arrow takes only paths that are UTF-8
+            rows = pd.read_parquet(opened)
         result = ResultData(
-            scores=pd.read_parquet(scores),
+            scores=rows,
             notices=tuple(Notice(**notice) for notice in stored["notices"]),
             plan=plan,
             provenance=stored["provenance"],
@@ -73,12 +85,15 @@ def read_result(path: StrPath) -> ResultData:
         )
         for version in range(stored["format_version"], FORMAT_VERSION):
             result = MIGRATIONS[version](result)
+        if fault := next(faults(result), None):
+            raise ValueError(fault)
         return result
     except InputError:
         raise
-    except (OSError, ValueError, KeyError, TypeError) as error:
+    except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise InputError(
-            f"The result in {where} is damaged or incomplete ({type(error).__name__}: {error}). "
+            f"The result in {where} is damaged or incomplete ({cause}). "
             "Restore the whole folder, or run the audit again."
         ) from error
 
@@ -88,7 +103,7 @@ def _table(stored: dict[str, Any], name: str, plan: Plan) -> pd.DataFrame:
 
     The first release had those on which a verdict rests, so a result without one is damaged.
     """
-    if name not in _ESSENTIAL and not (name in stored and stored["column_types"].get(name)):
+    if name not in ESSENTIAL and not (name in stored and stored["column_types"].get(name)):
         return TABLES[name].build(by=plan.by)
     types = stored["column_types"][name]
     return pd.DataFrame(stored[name], columns=list(types), dtype=object).astype(types)

@@ -1,11 +1,12 @@
 """Numbers and users' labels, as a reader sees them."""
 
 import math
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
+
+from explain_audit.core.errors import UNPRINTABLE
 
 #: One row of a result's table.
 Row = Mapping[str, Any]
@@ -13,9 +14,6 @@ Row = Mapping[str, Any]
 MISSING = "n/a"
 #: With more contrasts than this, a summary counts them instead of naming each.
 FEW = 3
-
-#: Control and direction-changing characters, and halves of surrogate pairs.
-_UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 def places(*values: float) -> int:
@@ -85,7 +83,7 @@ def count(n: float, noun: str = "", plural: str = "") -> str:
 
 def printable(text: object) -> str:
     """One line, with nothing that a terminal would obey."""
-    return " ".join(_UNPRINTABLE.sub(" ", str(text)).split())
+    return " ".join(UNPRINTABLE.sub(" ", str(text)).split())
 
 
 def clip(text: object, limit: int = 60) -> str:

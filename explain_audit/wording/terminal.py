@@ -1,8 +1,11 @@
 """Paragraphs, lists and tables for a terminal."""
 
+import re
+import shlex
 import textwrap
 from collections.abc import Iterable, Sequence
 
+from explain_audit.core.errors import UNPRINTABLE, escaped
 from explain_audit.wording.figures import printable
 
 WIDTH = 100
@@ -33,8 +36,26 @@ def items_of(sentences: Iterable[str], mark: str = "") -> list[str]:
 def wrap(text: str, opening: str = "") -> list[str]:
     hanging = "    " if opening else ""
     return textwrap.wrap(
-        text, WIDTH, initial_indent=opening, subsequent_indent=hanging, break_on_hyphens=False
+        escaped(text),
+        WIDTH,
+        initial_indent=opening,
+        subsequent_indent=hanging,
+        break_on_hyphens=False,
     )
+
+
+def command_line(words: Iterable[str]) -> str:
+    r"""A command that is safe to print, and that a shell reads back as these words.
+
+    >>> print(command_line(["run", "a b.csv", "it's\x1b[2J"]))
+    run 'a b.csv' 'it'"'"'s'$'\x1b''[2J'
+    """
+
+    def in_bytes(found: re.Match[str]) -> str:
+        spelled = "".join(f"\\x{byte:02x}" for byte in found[0].encode(errors="surrogateescape"))
+        return f"'$'{spelled}''"
+
+    return UNPRINTABLE.sub(in_bytes, shlex.join(words))
 
 
 def grid(

@@ -11,6 +11,7 @@ from explain_audit.follow_up.diff import comparable, summary
 from explain_audit.follow_up.diff.alignment import Alignment
 from explain_audit.follow_up.diff.table import changes_table
 from explain_audit.follow_up.saved import opened
+from explain_audit.results.anonymous import without_text
 from explain_audit.results.derived import with_names_freed
 from explain_audit.results.result import ResultData
 
@@ -70,6 +71,8 @@ def diff(
         If the two were scored differently, or have nothing in common to compare.
     """
     old, new = with_names_freed(opened(old)), with_names_freed(opened(new))
+    if old.plan.no_text or new.plan.no_text:  # alike, and neither gives the other's names away
+        old, new = without_text(old), without_text(new)
     names = comparable.shared_metrics(old, new, metrics)
     alignment = Alignment(old, new)
     if not unpaired and not alignment.shared_scenarios:

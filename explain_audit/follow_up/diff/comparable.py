@@ -87,6 +87,8 @@ def warnings(
     ]
     if functions:
         yield f"Nothing shows whether your own functions {listing(functions)} stayed the same."
+    if old.plan.no_text and old.plan.mask:
+        yield "Without text, only the number of extra masked terms is known to be the same."
     if bool(old.plan.decision) != bool(new.plan.decision):
         yield "Only one of the results has decisions, so their rows were paired differently."
     if _settings(old) != _settings(new):

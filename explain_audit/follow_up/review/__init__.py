@@ -14,8 +14,10 @@ from explain_audit.follow_up.review.workbook import write_xlsx
 from explain_audit.follow_up.saved import chosen_metrics, opened
 from explain_audit.options.validation import parse_option
 from explain_audit.options.values import Count
+from explain_audit.results.anonymous import without_text
 from explain_audit.results.derived import FOR_THE_REVIEWER, with_names_freed
 from explain_audit.results.examples import SIDES, cells_at, example_pairs, row_ids, status_pairs
+from explain_audit.results.inputs import spare_result
 from explain_audit.results.result import ResultData
 from explain_audit.wording.figures import Row
 
@@ -49,9 +51,12 @@ def review(
         Replace `out` if it exists, and with it any reviewer's work.
     """
     pairs = parse_option("pairs", Count, pairs)
+    origin, result = result, with_names_freed(opened(result))
     if out is not None:
+        spare_result(out, result, origin)
         _check_target(Path(out), overwrite)
-    result = with_names_freed(opened(result))
+    if result.plan.no_text:  # an earlier release kept the names
+        result = without_text(result)
     queue = _queue(result, _examples(result, metrics, pairs, largest_gaps))
     if out is not None and Path(out).suffix.lower() == ".csv":
         write_csv(queue, out)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 
 from explain_audit.core.errors import InputError
 from explain_audit.read.raw.cells import tidy
@@ -37,7 +37,10 @@ def header_position(rows: list[list[str]], context: ReadContext) -> int:
     return next(at for at, count in enumerate(filled) if count > usual * 0.7)
 
 
-def grid_chunks(rows: Iterable[GridRow], source: str, context: ReadContext) -> Iterator[Chunk]:
+def grid_chunks(
+    rows: Iterable[GridRow], source: str, context: ReadContext, *, is_sheet: bool = False
+) -> Iterator[Chunk]:
+    """In a sheet no cell can slip into the next column, so one under no header is no fault."""
     rows = (row for row in rows if "".join(row[1]).strip(_RULING))
     top = list(islice(rows, TOP_ROWS))
     if not top:
@@ -53,9 +56,9 @@ def grid_chunks(rows: Iterable[GridRow], source: str, context: ReadContext) -> I
     names = _unique_names(header, source, line, context)
     width = len(names)
     needed = max((n for n, name in enumerate(names, 1) if context.wanted(name)), default=width)
-    named = max(n for n, cell in enumerate(header, 1) if cell.strip())
+    named = width if is_sheet else max(n for n, cell in enumerate(header, 1) if cell.strip())
     body = (row for row in chain(top[at + 1 :], rows) if row[1] != header)
-    for batch in batches(body):
+    for batch in batches(_without_notes(body, header, source, context) if is_sheet else body):
         table, set_aside = [], []
         for line, row in batch:
             fault = row if isinstance(row, str) else _misfit(row, needed, named)
@@ -68,6 +71,27 @@ def grid_chunks(rows: Iterable[GridRow], source: str, context: ReadContext) -> I
             LINE: [line for line, _ in batch],
             SET_ASIDE: set_aside,
         }
+
+
+def _without_notes(
+    rows: Iterable[GridRow], header: list[str], source: str, context: ReadContext
+) -> Iterator[GridRow]:
+    """Leave out the rows that have nothing in the table itself, only something beside it."""
+    runs = groupby(range(len(header)), lambda at: bool(header[at].strip()))
+    blocks = [list(run) for is_headed, run in runs if is_headed]
+    used = [block for block in blocks if any(context.wanted(header[at]) for at in block)]
+    table, beside = list(chain.from_iterable(used or blocks)), []
+    for line, row in rows:
+        if any(row[at].strip() for at in table):
+            yield line, row
+        else:
+            beside.append(line)
+    if beside:
+        context.note(
+            "beside_the_table",
+            f"{source}: {len(beside):,} rows have cells only beside the table, and were not read. "
+            f"The first is row {beside[0]}.",
+        )
 
 
 def _misfit(row: list[str], needed: int, named: int) -> str:

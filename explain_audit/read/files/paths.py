@@ -7,7 +7,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from explain_audit.core.errors import InputError
+import pandas as pd
+
+from explain_audit.core.errors import InputError, Notice, listing
+from explain_audit.read.files.own_files import is_own_file
 
 _DATA_FILE = re.compile(r"(?i)\.(csv|tsv|jsonl|ndjson|json|parquet|xlsx|eval)(\.gz)?$")
 #: What harnesses leave beside their transcripts.
@@ -33,11 +36,36 @@ def as_paths(data: Any) -> list[Any]:
 
 def expand(data: Any) -> list[str]:
     """Each file once, in the order given."""
-    found: dict[Path, str] = {}
-    for name in (name for item in as_paths(data) for name in _matches(os.fspath(item))):
-        for file in _files_in(name) if Path(name).is_dir() else [name]:
-            found.setdefault(Path(file).resolve(), file)
-    return list(found.values())
+    return _search(data)[0]
+
+
+def resolve(data: Any) -> tuple[Any, list[Notice]]:
+    """A DataFrame as it is, or else its files, with a note of those that were left out."""
+    if isinstance(data, pd.DataFrame):
+        return data, []
+    files, own = _search(data)
+    message = f"Left out what explain-audit itself wrote: {listing(own)}. To read one, name it."
+    return files, [Notice("own_files", message, warning=False)] if own else []
+
+
+def _search(data: Any) -> tuple[list[str], list[str]]:
+    """The files to read, and our own outputs that a folder or a glob took in with them."""
+    found: dict[str, str] = {}
+    own: dict[str, str] = {}
+    for item in map(os.fspath, as_paths(data)):
+        names = _matches(item)
+        files = [f for name in names for f in (_files_in(name) if Path(name).is_dir() else [name])]
+        ours = set() if files == names and len(files) == 1 else set(filter(is_own_file, files))
+        if files == names and ours == set(files):  # a glob of review files means just those
+            ours = set()
+        for file in files:
+            (own if file in ours else found).setdefault(os.path.realpath(file), file)
+    if not found:
+        raise InputError(
+            f"There is no data there, only what explain-audit itself wrote: "
+            f"{listing(own.values())}. To read one of those, name it."
+        )
+    return list(found.values()), [file for real, file in own.items() if real not in found]
 
 
 def _matches(name: str) -> list[str]:
@@ -52,9 +80,8 @@ def _matches(name: str) -> list[str]:
 def _files_in(folder: str) -> list[str]:
     def holds_data(path: Path) -> bool:
         hidden = any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
-        own_output = all(path.with_name(n).exists() for n in ("result.json", "comparisons.csv"))
         named = _DATA_FILE.search(path.name) and not _SUMMARY.fullmatch(path.name)
-        return bool(named) and path.is_file() and not hidden and not own_output
+        return bool(named) and path.is_file() and not hidden
 
     files = [str(path) for path in sorted(Path(folder).rglob("*")) if holds_data(path)]
     if not files:

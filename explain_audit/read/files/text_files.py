@@ -18,6 +18,7 @@ BAD_BYTES = (
 )
 
 _UNDECODED = re.compile("[\udc80-\udcff]")
+_CONTROL = re.compile("[\0-\x08\x0e-\x1a]")
 
 
 def open_bytes(path: str) -> IO[bytes]:
@@ -52,7 +53,7 @@ class TextFile:
             context.packages.add("chardet")
             for notice in encoding_notices(path, self.encoding, "pass --encoding", warn=False):
                 context.add(notice)
-            if "\0" in self.head(64):
+            if _is_binary(self.head(256)):
                 raise InputError(
                     f"{path} is not a text file. Save it as CSV, JSONL, xlsx or Parquet."
                 )
@@ -74,6 +75,11 @@ class TextFile:
                         f"{limits.LINE_SIZE // limits.MEGABYTE} MB. Remove it or its bulky fields."
                     )
                 yield line.lstrip("\ufeff") or "\n"  # files joined end to end keep their marks
+
+
+def _is_binary(head: str) -> bool:
+    """A text may have a stray NUL in a cell; other files are strewn with control characters."""
+    return "\0" in head and len(_CONTROL.findall(head)) > max(2, len(head) // 20)
 
 
 def is_damaged(text: str) -> bool:

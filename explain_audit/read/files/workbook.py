@@ -5,20 +5,20 @@ import warnings
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from explain_audit.core.errors import InputError, choose_from, listing
 from explain_audit.read.files.archives import Archive
 from explain_audit.read.files.grid import TOP_ROWS, GridRow, grid_chunks, known_headers
+from explain_audit.read.files.sheet_outline import MEMBER, Outline, outline_of
 from explain_audit.read.raw.cells import as_text, label_key
 from explain_audit.read.raw.context import ReadContext
 from explain_audit.read.raw.frame import Chunk
 
-#: Marks a zip archive as a workbook.
-MEMBER = "xl/workbook.xml"
+__all__ = ["MEMBER", "first_row", "workbook_chunks"]
 
+_NEARBY = 64
 _ESCAPE = re.compile(r"_x(00[01][0-9A-F])_")  # how Excel stores control characters
 
 
@@ -26,10 +26,10 @@ def workbook_chunks(archive: Archive, context: ReadContext) -> Iterator[Chunk]:
     path = archive.path
     context.packages.add("openpyxl")
     try:
-        with _opened(path, streaming=True) as book:
+        with _opened(path) as book:
             sheet = _choose_sheet(book.worksheets, path, context)
-            rows = _unmerged_rows(sheet, _merges(archive, sheet.title))
-            yield from grid_chunks(rows, path, context)
+            rows = _rows(sheet, outline_of(archive, sheet.title))
+            yield from grid_chunks(rows, path, context, is_sheet=True)
     except InputError:
         raise
     except (LookupError, SyntaxError, TypeError, ValueError) as error:
@@ -39,44 +39,49 @@ def workbook_chunks(archive: Archive, context: ReadContext) -> Iterator[Chunk]:
 
 
 @contextmanager
-def _opened(path: str, *, streaming: bool) -> Iterator[Any]:
+def _opened(path: str) -> Iterator[Any]:
     import openpyxl
 
     with Path(path).open("rb") as file:
         with warnings.catch_warnings(action="ignore"):  # about styles, which are not read
-            book = openpyxl.load_workbook(file, read_only=streaming, data_only=True)
+            book = openpyxl.load_workbook(file, read_only=True, data_only=True)
         with closing(book):
+            for sheet in book.worksheets:
+                sheet.reset_dimensions()  # some programs declare a smaller range than they fill
             yield book
 
 
-def _merges(archive: Archive, title: str) -> list[tuple[int, int, int, int]]:
-    """openpyxl reports them only from a workbook held whole in memory, so look for one first."""
-    sheets = (name for name in archive.names if name.startswith("xl/worksheets/"))
-    if not any(b"mergeCell " in archive.read(name) for name in sheets):
-        return []
-    with _opened(archive.path, streaming=False) as book:
-        return [merged.bounds for merged in book[title].merged_cells.ranges]
+def first_row(path: str) -> list[str]:
+    """The cells at the top of the first sheet."""
+    with _opened(path) as book:
+        return next(_top_rows(book.worksheets[0]), [])
 
 
-def _rows(sheet: Any) -> Iterator[list[str]]:
-    sheet.reset_dimensions()  # some programs declare a smaller range than they fill
-    for row in sheet.iter_rows():
-        yield list(map(_shown, row))
+def _top_rows(sheet: Any) -> Iterator[list[str]]:
+    """The filled cells of each of the first rows that have any."""
+    for row in sheet.iter_rows(max_row=4 * TOP_ROWS, values_only=True):
+        if filled := [as_text(value) for value in row if value is not None]:
+            yield filled
 
 
-def _unmerged_rows(sheet: Any, merges: list[tuple[int, int, int, int]]) -> Iterator[GridRow]:
-    """Numbered rows, in which a cell that is merged downwards has its value in each of them."""
-    continued = defaultdict(list)
-    for left, top, right, bottom in merges:
-        for number in range(top + 1, bottom + 1) if left == right else ():
-            continued[number].append(left - 1)
-    above: list[str] = []
-    for number, row in enumerate(_rows(sheet), 1):
-        row += [""] * (len(above) - len(row))
-        for at in continued.pop(number, ()):
-            row[at : at + 1] = above[at : at + 1]
-        yield number, row
-        above = row
+def _rows(sheet: Any, outline: Outline) -> Iterator[GridRow]:
+    """Numbered rows of one width. A cell that is merged downwards has its value in each row."""
+    used = outline.columns or set(range(max(map(len, sheet.iter_rows()), default=1)))
+    # Blank columns nearby are kept, so that a column with no header is known by its number.
+    columns = sorted(used.union(range(max((at for at in used if at < _NEARBY), default=0))))
+    continued = defaultdict(set)
+    for column, top, bottom in outline.merges:
+        for number in range(top + 1, min(bottom, outline.last_row or bottom) + 1):
+            continued[number].add(column)
+    above, previous = [""] * len(columns), None
+    cells = sheet.iter_rows(max_row=outline.last_row, max_col=max(columns, default=0) + 1)
+    for number, row in enumerate(cells, 1):
+        if row is not previous:  # one blank row stands for all that the file leaves out
+            merged = continued.pop(number, ())
+            pairs = zip(columns, above, strict=True)
+            above = [text if at in merged else _shown(row[at]) for at, text in pairs]
+            yield number, above
+        previous = row
 
 
 def _shown(cell: Any) -> str:
@@ -99,7 +104,7 @@ def _choose_sheet(sheets: list[Any], path: str, context: ReadContext) -> Any:
         return titles[label_key(wanted)]
 
     def fit(sheet: Any) -> tuple[int, bool, bool]:
-        top = [row for row in islice(_rows(sheet), 4 * TOP_ROWS) if any(row)]
+        top = list(_top_rows(sheet))
         known = max((known_headers(row, context) for row in top), default=0)
         return known, sheet.sheet_state == "visible", sum(len(row) > 1 for row in top) > 1
 

@@ -1,0 +1,86 @@
+"""Whether a stored result's tables agree with each other and with its scores.
+
+A gate passes when it finds nothing against a result, so one that lost rows must not open.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import pandas as pd
+
+from explain_audit.compare.pairing import NO_DECISION, Design, accounting
+from explain_audit.core.rows import SCORED, STATUSES
+from explain_audit.metrics.catalogue import CATALOGUE
+from explain_audit.results.result import TABLES, ResultData
+from explain_audit.stats.paired import ZERO
+from explain_audit.stats.verdict import CLEARED, FOUND, VERDICTS
+
+#: The first release had these, and every verdict rests on them.
+ESSENTIAL = ("comparisons", "accounting", "metrics", "rate_gaps")
+
+_PROVENANCE = ("inputs", "plan_file", "command", "system", "packages", "lexicons", "created")
+
+
+def faults(result: ResultData) -> Iterator[str]:
+    """What is amiss. Each check relies on those before it, so only the first fault is sure."""
+    for name in ESSENTIAL:
+        if lacking := sorted(set(TABLES[name].columns).difference(getattr(result, name))):
+            yield f"the table {name!r} lacks the column {lacking[0]!r}"
+    if lacking := [key for key in _PROVENANCE if key not in result.provenance]:
+        yield f"its provenance lacks {lacking[0]!r}"
+    metrics = result.metrics["metric"].tolist()
+    if not metrics or not _scored_for_comparison(result, metrics) <= {*metrics} <= {*result.scores}:
+        yield "the table 'metrics' does not list the metrics that were scored"
+    columns = ["group", "outcome", "rows"]
+    if _tally(result.accounting, columns) != _tally(accounting(result.scores), columns):
+        yield "the table 'accounting' does not count the rows of the scores"
+
+    design, keys = Design(result.scores, result.plan), [*result.plan.by, "group", "reference"]
+    due = Counter(
+        (*contrast.keys.values(), decision, metric)
+        for contrast in design.same_decision(result.scores)
+        for decision, _ in design.by_decision(contrast)
+        for metric in metrics
+    )
+    if not due or _tally(result.comparisons, [*keys, "decision", "metric"]) != due:
+        yield "the table 'comparisons' does not have a row for each group, decision and metric"
+    contrasts = {row[:-2] for row in due}
+    if not _rates_are_whole(result, design, keys, contrasts):
+        yield "the table 'rate_gaps' does not test each decision and status of the scores"
+    if not _verdicts_fit(result.comparisons, result.plan.alpha):
+        yield "a verdict in the table 'comparisons' does not follow from its figures"
+
+
+def _tally(table: pd.DataFrame, columns: list[str]) -> Counter[tuple[object, ...]]:
+    return Counter(table[columns].itertuples(index=False, name=None))
+
+
+def _scored_for_comparison(result: ResultData, metrics: list[str]) -> set[str]:
+    """The metrics among the scores, but for those that are there for another reason."""
+    plan = result.plan
+    known = {*CATALOGUE, *plan.lexicons, *result.provenance["metric_versions"]}
+    parts = (part for name in metrics if name in CATALOGUE for part in CATALOGUE[name].parts)
+    return known.intersection(result.scores) - {"sentence_count", *parts, *plan.by, *plan.match}
+
+
+def _rates_are_whole(
+    result: ResultData, design: Design, keys: list[str], contrasts: set[tuple[str, ...]]
+) -> bool:
+    tested = _tally(result.rate_gaps, [*keys, "kind", "value"])
+    events, status = {row[-2:] for row in tested}, result.scores["status"]
+    occur = {*status[design.kept].unique()} & {*STATUSES[1:]}
+    if (status.isin(SCORED).to_numpy(dtype=bool) & design.kept & ~design.has_decision).any():
+        occur.add(NO_DECISION)
+    decisions = pd.unique(design.decision[design.kept & design.has_decision])
+    return (
+        events >= {("status", name) for name in occur}
+        and (len(decisions) < 2 or any(kind == "decision" for kind, _ in events))
+        and all((*contrast, *event) in tested for contrast in contrasts for event in events)
+    )
+
+
+def _verdicts_fit(comparisons: pd.DataFrame, alpha: float) -> bool:
+    verdict, found = comparisons["verdict"], comparisons["q_value"] < alpha
+    inside = comparisons["difference"].abs() <= comparisons["margin"] + ZERO
+    wrong = (verdict.isin(FOUND) & ~found) | ((verdict == "equivalent") & found)
+    return verdict.isin(VERDICTS).all() and not (wrong | (verdict.isin(CLEARED) & ~inside)).any()
