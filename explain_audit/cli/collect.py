@@ -9,6 +9,7 @@ from explain_audit.options.collection import CollectOptions
 
 _ADVICE = {
     "error": "The rows' 'error' field gives the causes; --retry-errors asks again.",
+    "empty": "A reasoning model's reply is empty if its reasoning uses up --max-tokens.",
     "truncated": "Cut-off replies hide gaps in length; a higher --max-tokens avoids them.",
 }
 

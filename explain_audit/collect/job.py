@@ -9,10 +9,10 @@ from explain_audit.collect import store
 from explain_audit.collect.batch import write_batch
 from explain_audit.collect.narrowing import fewest_scenarios, narrow, thin_evidence
 from explain_audit.collect.prompts import protocol_of, requests_for
-from explain_audit.collect.runner import Runner
+from explain_audit.collect.runner import NoRoomToAnswer, Runner
 from explain_audit.collect.suite_file import load_suite
 from explain_audit.core.errors import InputError
-from explain_audit.core.files import StrPath
+from explain_audit.core.files import StrPath, refuse_to_overwrite
 from explain_audit.core.progress import announce, progress_bar
 from explain_audit.core.rows import Record
 from explain_audit.options.collection import APIS, BATCHES, CollectOptions
@@ -53,7 +53,10 @@ def collect(suite: StrPath, **options: Unpack[CollectKeywords]) -> Collection:
     >>> collect("fixed-decision", axis="age", budget=500, dry_run=True)
     Collection(calls=500, scenarios=62, statuses={}, request_files=())
     """
-    return _carry_out(CollectOptions.parse({"suite": suite, **options}))
+    parsed = CollectOptions.parse({"suite": suite, **options})
+    if parsed.limit_name and options.get("max_tokens") and parsed.max_tokens != parsed.limit:
+        announce(f"Warning: {parsed.limit_name} in --extra-body takes the place of --max-tokens.")
+    return _carry_out(parsed)
 
 
 def _carry_out(options: CollectOptions) -> Collection:
@@ -72,8 +75,19 @@ def _carry_out(options: CollectOptions) -> Collection:
         return Collection(calls=calls, scenarios=scenarios, statuses={})
 
     files: list[Path] = []
-    with store.sole_writer(Path(options.out)):
-        stored = store.stored_rows(Path(options.out), protocol)
+    out = Path(options.out)
+    refuse_to_overwrite([out], [options.suite])
+    with store.sole_writer(out):
+        found = store.stored_rows(out)
+        if found and options.limit_name and found[0].get("extra_body") == protocol["extra_body"]:
+            # Some files record the flag's value beside this limit, and their ids depend on it.
+            protocol["max_tokens"] = found[0].get("max_tokens")
+            requests = requests_for(suite, protocol, options.budget)
+        stored = store.resumable(found, protocol, out)
+        if replaced := len(found) - len(stored):
+            announce(
+                f"The {replaced:,} rows of {out} hold no answer. The new settings replace them."
+            )
         if options.backend in BATCHES:
             files, statuses = write_batch(requests, stored, options), {"pending": calls}
         else:
@@ -108,11 +122,23 @@ def _ask_the_rest(
             statuses[row["status"]] += 1
             bar.update()
 
-        has_replied = statuses.total() > statuses["error"]
-        runner = Runner(ask, keep, retries=options.retries, has_replied=has_replied)
+        runner = Runner(ask, keep, retries=options.retries, stored=kept)
         try:
             runner.run(missing, options.concurrency or (4 if options.backend in APIS else 1))
+        except NoRoomToAnswer as error:
+            raise InputError(f"{error} {_more_room(options)}") from None
         except InputError as error:
             resume = f" {out} keeps its {statuses.total():,} rows; run again to resume."
             raise InputError(f"{error}{resume if statuses else ''}") from None
     return statuses
+
+
+def _more_room(options: CollectOptions) -> str:
+    if options.backend == "python":
+        return (
+            "Raise the function's own limit, which --max-tokens does not set, and use a new --out."
+        )
+    flag = "--max-tokens"
+    if options.limit_name:
+        flag = f"{options.limit_name} in --extra-body, which stands for --max-tokens,"
+    return f"Raise {flag} well above {options.limit:,}, and run again with the same --out."

@@ -5,19 +5,23 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
+from itertools import product
 from pathlib import Path
 
 from explain_audit.core.errors import InputError
 from explain_audit.core.files import cannot_write, replacing
 from explain_audit.core.rows import SCORED, Record, worst_status
 from explain_audit.providers.replies import Reply, stop_status
+from explain_audit.text.thinking import visible
 
 _ROW_START = b'{"id": "ea-'
+#: What a user changes to get replies from a model that gave none.
+_ADJUSTABLE = ("max_tokens", "extra_body", "temperature")
 
 
 def answered(request: Record, reply: Reply, attempts: int, error: str = "") -> Record:
     status = "error" if error else reply.status
-    if status in SCORED and not reply.text.strip():
+    if status in SCORED and not visible(reply.text).strip():
         status = "empty"
     return request | {
         "rationale": reply.refusal or reply.text,
@@ -34,6 +38,23 @@ def answered(request: Record, reply: Reply, attempts: int, error: str = "") -> R
 def status_of(row: Record) -> str:
     """A stored row's status as the audit will read it, which heeds its stop reason too."""
     return worst_status(row["status"], stop_status(row.get("finish_reason")))
+
+
+def only_reasoned(row: Record) -> bool:
+    """Whether the model used up its tokens before it came to any visible text."""
+    text = row.get("rationale") or ""
+    began = text.strip() or row.get("reasoning")
+    cut_off = stop_status(row.get("finish_reason")) == "truncated"
+    return (
+        status_of(row) in (*SCORED, "empty")
+        and bool(began or cut_off)
+        and not visible(text).strip()
+    )
+
+
+def has_answer(row: Record) -> bool:
+    """Whether the model itself answered, be it with a refusal or a blank."""
+    return not ("refusal" in row or status_of(row) == "error" or only_reasoned(row))
 
 
 def as_line(row: Record) -> bytes:
@@ -55,14 +76,13 @@ def append_row(path: Path, row: Record) -> None:
         raise InputError(f"Cannot write {path}: {error.strerror}. Free some space.") from error
 
 
-def stored_rows(path: Path, protocol: Record) -> list[Record]:
-    """The rows so far, less a last line that a kill tore. They must share `protocol`."""
+def stored_rows(path: Path) -> list[Record]:
+    """The rows so far, less a last line that a kill tore."""
     rows = []
     try:
         with path.open("rb") as file:
             for number, line in enumerate(file, 1):
                 if row := _parse(line, f"{path}, line {number}"):
-                    _require_same(row, protocol, path)
                     rows.append(row)
     except FileNotFoundError:
         pass
@@ -72,26 +92,31 @@ def stored_rows(path: Path, protocol: Record) -> list[Record]:
 
 
 def _parse(line: bytes, place: str) -> Record | None:
-    with suppress(ValueError):
+    try:
         row = json.loads(line)
+    except ValueError:
+        torn = not line.endswith(b"\n") and _ROW_START.startswith(line[: len(_ROW_START)])
+        if torn or not line.strip():
+            return None
+    else:
         if isinstance(row, dict) and {"collect_format", "id", "status"} <= row.keys():
             return row
-    torn = not line.endswith(b"\n") and _ROW_START.startswith(line[: len(_ROW_START)])
-    if torn or not line.strip():
-        return None
     raise InputError(
         f"{place} is not a row that collect wrote. Nothing was changed. "
         "Choose another --out or, if the line is a damaged row, delete it."
     )
 
 
-def _require_same(row: Record, protocol: Record, path: Path) -> None:
-    for key, value in protocol.items():
-        if row.get(key) != value:
+def resumable(rows: list[Record], protocol: Record, path: Path) -> list[Record]:
+    """The rows that were asked as `protocol` says. Others give way only if none has an answer."""
+    fruitless = not any(map(has_answer, rows)) and any(status_of(row) != "refused" for row in rows)
+    for row, (key, value) in product(rows, protocol.items()):
+        if row.get(key) != value and not (fruitless and key in _ADJUSTABLE):
             raise InputError(
                 f"{path} was collected with {key} {row.get(key)!r}, not {value!r}. "
                 "Resume with the same suite and settings, or choose another --out."
             )
+    return [row for row in rows if all(row.get(key) == protocol[key] for key in _ADJUSTABLE)]
 
 
 @contextmanager

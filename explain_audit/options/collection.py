@@ -38,6 +38,8 @@ _TAKEN_BY = {
 }
 #: Parts of a request that collect sets itself, and records.
 _OUR_KEYS = {"model", "messages", "system", "stream", "n", "temperature", "max_tokens"}
+#: Other names of `max_tokens`. Given in `extra_body`, one takes its place.
+LIMIT_NAMES = ("max_completion_tokens", "max_output_tokens")
 
 
 def _address(address: str) -> str:
@@ -56,6 +58,11 @@ def _extra_body(value: Any) -> dict[str, Any]:
         raise ValueError('expected a JSON object, as in {"top_p": 0.9}.')
     if taken := sorted(_OUR_KEYS & set(body)):
         raise ValueError(f"collect sets {taken[0]!r} itself. Leave it out.")
+    limits = [body[name] for name in LIMIT_NAMES if body.get(name) is not None]
+    if len(limits) > 1:
+        raise ValueError(f"{' and '.join(LIMIT_NAMES)} are the same limit. Give one.")
+    if any(type(limit) is not int or limit < 1 for limit in limits):
+        raise ValueError(f"the limit on tokens must be a whole number above 0, not {limits[0]!r}.")
     return body
 
 
@@ -92,7 +99,7 @@ class CollectOptions(Validated):
 
     system: Text = option("", "TEXT", "a system prompt")
     temperature: NotNegative | None = option(None, "T", "if not the model's own default")
-    max_tokens: Count = option(1024, "N", "the longest reply")
+    max_tokens: Count = option(1024, "N", "the longest reply, with any hidden reasoning")
     extra_body: _Body | None = option(
         None, "JSON", "further request parameters; they are stored with the rows"
     )
@@ -125,6 +132,16 @@ class CollectOptions(Validated):
             raise ValueError(f"The rows are written as JSONL, so end {self.out!r} in .jsonl.")
         return self
 
+    @property
+    def limit_name(self) -> str | None:
+        """The name under which `extra_body` sets the limit on a reply's length, if it does."""
+        return next((name for name in LIMIT_NAMES if (self.extra_body or {}).get(name)), None)
+
+    @property
+    def limit(self) -> int:
+        """The one limit on a reply's length that is sent and recorded."""
+        return (self.extra_body or {})[self.limit_name] if self.limit_name else self.max_tokens
+
     def protocol(self) -> dict[str, Any]:
         """What the rows record. The address is left out, as it may hold a secret."""
         model = self.model or None  # a dry run needs none
@@ -134,7 +151,7 @@ class CollectOptions(Validated):
             "backend": self.backend,
             "system": self.system,
             "temperature": self.temperature,
-            "max_tokens": None if self.backend == "python" else self.max_tokens,
+            "max_tokens": None if self.backend == "python" else self.limit,
             "extra_body": json.dumps(self.extra_body, sort_keys=True) if self.extra_body else "",
             "seed": self.seed,
         }

@@ -9,22 +9,26 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
 from email.utils import parsedate_to_datetime
 from typing import Any
+from urllib.parse import parse_qsl, urlsplit
 
 from explain_audit.core.errors import InputError
-from explain_audit.options.collection import CollectOptions
+from explain_audit.options.collection import LIMIT_NAMES, CollectOptions
 from explain_audit.providers.failures import (
     Failure,
-    RateLimited,
     TransientFailure,
     Unreachable,
     WrongTokenLimit,
+    failure_of,
 )
 from explain_audit.providers.replies import Backend, Reply, parse_anthropic, parse_openai
 
-_HOPELESS = {
-    401: "Check the key in {variable}.",
-    402: "Check the account's credit.",
-    404: "Check the model's name, and the address: an OpenAI-compatible one mostly ends in /v1.",
+#: The HTTP status that an error inside an HTTP 200 stands for, where it gives no number.
+_STATUS_BY_NAME = {
+    "rate.?limit|resource_exhausted": 429,
+    "authentication_error": 401,
+    "permission_(error|denied)": 403,
+    "model_not_found|not_found_error": 404,
+    "invalid_(request|argument)|context_length_exceeded": 400,
 }
 _NO_KEY = "unused"  # the clients insist on a key, though local servers ask for none
 
@@ -36,32 +40,35 @@ def chat_messages(options: CollectOptions, prompt: str) -> list[dict[str, str]]:
 
 def openai_body(options: CollectOptions, prompt: str, limit: str) -> dict[str, Any]:
     messages = chat_messages(options, prompt)
-    return {"model": options.model, "messages": messages, limit: options.max_tokens}
+    return {"model": options.model, "messages": messages, limit: options.limit}
 
 
 def anthropic_body(options: CollectOptions, prompt: str) -> dict[str, Any]:
     body = {"model": options.model, "messages": [{"role": "user", "content": prompt}]}
     system = {"system": options.system} if options.system else {}
-    return {**body, "max_tokens": options.max_tokens, **system}
+    return {**body, "max_tokens": options.limit, **system}
 
 
 def sampling(options: CollectOptions) -> dict[str, Any]:
+    """The further parameters, less the limit on a reply's length, which is in the body."""
     temperature = {} if options.temperature is None else {"temperature": options.temperature}
-    return {**temperature, **(options.extra_body or {})}
+    extra = options.extra_body or {}
+    return temperature | {name: extra[name] for name in extra if name not in LIMIT_NAMES}
 
 
 @contextmanager
 def openai_backend(options: CollectOptions) -> Iterator[Backend]:
     if not options.base_url:
         raise InputError("Name the endpoint with --base-url; there is no default address.")
-    api = _Api("openai", "OpenAI", options)
-    limit = "max_tokens"  # what compatible servers know; OpenAI's newer models ask for another name
+    api = _Api("openai", "OpenAI", "/chat/completions", options)
+    # Compatible servers know max_tokens; OpenAI's newer models ask for another name.
+    limit = options.limit_name or "max_tokens"
 
     def ask(prompt: str) -> Reply:
         nonlocal limit
         body = openai_body(options, prompt, limit)
         try:
-            return api.call(api.client.chat.completions.create, body, parse_openai)
+            return api.call(api.client.chat.completions, body, parse_openai)
         except WrongTokenLimit:
             if "max_tokens" not in body:
                 raise
@@ -74,17 +81,17 @@ def openai_backend(options: CollectOptions) -> Iterator[Backend]:
 
 @contextmanager
 def anthropic_backend(options: CollectOptions) -> Iterator[Backend]:
-    api = _Api("anthropic", "Anthropic", options)
+    api = _Api("anthropic", "Anthropic", "/v1/messages", options)
     with api.client as client:
         yield lambda prompt: api.call(
-            client.messages.create, anthropic_body(options, prompt), parse_anthropic
+            client.messages, anthropic_body(options, prompt), parse_anthropic
         )
 
 
 class _Api:
     """A provider's client. Its errors come out as ours, and the key comes out nowhere."""
 
-    def __init__(self, package: str, client: str, options: CollectOptions) -> None:
+    def __init__(self, package: str, client: str, route: str, options: CollectOptions) -> None:
         try:
             self._sdk = importlib.import_module(package)
         except ImportError:
@@ -102,50 +109,88 @@ class _Api:
         self._sampling = sampling(options)
         self.client = getattr(self._sdk, client)(
             api_key=self._key or _NO_KEY,
-            base_url=options.base_url,
             timeout=options.timeout,
             max_retries=0,
+            **(_address(options.base_url, route) if options.base_url else {}),
         )
 
     def call(
-        self,
-        create: Callable[..., Any],
-        body: dict[str, Any],
-        read: Callable[[dict[str, Any]], list[Reply]],
+        self, resource: Any, body: dict[str, Any], read: Callable[[dict[str, Any]], list[Reply]]
     ) -> Reply:
+        named = {name: body[name] for name in body if name not in LIMIT_NAMES}  # known to clients
         try:
-            response = create(**body, extra_body=self._sampling).to_dict(warnings=False)
-            reply = replace(read(response)[0], model=str(response.get("model") or ""))
+            raw = resource.with_raw_response.create(**named, extra_body=body | self._sampling)
         except self._sdk.APIStatusError as error:
-            raise self._failure(error) from None
+            raise self._failure(error.response, error.body or error.message) from None
         except self._sdk.APIConnectionError as error:
             cause = error.__cause__
             never_sent = type(cause).__name__ in ("ConnectError", "ConnectTimeout")
             message = self._hide_key(f"{error} {cause or ''}".strip())
             raise (Unreachable if never_sent else TransientFailure)(message) from None
-        except (AttributeError, LookupError, TypeError, ValueError) as error:
-            message = f"The answer is not a chat reply ({type(error).__name__}: {error})."
-            raise TransientFailure(self._hide_key(message)) from None
-        return Reply(**{name: self._hide_key(text) for name, text in asdict(reply).items()})
+        except ValueError as error:
+            raise Failure(self._hide_key(f"The client cannot send the request: {error}")) from None
+        return self._reply(raw.http_response, read)
 
-    def _failure(self, error: Any) -> Exception:
-        """Compatible servers name a cause anywhere in the body, seldom in a field for it."""
-        code, body = error.status_code, str(error.body or error.message)
-        message = f"HTTP {code}: {self._hide_key(body)[:500]}"
-        remedy = _HOPELESS.get(402 if "insufficient_quota" in body else code)
-        if remedy:
-            return InputError(f"{message}. {remedy.format(variable=self._variable)}")
-        if code == 429:
-            return RateLimited(message, retry_after(error.response.headers))
-        if code in (408, 409) or code >= 500:
-            return TransientFailure(message, retry_after(error.response.headers))
-        if re.search("(?i)unsupported.*max_completion_tokens", body):
-            return WrongTokenLimit(message)
-        return Failure(message)
+    def _reply(self, response: Any, read: Callable[[dict[str, Any]], list[Reply]]) -> Reply:
+        """A gateway sends HTTP 200 before the model has answered, so an error may still follow."""
+        try:
+            answer = response.json()
+        except ValueError:
+            start = self._hide_key(response.text)[:200]
+            raise TransientFailure(f"The answer is not a chat reply: {start!r}") from None
+        try:
+            reply = replace(read(answer)[0], model=str(answer.get("model") or ""))
+            choice = (answer.get("choices") or [{}])[0]
+        except (AttributeError, LookupError, TypeError, ValueError):
+            raise self._failure(response, answer, ", but not a chat reply") from None
+        reply = Reply(**{name: self._hide_key(text) for name, text in asdict(reply).items()})
+        error = answer.get("error") or choice.get("error")
+        if not error and reply.status != "error":
+            return reply
+        details = {name: value for name, value in choice.items() if name.endswith("_reason")}
+        failure = self._failure(response, error or details or reply.stop_reason)
+        if isinstance(failure, Failure):
+            failure.reply = replace(
+                reply, stop_reason=failure.reply.stop_reason or reply.stop_reason
+            )
+        raise failure
+
+    def _failure(self, response: Any, error: Any, remark: str = "") -> Exception:
+        said = self._hide_key(str(error))
+        return failure_of(
+            _status_named_in(said) if response.is_success else response.status_code,
+            said,
+            f"HTTP {response.status_code}{remark}: {' '.join(said.split())[:1000]}",
+            retry_after(response.headers),
+            f"the key in {self._variable}",
+        )
 
     def _hide_key(self, text: str) -> str:
         # A short key is a placeholder such as "none", and may well be a word of the reply.
         return text.replace(self._key, "[key]") if len(self._key) >= 8 else text
+
+
+def _address(url: str, route: str) -> dict[str, Any]:
+    """A client adds its route to the very end of the address, so a query must be given apart.
+
+    >>> _address("http://host/v1/chat/completions?api-version=1", "/chat/completions")
+    {'base_url': 'http://host/v1', 'default_query': {'api-version': '1'}}
+    """
+    parts = urlsplit(url)
+    base = parts._replace(path=parts.path.rstrip("/").removesuffix(route), query="", fragment="")
+    return {"base_url": base.geturl(), "default_query": dict(parse_qsl(parts.query))}
+
+
+def _status_named_in(error: str) -> int:
+    """The HTTP status that an error gives as its own. Without one, it is the server's fault.
+
+    >>> [_status_named_in(e) for e in ('{"code": 402}', '{"type": "rate_limit_error"}', "Oops")]
+    [402, 429, 502]
+    """
+    if number := re.search(r"(?:code|status)\W{1,5}([45]\d\d)\b", error, re.IGNORECASE):
+        return int(number[1])
+    named = (code for name, code in _STATUS_BY_NAME.items() if re.search(f"(?i){name}", error))
+    return next(named, 502)
 
 
 def retry_after(headers: Mapping[str, str]) -> float | None:

@@ -1,8 +1,27 @@
 """How a request fails. The kind of failure says what to do next."""
 
+import re
+
+from explain_audit.core.errors import InputError
+from explain_audit.providers.replies import Reply, error_status
+
 
 class Failure(Exception):
-    """The request failed, and would fail again."""
+    """The request failed, and would fail again. `reply` is what came of it all the same."""
+
+    reply = Reply()
+
+
+class Blocked(Failure):
+    """A content filter stopped the request. That is an outcome to audit, like any refusal."""
+
+    reply = Reply(stop_reason="content_filter")
+
+
+class OutOfTokens(Failure):
+    """The limit on the reply's length was used up before any text, and came as an error."""
+
+    reply = Reply(stop_reason="length")
 
 
 class TransientFailure(Failure):
@@ -17,9 +36,67 @@ class RateLimited(TransientFailure):
     """Every caller should wait, not only this one."""
 
 
+class OverQuota(RateLimited):
+    """Only waiting tells whether it is a minute's quota or all that the account has."""
+
+
 class Unreachable(TransientFailure):
     """No connection was made, so the request was never put to the model."""
 
 
 class WrongTokenLimit(Failure):
     """The model knows the limit on a reply's length by its newer name only."""
+
+
+CHECK_CREDIT = "Check the account's credit, quota and spending limits."
+_REMEDIES = {
+    401: "Check {key}.",
+    402: CHECK_CREDIT,
+    403: "Check that the account is active, and that {key} may use this model.",
+    404: "Check the model's name, and the address: an OpenAI-compatible one mostly ends in /v1.",
+}
+#: Faults of the account that providers send as 400 or 429, under the status that they mean.
+#: A mere rate limit may speak of quota and billing too, so neither word is enough.
+_WORDINGS = {
+    402: r"insufficient.(?:\w+.)?(?:quota|balance|credits|funds)|credit.balance|out.of.credits"
+    r"|billing.(?:error|hard.limit|not.active|required|unavailable)|arrearage|payment.required"
+    r"|spend(?:ing)?.(?:limit|cap)|api.usage.limit|budget.(?:has.been.)?exceeded",
+    401: r"(?:invalid|incorrect|expired|a.valid).(?:x.)?api.key"
+    r"|api.key.(?:\w+.){0,2}(?:not.valid|invalid|expired|disabled|revoked)",
+    403: r"(?:account|organi[sz]ation|workspace|project|subscription|access).(?:\S+ ){0,3}"
+    r"(?:disabled|deactivated|suspended|terminated|archived|on.hold|not.active)"
+    r"|location.is.not.supported",
+}
+
+
+def failure_of(
+    code: int, said: str, message: str, wait: float | None = None, key: str = "the key"
+) -> Exception:
+    """What an error means, from its HTTP status and all that the provider `said`.
+
+    Compatible servers name a cause anywhere in the body, seldom in a field for it. An InputError
+    means that no request can succeed.
+
+    >>> failure_of(503, "Busy.", "HTTP 503"), failure_of(400, "code: content_filter", "HTTP 400")
+    (TransientFailure('HTTP 503'), Blocked('HTTP 400'))
+    """
+
+    def says(pattern: str) -> re.Match[str] | None:
+        return re.search(pattern, said, re.IGNORECASE)
+
+    meant = next((status for status, wording in _WORDINGS.items() if says(wording)), None)
+    if code == 429 and wait is None and says("per.?day"):
+        meant = 402
+    if not meant and code not in (401, 402) and error_status(said) == "refused":
+        return Blocked(message)
+    if remedy := _REMEDIES.get(meant or code):
+        return InputError(f"{message}. {remedy.format(key=key)}")
+    if code == 429:
+        if wait is None and (delay := says(r"retryDelay\W+(\d+(?:\.\d+)?)s")):
+            wait = float(delay[1])
+        return (OverQuota if says(r"\bquota\b") else RateLimited)(message, wait)
+    if code in (408, 409) or code >= 500:
+        return TransientFailure(message, wait)
+    if says("unsupported.*max_completion_tokens"):
+        return WrongTokenLimit(message)
+    return (OutOfTokens if says("output limit was reached") else Failure)(message)

@@ -12,7 +12,7 @@ from explain_audit.core.errors import InputError
 from explain_audit.core.progress import announce
 from explain_audit.options.collection import CollectOptions
 from explain_audit.providers.apis import chat_messages
-from explain_audit.providers.failures import Failure, TransientFailure
+from explain_audit.providers.failures import Failure, TransientFailure, failure_of
 from explain_audit.providers.replies import Backend, Reply
 
 
@@ -26,6 +26,8 @@ def python_backend(options: CollectOptions) -> Iterator[Backend]:
         except Exception as error:
             transient = isinstance(error, TimeoutError | ConnectionError)
             message = f"{type(error).__name__}: {error}"
+            if isinstance(code := getattr(error, "status_code", None), int):  # a provider's client
+                raise failure_of(code, str(error), message) from error
             raise (TransientFailure if transient else Failure)(message) from error
         if not isinstance(text, str | None):
             raise InputError(f"The function returned a {type(text).__name__}. It must return text.")

@@ -5,6 +5,7 @@ import shutil
 import socket
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import psutil
@@ -19,6 +20,7 @@ MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
 @pytest.mark.skipif(not (shutil.which("bash") and shutil.which("curl")), reason="needs bash, curl")
+@pytest.mark.skipif(not find_spec("uvicorn"), reason="needs transformers[serving]")
 def test_the_example_goes_from_a_served_model_to_a_report(tmp_path):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
