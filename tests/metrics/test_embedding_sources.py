@@ -1,5 +1,6 @@
 """Where the model comes from, and what is said when it cannot be had."""
 
+import json
 import shutil
 from types import SimpleNamespace
 
@@ -128,3 +129,95 @@ def test_damaged_weights_are_an_input_error(copy):
 def test_an_unusable_device_fails_at_the_check(device):
     with pytest.raises(InputError, match="Choose cpu, cuda or mps"):
         Embedder(MPNET.name, device=device).check()
+
+
+@pytest.fixture
+def home(copy, tmp_path, monkeypatch):
+    """MiniLM in a cache of sentence-transformers' own, and a hub that fills its gaps."""
+    whole = copy(MINILM)
+    repository = tmp_path / "home" / f"models--{MINILM.name.replace('/', '--')}"
+    snapshot = shutil.copytree(whole, repository / "snapshots" / MINILM.commit, symlinks=True)
+    (repository / "refs").mkdir()
+    (repository / "refs" / "main").write_text(MINILM.commit)
+    names = [path.relative_to(whole).as_posix() for path in whole.rglob("*.*")]
+
+    def download(name, cache_dir, allow_patterns, **_):
+        assert cache_dir == repository.parent
+        for file in allow_patterns:
+            if not (snapshot / file).exists():
+                shutil.copy(whole / file, snapshot / file, follow_symlinks=False)
+        return snapshot
+
+    files = SimpleNamespace(siblings=[SimpleNamespace(rfilename=name) for name in names])
+    monkeypatch.setattr(huggingface_hub, "model_info", lambda *_, **__: files)
+    monkeypatch.setattr(huggingface_hub, "get_hf_file_metadata", lambda _: SimpleNamespace(size=1))
+    monkeypatch.setattr(huggingface_hub, "snapshot_download", download)
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path / "nothing"))
+    monkeypatch.setenv("SENTENCE_TRANSFORMERS_HOME", str(repository.parent))
+    monkeypatch.setenv("EXPLAIN_AUDIT_CACHE", str(tmp_path / "ours"))
+    return snapshot
+
+
+def test_the_cache_of_sentence_transformers_is_used(home, offline):
+    assert (locate(MINILM.name).folder, offline) == (home, [])
+
+
+def test_without_a_network_the_hubs_own_cache_still_serves(offline, monkeypatch, tmp_path):
+    usual = locate(MINILM.name)
+    monkeypatch.setenv("SENTENCE_TRANSFORMERS_HOME", str(tmp_path / "nothing"))
+    assert locate(MINILM.name) == usual
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "1_Pooling/config.json",
+        "model.safetensors",
+        "modules.json",
+        "sentence_bert_config.json",
+        "tokenizer.json",
+        "tokenizer_config.json",
+    ],
+)
+def test_a_half_filled_cache_is_completed(home, name):
+    (home / name).unlink()
+    assert locate(MINILM.name).revision == MINILM.commit
+    assert (home / name).is_file()
+
+
+def test_the_hub_is_asked_only_once_about_a_file_that_a_model_never_had(home, request):
+    files = huggingface_hub.model_info(MINILM.name).siblings
+    (home / "tokenizer_config.json").unlink()
+    files.remove(SimpleNamespace(rfilename="tokenizer_config.json"))
+    first = locate(MINILM.name)
+    asked = request.getfixturevalue("offline")
+    assert (locate(MINILM.name), asked) == (first, [])
+
+
+def test_a_half_filled_cache_is_not_taken_as_whole_without_a_network(home, offline, capsys):
+    (home / "tokenizer_config.json").unlink()
+    assert locate(MINILM.name).revision != MINILM.commit
+    assert "has no 'tokenizer_config.json'" in capsys.readouterr().err
+    (home / "sentence_bert_config.json").unlink()
+    with pytest.raises(InputError, match="no route to the hub"):
+        locate(MINILM.name)
+
+
+@pytest.mark.parametrize(
+    "names", [["1_Pooling/config.json"], ["modules.json"], ["tokenizer.json", "vocab.txt"]]
+)
+def test_a_half_copied_folder_is_told_what_it_lacks(copy, names):
+    folder = copy(MINILM)
+    for name in names:
+        (folder / name).unlink()
+    with pytest.raises(InputError, match=f"lacks '{names[0]}'"):
+        locate(str(folder))
+
+
+def test_every_shard_of_the_weights_is_needed(copy):
+    folder = copy(MINILM)
+    (folder / "model.safetensors").rename(folder / "first.safetensors")
+    index = {"weight_map": {"a": "first.safetensors", "b": "second.safetensors"}}
+    (folder / "model.safetensors.index.json").write_text(json.dumps(index))
+    with pytest.raises(InputError, match=r"lacks 'second\.safetensors'"):
+        locate(str(folder))
