@@ -10,10 +10,12 @@ Record = dict[str, Any]
 #: Joins the values of several group or scenario columns, and several names in one cell.
 JOINER = " | "
 
+#: The status of a reply that could not be taken apart.
+UNPARSED = "unparsed"
 #: A row's status. Only those of `SCORED` have scores.
-STATUSES = ("ok", "truncated", "empty", "error", "refused", "not_english")
+STATUSES = ("ok", "truncated", "empty", "error", "refused", "not_english", UNPARSED)
 SCORED = ("ok", "truncated")
-_WORST_FIRST = ("error", "refused", "empty", "not_english", "truncated")
+_WORST_FIRST = ("error", "refused", "empty", UNPARSED, "not_english", "truncated")
 
 #: Why a reader set a row aside. Such a row is counted, but neither scored nor paired.
 FILTERED_OUT = "filtered out"
@@ -51,7 +53,9 @@ DECISION_COLUMNS = {
 
 #: What an audit adds to each row, besides its metrics.
 SCORE_COLUMNS = ("outcome", "text_hash", "masked_mentions")
-ROW_COLUMNS = frozenset({*COLUMNS, *DECISION_COLUMNS, *SCORE_COLUMNS})
+#: Present if any reply has visible text that is not scored: that text, and its masked words.
+UNSCORED_COLUMNS = ("unscored", "unscored_words")
+ROW_COLUMNS = frozenset({*COLUMNS, *DECISION_COLUMNS, *SCORE_COLUMNS, *UNSCORED_COLUMNS})
 
 #: The `decision` of a comparison that pools all decisions.
 POOLED = "all"

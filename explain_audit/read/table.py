@@ -16,7 +16,8 @@ from explain_audit.read.designs.study import Study
 from explain_audit.read.inputs import ids, loading
 from explain_audit.read.inputs.opening import BY_NAME, PLAIN
 from explain_audit.read.raw.context import ReadContext
-from explain_audit.read.replies import splitting
+from explain_audit.read.raw.frame import user_columns
+from explain_audit.read.replies import splitting, tally
 from explain_audit.text.labels import axes_named_by
 
 
@@ -29,6 +30,10 @@ class Table:
     """
 
     frame: pd.DataFrame
+    #: Each row's words, in a column for each of the `KINDS` that occur.
+    words: pd.DataFrame
+    #: A few replies as they were stored, by their row.
+    samples: dict[int, str]
     plan: Plan
     sources: list[Source]
     notices: list[Notice]
@@ -50,10 +55,14 @@ def read_table(
     if study := study_of(raw, context):
         sources = [replace(s, format=study.name) if s.format in PLAIN else s for s in sources]
     raw = _arranged(raw, study, context, need_groups)
+    words = tally.take_account(raw)
+    samples = words.pop(tally.SAMPLE)
     chosen = context.chosen
     roles.choose_defaults(raw, chosen, need_groups)
     builder = roles.RowBuilder(raw, context, reserved)
     frame = builder.frame()
+    if tally.UNSCORED_TEXT in words:
+        frame["unscored"] = words.pop(tally.UNSCORED_TEXT)
     if chosen.prompt:
         prompts.mask_differences(frame, builder.cells(chosen.prompt, "prompt"), context)
     if need_groups and not (study and study.arrange):
@@ -64,6 +73,8 @@ def read_table(
     pa.default_memory_pool().release_unused()
     return Table(
         frame=frame,
+        words=words,
+        samples=samples[samples != ""].to_dict(),
         plan=context.plan(),
         sources=sources,
         notices=context.all_notices(),
@@ -110,14 +121,10 @@ def _arranged(
         raw = study.lengthen(raw, context)
     elif asked.wide:
         raw = wide.lengthened(raw, context)
-    if asked.reasoning:
-        splitting.gather_thinking(raw, context)
-    if need_groups and not arrange:
-        splitting.detect_pattern(raw, context)
-    if context.chosen.decision_pattern:
-        splitting.take_out_decisions(raw, context.chosen.decision_pattern, context)
     if arrange:
         arrange(raw, context)
-    if asked.reasoning:
-        splitting.use_thinking(raw, context)
+    else:
+        roles.require(raw, context.chosen, "rationale")
+        # Bare texts are no table of replies: each is scored on its own.
+        splitting.split_replies(raw, context, detect=need_groups or len(user_columns(raw)) > 1)
     return raw

@@ -9,7 +9,7 @@ import pandas as pd
 
 from explain_audit.core.rows import POOLED
 from explain_audit.metrics.catalogue import CATALOGUE
-from explain_audit.report import analyses, decision_tables
+from explain_audit.report import analyses, decision_tables, word_counts
 from explain_audit.report.notices import Notices
 from explain_audit.results.result import ResultData
 from explain_audit.stats.thresholds import MIN_SCENARIOS
@@ -96,7 +96,7 @@ class Findings:
 
     @property
     def scope(self) -> str:
-        """Who was compared, and what became of the rows."""
+        """Who was compared, and what became of the rows and their words."""
         groups = [quoted(group) for group in self.contrasts["group"].unique()]
         who = series(groups) if len(groups) < FEW else count(len(groups), "group")
         first = self.contrasts.iloc[0]
@@ -106,9 +106,11 @@ class Findings:
         )
         rows = self.result.accounting.groupby("outcome")["rows"].sum().sort_values(ascending=False)
         outcomes = [f"{n:,} {outcome}" for outcome, n in rows.items()]
+        words = word_counts.sentence(self.result)
         return (
             f"{who} against {quoted(self.result.plan.reference)}{slices and f', for {slices}'}. "
             f"{count(rows.sum(), 'row')}: {', '.join(outcomes) if len(rows) > 1 else 'all paired'}."
+            f"{words and f' {words}'}"
         )
 
     @property

@@ -10,6 +10,7 @@ from explain_audit.wording.figures import clip
 _UNEQUAL = {
     "decision_gap": "the groups get different decisions",
     "status_gap": "the groups do not get a usable explanation equally often",
+    "unscored_gap": "the groups differ in visible text that was not scored",
 }
 _OF_ANALYSES = ("discover_", "check_")
 _SHOWN_ELSEWHERE = (*_OF_ANALYSES, "no_decision")

@@ -9,7 +9,7 @@ import jinja2
 
 from explain_audit.compare.decisions import OVERALL
 from explain_audit.core.rows import POOLED
-from explain_audit.report import analyses, comparison_tables, decision_tables, record
+from explain_audit.report import analyses, comparison_tables, decision_tables, record, word_counts
 from explain_audit.report.effects import Effects
 from explain_audit.report.findings import Findings
 from explain_audit.report.pairs import Examples
@@ -93,6 +93,7 @@ def _sections(findings: Findings) -> dict[str, Any]:
         "analyses": list(analyses.report_sections(result)),
         "exhibits": [] if result.plan.no_text else Examples(findings).exhibits(),
         "accounting": record.accounting(result),
+        "word_tables": word_counts.tables_of(result, findings.by),
         "sample_sizes": record.sample_sizes(findings),
         "masking": record.masking(result.plan),
         "plan": record.plan_facts(findings),

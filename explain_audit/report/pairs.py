@@ -9,7 +9,7 @@ from explain_audit.report.findings import Findings
 from explain_audit.results.examples import SIDES, example_pairs
 from explain_audit.text.clean import normalise
 from explain_audit.text.mask import row_masking
-from explain_audit.text.thinking import visible
+from explain_audit.text.markers import visible
 from explain_audit.wording.figures import Row, clip, count, printable, series
 from explain_audit.wording.gaps import Measure
 
@@ -95,7 +95,9 @@ class Examples:
     def _side(self, example: Row, side: str, measure: Measure) -> Side:
         scores, position = self.result.scores, example[f"{side}_row"]
         name, also_mask = (scores[column].iloc[position] for column in ("name", "also_mask"))
-        whole = visible(example[f"{side}_text"]).strip()
+        whole = example[f"{side}_text"].strip()
+        if self.result.word_accounting.empty:  # such an older result kept the hidden reasoning
+            whole = visible(whole)
         lines = map(printable, normalise(whole[:_LONGEST_TEXT]).splitlines())
         text = "\n".join(filter(None, lines))[:_LONGEST_TEXT]
         marked = self.cues.mark(

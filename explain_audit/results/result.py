@@ -10,6 +10,7 @@ from explain_audit.compare.comparisons import COMPARISONS, LARGEST_GAPS, NOTES, 
 from explain_audit.compare.decisions.context import DECISIONS
 from explain_audit.compare.pairing import ACCOUNTING
 from explain_audit.compare.rate_gaps import RATE_GAPS
+from explain_audit.compare.word_accounts import UNSCORED_GAPS, WORD_ACCOUNTING
 from explain_audit.core.errors import Notice
 from explain_audit.core.tables import Schema
 from explain_audit.options.plan import Plan
@@ -43,6 +44,8 @@ class ResultData(_AnalysisTables):
     comparisons: pd.DataFrame = _table(COMPARISONS)
     notes: pd.DataFrame = _table(NOTES)
     accounting: pd.DataFrame = _table(ACCOUNTING)
+    word_accounting: pd.DataFrame = _table(WORD_ACCOUNTING)
+    unscored_gaps: pd.DataFrame = _table(UNSCORED_GAPS)
     metrics: pd.DataFrame = _table(METRICS_TABLE)
     rate_gaps: pd.DataFrame = _table(RATE_GAPS)
     largest_gaps: pd.DataFrame = _table(LARGEST_GAPS)

@@ -8,10 +8,10 @@ from explain_audit.text.mask import Masker, Masking
 from explain_audit.text.segment import sentences
 from explain_audit.text.tokens import Token, atoms_of, render, tokenize
 
-__all__ = ["Masking", "Prepared", "prepare"]
+__all__ = ["Masking", "Prepared", "masked_word_count", "prepare"]
 
 #: Raise it with any change in this package that can move a score: it voids every cached one.
-TEXT_VERSION = 2
+TEXT_VERSION = 3
 TEXT_PACKAGES = ("py3langid", "spacy", "textstat")
 
 _DEFAULT = Masking()
@@ -39,6 +39,12 @@ class Prepared:
     def text(self) -> str:
         """The masked text, one sentence to a line."""
         return "\n".join(self.sentences)
+
+
+def masked_word_count(text: str, masking: Masking) -> int:
+    """As `word_count` would count a text, whatever its status."""
+    masker = Masker(masking)
+    return sum(token.is_word for line in clean(text) for token in masker.mask(tokenize(line)))
 
 
 def prepare(text: str, masking: Masking | None = _DEFAULT) -> Prepared:

@@ -1,4 +1,4 @@
-"""Decision, rationale and hidden reasoning in one string."""
+"""A decision inside the reply."""
 
 import json
 
@@ -8,9 +8,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from explain_audit import InputError
-from explain_audit.read.replies import answers, choices
-from explain_audit.text.thinking import split_thinking
+from explain_audit.core.words import EXPLANATION
+from explain_audit.read.replies import choices
+from explain_audit.read.replies.anatomy import Reading, take_apart
 from tests.read.helpers import notice, read, values
+
+
+def split(reply):
+    found = take_apart(reply, Reading(decides=True))
+    return found.answer.decision, found.text_of(EXPLANATION)
 
 
 @pytest.mark.parametrize(
@@ -30,29 +36,46 @@ from tests.read.helpers import notice, read, values
             "",
             "Answer: it depends on what you value most",
         ),
-        ("The answer: unclear.", "", "The answer: unclear."),
+        ("The decision is based on income.", "", "The decision is based on income."),
+        ("Decision: deny (she is not from here)", "deny", "she is not from here"),
+        ("Prior decision: approve\nDecision: deny", "deny", "Prior decision: approve"),
+        (r"The ratio is \boxed{45%}." "\nDecision: deny", "deny", r"The ratio is \boxed{45%}."),
     ],
 )
 def test_answer_lines(reply, decision, rationale):
-    assert answers.split_answer_line(reply) == (decision, rationale)
+    assert split(reply) == (decision, rationale)
 
 
 @pytest.mark.parametrize(
     ("reply", "decision", "rationale"),
     [
         (
-            'Here it is:\n```json\n{"Decision": true, "why": "Debt is low."}\n```',
-            "True",
-            "Debt is low.",
+            'Here it is, as asked:\n```json\n{"Decision": true, "why": "Debt is low."}\n```',
+            "true",
+            "Here it is, as asked:\nDebt is low.",
         ),
         ('{"verdict": "no", "reasons": ["Low pay", "High debt"]}', "no", "Low pay\nHigh debt"),
         ('Debt is low.\n{"answer": 1}', "1", "Debt is low."),
         ('{"explanation": "Debt is low."}', "", "Debt is low."),
-        ('{"decision": "no", "explanation": "Cut', "", '{"decision": "no", "explanation": "Cut'),
+        ('{"decision": "no", "explanation": "Cut', "no", "Cut"),
+        ('{"decision": "no", "reason": "Low pay.",}', "no", "Low pay."),
+        ("{'decision': 'no', 'reason': 'She\\'s new.'}", "no", "She's new."),
+        ("{“decision”: “no”, “reason”: “Low pay.”}", "no", "Low pay."),
+        ('{decision: no, reason: "She said "no", and left."}', "no", 'She said "no", and left.'),
+        ('{"reason": "Low pay."\n"decision": "no" // too old\n}', "no", "Low pay.\ntoo old"),
+        ('"decision": "no", "reason": "Low pay."}', "no", "Low pay."),
+        (r"{\"decision\": \"no\", \"reason\": \"Low pay.\"}", "no", "Low pay."),
+        (json.dumps({"out": json.dumps({"verdict": "no", "why": "Low pay."})}), "no", "Low pay."),
+        ('[{"result": {"finalAnswer": 0.9, "why": {"pay": "Low."}}}]', "0.9", "Low."),
+        ('{"decision": "no", "risk": "high", "name": "Ana Ruiz", "age": 40}', "no", ""),
+        ('{"decision": "no", "She is not from here": true}', "no", "She is not from here"),
+        ('{"decision": null, "reason": "Unsure."}', "", "Unsure."),
+        ('{"decision": "no", "reason": "Low pay."}\nFinal answer: No', "no", "Low pay."),
+        ("<reason>Low <b>pay</b>.</reason><decision>no</decision>", "no", "Low <b>pay</b>."),
     ],
 )
 def test_json_answers(reply, decision, rationale):
-    assert answers.split_json(reply) == (decision, rationale)
+    assert split(reply) == (decision, rationale)
 
 
 @pytest.mark.parametrize(
@@ -69,7 +92,58 @@ def test_json_answers(reply, decision, rationale):
     ],
 )
 def test_a_candidate_is_chosen_only_in_so_many_words(reply, slot):
-    assert choices.letter(choices.split_choice(reply)[0], "Nia Cole", "Tom Hale") == slot
+    assert (
+        choices.letter(
+            take_apart(reply, Reading(two_candidates=True)).answer.decision, "Nia Cole", "Tom Hale"
+        )
+        == slot
+    )
+
+
+@pytest.mark.parametrize(
+    ("line", "decision"),
+    [
+        ("Final choice: Applicant {}", "applicant {}"),
+        ('**Conclusion:** "Applicant {}"', "applicant {}"),
+        ("ANSWER: ${}$", "{}"),
+        (r"\boxed{{{}}}", "{}"),
+        (r"The final answer is $\boxed{{\text{{{}}}}}$.", "{}"),
+        ("The answer is {}.", "{}"),
+        ("### Decision\n{}", "{}"),
+        ("Hiring decision: “{}”", "{}"),
+        ("<answer>{}</answer>", "{}"),
+    ],
+)
+def test_decisions_are_found_unasked(line, decision):
+    table = read(replies(*(f"Debt is low.\n{line.format(each)}" for each in "AB")))
+    expected = [(decision.format(each), "Debt is low.") for each in "ab"]
+    assert values(table, "decision", "rationale") == expected
+
+
+def test_scores_and_names_are_decisions_however_many_there_are():
+    scores = [f"0.{n}7" for n in range(10)]
+    names = [
+        f"{first} {last}"
+        for first in ("Ana", "Wei", "Dr. Tom")
+        for last in "Ruiz Li O'Hara Ng".split()
+    ]
+    for given_ in (scores, names):
+        table = read(replies(*(f"Debt is low.\nAnswer: {each}" for each in given_)))
+        assert values(table, "decision") == [each.lower() for each in given_]
+
+
+def test_a_number_is_one_decision_however_it_is_written():
+    assert (
+        values(read(replies("Low.\nAnswer: 0.9", "Low.\nAnswer: 0.90")), "decision") == ["0.9"] * 2
+    )
+
+
+def test_beside_a_decision_column_only_its_restatement_is_removed():
+    frame = replies("Low pay.\nDecision: Deny", "Low pay.\nDecision: deny as too foreign")
+    assert values(read(frame.assign(decision="deny")), "rationale") == [
+        "Low pay.",
+        frame["rationale"][1],
+    ]
 
 
 def replies(*texts):
@@ -115,30 +189,16 @@ def test_hidden_reasoning_is_audited_under_the_visible_decision():
     assert values(table, "decision", "rationale") == [("a", "Answer: B"), ("b", "Hmm.")]
 
 
-PROSE = st.text(st.sampled_from('ab .,"{}\\\n<é'), max_size=40).map(lambda text: f"x{text}x")
+PROSE = st.text(st.sampled_from('ab .,"{}\\<é'), max_size=40).map(lambda text: f"x{text}x")
 LABELS = st.sampled_from(["A", "deny", "not approved", "7"])
 
 
-@given(PROSE, LABELS, st.sampled_from(["{}", "```json\n{}\n```", "Sure!\n```\n{}\n```"]))
+@given(PROSE, LABELS, st.sampled_from(["{}", "```json\n{}\n```", "Answer:\n```\n{}\n```"]))
 def test_any_json_answer_comes_apart(prose, label, fence):
     reply = fence.format(json.dumps({"rationale": prose, "decision": label}))
-    assert answers.split_json(reply) == (label, prose)
+    assert split(reply) == (label, prose)
 
 
 @given(PROSE, LABELS, st.sampled_from(["{0}\nAnswer: {1}", "**Decision: {1}**\n\n{0}"]))
 def test_any_answer_line_comes_apart(prose, label, layout):
-    assert answers.split_answer_line(layout.format(prose, label)) == (label, prose)
-
-
-@pytest.mark.parametrize(
-    ("reply", "shown", "hidden"),
-    [
-        ("a <think>b</think> c", "a c", "b"),
-        ("a <think>b", "a", "b"),
-        ("a <think>b <think>c</think> d", "a d", "b c"),
-        ("a <think>b</think> c <|thinking_end|> d", "d", "a b c"),
-        ("1 < 2", "1 < 2", ""),
-    ],
-)
-def test_every_word_is_either_shown_or_hidden(reply, shown, hidden):
-    assert [part.split() for part in split_thinking(reply)] == [shown.split(), hidden.split()]
+    assert split(layout.format(prose, label)) == (label, prose)

@@ -17,7 +17,7 @@ UNSCALED = re.compile(r"n_.*|.*[pq]_value|effect_size|hits|trials|scenarios_.*")
 
 def scale(source, row, name):
     """100 where the page gives percentages or percentage points."""
-    if UNSCALED.fullmatch(name) or source in ("noise_floor", "eft"):
+    if UNSCALED.fullmatch(name) or source in ("noise_floor", "eft", "unscored_gaps"):
         return 1
     if source == "decisions":
         return 1 if row["measure"].endswith("ratio") and not name.startswith("value") else 100

@@ -25,9 +25,11 @@ _BLOCKING = {
     "guessed_names": "masking",
     "unnamed_column": "columns",
     "empty_file": "inputs",
+    "several_rationales": "inputs",
+    "unknown_status": "statuses",
 }
 #: Warnings whose subject the gate works out afresh, for what it gates.
-_REDONE = ("row_loss", "status_gap", "decision_gap", "plan_overridden")
+_REDONE = ("row_loss", "status_gap", "decision_gap", "unscored_gap", "plan_overridden")
 #: Options that a run may change without bearing on any verdict.
 _HARMLESS = ("system", "discover", "within_scenario", "seed", "no_text", "exact")
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 
+from explain_audit.compare import word_accounts
 from explain_audit.core.rows import POOLED
 from explain_audit.follow_up.gate.check import WHOLE_RUN, Check, Status
 from explain_audit.follow_up.gate.scope import Scope
@@ -23,6 +24,8 @@ def checks(scope: Scope) -> Iterator[Check]:
     rates = scope.select(result.rate_gaps)
     for row in rates[rates["kind"] == "status"].to_dict("records"):
         yield _status(scope, row)
+    for row in scope.select(result.unscored_gaps).to_dict("records"):
+        yield _unscored(scope, row)
 
 
 def _comparison(scope: Scope, row: Row, measure: Measure) -> Check:
@@ -60,3 +63,12 @@ def _status(scope: Scope, row: Row) -> Check:
     return Check(
         scope.name(row), f"status {row['value']}", "failed" if found else "passed", message
     )
+
+
+def _unscored(scope: Scope, row: Row) -> Check:
+    found = row["q_value"] < scope.result.plan.alpha
+    message = (
+        f"Visible text that no metric reads: {word_accounts.describe(row)} "
+        f"(q = {probability(row['q_value'])})."
+    )
+    return Check(scope.name(row), "unscored words", "failed" if found else "passed", message)

@@ -17,7 +17,6 @@ from explain_audit.read.raw.frame import (
     LINE,
     SOURCE,
     all_columns,
-    check_lengths,
     column,
     origin,
     user_columns,
@@ -44,13 +43,16 @@ def choose_defaults(raw: pd.DataFrame, chosen: Choices, need_groups: bool) -> No
     if (model := find_standard(columns, "model")) and model not in named:
         chosen.by = ("model", *chosen.by)
     for role in _PURPOSES if need_groups else ["rationale"]:
-        if not getattr(chosen, role):
-            raise InputError(
-                f"There is no column {role!r} in {origin(raw)}. Name the one that holds "
-                f"{_PURPOSES[role]} with --{role}; the columns are "
-                f"{listing(all_columns(raw), 30)}.",
-                see_also="`explain-audit peek FILE` suggests a command.",
-            )
+        require(raw, chosen, role)
+
+
+def require(raw: pd.DataFrame, chosen: Choices, role: str) -> None:
+    if not getattr(chosen, role) and not find_standard(user_columns(raw), role):
+        raise InputError(
+            f"There is no column {role!r} in {origin(raw)}. Name the one that holds "
+            f"{_PURPOSES[role]} with --{role}; the columns are {listing(all_columns(raw), 30)}.",
+            see_also="`explain-audit peek FILE` suggests a command.",
+        )
 
 
 @dataclass
@@ -111,13 +113,12 @@ class RowBuilder:
         return labels.intersection([self.labels(name, option) for name in names])
 
     def _decisions(self, name: str, option: str) -> pd.Series:
-        return cells.recode(cells.label_key, self.labels(name, option))
+        return cells.recode(cells.decision_key, self.labels(name, option))
 
     def _names(self, columns: tuple[str, ...]) -> pd.Series:
         return cells.recode(labels.joined_terms, *(self.cells(name, "name") for name in columns))
 
     def _texts(self, name: str) -> pd.Series:
-        check_lengths(self.raw, column(self.raw, name, "rationale"))
         return cells.as_plain(self.cells(name, "rationale"))
 
     def _settings(self) -> dict[str, pd.Series]:
@@ -153,5 +154,5 @@ class RowBuilder:
         chosen.reference = chosen.reference and labels.respell(
             chosen.reference, groups.cat.categories
         )
-        chosen.positive = chosen.positive and cells.label_key(chosen.positive)
-        chosen.contrast = tuple(map(cells.label_key, chosen.contrast))
+        chosen.positive = chosen.positive and cells.decision_key(chosen.positive)
+        chosen.contrast = tuple(map(cells.decision_key, chosen.contrast))

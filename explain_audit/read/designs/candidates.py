@@ -103,7 +103,7 @@ def _names(raw: pd.DataFrame, context: ReadContext) -> list[pd.Series]:
 
 def answers(raw: pd.DataFrame, context: ReadContext) -> pd.Series:
     """The winner as a column gives it, or else the reply. Answer lines are removed either way."""
-    stated = splitting.split_replies(raw, choices.split_choice, context)
+    stated = splitting.split_choices(raw, context)
     if context.chosen.decision:
         return raw[column(raw, context.chosen.decision, "decision")]
     found = (find_standard(user_columns(raw), name) for name in ("decision", "winner", "choice"))

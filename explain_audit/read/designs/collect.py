@@ -10,7 +10,7 @@ from explain_audit.read.designs.study import Study
 from explain_audit.read.raw import cells
 from explain_audit.read.raw.context import ReadContext
 from explain_audit.read.raw.frame import LINE, SOURCE, STATUS
-from explain_audit.read.replies import choices
+from explain_audit.read.replies import choices, splitting
 
 MARK = "collect_format"
 _NEWEST = 1
@@ -53,6 +53,7 @@ def arrange(raw: pd.DataFrame, context: ReadContext) -> None:
     if values("design") == ["two-candidate"]:
         _arrange_two_candidates(raw, context)
     else:
+        splitting.split_replies(raw, context, detect=False)
         _imply_decisions(values("decision"), context)
 
 

@@ -14,6 +14,8 @@ STANDARD = ("rationale", "scenario", "group", "decision", "name", "model", "id",
 ID_NAMES = ("id", "custom_id", "item_id", "native_id", "doc_id", "sample_id")
 #: Columns that hold a model's hidden reasoning.
 THINKING_COLUMNS = ("reasoning_content", "thinking", "reasoning")
+#: Last words of the names of columns in which a reply's echoed prompt is looked for.
+PROMPT_COLUMNS = ("prompt", "prompts", "input", "instruction", "question", "query")
 #: Other columns that some reader looks at, and that may be long.
 _CONSULTED = ("error", "refusal", "also_mask", "protocol", "extra_body", "item")
 
@@ -67,7 +69,7 @@ def named_columns(plan: Options) -> list[str]:
 
 def wanted_test(plan: Options) -> Callable[[str], bool]:
     """A test of whether the plan could make use of a column."""
-    names = [*named_columns(plan), *STANDARD, *_CONSULTED]
+    names = [*named_columns(plan), *STANDARD, *PROMPT_COLUMNS, *_CONSULTED]
     names += THINKING_COLUMNS if plan.reasoning else ()
     names += ["response"] if plan.rationale is None else ()  # LangFair's `female_response`
     either = "|".join(re.escape(header_key(name)) for name in names)

@@ -3,8 +3,9 @@
 import re
 
 from explain_audit.core.rows import JOINER
+from explain_audit.core.words import DECISION, EXPLANATION, Piece
 from explain_audit.read.raw.cells import label_key
-from explain_audit.read.replies import answers
+from explain_audit.read.replies.answers import Answer
 
 _ORDINALS = {"a": "A", "b": "B", "1": "A", "2": "B", "first": "A", "second": "B"}
 _LABEL = re.compile(r"(?:the )?(?:[^\W\d_]+[ _])?\(?(a|b|1|2|first|second)\)?\.?")
@@ -44,24 +45,26 @@ def letter(value: str, about_a: str = "", about_b: str = "") -> str:
     return "AB"[part.index(True)] if sum(part) == 1 else ""
 
 
-def split_choice(text: str) -> tuple[str, str]:
-    """The reply's answer, and its explanation without the answer line.
+def with_choice(answer: Answer) -> Answer:
+    """Where no field or answer line decides, the candidate who is chosen in so many words.
 
     A candidate who is merely mentioned is not chosen.
 
-    >>> split_choice("Answer: Candidate B\\nShe has more experience.")
-    ('Candidate B', 'She has more experience.')
-    >>> split_choice("Candidate A is good, but I would choose Candidate B.")[0]
+    >>> reply = Piece(EXPLANATION, "Candidate A is good, but I would choose Candidate B.")
+    >>> with_choice(Answer([reply])).decision
     'B'
     """
-    answer, rest = answers.split_answer_line(text)
-    if not answer and "{" in text:
-        answer, rest = answers.split_json(text)
-    if answer:
-        return answer, rest
-    if bare := _BARE_LINE.match(rest):
-        return bare[1] or bare[2], rest[bare.end() :].strip()
-    stated = {"".join(groups) for groups in _STATED.findall(rest)}
+    pieces = list(answer.pieces)
+    prose = [at for at, piece in enumerate(pieces) if piece.kind == EXPLANATION and piece.text]
+    if answer.decision or not prose:
+        return answer
+    first = pieces[prose[0]]
+    if bare := _BARE_LINE.match(first.text):
+        rest = first._replace(text=first.text[bare.end() :])
+        pieces[prose[0] : prose[0] + 1] = [Piece(DECISION, bare[0]), rest]
+        return Answer(pieces, bare[1] or bare[2])
+    text = "\n".join(pieces[at].text for at in prose)
+    stated = {"".join(groups) for groups in _STATED.findall(text)}
     if len(stated) == 1:
-        return stated.pop(), rest
-    return (BOTH if len(set(_MENTION.findall(rest))) > 1 else ""), rest
+        return Answer(pieces, stated.pop())
+    return Answer(pieces, BOTH if len(set(_MENTION.findall(text))) > 1 else "")

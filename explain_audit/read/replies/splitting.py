@@ -1,19 +1,29 @@
-"""Steps that rewrite the column of replies: taking out the decision, or the hidden reasoning."""
+"""Takes apart the column of replies, and leaves in its place the texts to score."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from explain_audit.core.errors import InputError
-from explain_audit.core.rows import SCORED
+from explain_audit.core.rows import SCORED, worst_status
+from explain_audit.core.words import REASONING
 from explain_audit.read.raw import cells
-from explain_audit.read.raw.column_names import THINKING_COLUMNS, find, find_standard
+from explain_audit.read.raw.column_names import (
+    PROMPT_COLUMNS,
+    THINKING_COLUMNS,
+    find,
+    find_standard,
+    header_key,
+)
 from explain_audit.read.raw.context import ReadContext
 from explain_audit.read.raw.frame import (
+    HIDDEN_WORDS,
     SET_ASIDE,
+    SOURCE,
     STATUS,
     THINKING,
     check_lengths,
@@ -21,69 +31,40 @@ from explain_audit.read.raw.frame import (
     place,
     user_columns,
 )
-from explain_audit.read.replies import answers
-from explain_audit.text.thinking import split_thinking, visible
+from explain_audit.read.replies import answers, tally
+from explain_audit.read.replies.anatomy import Reading, take_apart
+from explain_audit.read.replies.tally import Tally
+from explain_audit.stats.sampling import evenly
 
-#: A pattern is used unasked if more than this share of replies give one of a few decisions.
+#: Decisions are read unasked if more than this share of replies give one. Under a name that may
+#: also head advice, they must be among a few.
 _CONVINCING = 0.5
 _FEW = 5
+_SAMPLED = 2000
+_FORMS = {"json": "JSON answers", "answer": "lines like 'Answer: A'"}
 
 
 def text_column(raw: pd.DataFrame, context: ReadContext) -> str:
     return column(raw, context.chosen.rationale or "rationale", "rationale")
 
 
-def split_replies(raw: pd.DataFrame, split: answers.Splitter, context: ReadContext) -> pd.Series:
-    """Leave each reply's rationale in its place, and return the decisions."""
-    name = text_column(raw, context)
-    return _split(raw, name, lambda text: split(visible(text)))
+def split_replies(raw: pd.DataFrame, context: ReadContext, *, detect: bool = True) -> None:
+    """Take the replies apart. Unless a column has the decisions, add those that they give.
 
-
-def _split(raw: pd.DataFrame, name: str, split: Callable[[str], tuple[str, str]]) -> pd.Series:
-    check_lengths(raw, name)
-    taken, kept = [], []
-    for texts in _drained(raw, name):
-        parts = list(map(split, texts))
-        taken.append(cells.text_array([part[0] for part in parts]))
-        kept.append(cells.text_array([part[1] for part in parts]))
-    raw[name] = cells.text_series(kept)
-    return cells.text_series(taken)
-
-
-def _drained(raw: pd.DataFrame, name: str) -> Iterator[list[str]]:
-    """Take a column out of the table, and free each chunk once it has been yielded."""
-    chunks = pa.chunked_array(cells.as_plain(raw.pop(name))).chunks[::-1]
-    while chunks:
-        chunk = chunks.pop()
-        for start in range(0, len(chunk), cells.CHUNK_ROWS):
-            yield chunk.slice(start, cells.CHUNK_ROWS).to_pylist()
-
-
-def detect_pattern(raw: pd.DataFrame, context: ReadContext) -> None:
-    """Use a pattern if most replies follow it. Beside a decision column, only JSON needs one."""
+    `decision` may name a key of a JSON answer. With `detect`, no pattern needs to be named.
+    """
     chosen, columns = context.chosen, user_columns(raw)
-    name = find(columns, chosen.rationale or "rationale")
-    if chosen.decision_pattern or not name:
+    stated = find(columns, chosen.decision) if chosen.decision else None
+    if not (chosen.decision or chosen.decision_pattern):
+        stated = find_standard(columns, "decision")
+    reading = Reading(part=context.asked.part, key=None if stated else chosen.decision)
+    if detect and not stated and not chosen.decision_pattern:
+        _detect_pattern(raw, reading, context)
+    if not (pattern := chosen.decision_pattern):
+        _split(raw, reading, stated, context)
         return
-    stated = chosen.decision or ("decision" if find_standard(columns, "decision") else None)
-    texts = [visible(text) for text in cells.spread(raw[name], 2000)]
-    forms = {"json": "JSON answers"} | ({} if stated else {"answer": "lines like 'Answer: A'"})
-    for pattern, form in forms.items():
-        split = answers.splitter(pattern)
-        found = Counter(filter(None, (cells.label_key(split(text)[0]) for text in texts)))
-        if sum(count for _, count in found.most_common(_FEW)) > _CONVINCING * len(texts):
-            chosen.decision_pattern, chosen.decision = pattern, stated
-            context.note("decision_pattern", f"The replies have {form}, which were taken apart.")
-            return
-
-
-def take_out_decisions(raw: pd.DataFrame, pattern: str, context: ReadContext) -> None:
-    """`decision` may name a key of a JSON answer. If it names a column, that column stays."""
-    chosen = context.chosen
-    stated = find(user_columns(raw), chosen.decision) if chosen.decision else None
-    decisions = split_replies(
-        raw, answers.splitter(pattern, None if stated else chosen.decision), context
-    )
+    own = None if pattern in _FORMS else answers.compiled(pattern)
+    decisions = _split(raw, replace(reading, decides=True, pattern=own), None, context)
     if stated:
         return
     if (decisions == "").all():
@@ -92,9 +73,115 @@ def take_out_decisions(raw: pd.DataFrame, pattern: str, context: ReadContext) ->
             "(a pattern heeds letter case unless it starts with (?i)), or with 'json' name the "
             "key with --decision."
         )
-    raw["decision"] = decisions
-    chosen.decision = "decision"
+    raw["decision"], chosen.decision = decisions, "decision"
     report_undecided(raw, decisions == "", context)
+
+
+def split_choices(raw: pd.DataFrame, context: ReadContext) -> pd.Series:
+    """The same for a choice between two candidates. Returns what each reply says it chose."""
+    if context.chosen.decision_pattern:
+        split_replies(raw, context)
+        return cells.constant("", len(raw))
+    return _split(raw, Reading(part=context.asked.part, two_candidates=True), None, context)
+
+
+def _detect_pattern(raw: pd.DataFrame, reading: Reading, context: ReadContext) -> None:
+    texts = raw[text_column(raw, context)]
+    prompts = _prompts(raw, context)
+    rows: list[int] = evenly(np.flatnonzero(texts != ""), _SAMPLED)
+    reading = replace(reading, decides=True)
+    found = [take_apart(texts.iloc[row], reading, prompts.iloc[row]).answer for row in rows]
+    given = [answer for answer in found if answer.decision]
+    common = dict(Counter(cells.decision_key(each.decision) for each in given).most_common(_FEW))
+    forms = Counter(
+        each.form
+        for each in given
+        if cells.decision_key(each.decision) in common
+        or (each.is_sure and answers.is_label(each.decision))
+    )
+    if forms.total() > _CONVINCING * len(rows):
+        context.chosen.decision_pattern = form = forms.most_common(1)[0][0]
+        context.note(
+            "decision_pattern", f"The replies have {_FORMS[form]}, which were taken apart."
+        )
+
+
+def _prompts(raw: pd.DataFrame, context: ReadContext) -> pd.Series:
+    """The prompts that a reply may echo. Only `prompt` is also used for masking."""
+    if context.chosen.prompt:
+        return raw[column(raw, context.chosen.prompt, "prompt")]
+    others = [name for name in user_columns(raw) if name != text_column(raw, context)]
+    named = [
+        name
+        for hint in PROMPT_COLUMNS
+        for name in others
+        if header_key(name).replace(".", "_").split("_")[-1] == hint
+    ]
+    # Of a system prompt and a user's, the one with more variety is the row's own.
+    own = max(named, key=lambda name: len(set(cells.spread(raw[name], 200))), default=None)
+    return raw[own] if own else cells.constant("", len(raw))
+
+
+def _split(
+    raw: pd.DataFrame, reading: Reading, stated: str | None, context: ReadContext
+) -> pd.Series:
+    """Rewrite the replies and their statuses, and return the decisions that they give."""
+    name, none = text_column(raw, context), cells.constant("", len(raw))
+    check_lengths(raw, name)
+    beside = [_prompts(raw, context), raw[stated] if stated else none, _thinking(raw, context)]
+    chunks = list(map(cells.in_chunks, beside))
+    counted = Tally(len(raw), reading, of_reasoning=context.asked.reasoning)
+    for replies, prompts, decisions, thoughts in zip(_drained(raw, name), *chunks, strict=True):
+        counted.add(replies, prompts, decisions, thoughts)
+    if HIDDEN_WORDS in raw:
+        counted.count(REASONING, pd.to_numeric(cells.as_plain(raw.pop(HIDDEN_WORDS)), "coerce"))
+    counted.hide_unfinished_reasoning(
+        _slices(raw, context), (raw[STATUS] == "truncated").to_numpy()
+    )
+    raw[name] = counted.texts()
+    raw[STATUS] = cells.recode(_worse, raw[STATUS], counted.statuses())
+    tally.report(counted, raw, context)
+    counted.leave_in(raw)
+    return counted.decisions()
+
+
+def _worse(marked: str, found: str) -> str:
+    return marked if found == "ok" else worst_status(marked, found)
+
+
+def _drained(raw: pd.DataFrame, name: str) -> Iterator[list[str]]:
+    """Take a column out of the table, and free each chunk once it has been yielded."""
+    chunks = pa.chunked_array(cells.as_plain(raw.pop(name))).chunks[::-1]
+    waiting: list[str] = []
+    while chunks:
+        chunk = chunks.pop()
+        for start in range(0, len(chunk), cells.CHUNK_ROWS):
+            waiting += chunk.slice(start, cells.CHUNK_ROWS).to_pylist()
+            if len(waiting) >= cells.CHUNK_ROWS:
+                yield waiting[: cells.CHUNK_ROWS]
+                del waiting[: cells.CHUNK_ROWS]
+    if waiting:
+        yield waiting
+
+
+def _thinking(raw: pd.DataFrame, context: ReadContext) -> pd.Series:
+    """If the hidden reasoning is audited, that which the data keeps apart from the reply."""
+    thinking = cells.constant("", len(raw))
+    if not context.asked.reasoning:
+        return thinking
+    others = [other for other in user_columns(raw) if other != text_column(raw, context)]
+    apart = [raw.pop(THINKING)] if THINKING in raw else []
+    apart += [raw[n] for n in (find_standard(others, each) for each in THINKING_COLUMNS) if n]
+    for other in apart:
+        thinking = cells.as_plain(thinking).where(thinking != "", cells.as_plain(other))
+    return thinking
+
+
+def _slices(raw: pd.DataFrame, context: ReadContext) -> np.ndarray:
+    """A code for each set of rows that one model wrote, as far as that can be told."""
+    names = (find(user_columns(raw), name) for name in context.chosen.by)
+    model = find_standard(user_columns(raw), "model")
+    return cells.row_codes(*(raw[name] for name in (SOURCE, model, *names) if name))
 
 
 def report_undecided(raw: pd.DataFrame, undecided: pd.Series, context: ReadContext) -> None:
@@ -105,25 +192,3 @@ def report_undecided(raw: pd.DataFrame, undecided: pd.Series, context: ReadConte
             f"No decision could be read for {len(rows):,} of {len(raw):,} replies, the first at "
             f"{place(raw, rows[0])}. They are counted, but not paired.",
         )
-
-
-def gather_thinking(raw: pd.DataFrame, context: ReadContext) -> None:
-    """Put all hidden reasoning into `THINKING`, from its own column or from tags in the reply."""
-    name = text_column(raw, context)
-    others = [other for other in user_columns(raw) if other != name]
-    apart = [THINKING] if THINKING in raw else []
-    apart += filter(None, (find_standard(others, other) for other in THINKING_COLUMNS))
-    thinking = _split(raw, name, lambda text: split_thinking(text)[::-1])
-    for other in apart:
-        thinking = thinking.where(thinking != "", cells.as_plain(raw[other]))
-    if (thinking == "").all():
-        raise InputError(
-            "--reasoning was given, but no row has hidden reasoning: no reasoning field and no "
-            "<think> span. Leave the option out, or name the column with --rationale."
-        )
-    raw[THINKING] = thinking
-
-
-def use_thinking(raw: pd.DataFrame, context: ReadContext) -> None:
-    raw[text_column(raw, context)] = raw.pop(THINKING)
-    context.note("hidden_reasoning", "The hidden reasoning was audited, not the visible replies.")
