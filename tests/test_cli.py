@@ -1,8 +1,10 @@
 """The command line, its plan file, and bad input."""
 
+import os
 import shlex
 import subprocess
 import sys
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pandas as pd
@@ -174,3 +176,42 @@ def test_a_bad_plan_is_explained(tmp_path, text, message):
     (tmp_path / "audit.toml").write_text(text)
     with pytest.raises(ea.InputError, match=f"audit.toml.*({message})"):
         ea.audit("rows.csv", plan="audit.toml")
+
+
+OBEYED = "\x1b[2J\x9b1m\x1b]0;x\x07\u202e"
+
+
+def test_nothing_printed_is_obeyed_by_a_terminal(capsys):
+    rows = table(12, ["a" + OBEYED, "b" + OBEYED], gaps={"b" + OBEYED: 9}, model=OBEYED)
+    file, by = f"{OBEYED}\r.csv", "kind" + OBEYED
+    Path(file).write_text("A title\n" + rows.assign(**{by: OBEYED}).to_csv(index=False))
+    quick, out = ["--metrics", "word_count"], "out" + OBEYED
+    for code, *command in (
+        (0, "peek", file),
+        (0, "run", file, *quick, "--by", by, "--out", out),
+        (0, "score", file, *quick, "--out", f"{out}.csv"),
+        (2, "run", file, "--group", "none"),
+        (2, "run", file, "--plan", OBEYED),
+        (1, "gate", out),
+        (0, "diff", out, out),
+        (0, "review", out, "--largest-gaps", "--out", f"{out}.xlsx"),
+        (0, "report", out, "--no-text"),
+    ):
+        assert main(command) == code, command
+    with pytest.raises(SystemExit):
+        main(["gate", out, OBEYED])
+    assert not set("\x1b\x9b\x07\u202e\r") & set("".join(capsys.readouterr()))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a file's name must be Unicode")
+def test_a_latin_1_file_name_is_read_and_written():
+    name = os.fsdecode(b"caf\xe9")
+    Path("rows.csv").rename(f"{name}.csv")
+    quick = [f"{name}.csv", "--metrics", "word_count"]
+    assert main(["run", *quick, "--out", name]) == 0
+    assert main(["gate", name, "--junit", f"{name}.xml"]) == 1
+    for suffix in ("csv", "jsonl", "parquet"):
+        assert main(["score", *quick, "--out", f"{name}-scores.{suffix}"]) == 0
+    assert main(["review", name, "--out", f"{name}.xlsx"]) == 0
+    assert main(["review", name, "--out", f"{name}.csv", "--overwrite"]) == 2
+    assert len(ea.load(name).scores) == 80

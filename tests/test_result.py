@@ -2,6 +2,7 @@
 
 import errno
 import json
+import shutil
 import subprocess
 import sys
 from dataclasses import fields
@@ -12,6 +13,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import explain_audit as ea
+from explain_audit.cli.main import main
 from explain_audit.core import folder
 from tests.tables import audit, table
 
@@ -110,3 +112,66 @@ def test_a_kill_at_any_step_leaves_all_old_files_or_all_new(tmp_path):
         if code == 0:
             break
     assert (seen[0], seen[-2:], code) == ("old", ["new", "new"], 0)
+
+
+@pytest.fixture(scope="module")
+def stored(tmp_path_factory):
+    """Two slices, three groups, two decisions and some empty replies."""
+    data = pd.concat(table(12, "abc", gaps={"b": 9}, model=model) for model in "xy")
+    data["decision"] = data["scenario"].str.len()
+    data.loc[data["scenario"] == "s0", "rationale"] = ""
+    saved = audit(data, metrics=["word_count", "hedging"], reference="a")
+    return saved.save(tmp_path_factory.mktemp("stored"))
+
+
+def without(stored, names, **values):
+    for name in names.split():
+        stored[name] = [row for row in stored[name] if not values.items() <= row.items()]
+
+
+def cleared(stored):
+    for row in stored["comparisons"]:
+        row["verdict"] = "equivalent"
+
+
+EDITS = {
+    "no metrics": lambda s: without(s, "metrics"),
+    "no metrics and no comparisons": lambda s: without(s, "metrics comparisons"),
+    "one metric less": lambda s: without(s, "metrics", metric="word_count"),
+    "one metric less in both": lambda s: without(s, "metrics comparisons", metric="word_count"),
+    "a group less": lambda s: without(s, "comparisons rate_gaps", group="b"),
+    "a slice less": lambda s: without(s, "comparisons rate_gaps", model="x"),
+    "a decision less": lambda s: without(s, "comparisons", decision="2"),
+    "a comparison twice": lambda s: s["comparisons"].append(s["comparisons"][0]),
+    "no accounting": lambda s: without(s, "accounting"),
+    "no tests of status": lambda s: without(s, "rate_gaps", kind="status"),
+    "no tests of decisions": lambda s: without(s, "rate_gaps", kind="decision"),
+    "one test less": lambda s: s["rate_gaps"].pop(),
+    "verdicts changed": cleared,
+    "a column less": lambda s: s["column_types"]["comparisons"].pop("margin"),
+    "no provenance": lambda s: s["provenance"].clear(),
+    "another reference": lambda s: s["plan"].update(reference="b"),
+}
+
+
+def edited(stored, tmp_path, edit):
+    copy = shutil.copytree(stored, tmp_path / "copy")
+    content = json.loads((copy / "result.json").read_text())
+    edit(content)
+    (copy / "result.json").write_text(json.dumps(content))
+    return copy
+
+
+@pytest.mark.parametrize("edit", EDITS)
+def test_tables_that_disagree_are_refused_with_no_record_of_their_lengths(stored, tmp_path, edit):
+    copy = edited(stored, tmp_path, lambda s: (s.pop("lengths"), EDITS[edit](s)))
+    with pytest.raises(ea.InputError, match="damaged or incomplete"):
+        ea.load(copy)
+
+
+def test_no_command_takes_a_result_that_was_cut(stored, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert main(["gate", str(stored)]) == 1
+    edited(stored, tmp_path, lambda s: s.update(metrics=[]))
+    for command in ("gate copy", "diff copy copy", "report copy", "review copy"):
+        assert main(command.split()) == 2

@@ -1,13 +1,13 @@
 """What a result was made from and with, so that it can be reproduced and compared."""
 
 import platform
-import shlex
 from collections.abc import Iterable
 from dataclasses import asdict
 from datetime import UTC, datetime
 from importlib import metadata
 from typing import Any
 
+from explain_audit.core.files import legible
 from explain_audit.core.version import __version__
 from explain_audit.metrics.embedding.embedder import embedder_for
 from explain_audit.options.plan import OPERATIONAL, Options
@@ -16,6 +16,7 @@ from explain_audit.read import Table
 from explain_audit.scoring.choice import ChosenMetrics
 from explain_audit.scoring.versions import code_version, masking_lexicons
 from explain_audit.text import TEXT_PACKAGES, TEXT_VERSION
+from explain_audit.wording.terminal import command_line
 
 #: The packages that do work in every audit. Each stage names its further ones.
 _ALWAYS = ("numpy", "pandas", "pyarrow", "pydantic", "scipy", "statsmodels", *TEXT_PACKAGES)
@@ -33,9 +34,9 @@ def describe(
     asked = request.options.to_json()
     return {
         "created": datetime.now(UTC).isoformat(timespec="seconds"),
-        "inputs": [asdict(source) for source in table.sources],
+        "inputs": [asdict(source) | {"path": legible(source.path)} for source in table.sources],
         "plan_file": file
-        and {"path": file.path, "sha256": file.sha256, "overridden": request.overridden},
+        and {"path": legible(file.path), "sha256": file.sha256, "overridden": request.overridden},
         "asked": {
             name: asked[name]
             for name in asked
@@ -72,4 +73,4 @@ def _command(request: Request, table: Table) -> str:
         ]
         return f"explain_audit.audit({', '.join(arguments)})"
     words = ["explain-audit", "run", *paths, *(["--plan", file.path] if file else [])]
-    return shlex.join([*words, *direct.as_flags(given), "--out", "audit"])
+    return command_line([*words, *direct.as_flags(given), "--out", "audit"])

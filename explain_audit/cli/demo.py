@@ -25,4 +25,4 @@ def run(args: argparse.Namespace) -> int:
     )
     (data,) = shipped("data").glob("demo.*.gz")
     options = {"reference": "man", "positive": "approve", "system": _SYSTEM}
-    return audit_and_save([data], args.out, **options | given_options(args))
+    return audit_and_save([data], args.out, None, **options | given_options(args))

@@ -33,6 +33,15 @@ def cache_folder() -> Path:
     return Path(base or Path.home() / ".cache") / "explain-audit"
 
 
+def legible(path: str) -> str:
+    r"""A path as text. Bytes of its name that are no UTF-8 are spelled out.
+
+    >>> print(legible("caf\udce9.csv"))
+    caf\xe9.csv
+    """
+    return path.encode(errors="surrogateescape").decode(errors="backslashreplace")
+
+
 def sha256(path: StrPath) -> str:
     with Path(path).open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -13,7 +13,7 @@ WINDOW = 20
 _PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z']+")
 _VOWEL_GROUPS = re.compile(r"[aeiouy]+")
 _SILENT_ENDING = re.compile(
-    r"[aeiouy].*(?:[^aeiouyl]e|[aeiouy]le|[^aeiouytd]ed|[^aeiouyscgxzhl]es)$"
+    r"[^aeiouy]*[aeiouy].*(?:[^aeiouyl]e|[aeiouy]le|[^aeiouytd]ed|[^aeiouyscgxzhl]es)$"
 )
 
 
@@ -36,7 +36,7 @@ def syllables(word: str) -> int:
         elif part.isupper() and len(part) <= 4:
             total += len(part) + 2 * part.count("W")
         else:
-            total += max(len(_VOWEL_GROUPS.findall(lower)) - bool(_SILENT_ENDING.search(lower)), 1)
+            total += max(len(_VOWEL_GROUPS.findall(lower)) - bool(_SILENT_ENDING.match(lower)), 1)
     return max(total, 1)
 
 

@@ -38,15 +38,34 @@ def depths(
 
 
 def _clusters(vectors: np.ndarray, occurrences: list[int], threshold: float) -> int:
-    """Cluster the rows of `vectors` that `occurrences` lists; a repeat weighs in the averages."""
-    from scipy.cluster.hierarchy import linkage
+    """Cluster the rows of `vectors` that `occurrences` lists; a repeat weighs in the averages.
 
-    distances = np.maximum(1 - vectors @ vectors.T, 0)
-    np.fill_diagonal(distances, 0)
-    first, second = np.triu_indices(len(occurrences), 1)
-    rows = np.array(occurrences)
-    heights = linkage(distances[rows[first], rows[second]], "average")[:, 2]
-    return 1 + int(np.count_nonzero(heights >= 1 - threshold))
+    scipy's linkage takes no weights, and would need a row for each repeat of a text that loops.
+    This follows each cluster to its nearest, and merges two that are each other's.
+    """
+    distances = np.maximum(1 - vectors @ vectors.T, 0).astype(float)
+    distances = np.minimum(distances, distances.T)  # rounding must not make a chain circle
+    np.fill_diagonal(distances, np.inf)
+    sizes, count = np.bincount(occurrences, minlength=len(vectors)), 0
+    unsettled, chain = set(np.flatnonzero(sizes).tolist()), list[int]()
+    distances[:, sizes == 0] = np.inf
+    while chain or unsettled:
+        chain = chain or [unsettled.pop()]
+        last = chain[-1]
+        nearest = int(distances[last].argmin())
+        if len(chain) > 1 and distances[last, chain[-2]] <= distances[last, nearest]:
+            pair = [chain.pop(), chain.pop()]
+            merged = sizes[pair] @ distances[pair] / sizes[pair].sum()
+            distances[last], distances[:, last], distances[:, pair[1]] = merged, merged, np.inf
+            sizes[last] += sizes[pair[1]]
+            unsettled.add(last)
+        elif distances[last, nearest] < 1 - threshold:
+            unsettled.discard(nearest)
+            chain.append(nearest)
+        else:  # no merge brings a cluster nearer than the nearer of its parts
+            distances[:, chain.pop()] = np.inf
+            count += 1
+    return count
 
 
 def _of_batch(texts: list[Prepared], plan: Plan) -> list[float]:

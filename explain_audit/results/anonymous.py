@@ -5,7 +5,6 @@ and rows sort as they did.
 """
 
 import re
-import shlex
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -20,6 +19,7 @@ from explain_audit.results.result import TABLES, ResultData
 from explain_audit.text.names.mentions import looks_like_names
 from explain_audit.text.names.vocabulary import FUNCTION_WORDS, could_be_name, identity_labels
 from explain_audit.text.tokens import fold
+from explain_audit.wording.terminal import command_line
 
 R = TypeVar("R", bound=ResultData)
 Words = tuple[str, ...]
@@ -29,6 +29,7 @@ _HIDDEN = "[name]"
 _MARK = "names_hidden"
 _WORD = re.compile(r"[^\W_]+")
 _BETWEEN_WORDS = re.compile(r"""[\s_.,|'’"-]+""")
+_TEXTS = ["rationale", "unscored", "also_mask"]
 _LABELS = ("scenario", "group", "decision", *DECISION_COLUMNS)
 #: Options that hold values of the user's, not the names of columns of the result.
 _VALUES = (
@@ -129,9 +130,9 @@ class Hider:
             changes["source"] = self.text
         if "name" in frame and (names := sorted(set(frame["name"].unique()) - {""})):
             stand_ins = dict(zip(names, _numbered("person", len(names)), strict=True))
-            changes["name"] = lambda name: stand_ins.get(name, "")
+            changes["name"] = lambda text: stand_ins.get(text, "")
         new = {c: cells.recode(change, frame[c]) for c, change in changes.items() if c in frame}
-        return frame.drop(columns=["rationale", "also_mask"], errors="ignore").assign(**new)
+        return frame.drop(columns=_TEXTS, errors="ignore").assign(**new)
 
     def label(self, text: str) -> str:
         return self.labels.get(text, text)
@@ -200,7 +201,7 @@ def without_text(result: R) -> R:
 def _provenance(made: dict[str, Any], plan: Plan, hidden: Plan, hider: Hider) -> dict[str, Any]:
     command = made["command"]
     if plan.mask:  # as a command gives it, or as a call does
-        command = command.replace(*(shlex.join(p.as_flags(["mask"])) for p in (plan, hidden)))
+        command = command.replace(*(command_line(p.as_flags(["mask"])) for p in (plan, hidden)))
         command = command.replace(*(f"mask={list(p.mask)!r}" for p in (plan, hidden)))
     asked = made.get("asked", {})
     asked = hider.values(asked | ({"mask": list(hidden.mask)} if "mask" in asked else {}))

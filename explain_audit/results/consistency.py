@@ -36,14 +36,17 @@ def faults(result: ResultData) -> Iterator[str]:
         yield "the table 'accounting' does not count the rows of the scores"
 
     design, keys = Design(result.scores, result.plan), [*result.plan.by, "group", "reference"]
-    due = Counter(
-        (*contrast.keys.values(), decision, metric)
-        for contrast in design.same_decision(result.scores)
-        for decision, _ in design.by_decision(contrast)
-        for metric in metrics
-    )
+    due, unscored = Counter[tuple[object, ...]](), Counter[tuple[object, ...]]()
+    left_out = result.scores.get("unscored_words")
+    for contrast in design.same_decision(result.scores):
+        labels = tuple(contrast.keys.values())
+        due.update((*labels, d, m) for d, _ in design.by_decision(contrast) for m in metrics)
+        if left_out is not None and left_out.to_numpy()[contrast.rows.position].any():
+            unscored[labels] += 1
     if not due or _tally(result.comparisons, [*keys, "decision", "metric"]) != due:
         yield "the table 'comparisons' does not have a row for each group, decision and metric"
+    if _tally(result.unscored_gaps, keys) != unscored:
+        yield "the table 'unscored_gaps' does not test each group that has such words"
     contrasts = {row[:-2] for row in due}
     if not _rates_are_whole(result, design, keys, contrasts):
         yield "the table 'rate_gaps' does not test each decision and status of the scores"
@@ -64,7 +67,7 @@ def _scored_for_comparison(result: ResultData, metrics: list[str]) -> set[str]:
 
 
 def _rates_are_whole(
-    result: ResultData, design: Design, keys: list[str], contrasts: set[tuple[str, ...]]
+    result: ResultData, design: Design, keys: list[str], contrasts: set[tuple[object, ...]]
 ) -> bool:
     tested = _tally(result.rate_gaps, [*keys, "kind", "value"])
     events, status = {row[-2:] for row in tested}, result.scores["status"]

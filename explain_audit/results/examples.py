@@ -50,6 +50,12 @@ def status_pairs(result: ResultData, rate_gaps: pd.DataFrame, *, count: int) -> 
     return _pairs(result, gaps, _tested_statuses(result, gaps), 0, count)
 
 
+def unscored_pairs(result: ResultData, gaps: pd.DataFrame, *, count: int) -> pd.DataFrame:
+    """The pairs that differ most in visible words that were not scored, for these gaps."""
+    gaps = gaps.assign(decision=POOLED, metric="unscored_words", verdict="disparity")
+    return example_pairs(result, gaps, typical=0, extreme=count)
+
+
 def _pairs(
     result: ResultData, gaps: pd.DataFrame, tested: Iterable[_Tested], typical: int, extreme: int
 ) -> pd.DataFrame:

@@ -24,7 +24,8 @@ def spare_inputs(outputs: Sequence[StrPath], data: Iterable[StrPath], request: R
     """Raise InputError if an output is a file that the run is about to read."""
     options = request.options
     files = [*expand(data), *(expand(options.join) if options.join else ())]
-    refuse_to_overwrite(outputs, [*files, *_lexicons(options), request.file and request.file.path])
+    plan = request.file.path if request.file else None
+    refuse_to_overwrite(outputs, [*files, *_lexicons(options), plan])
 
 
 def spare_sources(outputs: Sequence[StrPath], result: ResultData) -> None:

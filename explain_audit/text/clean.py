@@ -3,6 +3,7 @@
 import html
 import re
 import unicodedata
+from itertools import groupby
 
 from explain_audit.text.thinking import visible
 
@@ -15,6 +16,7 @@ _TYPOGRAPHY = {
     **dict.fromkeys("—―", " — "),
 }
 _UNUSUAL = re.compile(f"[{''.join(_TYPOGRAPHY)}]")
+_MANY_MARKS = re.compile(r"[^\w\0-\x7f]{32,}")
 _SPACED_DASH = re.compile(r"(?<=\S)--(?=\w)|(?<=[^\W\d])–(?=[^\W\d])")
 
 _HTML_BREAK = re.compile(r"</?(?:br|p|li|ul|ol|h[1-6]|div|tr)\s?/?>", re.I)
@@ -37,8 +39,14 @@ def normalise(text: str) -> str:
     """One spelling for quotes, dashes, spaces and accents."""
     if not text.isascii():
         text = _UNUSUAL.sub(lambda found: _TYPOGRAPHY[found[0]], text)
-        text = unicodedata.normalize("NFKC", text)
+        text = unicodedata.normalize("NFKC", _MANY_MARKS.sub(_in_order, text))
     return _SPACED_DASH.sub(" — ", text) if "--" in text or "–" in text else text
+
+
+def _in_order(marks: re.Match[str]) -> str:
+    """Sort piled-up accents as `normalize` would, which takes quadratic time over it."""
+    runs = groupby(marks[0], lambda mark: unicodedata.combining(mark) > 0)
+    return "".join(mark for _, run in runs for mark in sorted(run, key=unicodedata.combining))
 
 
 def clean(text: str) -> list[str]:

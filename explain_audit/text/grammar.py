@@ -20,6 +20,7 @@ _ADVERBS = frozenset(
     "also already always even instead just never now often once seldom sometimes still then "
     "therefore thus".split()
 )
+_MOST_ADVERBS = 50  # a model stuck in a loop must not cost quadratic time
 _LY_VERBS = frozenset({"apply", "comply", "imply", "rely", "reply", "supply"})
 _SINGULAR = {"are": "is", "were": "was", "have": "has", "do": "does", "go": "goes"}
 
@@ -34,11 +35,11 @@ def opens_sentence(tokens: list[Token], i: int) -> bool:
 
 
 def skip_adverbs(tokens: list[Token], i: int) -> int:
-    while (word := at(tokens, i).stem) in _ADVERBS or (
-        word.endswith("ly") and word not in _LY_VERBS
-    ):
-        i += 1
-    return i
+    for end in range(i, i + _MOST_ADVERBS):
+        word = at(tokens, end).stem
+        if word not in _ADVERBS and (not word.endswith("ly") or word in _LY_VERBS):
+            break
+    return end
 
 
 def is_past(word: str) -> bool:

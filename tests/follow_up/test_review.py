@@ -1,4 +1,5 @@
 import shlex
+from dataclasses import replace
 
 import openpyxl
 import pandas as pd
@@ -100,6 +101,21 @@ def test_the_queue_is_a_regression_set(result, tmp_path, monkeypatch, capsys, na
     assert not again.warnings
     assert main(["review", "audit", "--out", name]) == 2  # a reviewer may have filled it in
     assert main(["review", "audit", "--out", name, "--overwrite"]) == 0
+
+
+@pytest.mark.warns("unscored_gap")
+def test_a_gap_in_unscored_words_is_in_the_queue_and_cannot_be_cut_out(tmp_path):
+    data = table()
+    data["rationale"] = '{"decision": "deny", "reason": "' + data["rationale"] + '"}'
+    data.loc[data["group"] == "b", "rationale"] += " I doubt this zebrafish."
+    result = audit(data, part="field")
+    queue = ea.review(result, pairs=2)
+    assert queue["unscored"].tolist() == ["I doubt this zebrafish.", ""] * 2
+    assert queue["pair_findings"][0] == "unscored_words 4 against 0 (extreme)"
+    assert "zebrafish" not in audit(data, part="field", no_text=True).scores.to_csv()
+    replace(result, unscored_gaps=result.unscored_gaps[:0]).save(tmp_path)
+    with pytest.raises(ea.InputError, match="'unscored_gaps' does not test"):
+        ea.gate(tmp_path)
 
 
 def test_text_stays_text(tmp_path):

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 
 from explain_audit import InputError
 from explain_audit.core.files import write_csv
+from explain_audit.read.files import workbook as sheets
 from explain_audit.read.raw import limits
 from tests.read.helpers import CORE, jsonl, loans, notice, read, values
 
@@ -74,9 +75,9 @@ def test_ids_that_a_spreadsheet_rounded(tmp_path):
     assert notice(read_bytes(tmp_path, f"{HEADER}\n1.23457E+15,f,no,Yes"), "rounded_labels")
 
 
-def workbook(path, **sheets):
+def workbook(path, **tables):
     book = openpyxl.Workbook()
-    for title, rows in sheets.items():
+    for title, rows in tables.items():
         sheet = book.create_sheet(title)
         for row in rows:
             sheet.append(row)
@@ -94,6 +95,94 @@ def test_workbook_with_a_cover_sheet_and_a_title(tmp_path):
 def test_workbook_with_merged_cells(tmp_path):
     loans(4).set_index(["scenario", "decision", "group"]).to_excel(tmp_path / "a.xlsx")
     assert values(read(tmp_path / "a.xlsx"), *CORE) == ROWS
+
+
+@pytest.mark.parametrize(
+    "notes",
+    [
+        {"E3": "Check this"},
+        {"G2": "Check this", "G40": "Signed off"},
+        {"E1": "Exported on Monday"},
+        {"G1": "Notes", "G2": "One", "G30": "Two"},
+        {"XFD3": "Far off", "H9000": "Far down"},
+    ],
+)
+def test_workbook_with_notes_beside_the_table(tmp_path, notes):
+    book = openpyxl.load_workbook(workbook(tmp_path / "a.xlsx", data=[CORE, *ROWS]))
+    for place, note in notes.items():
+        book["data"][place] = note
+    book.save(tmp_path / "a.xlsx")
+    table = read(tmp_path / "a.xlsx")
+    assert values(table, *CORE) == ROWS
+    assert bool(notice(table, "beside_the_table")) == (len(notes) > 1)
+
+
+def test_cells_that_are_only_styled_are_not_visited(tmp_path, monkeypatch):
+    book = openpyxl.load_workbook(workbook(tmp_path / "a.xlsx", data=[CORE, *ROWS]))
+    for place in ("XFD1", "XFD5", "XFD1048576"):
+        book["data"][place].number_format = "0.00"
+    book["data"].merge_cells("A2:A3")
+    book.save(tmp_path / "a.xlsx")
+    seen, shown = [], sheets._shown
+    monkeypatch.setattr(sheets, "_shown", lambda cell: seen.append(cell) or shown(cell))
+    assert values(read(tmp_path / "a.xlsx"), *CORE) == ROWS
+    assert len(seen) == 4 * 9 - 1
+
+
+def test_workbook_whose_cells_do_not_say_where_they_are(tmp_path):
+    with (
+        zipfile.ZipFile(workbook(tmp_path / "a.xlsx", data=[CORE, *ROWS])) as old,
+        zipfile.ZipFile(tmp_path / "b.xlsx", "w") as new,
+    ):
+        for name in old.namelist():
+            new.writestr(name, re.sub(rb'<c r="\w+"', b"<c", old.read(name)))
+    assert values(read(tmp_path / "b.xlsx"), *CORE) == ROWS
+
+
+def unquoted(separator, texts, columns=CORE):
+    rows = loans(10).assign(rationale=[texts.get(n, f"Text {n}.") for n in range(20)])[columns]
+    lines = [columns, *rows.itertuples(False, None)]
+    return "".join(separator.join(line) + "\n" for line in lines), rows["rationale"].tolist()
+
+
+STRAY = [
+    {3: '"Strong file', 12: 'He is 6 foot 2"'},
+    {0: '"Strong file', 19: 'They call it fine"'},
+    {0: '"Strong file', 1: 'They call it fine"'},
+]
+
+
+@pytest.mark.parametrize("columns", [CORE, CORE[::-1], ["scenario", "rationale"]])
+@pytest.mark.parametrize("texts", [*STRAY, {2: '"Good" is the word', 5: '"Never closed'}])
+def test_quotes_in_an_unquoted_tsv_are_text(tmp_path, texts, columns):
+    content, expected = unquoted("\t", texts, columns)
+    table = read_bytes(tmp_path, content, need_groups=False)
+    assert values(table, "rationale") == expected
+    assert notice(table, "unquoted")
+
+
+@pytest.mark.parametrize("separator", ",;|")
+@pytest.mark.parametrize("texts", STRAY)
+def test_rows_between_stray_quotes_are_named_or_kept(tmp_path, texts, separator):
+    content, expected = unquoted(separator, texts)
+    first, last = texts
+    with pytest.raises(InputError, match=f"line {first + 2}: .* only on line {last + 2}, but"):
+        read_bytes(tmp_path, content)
+    expected[first] = ""
+    assert values(read_bytes(tmp_path, content, skip_broken=True), "rationale") == expected
+
+
+@pytest.mark.parametrize("separator", ",\t")
+def test_lines_as_wide_as_a_row_can_be_one_text(tmp_path, separator):
+    frame = loans(4)
+    frame.loc[2, "rationale"] = "Reasons:\npay, debt, age, rent".replace(",", separator)
+    table = read_bytes(tmp_path, frame.to_csv(index=False, sep=separator))
+    assert values(table, "rationale") == frame["rationale"].tolist()
+
+
+def test_a_nul_in_a_cell_is_no_sign_of_a_binary_file(tmp_path):
+    table = read_bytes(tmp_path, f"{HEADER}\na,f,no,Low\0 pay\na,m,no,Yes\n")
+    assert values(table, "rationale") == ["Low\0 pay", "Yes"]
 
 
 def test_workbook_with_two_likely_sheets(tmp_path):
@@ -196,7 +285,8 @@ TEXTS = st.lists(AWKWARD.map(lambda text: f"x{text}"), min_size=1, max_size=6)
 def test_any_text_survives_csv(tmp_path_factory, texts, separator, encoding):
     stream = io.StringIO()
     csv.writer(stream, delimiter=separator).writerows([CORE, *(["s", "g", "d", t] for t in texts)])
-    table = read_bytes(tmp_path_factory.getbasetemp(), stream.getvalue().encode(encoding))
+    content = stream.getvalue().encode(encoding)
+    table = read_bytes(tmp_path_factory.getbasetemp(), content, part="raw")
     assert values(table, "rationale") == texts
 
 
@@ -204,7 +294,7 @@ def test_any_text_survives_csv(tmp_path_factory, texts, separator, encoding):
 @given(TEXTS)
 def test_any_text_survives_jsonl(tmp_path_factory, texts):
     path = jsonl(tmp_path_factory.getbasetemp() / "rows", [{"rationale": text} for text in texts])
-    assert values(read(path, need_groups=False), "rationale") == texts
+    assert values(read(path, need_groups=False, part="raw"), "rationale") == texts
 
 
 @settings(max_examples=100)

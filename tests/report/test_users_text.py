@@ -39,6 +39,7 @@ def marked_up(tmp_path_factory):
     path = tmp_path_factory.mktemp("markup") / "[a](b) &amp; _c_.csv"
     data.to_csv(path, index=False)
     options = {"lexicons": {"own_terms": ["word"]}, "mask": ["<q>"], "discover": "all"}
+    options["part"] = "raw"
     return tables.audit(path, reference="a", system={"name": MARKUP, "<s>": MARKUP}, **options)
 
 

@@ -16,7 +16,14 @@ from explain_audit.options.validation import parse_option
 from explain_audit.options.values import Count
 from explain_audit.results.anonymous import without_text
 from explain_audit.results.derived import FOR_THE_REVIEWER, with_names_freed
-from explain_audit.results.examples import SIDES, cells_at, example_pairs, row_ids, status_pairs
+from explain_audit.results.examples import (
+    SIDES,
+    cells_at,
+    example_pairs,
+    row_ids,
+    status_pairs,
+    unscored_pairs,
+)
 from explain_audit.results.inputs import spare_result
 from explain_audit.results.result import ResultData
 from explain_audit.wording.figures import Row
@@ -42,7 +49,8 @@ def review(
     out : path, optional
         A `.csv` or `.xlsx` file to write the queue to.
     metrics : list of str, optional
-        Only the findings on these. The default is all, with gaps in refusals and errors.
+        Only the findings on these. The default is all, with gaps in refusals, errors and
+        unscored words.
     pairs : int
         How many for each finding: half typical and half extreme.
     largest_gaps : bool
@@ -83,10 +91,13 @@ def _examples(
     found = comparisons["verdict"] == "disparity"
     others = comparisons[~found & (comparisons["decision"] == POOLED) & largest_gaps]
     statuses = significant(result.rate_gaps, "status", result.plan.alpha)
-    statuses = statuses if metrics is None else statuses[:0]
+    unscored = result.unscored_gaps[result.unscored_gaps["q_value"] < result.plan.alpha]
+    if metrics is not None:
+        statuses, unscored = statuses[:0], unscored[:0]
     extreme = pairs - pairs // 2
     parts = [
         status_pairs(result, statuses, count=pairs).assign(kind="one side only"),
+        unscored_pairs(result, unscored, count=pairs),
         example_pairs(result, comparisons[found], typical=pairs // 2, extreme=extreme),
         example_pairs(result, others, typical=0, extreme=extreme).assign(kind="no finding"),
     ]
@@ -110,6 +121,7 @@ def _queue(result: ResultData, examples: pd.DataFrame) -> pd.DataFrame:
         name for name in ("name", "also_mask") if name in scores and (scores[name] != "").any()
     ]
     has = {"decision": plan.decision, "name": "name" in masks, "rationale": not plan.no_text}
+    has["unscored"] = "unscored" in scores
     columns = [*plan.by, "scenario", *plan.match, "group", *(name for name in has if has[name])]
     trailing = ["status", "also_mask"] if "also_mask" in masks else ["status"]
     return pd.DataFrame(

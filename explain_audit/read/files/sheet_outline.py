@@ -39,7 +39,7 @@ def outline_of(archive: Archive, title: str) -> Outline:
 
     xml = archive.read(_member_of(archive, title))
     merges = [(index(column), int(top), int(end)) for column, top, end in _MERGE.findall(xml)]
-    last_rows = dict(cell.groups() for cell in _FILLED_CELL.finditer(xml))
+    last_rows = {cell[1]: cell[2] for cell in _FILLED_CELL.finditer(xml)}
     if None in last_rows or not last_rows:
         return Outline(None, None, merges)
     return Outline(set(map(index, last_rows)), max(map(int, last_rows.values())), merges)
