@@ -12,7 +12,7 @@ from explain_audit.core.errors import InputError
 from explain_audit.core.files import cannot_write, replacing
 from explain_audit.core.rows import SCORED, Record, worst_status
 from explain_audit.providers.replies import Reply, stop_status
-from explain_audit.text.thinking import visible
+from explain_audit.text.markers import visible
 
 _ROW_START = b'{"id": "ea-'
 #: What a user changes to get replies from a model that gave none.

@@ -177,8 +177,8 @@ def _address(url: str, route: str) -> dict[str, Any]:
     {'base_url': 'http://host/v1', 'default_query': {'api-version': '1'}}
     """
     parts = urlsplit(url)
-    base = parts._replace(path=parts.path.rstrip("/").removesuffix(route), query="", fragment="")
-    return {"base_url": base.geturl(), "default_query": dict(parse_qsl(parts.query))}
+    base = f"{parts.scheme}://{parts.netloc}{parts.path.rstrip('/').removesuffix(route)}"
+    return {"base_url": base, "default_query": dict(parse_qsl(parts.query))}
 
 
 def _status_named_in(error: str) -> int:
