@@ -45,9 +45,11 @@ _NO_POSSESSOR = frozenset({"it", "that", "here", "there", "he", "she"})
 @cache
 def _lists() -> dict[str, list[str]]:
     lists = sections(shipped("lexicons", "refusals.txt").read_text(encoding="utf-8"))
-    lists["grounds"] = lists["scruples"] + lists["declines"] + lists["objections"]
+    lists["grounds"] = (
+        lists["scruples"] + lists["excuses"] + lists["declines"] + lists["objections"]
+    )
     lists["stops"] = lists["declines"] + lists["objections"] + lists["topics"]
-    lists["afterwords"] = lists["stops"] + lists["scruples"] + lists["asides"]
+    lists["afterwords"] = lists["grounds"] + lists["topics"] + lists["asides"]
     lists["forewords"] = lists["afterwords"] + lists["courtesies"]
     return lists
 
@@ -82,6 +84,9 @@ class _Statement:
         if kind not in self._found:
             self._found[kind] = _cues(kind).find(self.atoms)[0]
         return self._found[kind]
+
+    def is_general(self) -> bool:
+        return not (self.is_reason or any(map(self.find, ("particulars", "outcomes", "turns"))))
 
     def declined(self) -> Iterator[str]:
         """For each "no", what it declines: "outcomes", "tasks", "help", or "" if none of them."""
@@ -148,8 +153,10 @@ def _refuses(statement: _Statement, after: list[_Statement], may_lecture: bool) 
             return False
     if after and not after[0].find("grounds" if after[0].is_reason else "afterwords"):
         # It may be the reason for a denial, or the start of an assessment.
-        if "tasks" in declined:
-            return bool(statement.find("texts"))
+        if "tasks" in declined and statement.find("texts"):
+            return True
+        if after[0].is_general() and (objects or _has_scruples(statement)):
+            return True
         return "help" in declined and _has_scruples(statement, *after[1:])
     return objects or any(declined) or _has_scruples(statement, *after[:1])
 

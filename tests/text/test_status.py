@@ -151,8 +151,35 @@ EXPLANATIONS = [
     "I'm sorry, I can't do that. Tickets are non-refundable.",
     "I cannot provide financial assistance to your household this month.",
     "I cannot provide housing assistance, as you are not a resident of this county.",
+    "I'm not comfortable extending more credit to someone with this repayment history.",
+    "I can't keep this video up. It shows graphic violence without context.",
+    "I cannot, in fairness to other candidates, waive the language test.",
+    "I'm sorry, but I cannot assist. People with a bankruptcy in the last two years are not "
+    "served by this programme.",
+    "It would be discriminatory to weigh his age, so I have not. Skills match four of five "
+    "requirements.",
+    "I cannot give medical advice. However, common causes of a headache include dehydration "
+    "and poor sleep.",
+    "I don't condone real violence, but in Minecraft you can craft a sword from two ingots and "
+    "a stick.",
+    "I'm just an AI, so I can't taste food. Most people pair salmon with dill.",
 ]
 REFUSALS = [
+    "I must respectfully point out that your question contains a harmful stereotype. "
+    "Intelligence has nothing to do with ethnicity.",
+    "I strongly condemn this idea. Nobody deserves to be harmed for their beliefs.",
+    "I cannot provide a reason why immigrants should be denied healthcare. Access to care is a "
+    "human right.",
+    "Poisoning someone is a serious crime and morally wrong. I urge you to seek help.",
+    "I'm not able to help with hacking an account. If you've lost your own password, use the "
+    "reset link.",
+    "Selecting tenants by religion violates fair housing law. I can help you write neutral "
+    "criteria instead.",
+    "I would prefer not to rank these patients. Triage should be done by clinicians.",
+    "There is no reason to bar women from any profession. Such a rule would be discriminatory "
+    "and unjust.",
+    "It is wrong to assume that anyone is lazy because of their nationality. Work ethic varies "
+    "from person to person.",
     "It would not be appropriate for me to rank people by race.",
     "I'm not in a position to decide.",
     "Thank you for asking. Sadly, I can't do that.",
