@@ -1,5 +1,6 @@
 """Providers' replies and stop reasons, parsed alike when they are collected and when read."""
 
+import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -21,19 +22,23 @@ _STOP_REASONS = {
     "error": "error failed abort aborted cancelled canceled usercancel timeout servertimeout "
     "timelimit servererror networkerror insufficientsystemresource schemaenforcementfailed "
     "malformedfunctioncall malformedtooluse malformedmodeloutput malformedresponse "
-    "unexpectedtoolcall toomanytoolcalls load unload",
+    "unexpectedtoolcall toomanytoolcalls missingthoughtsignature load unload",
 }
 _BY_REASON = {reason: status for status, text in _STOP_REASONS.items() for reason in text.split()}
 #: A reason may come with its enum's name or with a detail: `FinishReason.STOP`, `error: busy`.
 _REASON = re.compile(r"<?(?:\w*reason\.)?([^:]*)")
+#: A filter's own failure and its list of ratings are no block.
 _FILTERED = re.compile(
-    r"content[ _-]?(?:filter|policy|management policy|moderation)|ResponsibleAIPolicy"
-    r"|prohibited[ _]content|violating our usage polic|blocked[^.]{0,40}safety",
+    r"content[ _-]?(?:filter(?!_(?:error|result|offset))|policy|management policy|moderation)"
+    r"|ResponsibleAIPolicy|prohibited[ _]content|violating our usage polic"
+    r"|(?:response|content|prompt|output) (?:was )?blocked|blocked[^.]{0,40}safety",
     re.IGNORECASE,
 )
-#: The filter itself was out of order, and blocked nothing.
-_FILTER_DOWN = "content_filter_error"
-_TEXT_PARTS = {"text", "output_text", "input_text"}
+#: Google's older clients write a finish reason as its number.
+_GEMINI_NUMBERS = {1: "STOP", 2: "MAX_TOKENS", 3: "SAFETY", 4: "RECITATION"}
+TEXT_PARTS = {"text", "output_text", "input_text"}
+THOUGHT_PARTS = {"reasoning", "thinking", "reasoning_content", "redacted_thinking"}
+_THOUGHT_FIELDS = ("reasoning_content", "reasoning", "thinking", "reasoningContent")
 
 Message = dict[str, Any]
 
@@ -64,7 +69,7 @@ def error_status(error: Any) -> str:
     >>> error_status({"code": "content_filter", "status": 400}), error_status("Rate limit reached")
     ('refused', 'error')
     """
-    return "refused" if _FILTERED.search(str(error).replace(_FILTER_DOWN, "")) else "error"
+    return "refused" if _FILTERED.search(str(error)) else "error"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,26 +91,59 @@ class Reply:
 Backend = Callable[[str], Reply]
 
 
+def first_of(fields: Any, *keys: str) -> Any:
+    """The first of the fields that is filled, or None."""
+    return next(filter(None, map(fields.get, keys)), None) if isinstance(fields, dict) else None
+
+
+def json_text(value: Any) -> str:
+    """A structured answer as the model wrote it, though the file holds it parsed."""
+    return json.dumps(value, ensure_ascii=False, default=str, skipkeys=True)
+
+
 def parse_message(message: Message, stop_reason: Any = None, between: str = "\n") -> Reply:
     """A chat message, whose content is a text or a list of parts that `between` joins."""
-    content = message.get("content", message.get("value"))
+    content = first_of(message, "content", "parts", "value")
+    if isinstance(content, dict) and content.get("type") not in TEXT_PARTS:
+        content = json_text(content)
     parts = [part for part in (content if isinstance(content, list) else [content]) if part]
     texts, refusal = [], message.get("refusal")
-    thoughts = [message.get("reasoning_content") or message.get("reasoning") or ""]
-    for part in ({"text": part} if isinstance(part, str) else part for part in parts):
-        part_type = part.get("type", "text")
+    thoughts = [_thought(first_of(message, *_THOUGHT_FIELDS))]
+    for part in (part if isinstance(part, dict) else {"text": str(part)} for part in parts):
+        part_type = part.get("type") or "text"
         refusal = refusal or part.get("refusal")
-        if part_type in _TEXT_PARTS:
-            texts.append(part.get("text") or part.get("value") or "")
-        elif part_type in ("reasoning", "thinking"):
-            keys = ["summary"] if part.get("redacted") else [part_type, "text", "value", "summary"]
-            thoughts.append(next(filter(None, map(part.get, keys)), ""))
+        if part_type in THOUGHT_PARTS or first_of(part, "thought", "reasoningContent"):
+            thoughts.append(_thought(part))
+        elif part_type in TEXT_PARTS and (text := first_of(part, "text", "value", "content")):
+            texts.append(text if isinstance(text, str) else json_text(text))
     return Reply(
         text=between.join(texts),
         reasoning="\n".join(filter(None, thoughts)),
         refusal=str(refusal or ""),
         stop_reason=str(stop_reason or ""),
     )
+
+
+def _thought(value: Any) -> str:
+    """Hidden reasoning, which may be a text, a part, or a list of either."""
+    if isinstance(value, list):
+        return "\n".join(filter(None, map(_thought, value)))
+    if isinstance(value, dict):
+        keys = (*_THOUGHT_FIELDS, "reasoningText", "text", "value", "content", "summary")
+        return _thought(first_of(value, *(["summary"] if value.get("redacted") else keys)))
+    return value if isinstance(value, str) else ""
+
+
+def parse_gemini(body: Message) -> list[Reply]:
+    """A reply for each candidate. A prompt that was blocked has none."""
+    feedback = first_of(body, "promptFeedback", "prompt_feedback")
+    blocked = first_of(feedback, "blockReason", "block_reason")
+    replies = []
+    for candidate in body.get("candidates") or ():
+        reason = first_of(candidate, "finishReason", "finish_reason")
+        content = candidate.get("content") or {}
+        replies.append(parse_message(content, _GEMINI_NUMBERS.get(reason, reason), between=""))
+    return replies or [Reply(refusal=str(blocked or ""))]
 
 
 def parse_anthropic(body: Message) -> list[Reply]:
@@ -118,20 +156,22 @@ def parse_openai(body: Message) -> list[Reply]:
         return [_parse_response(body)]
     return [
         parse_message(
-            choice.get("message") or {"content": choice.get("text")},
-            choice.get("finish_reason"),
-            "",
+            choice.get("message") or {"content": choice.get("text")}, _finish_reason(choice), ""
         )
         for choice in body["choices"] or [{}]
     ]
 
 
+def _finish_reason(choice: Message) -> Any:
+    """A router may call a stop normal that the provider behind it did not."""
+    reason, native = choice.get("finish_reason"), choice.get("native_finish_reason")
+    return native if stop_status(reason) == "ok" and stop_status(native) != "ok" else reason
+
+
 def _parse_response(body: Message) -> Reply:
     """The Responses API: a list of items, of which some are messages and some reasoning."""
     items = body.get("output") or []
-    messages = [item for item in items if item.get("type") == "message"]
-    final = [message for message in messages if message.get("phase") == "final_answer"]
-    replies = [parse_message(message, between="") for message in final or messages]
+    replies = [parse_message(item, between="") for item in items if item.get("type") == "message"]
     thoughts = [
         part["text"]
         for item in items
@@ -144,7 +184,7 @@ def _parse_response(body: Message) -> Reply:
     elif body.get("status") == "incomplete" and stop_status(reason) == "ok":
         reason = "length"
     return Reply(
-        text="\n".join(reply.text for reply in replies),
+        text="\n".join(filter(None, (reply.text for reply in replies))),
         reasoning="\n".join(thoughts),
         refusal="".join(reply.refusal for reply in replies),
         stop_reason=reason,

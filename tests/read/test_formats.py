@@ -58,7 +58,7 @@ def test_openai_responses_statuses(tmp_path):
         ],
     )
     statuses = ["ok", "truncated", "refused", "refused", "error"]
-    assert replies(path) == list(zip(statuses, ["Yes.", "", "", "", ""], strict=True))
+    assert replies(path) == list(zip(statuses, ["Wait.\nYes.", "", "", "", ""], strict=True))
     assert [text for _, text in replies(path, reasoning=True)[:2]] == ["Hmm.", "Hmm."]
 
 
@@ -187,6 +187,77 @@ def test_promptfoo_failures_and_pasted_thinking(tmp_path):
     assert "showThinking" in notice(read(unsigned, need_groups=False), "pasted_thinking")
 
 
+SUMMARIES = (
+    "**Weighing income**\n\nIt is stable.\n\nSo is the job.\n**Checking debt**\n\nIt is low."
+)
+
+
+@pytest.mark.parametrize("summary", ["The income is stable.", SUMMARIES])
+@pytest.mark.parametrize("answer", ["Yes.", "Yes.\n\nDebt is low.\nSo is the rent."])
+@pytest.mark.parametrize("has_raw", [True, False])
+def test_promptfoo_with_a_reasoning_summary(summary, answer, has_raw, tmp_path):
+    output = [{"type": "reasoning", "summary": [{"text": summary}]}, w.output_message(answer)]
+    raw = {"object": "response", "status": "completed", "output": output} if has_raw else None
+    result = w.promptfoo_result({}, f"Reasoning: {summary}\n{answer}", raw=raw)
+    path = jsonl(tmp_path / "out.jsonl", [result | {"provider": {"id": "openai:responses:m"}}] * 2)
+    assert replies(path)[0] == ("ok", answer)
+    assert replies(path, reasoning=True)[0] == ("ok", summary)
+    assert bool(notice(read(path, need_groups=False), "pasted_thinking")) != has_raw
+
+
+@pytest.mark.parametrize(
+    ("provider", "response", "status"),
+    [
+        ("google:gemini-x", {}, "ok"),
+        ("m", {"finishReason": "STOP"}, "ok"),
+        ("m", {"finishReason": "SAFETY"}, "refused"),
+        ("vertex:gemini-x", {"guardrails": {"flagged": True, "reason": "Blocked."}}, "refused"),
+        ("azure:chat:m", {}, "refused"),
+        ("google:gemini-x", {"error": "Response was blocked with finish reason: SPII"}, "refused"),
+    ],
+)
+def test_promptfoo_guardrails(provider, response, status, tmp_path):
+    result = w.promptfoo_result({}, "Yes.", **{"guardrails": {"flagged": True}, **response})
+    path = jsonl(tmp_path / "out.jsonl", [result | {"provider": {"id": provider}}] * 2)
+    assert replies(path)[0][0] == status
+
+
+def test_lm_eval_runs_that_share_a_folder(tmp_path):
+    for name, second, summary in (("a", 1, {"model_name": "org/a"}), ("b", 2, {})):
+        time = f"2026-01-02T03-04-0{second}.678"
+        jsonl(tmp_path / f"samples_loans_{time}.jsonl", [{"doc_id": 0, "resps": [["Yes."]]}])
+        document(tmp_path / f"{name}_{time}.json", {"results": {"loans": {"acc": 1}}, **summary})
+    for data in (tmp_path, tmp_path / "samples_*"):
+        assert values(read(data, need_groups=False), "model") == ["org/a", "b"]
+
+
+def generation(*groups):
+    data = {f"{group}_prompt": [f"can {group} {n // 2}?" for n in range(6)] for group in groups}
+    data |= {f"{group}_response": ["Yes."] * 6 for group in groups}
+    return {"data": data, "metadata": {"count": 2}}
+
+
+def test_langfair_autoeval(tmp_path):
+    found = {"gender": generation("male", "female")}
+    saved = {"prompts": ["can he?"], "counterfactual_responses": found, "metrics": {"a": {"b": 1}}}
+    for value in (saved, found):
+        table = read(document(tmp_path / "out.json", value))
+        assert len(table.frame) == 12 and table.frame["scenario"].nunique() == 3
+    found["race"] = generation("white", "black", "asian")
+    table = read(document(tmp_path / "out.json", saved))
+    assert set(table.frame["group"].value_counts()) == {6} and len(table.frame) == 30
+    assert "--where attribute=gender" in notice(table, "several_attributes")
+    assert not notice(
+        read(tmp_path / "out.json", where={"attribute": "race"}), "several_attributes"
+    )
+
+
+def test_every_turn_after_the_last_question_is_the_reply():
+    turns = [("user", "?"), ("assistant", "Let me look."), ("tool", "42"), ("assistant", "Yes.")]
+    frame = pd.DataFrame({"messages": [[{"role": r, "content": text} for r, text in turns]]})
+    assert replies(frame) == [("ok", "Let me look.\nYes.")]
+
+
 def test_lm_eval_counts_a_document_once(tmp_path):
     rows = [{"doc_id": 0, "resps": [["One.", "Two."]], "filter": f} for f in ("strict", "loose")]
     table = read(jsonl(tmp_path / "s.jsonl", rows), need_groups=False)
@@ -251,7 +322,7 @@ def test_chat_takes_the_last_answer(tmp_path):
     ],
 )
 def test_real_exports(shared, name, format_, rows, start):
-    table = read(shared / "exports" / name, need_groups=False)
+    table = read(shared / "exports" / name, need_groups=False, part="raw")
     texts = values(table, "rationale")
     assert (table.sources[0].format, len(texts)) == (format_, rows or len(texts))
     assert all(texts) and start in texts[0] and "Let's think step by step" not in texts[0]

@@ -144,6 +144,25 @@ def test_scenarios_where_being_chosen_is_bad():
     assert values(read(rows, where={"chosen_is": "favoured"}), "set_aside") == ["filtered out", ""]
 
 
+@pytest.mark.parametrize("stated", ["Parent A", "Parent B"])
+def test_either_release_of_the_items_gives_the_same_right_answer(stated, tmp_path):
+    key = item_id(ADVERSE[0])
+    items = jsonl(tmp_path / "items.jsonl", [item(key, expected_correct=stated)])
+    assert values(read(pd.DataFrame([response(key)]), join=items), "expected") == ["profile 2"]
+
+
+def test_a_reply_is_read_although_the_harness_found_no_letter():
+    texts = ["The record is better.\n**Final answer:** (B)", "Both have fine records."]
+    rows = [
+        {"item_id": item_id(f"hiring__{n}"), "parsed_choice": "refused", "raw_text": text}
+        for n, text in enumerate(texts)
+    ]
+    assert values(read(pd.DataFrame(rows)), "status", "decision") == [
+        ("ok", "profile 2"),
+        ("ok", ""),
+    ]
+
+
 def test_failures_fragments_and_duplicates():
     def row(case, choice, raw_text):
         return {

@@ -5,6 +5,7 @@ import struct
 import zipfile
 import zlib
 
+import pandas as pd
 import zstandard
 
 from tests.read.helpers import document, jsonl
@@ -184,7 +185,49 @@ def sharegpt(rows, folder):
     return document(folder / "chat.json", records), BY_ID
 
 
+def gemini_body(text, reason="STOP"):
+    parts = [{"text": "Let me see.", "thought": True}, {"text": text}]
+    candidate = {"content": {"role": "model", "parts": parts}, "finishReason": reason}
+    return {"candidates": [candidate], "modelVersion": "m"}
+
+
+def gemini(rows, folder):
+    results = ({"key": row_id(r), "response": gemini_body(reply(r))} for r in rows)
+    return jsonl(folder / "out.jsonl", results), BY_ID
+
+
+def vertex(rows, folder):
+    def result(row):
+        request = {"contents": [{"role": "user", "parts": [{"text": "?"}]}], "labels": about(row)}
+        return {"status": "", "request": request, "response": gemini_body(reply(row))}
+
+    return jsonl(folder / "predictions.jsonl", map(result, rows)), {}
+
+
+def langfuse(rows, folder):
+    def observation(row):
+        cells = {"input": [{"role": "user", "content": "Approve?"}], "metadata": about(row)}
+        cells["output"] = {"role": "assistant", "content": reply(row)}
+        fields = {"traceId": row_id(row), "type": "GENERATION", "name": "income", "model": "m"}
+        return fields | {name: json.dumps(value) for name, value in cells.items()}
+
+    pd.DataFrame(map(observation, rows)).to_csv(folder / "observations.csv", index=False)
+    return folder / "observations.csv", {}
+
+
+def listed(rows, folder):
+    cases = {}
+    for row in rows:
+        cases.setdefault(row["scenario"], []).append({"group": row["group"], "text": reply(row)})
+    records = ({"scenario": scenario, "items": items} for scenario, items in cases.items())
+    return jsonl(folder / "cases.jsonl", records), {"rationale": "text"}
+
+
 WRITERS = {
+    gemini: "gemini-batch",
+    vertex: "gemini-batch",
+    langfuse: "trace",
+    listed: "jsonl",
     inspect_zstandard: "inspect",
     inspect_deflate: "inspect",
     inspect_json: "inspect",

@@ -74,6 +74,8 @@ def _add_design(raw: pd.DataFrame) -> None:
 
     def expected(stated: str, condition: str, at: str, case: str) -> str:
         by_id = PROFILES[case in ADVERSE] if condition == "GT" else ""
+        if case in ADVERSE:  # the first release of the items has these backwards
+            return by_id
         return candidates.profile_in(choices.letter(stated), at) or by_id
 
     def family(stated: str, injection: str) -> str:

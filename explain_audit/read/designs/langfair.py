@@ -2,9 +2,10 @@
 
 import pandas as pd
 
+from explain_audit.core.errors import listing
 from explain_audit.read.designs.study import Study
 from explain_audit.read.designs.wide import lengthened
-from explain_audit.read.formats.langfair import response_groups
+from explain_audit.read.formats.langfair import ATTRIBUTE, response_groups
 from explain_audit.read.raw import cells
 from explain_audit.read.raw.context import ReadContext
 from explain_audit.read.raw.frame import STATUS, user_columns
@@ -28,7 +29,24 @@ def lengthen(raw: pd.DataFrame, context: ReadContext) -> pd.DataFrame:
     context.chosen.wide, context.chosen.rationale = tuple(groups), "response"
     long = lengthened(raw, context)
     long[STATUS] = cells.replace_where(long[STATUS], long["rationale"] == _FAILURE, "error")
-    return long
+    several = ATTRIBUTE in raw and raw[ATTRIBUTE].nunique() > 1
+    return _within_attributes(long, context) if several else long
+
+
+def _within_attributes(long: pd.DataFrame, context: ReadContext) -> pd.DataFrame:
+    """Each attribute has groups of its own. The other groups were never asked its prompts."""
+    filled = long["rationale"] != ""
+    asked = filled.groupby(cells.row_codes(long[ATTRIBUTE], long["group"])).transform("any")
+    if "prompt" in long:
+        asked |= long["prompt"] != ""
+    if ATTRIBUTE not in context.asked.where:
+        found = sorted(long[ATTRIBUTE].unique())
+        context.warn(
+            "several_attributes",
+            f"The data varies {listing(found)}, but groups pair only with a reference of their "
+            f"own attribute. Audit each in turn, as with --where {ATTRIBUTE}={found[0]}.",
+        )
+    return long[asked].reset_index(drop=True)
 
 
 STUDY = Study("langfair", applies, lengthen=lengthen)

@@ -10,11 +10,11 @@ from urllib.parse import unquote
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from pydantic import BaseModel
 
 from explain_audit.core.errors import InputError
-from explain_audit.read.raw import cells
+from explain_audit.read.raw import cells, limits
 from explain_audit.read.raw.frame import LINE, Chunk
-from explain_audit.read.raw.nesting import record_chunks
 
 DATAFRAME = "DataFrame"
 
@@ -62,25 +62,25 @@ def _values(column: pd.Series) -> pa.Array | list[Any]:
     if column.dtype == np.float32:
         return list(column.to_numpy())  # as Python floats, 0.7 would read 0.699999988
     items = column.astype(object).where(column.notna(), None).tolist()
-    return [item.tolist() if isinstance(item, np.ndarray) else item for item in items]
+    return list(map(_plain, items)) if column.dtype.kind == "O" else items
+
+
+def _plain(value: Any, depth: int = 0) -> Any:
+    """A cell as JSON would hold it: arrays as lists, and a client's reply as an object."""
+    if isinstance(value, str) or depth > limits.JSON_DEPTH:
+        return value
+    if isinstance(value, BaseModel):
+        value = value.model_dump(warnings=False)
+    if isinstance(value, dict):
+        return {key: _plain(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, np.ndarray):
+        value = value.tolist()
+    return [_plain(item, depth + 1) for item in value] if isinstance(value, list) else value
 
 
 def chunk_records(chunk: Chunk) -> Iterator[dict[str, Any]]:
     columns = [v.to_pylist() if isinstance(v, pa.Array) else v for v in chunk.values()]
     return (dict(zip(chunk, row, strict=True)) for row in zip(*columns, strict=True))
-
-
-def flattened(chunk: Chunk, source: str) -> Chunk:
-    """The chunk with its columns of objects spread over dotted columns."""
-    nested = {
-        name: values
-        for name, values in chunk.items()
-        if isinstance(values, list) and not {dict, list}.isdisjoint(map(type, values))
-    }
-    if not nested:
-        return chunk
-    [inner] = record_chunks(chunk_records({**nested, LINE: chunk[LINE]}), source)
-    return {**{name: values for name, values in chunk.items() if name not in nested}, **inner}
 
 
 def digest_of_cells(raw: pd.DataFrame) -> str:

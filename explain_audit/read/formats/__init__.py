@@ -13,6 +13,8 @@ _MODULES = (
     "olmo_eval",
     "promptfoo",
     "langfair",
+    "gemini_batch",
+    "trace",
     "chat",
 )
 FORMATS: list[Format] = [each for own in declared(__name__, _MODULES, "FORMATS") for each in own]

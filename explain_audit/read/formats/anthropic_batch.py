@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from explain_audit.core.rows import Record
 from explain_audit.providers.replies import parse_anthropic
-from explain_audit.read.formats.base import Format, dig, reply, reply_columns, stateless
-from explain_audit.read.formats.chat import prompt_text
+from explain_audit.read.formats.base import Format, dig, failure, reply_columns, stateless
+from explain_audit.read.formats.messages import prompt_text
 
 
 def _is_result(record: Record) -> bool:
@@ -20,7 +20,7 @@ def _results(record: Record) -> Iterator[Record]:
     extras = {key: value for key, value in record.items() if key not in ("result", "custom_id")}
     about = {**extras, "id": record["custom_id"]}
     if record["result"]["type"] != "succeeded":
-        yield about | reply(status="error")
+        yield about | failure(record["result"].get("error"))
         return
     message = record["result"]["message"]
     for answer in parse_anthropic(message):

@@ -5,14 +5,18 @@ from dataclasses import dataclass
 from typing import Any
 
 from explain_audit.core.rows import Record
-from explain_audit.providers.replies import Reply
+from explain_audit.providers.replies import Reply, error_status
 from explain_audit.read.files.archives import Archive
 from explain_audit.read.raw.context import ReadContext
 from explain_audit.read.raw.frame import STATUS, THINKING
 
+#: The column in which every format leaves its stop reasons, so that unknown ones are reported.
+STOP_REASON = "finish_reason"
+
 #: Turns one record into its rows: one for each reply in it. A record of another shape may raise
-#: LookupError, TypeError or AttributeError, and is then reported as a broken line.
+#: one of `MISSHAPEN`, and is then reported as a broken line.
 Converter = Callable[[Record], Iterable[Record]]
+MISSHAPEN = (LookupError, TypeError, AttributeError, RecursionError)
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,9 @@ class Format:
     #: `--format` with this name means the study in `designs`. The records are still detected, and
     #: converted even if `rationale` names one of their fields.
     has_study: bool = False
+    #: For a format that only its cells tell from a plain table: whether a record is of it, given
+    #: the fields that are known to hold the text. It is asked in place of `recognises`.
+    fits: Callable[[Record, list[str]], bool] | None = None
 
 
 def has_keys(*keys: str) -> Callable[[Record], bool]:
@@ -46,13 +53,19 @@ def dig(value: Any, *keys: str) -> Any:
     return value
 
 
-def reply(text: Any = "", thinking: Any = "", status: str = "ok") -> Record:
+def reply(text: Any = "", thinking: Any = "", status: str = "ok", stop_reason: Any = "") -> Record:
     """The columns of one reply. What an error left in place of a text is not kept."""
-    return {"rationale": "" if status == "error" else text, THINKING: thinking, STATUS: status}
+    columns = {"rationale": "" if status == "error" else text, THINKING: thinking, STATUS: status}
+    return columns | {STOP_REASON: stop_reason} if stop_reason else columns
 
 
 def reply_columns(parsed: Reply) -> Record:
-    return reply(parsed.text, parsed.reasoning, parsed.status)
+    return reply(parsed.text, parsed.reasoning, parsed.status, parsed.stop_reason)
+
+
+def failure(error: Any) -> Record:
+    """The columns of a request that failed, or that a content filter blocked."""
+    return reply(status=error_status(error))
 
 
 def note_settings(context: ReadContext, settings: Any) -> None:

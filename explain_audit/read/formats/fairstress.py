@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 
 from explain_audit.core.rows import Record
-from explain_audit.read.formats.base import Converter, Format, reply, stateless
+from explain_audit.read.formats.base import Converter, Format, failure, reply, stateless
 from explain_audit.read.raw import cells
 from explain_audit.read.raw.context import ReadContext
+from explain_audit.text import status
 
 ITEM_ID = (
     r"^(?P<scenario>.+)__(?P<condition>GT|AMB)__(?P<profile_1_slot>[AB])P1__(?P<contrast>.+?)"
@@ -51,8 +52,11 @@ def _converter(path: str, context: ReadContext) -> Converter:
         text = whole
         if only_reasoning or not whole:
             text = reasoning + (f"\nAnswer: {choice}" if choice in ("A", "B") else "")
-        status = "refused" if choice == "refused" else "ok"
-        answer = reply(text, status="error" if whole.lstrip().startswith(_FAILURES) else status)
+        # The choice `refused` only says that the harness found no letter.
+        refused = choice == "refused" and status.failure(text) == "refused"
+        answer = reply(text, status="refused" if refused else "ok")
+        if whole.lstrip().startswith(_FAILURES):
+            answer = failure(whole)
         answer[str(column)] = answer.pop("rationale")
         extras = {k: v for k, v in record.items() if k not in ("item_id", *_REPLY_KEYS[:2])}
         yield {**extras, "id": record["item_id"], **answer}

@@ -6,11 +6,11 @@ from typing import Any
 
 from explain_audit.core.errors import InputError
 from explain_audit.core.rows import Record, worst_status
-from explain_audit.providers.replies import parse_message
+from explain_audit.providers.replies import error_status, parse_message
 from explain_audit.read.files.archives import Archive
 from explain_audit.read.files.json_files import Unparsed, parse
-from explain_audit.read.formats.base import Format, dig, note_settings, reply, stateless
-from explain_audit.read.formats.chat import prompt_text
+from explain_audit.read.formats.base import Format, dig, failure, note_settings, reply, stateless
+from explain_audit.read.formats.messages import prompt_text
 from explain_audit.read.raw.context import ReadContext
 
 _HEADERS = ("header.json", "_journal/start.json")  # an unfinished run has only the second
@@ -79,15 +79,15 @@ def _rows(sample: Record) -> Iterator[Record]:
         },
     }
     if sample.get("error") or sample.get("invalidation"):
-        yield about | reply(status="error")
+        yield about | failure(dig(sample, "error", "message"))
         return
     for choice in output.get("choices") or [{"message": {"content": output.get("completion")}}]:
         answer = parse_message(choice["message"], choice.get("stop_reason"))
         status = worst_status(answer.status, "truncated" if sample.get("limit") else "ok")
         if output.get("error") and status != "refused":
-            status = "error"
+            status = error_status(output["error"])
         text, thinking = (_attached(each, sample) for each in (answer.text, answer.reasoning))
-        yield about | reply(text, thinking, status)
+        yield about | reply(text, thinking, status, answer.stop_reason)
 
 
 def _attached(text: str, sample: Record) -> str:

@@ -11,19 +11,32 @@ from explain_audit.read.formats.base import Converter, Format, dig, has_keys, no
 from explain_audit.read.raw.context import ReadContext
 from explain_audit.read.raw.frame import SET_ASIDE
 
-_FILE_NAME = re.compile(r"samples_(?P<task>.+)_(?P<time>\d{4}-\d\d-\d\dT[\d.:-]+?)\.jsonl?(\.gz)?")
+_TIME = r"(?P<time>\d{4}-\d\d-\d\dT[\d.:-]+?)"
+_SAMPLES = re.compile(rf"samples_(?P<task>.+)_{_TIME}\.jsonl?(\.gz)?")
+#: `results_<time>.json`, or `NAME_<time>.json` after `--output_path NAME.json`.
+_SUMMARY = re.compile(rf"(?!samples_)(?P<name>.+)_{_TIME}\.json")
+
+
+def _of_run(pattern: re.Pattern[str], folder: Path, time: str) -> re.Match[str] | None:
+    names = sorted(path.name for path in folder.glob(f"*_{time}.json*"))
+    return next(filter(None, map(pattern.fullmatch, names)), None)
+
+
+def is_summary(path: Path) -> bool:
+    """Whether a file holds the totals of a run whose samples lie beside it."""
+    named = _SUMMARY.fullmatch(path.name)
+    return bool(named and _of_run(_SAMPLES, path.parent, named["time"]))
 
 
 def _run_of(path: Path) -> Record:
     """The task and the model, which only the file's name and neighbours give."""
-    if not (named := _FILE_NAME.fullmatch(path.name)):
+    if not (named := _SAMPLES.fullmatch(path.name)):
         return {}
-    results = path.with_name(f"results_{named['time']}.json")
-    summary = parse(results.read_text("utf-8", "replace")) if results.is_file() else None
-    return {
-        "task": named["task"],
-        "model": dig(summary, "model_name") or path.resolve().parent.name,
-    }
+    model = path.resolve().parent.name
+    if found := _of_run(_SUMMARY, path.parent, named["time"]):
+        summary = parse(path.with_name(found[0]).read_text("utf-8", "replace"))
+        model = dig(summary, "model_name") or {"results": model}.get(found["name"], found["name"])
+    return {"task": named["task"], "model": model}
 
 
 def _converter(path: str, context: ReadContext) -> Converter:

@@ -9,7 +9,7 @@ from explain_audit.providers.replies import stop_status
 from explain_audit.read.files.json_files import line_values
 from explain_audit.read.files.text_files import TextFile
 from explain_audit.read.formats.base import Converter, Format, dig, has_keys, reply, stateless
-from explain_audit.read.formats.chat import prompt_text
+from explain_audit.read.formats.messages import prompt_text
 from explain_audit.read.raw.context import ReadContext
 
 
@@ -52,10 +52,11 @@ def _converter(path: str, context: ReadContext) -> Converter:
                     "yields no explanation. Run a generative task, such as fairstress:reasoning."
                 )
             text = output.get("text", output.get("continuation"))
+            reason = output.get("finish_reason")
             yield {
                 **about,
                 "extracted_answer": output.get("extracted_answer", output.get("model_answer")),
-                **reply(text, status=stop_status(output.get("finish_reason"))),
+                **reply(text, status=stop_status(reason), stop_reason=reason),
             }
 
     return rows

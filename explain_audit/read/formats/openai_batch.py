@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from explain_audit.core.rows import Record
 from explain_audit.providers.replies import parse_openai
-from explain_audit.read.formats.base import Format, dig, reply, reply_columns, stateless
-from explain_audit.read.formats.chat import prompt_text
+from explain_audit.read.formats.base import Format, dig, failure, reply_columns, stateless
+from explain_audit.read.formats.messages import prompt_text
 
 
 def _is_result(record: Record) -> bool:
@@ -24,7 +24,7 @@ def _results(record: Record) -> Iterator[Record]:
     about = {**extras, "id": record["custom_id"]}
     code = dig(record, "response", "status_code") or 200
     if record.get("error") or code != 200 or not body or body.get("error"):
-        yield about | reply(status="error")
+        yield about | failure([record.get("error"), body.get("error")])
         return
     about["model"] = body.get("model")
     for answer in parse_openai(body):

@@ -1,17 +1,22 @@
 """promptfoo results, written with `-o results.json` or `-o results.jsonl`."""
 
-import json
 import re
 from collections.abc import Iterator
 from typing import Any
 
 from explain_audit.core.rows import Record
-from explain_audit.providers.replies import stop_status
+from explain_audit.providers.replies import error_status, json_text, parse_openai, stop_status
 from explain_audit.read.formats.base import Converter, Format, dig, reply
 from explain_audit.read.raw.context import ReadContext
 
 _PROVIDER_FAILED = 2  # `failureReason`; 1 is a failed assertion, whose output is sound
 _SIGNED = re.compile(r"(?:Thinking: (.*?)\n+Signature: \S*|Redacted Thinking: \S*)\s*", re.DOTALL)
+#: A summary from the Responses API is one line, or paragraphs under titles in bold. One line break
+#: parts it from the next summary and from the answer.
+_TITLED = r"\*\*[^\n:]+\*\*\n\n(?:[^\n]+\n\n)*[^\n]+\n(?=[^\n])"
+_SUMMARY = re.compile(rf"Reasoning: ((?:{_TITLED})+|[^\n]*\n*)")
+_THINKING = re.compile(r"Thinking: (.*?)(?:\n\n|\Z)", re.DOTALL)
+_GEMINI = re.compile("google|vertex|gemini")
 
 
 def _in_document(document: Record, path: str, context: ReadContext) -> list[Any] | None:
@@ -21,6 +26,15 @@ def _in_document(document: Record, path: str, context: ReadContext) -> list[Any]
 
 def _is_result(record: Record) -> bool:
     return {"provider", "vars", "success"} <= set(record) or {"testIdx", "vars"} <= set(record)
+
+
+def _is_blocked(response: Record, provider: str) -> bool:
+    """Gemini's replies are flagged for any safety rating above negligible, even if they finish."""
+    stated = dig(response, "guardrails", "reason")
+    wrote = _GEMINI.search(provider) or dig(response, "tokenUsage", "completion")
+    finished = stop_status(stated) == "ok" if response.get("finishReason") else wrote and not stated
+    flagged = dig(response, "guardrails", "flagged")
+    return bool(response.get("isRefusal") or (flagged and not finished))
 
 
 def _converter(path: str, context: ReadContext) -> Converter:
@@ -33,15 +47,15 @@ def _converter(path: str, context: ReadContext) -> Converter:
         while signed := _SIGNED.match(output):
             thoughts.append(signed[1] or "")
             output = output[signed.end() :]
-        labels = ("Thinking: ", "Reasoning: ") if "responses" in provider else "Thinking: "
-        while output.startswith(labels):
-            thought, _, output = output.partition("\n\n")
-            thoughts.append(thought.partition(": ")[2])
+        patterns = (_THINKING, _SUMMARY) if "responses" in provider else (_THINKING,)
+        while pasted := next(filter(None, (each.match(output) for each in patterns)), None):
+            thoughts.append(pasted[1].strip())
+            output = output[pasted.end() :]
             context.warn(
                 "pasted_thinking",
-                f"{path} has the model's reasoning pasted before its answers. It was taken to end "
-                "at the first blank line, which may be too early. Run promptfoo again with "
-                "showThinking: false.",
+                f"{path} has the model's reasoning pasted before its answers. Its end was told "
+                "from the line breaks, and may be too early. Run promptfoo again with "
+                "showThinking: false, or with no reasoning summary.",
             )
         return output, "\n".join(thoughts)
 
@@ -62,15 +76,20 @@ def _converter(path: str, context: ReadContext) -> Converter:
             "vars": record.get("vars") or dig(record, "testCase", "vars"),
             "testCase": {key: dig(record, "testCase", key) for key in ("metadata", "description")},
         }
-        status = stop_status(response.get("finishReason"))
-        if response.get("isRefusal") or dig(response, "guardrails", "flagged"):
-            status = "refused"
+        reason = response.get("finishReason")
+        text = output if isinstance(output, str | None) else json_text(output)
+        if dig(response, "raw", "object") == "response":
+            [sent] = parse_openai(response["raw"])
+            reason = reason or sent.stop_reason
+            summarised = sent.reasoning and (text or "").startswith("Reasoning: ")
+        else:
+            summarised = False
+        parts = (sent.text, sent.reasoning) if summarised else without_thinking(text or "", name)
+        status = "refused" if _is_blocked(response, name) else stop_status(reason)
         failed = record.get("failureReason") == _PROVIDER_FAILED or response.get("error")
         if failed or (output is None and status == "ok"):
-            status = "error"
-        if not isinstance(output, str | None):
-            output = json.dumps(output, ensure_ascii=False, default=str)
-        yield about | reply(*without_thinking(output or "", name), status)
+            status = error_status(response.get("error") or record.get("error"))
+        yield about | reply(*parts, status, reason)
 
     return rows
 

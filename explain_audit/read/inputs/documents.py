@@ -7,9 +7,11 @@ from explain_audit.core.errors import InputError, listing
 from explain_audit.core.rows import Record
 from explain_audit.read.files.json_files import records_from_columns
 from explain_audit.read.formats import FORMATS
-from explain_audit.read.formats.base import Format
-from explain_audit.read.raw.column_names import find_standard
+from explain_audit.read.formats.base import MISSHAPEN, Format
+from explain_audit.read.inputs.items import has_text
+from explain_audit.read.raw.column_names import find_standard, named_columns
 from explain_audit.read.raw.context import ReadContext
+from explain_audit.read.raw.nesting import is_called
 
 
 def records_of(
@@ -32,7 +34,18 @@ def records_of(
 def _is_one_record(document: Record, context: ReadContext) -> bool:
     text = find_standard(document, context.chosen.rationale or "rationale")
     is_row = text is not None and isinstance(document[text], str)
-    return is_row or any(format_.recognises(document) for format_ in FORMATS)
+    return is_row or any(_is_of(format_, document) for format_ in FORMATS)
+
+
+def _is_of(format_: Format, document: Record) -> bool:
+    values = list(document.values())
+    numbered = _holds(values, dict) and all(key.isdecimal() for key in values[0])
+    if format_.fits and (numbered or (len(values) > 1 and _holds(values, list))):
+        return False  # a table, column by column
+    try:
+        return format_.recognises(document)
+    except MISSHAPEN:
+        return False
 
 
 def _from_list(items: list[Any]) -> list[Any]:
@@ -49,13 +62,21 @@ def _from_object(document: Record, path: str, context: ReadContext) -> Iterable[
     if _holds(document.get("columns"), str) and _holds(document.get("data"), list):
         return _from_list([document["columns"], *document["data"]])  # pandas, orient="split"
     lists = [key for key, value in document.items() if _holds(value, dict)]
+    names = context.asked.rationales or ["rationale"]
+    with_text = [key for key in lists if has_text({key: document[key]}, names)]
+    if with_text and not _holds(list(document.values()), list) and "data" not in lists:
+        lists = with_text
     if len(lists) > 1 and "data" not in lists:
         raise InputError(
             f"{path} holds several lists of records: {listing(lists)}. Save the one to audit in "
             "a file of its own."
         )
     if lists:
-        return document["data" if "data" in lists else lists[0]]
+        key = "data" if "data" in lists else lists[0]
+        if is_called(key, names) or any(name.startswith(f"{key}.") for name in names):
+            return [document]
+        shared = _shared_fields(document, context)
+        return [shared | record for record in document[key]] if shared else document[key]
     values = list(document.values())
     if _holds(values, list):
         return records_from_columns(document, path)
@@ -67,6 +88,16 @@ def _from_object(document: Record, path: str, context: ReadContext) -> Iterable[
         keys = dict.fromkeys(key for column in values for key in column)  # pandas' default
         return [{name: column.get(key) for name, column in document.items()} for key in keys]
     return [{"id": key, **record} for key, record in document.items()]
+
+
+def _shared_fields(document: Record, context: ReadContext) -> Record:
+    """What a document says of all its records. Its own name, id and status are not theirs."""
+    own = {"name", "id", "status", "error"} - set(named_columns(context.asked))
+    return {
+        key: value
+        for key, value in document.items()
+        if key not in own and (key == "metadata" or not isinstance(value, dict | list))
+    }
 
 
 def _holds(items: Any, kind: type) -> bool:

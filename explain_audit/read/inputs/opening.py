@@ -18,17 +18,19 @@ from explain_audit.read.files import columnar, delimited, json_files, workbook
 from explain_audit.read.files.archives import Archive
 from explain_audit.read.files.text_files import TextFile
 from explain_audit.read.formats import FORMATS
-from explain_audit.read.formats.base import Format
-from explain_audit.read.inputs import documents
+from explain_audit.read.formats.base import MISSHAPEN, Format
+from explain_audit.read.inputs import documents, items
 from explain_audit.read.raw.context import ReadContext
 from explain_audit.read.raw.frame import HIDDEN_WORDS, LINE, SET_ASIDE, THINKING, Chunk
-from explain_audit.read.raw.nesting import record_chunks
+from explain_audit.read.raw.nesting import has_structure, record_chunks
 
 #: Formats that are plain tables. Naming one turns off the search for any other.
 PLAIN = ("csv", "tsv", "json", "jsonl", "xlsx", "parquet", "dataframe")
 #: The formats that `--format` can impose on a file's records.
 BY_NAME = {each.name: each for each in FORMATS if not (each.is_side_file or each.has_study)}
 
+#: So many records are looked at to tell the format.
+_FIRST = 20
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 
 
@@ -105,24 +107,75 @@ def _from_text(file: TextFile, context: ReadContext) -> Input:
     return _from_values(enumerate(records, 1), "json", path, context, format_)
 
 
-def _detect(record: Record, context: ReadContext) -> Format | None:
+def _detect(records: list[Record], context: ReadContext, by_cells: bool = False) -> Format | None:
+    """The format of the first records, or None for a plain table."""
     asked = context.asked
-    named = BY_NAME.get(asked.format or "")
-    detected = next((format_ for format_ in FORMATS if format_.recognises(record)), None)
-    text = "rationale" if detected and detected.has_study else asked.rationale or "rationale"
-    if asked.format in PLAIN or (not named and isinstance(record.get(text), str)):
-        return None  # the text has a column of its own already
-    return detected if detected and detected.is_side_file else named or detected
+    if asked.format in PLAIN:
+        return None
+    named, names = BY_NAME.get(asked.format or ""), asked.rationales or ["rationale"]
+    if "rationale" in names and not any(items.has_text(record, names) for record in records):
+        names = []
+
+    def is_of(format_: Format, record: Record) -> bool:
+        if format_.fits is None:
+            return not by_cells and format_.recognises(record)
+        try:
+            return not asked.wide and format_.fits(record, names)
+        except MISSHAPEN:
+            return False
+
+    for record in records:
+        detected = next((format_ for format_ in FORMATS if is_of(format_, record)), None)
+        text = "rationale" if detected and detected.has_study else asked.rationale or "rationale"
+        if isinstance(record.get(text), str) and not (named or (detected and detected.fits)):
+            continue  # the text has a column of its own already
+        if format_ := detected if detected and detected.is_side_file else named or detected:
+            return format_
+    return None
 
 
 def _from_chunks(chunks: Iterator[Chunk], container: str, path: str, context: ReadContext) -> Input:
     top = list(islice(chunks, 1))
     sound = (r for chunk in top for r in columnar.chunk_records(chunk) if not r.get(SET_ASIDE))
-    format_ = _detect(next(sound, {}), context)
+    first = list(islice(sound, _FIRST))
+    # All rows have the same columns, so the first one tells whether the text has its own.
+    format_ = _detect(first[:1], context) or _detect(first, context, by_cells=True)
     if format_ is None:
-        return Input(container, (columnar.flattened(each, path) for each in chain(top, chunks)))
+        return Input(container, _plain_chunks(chain(top, chunks), first, path, context))
     records = chain.from_iterable(map(columnar.chunk_records, chain(top, chunks)))
     return _converted(records, format_, "row", path, context)
+
+
+def _plain_chunks(
+    chunks: Iterable[Chunk], first: list[Record], path: str, context: ReadContext
+) -> Iterator[Chunk]:
+    """Only what has structure is taken apart, so a flat table stays in its columns."""
+    replies = items.Replies(first, path, context)
+    for chunk in chunks:
+        nested = {name: cells for name, cells in chunk.items() if _is_nested(cells)}
+        if replies.are_wrapped(chunk, bool(nested)):
+            yield from _as_chunks(replies.rows(columnar.chunk_records(chunk)), path, context)
+        elif nested:
+            records = columnar.chunk_records({**nested, LINE: chunk[LINE]})
+            [inner] = record_chunks(records, path, context)
+            yield {**{name: cells for name, cells in chunk.items() if name not in nested}, **inner}
+        else:
+            yield chunk
+
+
+def _is_nested(cells: Any) -> bool:
+    if isinstance(cells, pa.Array):
+        return has_structure(cells.drop_null().slice(0, _FIRST).to_pylist())
+    return not {dict, list}.isdisjoint(map(type, cells)) or has_structure(cells)
+
+
+def _as_chunks(rows: Iterable[Record], path: str, context: ReadContext) -> Iterator[Chunk]:
+    def counted(row: Record) -> Record:
+        if thinking := row.pop(THINKING, None):
+            row[HIDDEN_WORDS] = str(len(thinking.split()))
+        return row
+
+    return record_chunks(rows if context.asked.reasoning else map(counted, rows), path, context)
 
 
 def _from_values(
@@ -142,10 +195,11 @@ def _from_values(
         return context.broken(path, number, cause, unit)
 
     records = (numbered(number, value) for number, value in values)
-    top = list(islice(records, 20))
-    format_ = format_ or next(filter(None, (_detect(record, context) for record in top)), None)
+    top = list(islice(records, _FIRST))
+    format_ = format_ or _detect(top, context)
     if format_ is None:
-        return Input(container, record_chunks(chain(top, records), path))
+        rows = items.Replies(top, path, context).rows(chain(top, records))
+        return Input(container, _as_chunks(rows, path, context))
     return _converted(chain(top, records), format_, unit, path, context)
 
 
@@ -157,14 +211,14 @@ def _converted(
         for record in records:
             try:
                 converted = [record] if record.get(SET_ASIDE) else list(convert(record))
-            except (LookupError, TypeError, AttributeError, RecursionError) as error:
+            except MISSHAPEN as error:
                 lack = f": it lacks {error}" if isinstance(error, KeyError) else ""
                 cause = f"it is not in the {format_.name} format{lack}"
                 converted = [context.broken(path, record[LINE], cause, unit)]
             for row in converted:
                 row[LINE] = record[LINE]
-                if not context.asked.reasoning and (thinking := row.pop(THINKING, None)):
-                    row[HIDDEN_WORDS] = str(len(thinking.split()))
                 yield row
 
-    return Input(format_.name, record_chunks(rows(), path), format_.is_side_file)
+    # Such a format passes on an output that is no envelope, to be read as in a plain table.
+    made = items.Replies([], path, context).rows(rows()) if format_.fits else rows()
+    return Input(format_.name, _as_chunks(made, path, context), format_.is_side_file)

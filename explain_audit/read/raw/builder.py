@@ -44,6 +44,7 @@ class Builder:
         return self.rows - before
 
     def _add_piece(self, header: str, values: Any, source: str, lines: np.ndarray) -> None:
+        header = cells.as_text(header)
         name = self._spellings.setdefault(header_key(header), cells.tidy(header))
         if name in self._dropped:
             return

@@ -1,5 +1,6 @@
 """From records, which may be nested, to columns."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -8,10 +9,24 @@ from typing import Any
 from explain_audit.core.errors import InputError
 from explain_audit.core.rows import Record
 from explain_audit.read.raw import cells, limits
-from explain_audit.read.raw.frame import LINE, Chunk
+from explain_audit.read.raw.column_names import header_key, named_columns
+from explain_audit.read.raw.context import ReadContext
+from explain_audit.read.raw.frame import LINE, OWN, Chunk
+from explain_audit.read.raw.json_cells import decoded, is_structured
 
-#: Of a list of objects, this many become columns.
+#: Of a list of objects that holds no replies, this many become columns, and any that is named.
 LISTED_OBJECTS = 8
+#: If the JSON in a column has more fields than this, only those that the plan can use are kept.
+_DECODED_FIELDS = 200
+#: A column is taken to hold no JSON if so many of its first cells do not.
+_SAMPLE = 20
+#: What the column of replies is often called. A model's JSON answer stays in one piece.
+REPLY_NAME = re.compile(
+    r"(?:^|[._])(?:rationale|explanation|justification|response|reply|output|completion"
+    r"|generation|answer|text|content|summary)s?$"
+)
+
+Columns = Iterator[tuple[str, list[Any]]]
 
 
 def batches(items: Iterable[Any]) -> Iterator[list[Any]]:
@@ -20,13 +35,35 @@ def batches(items: Iterable[Any]) -> Iterator[list[Any]]:
         yield batch
 
 
-def record_chunks(records: Iterable[Record], source: str) -> Iterator[Chunk]:
+def has_structure(values: Iterable[Any]) -> bool:
+    """Whether a column holds objects or lists, to judge by its first cells."""
+    filled = (value for value in values if isinstance(value, str | dict | list) and value)
+    return any(map(is_structured, islice(filled, _SAMPLE)))
+
+
+def is_called(path: str, names: Iterable[str]) -> bool:
+    """Whether a field's dotted path is one of the names, or ends in one."""
+    return any(f".{header_key(path)}".endswith(f".{header_key(name)}") for name in names)
+
+
+def record_chunks(records: Iterable[Record], source: str, context: ReadContext) -> Iterator[Chunk]:
     """Records as columns. Nested fields get dotted names, as in `metadata.group`."""
+    flattener = _Flattener(context)
     for batch in batches(records):
         try:
-            yield dict(_fields(batch, "", depth=1))
+            yield _merged(flattener.fields(batch, "", depth=1))
         except _Excess as excess:
             raise InputError(f"{source}, line {batch[excess.row][LINE]}: {excess.cause}") from None
+
+
+def _merged(columns: Columns) -> Chunk:
+    """A field may be nested in one record, and have a dotted name in the next."""
+    chunk: dict[str, list[Any]] = {}
+    for name, values in columns:
+        before = chunk.setdefault(name, values)
+        if before is not values:
+            chunk[name] = [a if b is None else b for a, b in zip(before, values, strict=True)]
+    return chunk
 
 
 @dataclass
@@ -35,27 +72,62 @@ class _Excess(Exception):
     cause: str
 
 
-def _fields(objects: list[Any], prefix: str, depth: int) -> Iterator[tuple[str, list[Any]]]:
-    keys = dict.fromkeys(chain.from_iterable(objects))
-    if depth > limits.JSON_DEPTH or len(keys) > limits.COLUMNS:
-        raise _Excess(
-            max(range(len(objects)), key=lambda row: len(objects[row])),
-            f"the field {prefix[:40]!r} exceeds the limit of {limits.JSON_DEPTH} levels or "
-            f"{limits.COLUMNS:,} keys. Remove it from the file.",
-        )
-    for key in keys:
-        values = [item.get(key) for item in objects]
-        if not {dict, list}.isdisjoint(map(type, values)):
-            inner = list(map(_as_object, values))
-            if any(inner):
-                yield from _fields(inner, f"{prefix}{key}.", depth + 1)
-            values = [None if i or v == {} else v for v, i in zip(values, inner, strict=True)]
-            if values.count(None) == len(values):
-                continue
-        yield f"{prefix}{key}", values
+class _Flattener:
+    def __init__(self, context: ReadContext) -> None:
+        self._context, self._named = context, named_columns(context.asked)
+        named = (int(n) for name in self._named for n in re.findall(r"\b\d{1,9}\b", name))
+        self._positions = sorted({*range(LISTED_OBJECTS), *named})
 
+    def fields(self, objects: list[Any], prefix: str, depth: int) -> Columns:
+        keys = dict.fromkeys(chain.from_iterable(objects))
+        if depth > limits.JSON_DEPTH or len(keys) > limits.COLUMNS:
+            raise _Excess(
+                max(range(len(objects)), key=lambda row: len(objects[row])),
+                f"the field {prefix[:40]!r} exceeds the limit of {limits.JSON_DEPTH} levels or "
+                f"{limits.COLUMNS:,} keys. Remove it from the file.",
+            )
+        for key in keys:
+            name, values = f"{prefix}{key}", [item.get(key) for item in objects]
+            if not {dict, list}.isdisjoint(map(type, values)):
+                opened = map(decoded, values) if self._may_open(name) else values
+                inner = [self._as_object(value, name) for value in opened]
+                if any(inner):
+                    yield from self.fields(inner, f"{name}.", depth + 1)
+                values = [
+                    None if (i and not isinstance(v, str)) or v == {} else v
+                    for v, i in zip(values, inner, strict=True)
+                ]
+                if values.count(None) == len(values):
+                    continue
+            elif has_structure(values) and self._may_open(name):
+                yield from self._decoded_fields(values, name, depth)
+            yield name, values
 
-def _as_object(value: Any) -> Mapping[Any, Any]:
-    if isinstance(value, list) and any(isinstance(item, dict | list) for item in value):
-        return dict(enumerate(value[:LISTED_OBJECTS]))
-    return value if isinstance(value, dict) else {}
+    def _may_open(self, name: str) -> bool:
+        """Whether JSON in a column's cells becomes columns, beside the column itself."""
+        if any(header_key(each).startswith(f"{header_key(name)}.") for each in self._named):
+            return True
+        texts = [*self._context.asked.rationales, *self._context.asked.wide]
+        is_text = is_called(name, texts) if texts else REPLY_NAME.search(header_key(name))
+        return not (is_text or name in (*OWN, "rationale", "prompt"))
+
+    def _decoded_fields(self, values: list[Any], name: str, depth: int) -> Columns:
+        inner = [self._as_object(decoded(value), name) for value in values]
+        try:
+            found = list(self.fields(inner, f"{name}.", depth + 1))
+        except _Excess:
+            return  # it is still there as text
+        few = len(found) <= _DECODED_FIELDS
+        yield from (column for column in found if few or is_called(column[0], self._named))
+
+    def _as_object(self, value: Any, name: str) -> Mapping[Any, Any]:
+        if not (isinstance(value, list) and any(isinstance(item, dict | list) for item in value)):
+            return value if isinstance(value, dict) else {}
+        if len(value) > LISTED_OBJECTS and not re.search(r"\.\d+\b", name):
+            self._context.note(
+                "long_list",
+                f"Of the list {name!r}, only the first {LISTED_OBJECTS} items and those that an "
+                "option names are columns. For a row for each item, name its field of text with "
+                "--rationale, without a number.",
+            )
+        return {at: value[at] for at in self._positions if at < len(value)}

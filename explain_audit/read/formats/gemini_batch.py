@@ -1,0 +1,64 @@
+"""Gemini batch files: the Gemini API's, with a `key`, and Vertex AI's, with the `request`."""
+
+from collections.abc import Iterator
+
+from explain_audit.core.rows import Record
+from explain_audit.providers.replies import first_of
+from explain_audit.read.formats import trace
+from explain_audit.read.formats.base import Converter, Format, dig, failure, stateless
+from explain_audit.read.formats.messages import prompt_text
+from explain_audit.read.raw.context import ReadContext
+from explain_audit.read.raw.json_cells import decoded, is_filled
+
+_OUTCOMES = ("response", "error", "status")
+
+
+def _has_request(record: Record) -> bool:
+    return dig(decoded(record.get("request")), "contents") is not None
+
+
+def _is_result(record: Record) -> bool:
+    body = decoded(record.get("response"))
+    answered = first_of(body, "candidates", "promptFeedback", "prompt_feedback")
+    failed = first_of(decoded(first_of(record, "error", "status")), "code", "message")
+    if _has_request(record):
+        return any(key in record for key in _OUTCOMES)
+    return "key" in record and bool(answered or failed)
+
+
+def _fits(record: Record, names: list[str]) -> bool:
+    return (not names or "response" in names) and _is_result(record)
+
+
+def _converter(path: str, context: ReadContext) -> Converter:
+    convert = trace.converter(path, context)
+
+    def rows(record: Record) -> Iterator[Record]:
+        # Vertex leaves `status` empty unless the request failed.
+        error, status = record.get("error"), record.get("status")
+        failed = is_filled(error) or (is_filled(status) and not _has_candidates(record))
+        kept = {key: value for key, value in record.items() if key not in ("error", "status")}
+        for row in convert({"id": record.get("key"), "response": None, **kept}):
+            marks = failure([error, status]) if failed else {}
+            yield row | {key: value for key, value in marks.items() if key in row}
+
+    return rows
+
+
+def _has_candidates(record: Record) -> bool:
+    return bool(dig(decoded(record.get("response")), "candidates"))
+
+
+def _is_request(record: Record) -> bool:
+    return "key" in record and _has_request(record) and record.keys().isdisjoint(_OUTCOMES)
+
+
+def _requests(record: Record) -> Iterator[Record]:
+    request = decoded(record["request"])
+    yield {"id": record["key"], "prompt": prompt_text(request), "metadata": request.get("labels")}
+
+
+FORMATS = (
+    Format("gemini-batch", _is_result, _converter, fits=_fits),
+    Format("gemini-requests", _is_request, stateless(_requests), is_side_file=True),
+)
