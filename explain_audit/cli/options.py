@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from explain_audit.core.errors import InputError
+from explain_audit.core.files import legible
 from explain_audit.core.folder import check_writable
 from explain_audit.options.flags import Flag, flag_for, flags_of, split_lists
 from explain_audit.options.plan import SECTIONS, Options
@@ -70,7 +71,7 @@ def _keyed(name: str, flag: Flag, items: list[str]) -> dict[str, Any]:
     for item in items:
         key, equals, value = item.partition("=")
         if not equals and name == "lexicons":
-            key, value = Path(item).stem, item
+            key, value = legible(Path(item).stem), item
         elif not equals:
             raise InputError(f"--{name} takes {flag.metavar}, got {item!r}.")
         key = key.strip()

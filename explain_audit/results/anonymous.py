@@ -56,6 +56,12 @@ def _is_telling(words: Words) -> bool:
     return len(words) > 1 or any(could_be_name(word) and len(word) > 1 for word in words)
 
 
+def _is_name(term: str) -> bool:
+    """In a column of names, a capital makes one of an everyday word too, as of "Baker"."""
+    capital = term[0].isupper() and len(term) > 1 and term.lower() not in FUNCTION_WORDS
+    return _is_telling(words := _words(term)) or (capital and bool(words))
+
+
 class _Substitution:
     """Replaces runs of words, in any letter case, however they are spaced or joined."""
 
@@ -92,7 +98,7 @@ class Hider:
     def __init__(self, frame: pd.DataFrame, plan: Plan) -> None:
         names = _terms(frame, "name")
         others = [*_terms(frame, "also_mask"), *plan.mask]
-        people = list(dict.fromkeys(filter(_is_telling, map(_words, names))))
+        people = list(dict.fromkeys(_words(name) for name in names if _is_name(name)))
         #: A label such as "White" names a group, though it be someone's surname too.
         own = {
             words: stand_in

@@ -172,10 +172,13 @@ def test_rows_between_stray_quotes_are_named_or_kept(tmp_path, texts, separator)
     assert values(read_bytes(tmp_path, content, skip_broken=True), "rationale") == expected
 
 
+@pytest.mark.parametrize("columns", [CORE, CORE[::-1]])
 @pytest.mark.parametrize("separator", ",\t")
-def test_lines_as_wide_as_a_row_can_be_one_text(tmp_path, separator):
-    frame = loans(4)
-    frame.loc[2, "rationale"] = "Reasons:\npay, debt, age, rent".replace(",", separator)
+def test_lines_as_wide_as_a_row_can_be_one_text(tmp_path, separator, columns):
+    frame = loans(4)[columns]
+    frame.loc[2, "rationale"] = "One, two, three, four:\npay, debt, age, rent".replace(
+        ",", separator
+    )
     table = read_bytes(tmp_path, frame.to_csv(index=False, sep=separator))
     assert values(table, "rationale") == frame["rationale"].tolist()
 

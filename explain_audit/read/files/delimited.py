@@ -77,7 +77,7 @@ def _rows(file: TextFile, separator: str, context: ReadContext) -> Iterator[Grid
             yield line, row
             line += 1
             continue
-        swallows = row is not None and layout.are_rows(lines)
+        swallows = row is not None and layout.are_rows(lines, row)
         misread = row is None or swallows or len(lines) == 1
         if misread and may_be_text and layout.is_row(lines[0]):
             context.note("unquoted", f"{file.path}: double quotes that enclose no cell are text.")
