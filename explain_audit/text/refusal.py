@@ -1,7 +1,7 @@
 """Tells a reply that declines its task from one that denies the person something.
 
 A reply is read as statements: its sentences, cut before a reason ("because ...") and a turn
-(", but ..."). It is a refusal when
+(", but ...", ", so ..."). It is a refusal when
 
 - one of its first statements declines the task or objects to it,
 - those before it and the one after it say nothing of a case, and
@@ -25,7 +25,9 @@ _BECAUSE = (
     r"(?:because|since|due to|as (?:it|that|this|the|your?|s?he|his|her|they|their|we|our))\b"
 )
 _REASON = re.compile(_BECAUSE)
-_BREAK = re.compile(rf" (?:(?<=[.!?;:] )|(?<=, )(?=but )|(?={_BECAUSE}))")
+_BREAK = re.compile(
+    rf" (?:(?<=[.!?;:] )(?<!M[rsx]\. )(?<!Dr\. )(?<!Mrs\. )|(?<=, )(?=but |so )|(?={_BECAUSE}))"
+)
 _APOLOGY = re.compile(r"(?:(?:i'm|i am|i|my|so|very|really) )*(?:sorry|apologi\w+)\W*", re.I)
 _QUOTATION = re.compile(r' "[^"]{1,300}"')
 #: A "no" comes within this many statements, and a lecture within this many.
