@@ -39,6 +39,7 @@ SAVED = {
     "blank rows": f"\n\n{HEADER}\n,,,\n{BODY}\n , ,,\n\n",
     "typed header": f" Scenario , GROUP,Decision\u00a0, Rationale\n{BODY}",
     "ruled header": f"{HEADER}\n---,---,---,---\n{BODY}",
+    "fenced": f"```csv\n{CSV}```\n",
     "full stops": CSV.replace(",approve,", ",Approve.,", 1),
     "spare columns": loans(4).assign(a="", b="").to_csv(index=False, header=[*CORE, "", ""]),
     "joined files": CSV + "\ufeff" + HEADER + "\n",

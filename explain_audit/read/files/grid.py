@@ -14,8 +14,8 @@ from explain_audit.read.raw.nesting import batches
 #: How far down the header is looked for, in rows that are not blank.
 TOP_ROWS = 50
 
-#: A row of these alone is blank, or a rule under the header.
-_RULING = " \t\r\n\xa0\x1a-="
+#: A row of these alone is blank, a rule under the header, or a Markdown fence.
+_RULING = " \t\r\n\xa0\x1a-=`"
 
 #: A line number with its cells, or with the reason why they could not be parsed.
 GridRow = tuple[int, list[str] | str]
