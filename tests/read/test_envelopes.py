@@ -104,6 +104,7 @@ def test_json_inside_the_cells_of_a_trace(container, times, tmp_path):
     else:
         getattr(frame, f"to_{container.replace('xlsx', 'excel')}")(path)
     check(path)
+    check(frame.rename(columns=str.upper))
     check(path, rationale="output", group="sex")
     check(pd.read_parquet(path) if container == "parquet" else frame, group="metadata.person.sex")
 

@@ -90,6 +90,11 @@ def test_an_unknown_stop_reason_is_named(tmp_path):
         assert not notice(read(path, False, ignore="finish_reason"), "unknown_status")
 
 
+def test_a_kind_of_error_marks_only_a_block():
+    columns = {"status": ["ok", "error"], "error_type": ["wrong dose", "content_filter"]}
+    assert statuses(columns) == ["ok", "refused"]
+
+
 def test_the_token_at_which_vllm_stopped_is_no_reason():
     table = table_of({"finish_reason": ["stop"], "stop_reason": [128009]})
     assert not notice(table, "unknown_status")

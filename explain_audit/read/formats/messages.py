@@ -181,10 +181,10 @@ def completed(reply: Reply, around: Any) -> Reply:
 
 def _turn(item: Any) -> Record:
     """A message without the wrapping that LangChain or OpenInference gives it."""
-    if isinstance(item, dict) and any("." in str(key) for key in item):
-        item = unfolded(item)
     if not isinstance(item, dict):
         return {}
+    if "message.role" in item:
+        item = unfolded(item)
     if item.get("lc") and isinstance(path := item.get("id"), list):
         return {"type": "".join(map(str, path[-1:])), **(item.get("kwargs") or {})}
     if item.get("type") and isinstance(item.get("data"), dict):

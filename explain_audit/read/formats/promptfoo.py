@@ -71,7 +71,8 @@ def _converter(path: str, context: ReadContext) -> Converter:
             "model": f"{label} ({name})" if label and label != name else name,
             "promptId": record.get("promptId") or template,
             "template": template,
-            "prompt": dig(record, "prompt", "raw"),
+            # With this provider, logged replies are passed through in place of prompts.
+            "prompt": None if name == "echo" else dig(record, "prompt", "raw"),
             "repeat": record.get("repeatIndex"),
             "vars": record.get("vars") or dig(record, "testCase", "vars"),
             "testCase": {key: dig(record, "testCase", key) for key in ("metadata", "description")},

@@ -30,6 +30,10 @@ _OUTPUTS = """gen_ai.output.messages output outputs llm.output_messages gen_ai.c
 mlflow.spanOutputs langfuse.observation.output response completion""".split()
 _INPUTS = """gen_ai.input.messages llm.input_messages gen_ai.prompt input inputs mlflow.spanInputs
 langfuse.observation.input request messages""".split()
+#: However a table's header spells these, they are looked up so.
+_OWN_FIELDS = {
+    name: name for name in "attributes name type level status status_code state model".split()
+}
 _KINDS = "span_kind run_type openinference.span.kind gen_ai.operation.name mlflow.spanType".split()
 _CALLS = {"llm", "generation", "chat", "chat_model", "text_completion", "generate_content"}
 _LABEL_HOLDERS = """metadata extra.metadata labels request.labels request.metadata tags
@@ -44,9 +48,14 @@ Place = tuple[Record, str]
 
 
 def _tree(record: Record) -> Record:
-    attributes = {"attributes": decoded(record["attributes"])} if "attributes" in record else {}
-    tree = unfolded(record | attributes)
-    return tree if isinstance(tree, dict) else {}
+    tree = unfolded({_OWN_FIELDS.get(header_key(str(key)), key): v for key, v in record.items()})
+    if not isinstance(tree, dict):
+        return {}
+    return (
+        tree | {"attributes": unfolded(decoded(tree["attributes"]))}
+        if "attributes" in tree
+        else tree
+    )
 
 
 def _places(tree: Record, paths: list[str]) -> Iterator[Place]:

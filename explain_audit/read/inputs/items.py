@@ -153,7 +153,7 @@ class Replies:
             p for p, value in fields.items() if value is not None and is_called(p, self._names)
         ]
         if self._context.asked.wide and texts:
-            yield fields | {k: v for path in texts for k, v in self._wide(path, fields).items()}
+            yield fields | self._wide({path: fields[path] for path in texts})
         elif texts:
             standard = filter(None, (find_standard(texts, name) for name in self._names))
             yield from self._replies(next(standard, texts[0]), fields)
@@ -277,9 +277,15 @@ class Replies:
             {path: json_text(value), **{k: v for k, v in inside.items() if is_called(k, paths)}}
         ]
 
-    def _wide(self, path: str, fields: Record) -> Record:
-        """A wide table has one reply in a cell, and that reply's marks go by the cell's name."""
-        value = fields[path]
+    def _wide(self, cells: Record) -> Record:
+        """A wide table has one reply in a cell, and its stop reason goes by the cell's name."""
+        replies = {path: self._only_reply(path, value) for path, value in cells.items()}
+        stops = {f"{path}.{STOP_REASON}": r.get(STOP_REASON, "") for path, r in replies.items()}
+        return {path: r[path] for path, r in replies.items()} | (
+            stops if any(stops.values()) else {}
+        )
+
+    def _only_reply(self, path: str, value: Any) -> Record:
         has_field = self._context.asked.rationale or has_text({path: value}, ["rationale"])
         if isinstance(value, dict) and has_field and not _is_envelope(value):
             return {path: value}
@@ -289,8 +295,7 @@ class Replies:
                 f"{self._source}: a cell of {path!r} holds several replies, but with --wide it "
                 "takes one. Save the data with a row for each reply."
             )
-        marks = {f"{path}.{STOP_REASON}": first[STOP_REASON]} if STOP_REASON in first else {}
-        return {path: first[path], **marks}
+        return first
 
 
 def _is_envelope(value: Any) -> bool:

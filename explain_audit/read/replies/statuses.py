@@ -21,9 +21,11 @@ _STOP_COLUMN = re.compile(
 )
 _STATUS_COLUMN = re.compile(r"(?:(?:http|api|call|request|response|run)_?)?status(?:_?code)?")
 _FLAG_COLUMNS = {
-    "error": re.compile(r"error(?:[._]?(?:error\.)?(?:message|msg|code|type))?"),
+    "error": re.compile(r"error(?:\.error)?(?:\.(?:message|code|type))?"),
     "refused": re.compile(r"refusal|prompt_?feedback\.block_?reason"),
 }
+#: Such a column may be about the case, so it marks nothing but a filter's block.
+_ERROR_DETAIL = re.compile(r"error_?(?:message|msg|code|type)")
 #: Such a field is about the call that graded the reply.
 _OF_A_JUDGE = re.compile("judge|grad|scor")
 _NO_FLAG = {"", "0", "false", "no", "none", "null", "nan", "na", "n/a", "-", "ok", "{}", "[]"}
@@ -54,6 +56,8 @@ def marked_statuses(
         for status, pattern in _FLAG_COLUMNS.items():
             if any(map(pattern.fullmatch, keys)):
                 marks[name] = _flagged(raw[name], name, status, context)
+        if any(map(_ERROR_DETAIL.fullmatch, keys)):
+            marks[name] = cells.recode(_only_blocks, raw[name])
     return _with_blocks(marks)
 
 
@@ -159,6 +163,10 @@ def _flagged(column: pd.Series, name: str, status: str, context: ReadContext) ->
         if rows := (stated == each).sum():
             context.note("flagged_rows", f"Column {name!r} marks {rows:,} rows as {each}.")
     return stated
+
+
+def _only_blocks(error: str) -> str:
+    return "refused" if error_status(error) == "refused" else "ok"
 
 
 def _with_blocks(marks: dict[str, pd.Series]) -> dict[str, pd.Series]:
