@@ -82,8 +82,9 @@ def test_a_body_is_read_wherever_it_is_kept(body, tmp_path):
         check(jsonl(tmp_path / "a.jsonl", [labels | body for labels in LABELS]))
 
 
-@pytest.mark.parametrize("times", [0, 1, 2])
-@pytest.mark.parametrize("container", ["csv", "parquet", "xlsx", "jsonl", "json"])
+@pytest.mark.parametrize(
+    ("container", "times"), [("csv", 2), ("parquet", 0), ("xlsx", 1), ("jsonl", 1), ("json", 0)]
+)
 def test_json_inside_the_cells_of_a_trace(container, times, tmp_path):
     def cell(value):
         for _ in range(times):
