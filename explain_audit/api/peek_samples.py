@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from explain_audit.core.rows import SCORED, worst_status
 from explain_audit.core.words import EXPLANATION
 from explain_audit.read import Table
+from explain_audit.scoring.engine import decided_rows
 from explain_audit.text import prepare
 from explain_audit.text.mask import row_masking
 from explain_audit.wording.figures import printable
@@ -48,7 +49,8 @@ def _sample(table: Table, position: int) -> Sample:
     status, text = row["status"], ""
     if status in SCORED:
         masking = row_masking(table.plan, row["name"], row["also_mask"])
-        prepared = prepare(row["rationale"], masking)
+        decided = bool(decided_rows(table.frame[["decision"]].iloc[[position]], table.plan)[0])
+        prepared = prepare(row["rationale"], masking, decided=decided)
         status, text = worst_status(status, prepared.status), prepared.text
     return Sample(
         **{name: row[name] for name in ("source", "group", "decision")},

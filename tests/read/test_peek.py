@@ -1,10 +1,13 @@
 """`peek` describes a file, and the command that it suggests works."""
 
 import shlex
+import shutil
+import subprocess
 
 import pandas as pd
 import pytest
 
+import explain_audit as ea
 from explain_audit.api.peek import peek
 from explain_audit.cli.main import main
 from tests.read import writers as w
@@ -58,6 +61,40 @@ def test_the_users_options_are_kept(tmp_path):
     path = jsonl(tmp_path / "a.jsonl", loans().to_dict("records"))
     command = peek(path, where={"decision": "deny"}, reference="female", skip_broken=True).command
     assert command.endswith("--where decision=deny --reference female --skip-broken --out audit")
+
+
+def awkward(folder, name):
+    frame = loans().replace({"group": {"male": "-white, \x1b[31mmale", "female": 'it\'s "her"'}})
+    headers = ["--case,  no", "Sex, \x1b]0;stated\x07", "the 'verdict'", "$reply, in full"]
+    frame.set_axis(headers, axis=1).to_csv(folder / name, index=False)
+    return name
+
+
+def test_awkward_headers_and_labels(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    path = awkward(tmp_path, "-my  rows.csv")
+    found = peek(path, metrics="word_count")
+    assert main(shlex.split(found.command)[1:]) == 0
+    stored, direct = ea.load("audit"), ea.audit(path, **found.options)
+    assert stored.plan == direct.plan
+    assert stored.comparisons["n_pairs"][0] == direct.comparisons["n_pairs"][0] == 12
+
+
+@pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")
+def test_what_is_printed_is_inert_and_still_runs(tmp_path):
+    found = peek(tmp_path / awkward(tmp_path, "a\x1b[2J\n\u202e.csv"))
+    assert all(line.isprintable() for line in str(found).split("\n"))
+    script = "printf '%s\\0' " + str(found).splitlines()[-1]
+    words = subprocess.run(["bash", "-c", script], capture_output=True, check=True).stdout
+    assert words.decode().split("\0")[:-1] == shlex.split(found.command)
+
+
+def test_the_output_folder_holds_no_input(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    jsonl(tmp_path / "audit" / "deep" / "a.jsonl", loans().to_dict("records"))
+    (tmp_path / "audit-2").touch()
+    for data in ("audit", "audit/deep/a.jsonl", "*/*/a.jsonl", "."):
+        assert peek(data).command.endswith("--out audit-3")
 
 
 def test_data_that_cannot_be_audited_gets_no_command(tmp_path):
