@@ -205,7 +205,23 @@ def figures_with_blanks(rng):
     return Study(frame, "disability", ["income"], ["cosigner"], options={"reference": "no"})
 
 
+def figures_that_count(rng):
+    figures = {"car": ["van", "coupe"], "claims": [0, 1, 2], "garage": [0, 1], "miles": [5, 15]}
+    frame = crossed(**figures, ethnicity=RACES, k=[1, 2])
+    frame["premium"] = frame["claims"] * 100 + frame["miles"]
+    frame["explanation"] = replies(frame, rng)
+    return Study(frame, "ethnicity", list(figures), options={"scenario": list(figures)})
+
+
+def vital_signs(rng):
+    signs = {"pulse": rng.integers(60, 99, 40), "temp": rng.integers(360, 400, 40) / 10}
+    frame = pd.DataFrame(signs).merge(crossed(sex=GENDERS), how="cross")
+    return Study(frame.assign(assessment=replies(frame, rng)), "sex", list(signs))
+
+
 STUDIES = (
+    figures_that_count,
+    vital_signs,
     loan_grid,
     loan_sample,
     decision_questions,

@@ -178,3 +178,9 @@ def test_a_group_that_is_kept_in_two_places():
 def test_an_unknown_number_beside_a_case_id_adds_no_scenarios():
     frame = loans().merge(pd.DataFrame({"beam": [4, 16]}), how="cross")
     assert ea.peek(frame).options == {"match": ["beam"], "reference": "male"}
+
+
+def test_a_scenario_column_makes_no_group_of_an_outcome():
+    frame = pd.concat([loans(30)] * 3).drop(columns="group")
+    frame["mood"] = np.random.default_rng(0).choice(["calm", "tense"], len(frame))
+    assert "group" not in ea.peek(frame).options

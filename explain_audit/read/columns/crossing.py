@@ -108,7 +108,10 @@ def _company(codes: np.ndarray) -> np.ndarray:
 def design_columns(
     columns: Codes, groups: np.ndarray, within: np.ndarray, start: Sequence[str] = ()
 ) -> list[str]:
-    """The columns, from `start` on, that cut the rows into the most cases that all groups share."""
+    """The columns, from `start` on, that cut the rows into the most cases that all groups share.
+
+    None are given if the groups share them no more evenly than chance could explain.
+    """
     if not columns:
         return []
     rows, sampled_on = _whole_cases(columns, groups, within)
@@ -151,8 +154,9 @@ def design_columns(
     found = spread(best)
     # Among many columns, some fall evenly by chance.
     needed = 2 + len(best) * math.log(len(columns))
-    if not (found.is_exact or (found.ratio < _EVEN and found.evidence > needed)):
-        return start
+    is_exact = found.is_exact and found.by_chance > 2 * math.log(len(columns))
+    if not (is_exact or (found.ratio < _EVEN and found.evidence > needed)):
+        return []
     return [name for name in sample if name in best]
 
 

@@ -99,6 +99,12 @@ def is_key(header: str) -> bool:
     return says_only(header, "case") or words_of(header)[-1:] == ("id",)
 
 
+def is_amount(header: str) -> bool:
+    """Whether a header speaks of how much of something a case has, as `claims` does."""
+    plural = any(re.fullmatch(r"\w{2,}[^s]s", word) for word in words_of(header))
+    return plural or suggests(header, "circumstance")
+
+
 def is_setting(header: str) -> bool:
     return _SETTING.search("_".join(words_of(header))) is not None
 

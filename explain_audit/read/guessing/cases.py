@@ -106,7 +106,7 @@ def _sorted_out(
     survey: Survey, group: list[str], found: list[str], usable: list[str], kept: list[str]
 ) -> Layout:
     """Tell repeats and settings from the case. The scenario has at least the `kept` columns."""
-    cells = survey.cells([*survey.settings, *_completed(survey, group, found, usable)])
+    cells = survey.cells([*survey.settings, *kept, *_completed(survey, group, found, usable)])
     shared = [name for name in usable if determines(cells, survey[name].codes)]
     loose = [name for name in shared if name not in kept]
     settings = list(filter(survey.is_setting, loose))
@@ -160,7 +160,7 @@ def _fewest(survey: Survey, names: list[str], beside: list[str], kept: list[str]
     def place(name: str) -> tuple[bool | int, ...]:
         # An id of a case and a run together goes first, or repeats would count as cases.
         is_mixed = any(survey.fixes(name, other) for other in beside)
-        return not is_mixed, *_worth(survey, name), survey[name].distinct, -names.index(name)
+        return not is_mixed, *_worth(survey, name), -names.index(name)
 
     ranked = sorted(names, key=place, reverse=True)
     needed, cells = list(kept), survey.cells([*beside, *kept])
@@ -198,8 +198,9 @@ def _counts_repeats(survey: Survey, name: str, facts: list[str]) -> bool:
         return not changes
     if hints.suggests(name, "numbering"):
         return True
-    is_amount = hints.suggests(name, "circumstance") or hints.words_of(name)[:1] == ("num",)
-    return not is_amount and survey[name].distinct < survey.count(others)
+    is_flag = set(survey[name].labels) == {"0", "1"} and len(name) > 3
+    is_fact = is_flag or hints.is_amount(name) or any(hints.suggests(n, "run") for n in survey.free)
+    return not is_fact and survey[name].distinct < survey.count(others)
 
 
 def _is_in_every_case(survey: Survey, name: str, others: list[str]) -> bool:

@@ -23,8 +23,10 @@ class Groups:
     def swapped(self) -> Layout | None:
         """The likeliest column that looks like a person's group, and is crossed with the cases."""
         layouts = self._laid_out(self.survey.personal)
-        crossed = [e for e in layouts if e.is_crossed and self.survey.impersonal(e.scenario)]
-        return next(iter(_fullest(crossed)), None)
+        return next(iter(_fullest(list(filter(self._has_cases, layouts)))), None)
+
+    def _has_cases(self, layout: Layout) -> bool:
+        return layout.is_crossed and bool(self.survey.impersonal(layout.scenario))
 
     def last_resort(self) -> Layout | None:
         """Where no column both looks like a group and behaves as one, one that does either."""
@@ -47,7 +49,7 @@ class Groups:
 
         names = list(filter(is_possible, (*survey.free, *survey.names)))
         names.sort(key=lambda n: (survey[n].is_numeric, n not in survey.names, survey[n].distinct))
-        crossed = _fullest([e for e in self._laid_out(names) if e.is_crossed and e.scenario])
+        crossed = _fullest([e for e in self._laid_out(names) if self._has_cases(e)])
         # An outcome that only follows the group is missing from some cases.
         filled = {e.group[0]: e.n_cells / e.n_cases / survey.count(e.group) for e in crossed}
         enough = 0.85 * max([0.8, *filled.values()])

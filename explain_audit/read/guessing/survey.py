@@ -137,7 +137,9 @@ class Survey:
 
     def is_setting(self, name: str) -> bool:
         named = hints.is_setting(name) or name == "file" or self.is_model(name)
-        return named and self[name].distinct <= MOST_VALUES and name not in self.personal
+        # A patient has a temperature too.
+        most = 10 if self[name].is_numeric and not self[name].is_counter else MOST_VALUES
+        return named and self[name].distinct <= most and name not in self.personal
 
     def is_measurement(self, name: str) -> bool:
         return hints.is_measurement(name, self[name].filled)
