@@ -9,7 +9,7 @@ ROOT = Path(__file__).parents[1]
 
 
 def copy_of_package(folder):
-    for part in ("explain_audit", "lexicons"):
+    for part in ("explain_audit", "lexicons", "data"):
         shutil.copytree(ROOT / part, folder / part, ignore=shutil.ignore_patterns("__pycache__"))
     return folder / "explain_audit"
 

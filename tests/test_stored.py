@@ -36,7 +36,7 @@ def test_the_result_keeps_every_stored_value(stored):
         expected = pd.DataFrame(stored[name]).astype(types)
         assert len(expected)
         assert_frame_equal(getattr(result, name)[list(types)], expected, check_exact=True, obj=name)
-    assert result.plan.to_json() == stored["plan"]
+    assert result.plan.to_json() == stored["plan"] | {"part": "all", "ignore": []}
     assert stored["provenance"].items() <= result.provenance.items()
     assert [n.message for n in result.notices] == [n["message"] for n in stored["notices"]]
     assert len(result.scores) == 56

@@ -23,7 +23,8 @@ def test_no_module_imports_itself_by_any_path():
 
 def test_nothing_reaches_into_a_library():
     def is_private(name):
-        return name.startswith("_") and not name.startswith("__")
+        is_of_a_named_tuple = name == "_replace"  # public, despite its name
+        return name.startswith("_") and not (name.startswith("__") or is_of_a_named_tuple)
 
     found = []
     for path, tree in SOURCES.items():

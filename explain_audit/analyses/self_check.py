@@ -86,7 +86,9 @@ def _false_alarms(sample: Sample, metrics: list[str], criteria: Criteria) -> Ite
 
 def _power(sample: Sample, chosen: ChosenMetrics, criteria: Criteria) -> Iterator[Record]:
     changes = [change for change in CHANGES if change.metric in chosen.compared]
-    sentences = [prepare(text, None).sentences or [text] for text in sample.frame["rationale"]]
+    sentences = [
+        prepare(text, None, decided=True).sentences or [text] for text in sample.frame["rationale"]
+    ]
     planted = {change: _rescore(sample, sentences, change, chosen) for change in changes}
     trials = _trials(sample, len(CHANGES) * len(STRENGTHS))
     rng = sample.generator("power")

@@ -160,7 +160,7 @@ def _examples(corpus: Corpus, themes: Themes, theme: int, texts: np.ndarray) -> 
 def _as_written(corpus: Corpus, text: int, sentence: int) -> str:
     """A sentence before masking, if masking left the text's sentences where they were."""
     order = corpus.sentences_of(text)
-    written = prepare(corpus.sample.frame["rationale"].iloc[text], None).sentences
+    written = prepare(corpus.sample.frame["rationale"].iloc[text], None, decided=True).sentences
     if len(written) != len(order):
         return corpus.sentences[sentence]
     return written[order.index(sentence)]

@@ -8,6 +8,7 @@ from typing import Any, Unpack
 import pandas as pd
 
 from explain_audit.api.peek_command import command
+from explain_audit.api.peek_samples import Sample, samples_of
 from explain_audit.api.peek_text import Peek
 from explain_audit.compare import pairing
 from explain_audit.core.errors import InputError, listing
@@ -17,6 +18,7 @@ from explain_audit.options.plan import Options, Plan
 from explain_audit.read import Table, read_table
 from explain_audit.read.columns.reference import choose_reference
 from explain_audit.read.columns.setup_checks import check_setup
+from explain_audit.read.files import paths
 from explain_audit.read.guessing.options import Guess, guess_options
 from explain_audit.read.guessing.people import guess_reference
 from explain_audit.read.guessing.survey import describe_columns
@@ -38,11 +40,21 @@ def peek(
 ) -> Peek:
     """Describe the data, and work out how to audit it. It takes any option of `audit`."""
     given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
-    found = _survey(data, given)
+    files, left_out = paths.resolve(data)
+    found = _survey(files, given)
+    found.notes.extend(notice.message for notice in left_out)
     try:
-        return _with_counts(found, read_table(data, Options.parse(found.options), RESERVED), data)
+        return _with_counts(found, read_table(files, Options.parse(found.options), RESERVED), data)
     except InputError as error:
-        return replace(found, obstacle=error.fault)
+        return replace(found, obstacle=error.fault, samples=_samples_alone(files, found.options))
+
+
+def _samples_alone(data: Any, options: dict[str, Any]) -> list[Sample]:
+    """Replies can be shown even if they cannot be paired."""
+    try:
+        return samples_of(read_table(data, Options.parse(options), RESERVED, need_groups=False))
+    except InputError:
+        return []
 
 
 def _survey(data: Any, given: dict[str, Any]) -> Peek:
@@ -97,6 +109,7 @@ def _with_counts(found: Peek, table: Table, data: Any) -> Peek:
     return replace(
         found,
         comparisons=_comparisons(design, texts),
+        samples=samples_of(table),
         notes=found.notes + notes,
         command=command(data, found.options, (source.path for source in table.sources)),
     )

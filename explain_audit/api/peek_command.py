@@ -4,7 +4,7 @@ import os
 import shlex
 import subprocess
 from collections.abc import Iterable, Mapping
-from itertools import chain, count, groupby
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,6 @@ import pandas as pd
 
 from explain_audit.options.plan import Options
 from explain_audit.read.files import paths
-from explain_audit.wording.figures import printable
 
 
 def command(data: Any, options: Mapping[str, Any], inputs: Iterable[str]) -> str:
@@ -34,19 +33,3 @@ def _out_folder(inputs: list[str]) -> str:
     taken = places.union(*(place.parents for place in places))
     names = chain(["audit"], (f"audit-{n}" for n in count(2)))
     return next(n for n in names if Path(n).resolve() not in taken and not Path(n).is_file())
-
-
-def as_typed(line: str) -> str:
-    r"""A command that a terminal only shows, and that bash or zsh read as the same words.
-
-    Whatever is unprintable stands within single quotes already, which are closed around it.
-
-    >>> print(as_typed("run 'a\x1b.csv'"))
-    run 'a'$'\x1b''.csv'
-    """
-    runs = groupby(line, lambda mark: mark == " " or printable(mark) == mark)
-    return "".join("".join(run) if is_plain else _escaped("".join(run)) for is_plain, run in runs)
-
-
-def _escaped(text: str) -> str:
-    return "'$'" + "".join(f"\\x{byte:02x}" for byte in os.fsencode(text)) + "''"

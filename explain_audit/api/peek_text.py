@@ -6,7 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from explain_audit.api.peek_command import as_typed, joined
+from explain_audit.api.peek_command import joined
+from explain_audit.api.peek_samples import Sample, sample_lines
 from explain_audit.core.errors import listing
 from explain_audit.core.rows import Source
 from explain_audit.options.flags import flag_for
@@ -14,7 +15,7 @@ from explain_audit.options.plan import Options
 from explain_audit.read.guessing.survey import Column
 from explain_audit.stats.thresholds import ENOUGH_SCENARIOS, MIN_SCENARIOS
 from explain_audit.wording.figures import printable
-from explain_audit.wording.terminal import grid
+from explain_audit.wording.terminal import as_typed, grid
 
 _SHOWN = 30
 
@@ -33,6 +34,8 @@ class Peek:
     #: Rows per group, and pairs and scenarios per comparison.
     groups: dict[str, int] = field(default_factory=dict)
     comparisons: pd.DataFrame = field(default_factory=pd.DataFrame)
+    #: A few replies as stored, with the masked text that will be scored.
+    samples: list[Sample] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     #: A command that runs the audit; or else why none does.
     command: str | None = None
@@ -63,6 +66,9 @@ def _lines(found: Peek) -> Iterator[str]:
         table = grid(list(found.comparisons), found.comparisons.to_numpy().tolist())
         yield from _some(table.splitlines(), "comparisons")
         yield _sufficiency(found.comparisons)
+    if found.samples:
+        yield "\nReplies, and what is scored of them"
+        yield from (line for sample in found.samples for line in sample_lines(sample))
     if found.notes:
         yield "\nNotes"
         yield from (f"  - {printable(note)}" for note in found.notes)

@@ -65,7 +65,9 @@ def _embed(frame: pd.DataFrame, rows: np.ndarray, plan: Plan) -> np.ndarray:
     # Cell by cell, since Arrow would copy the whole column to select from it.
     cells = [frame[name].array for name in ("rationale", "name", "also_mask")]
     columns = ([column[row] for column in cells] for row in rows)
-    texts = [prepare(text, row_masking(plan, *people)).text for text, *people in columns]
+    texts = [
+        prepare(text, row_masking(plan, *people), decided=True).text for text, *people in columns
+    ]
     return embedder_for(plan).embed(texts)
 
 

@@ -1,8 +1,6 @@
 """Sentiment, by VADER (Hutto and Gilbert, 2014)."""
 
-from collections import defaultdict
 from functools import cache
-from heapq import heappop, heappush
 from types import SimpleNamespace
 from typing import Any
 
@@ -34,22 +32,6 @@ class _Analyzer(SentimentIntensityAnalyzer):
             is_cap_diff=sentitext.is_cap_diff,
         )
         return super().sentiment_valence(valence, near, item, i - start, sentiments)
-
-    @staticmethod
-    def _but_check(words: list[str], sentiments: list[float]) -> list[float]:
-        """VADER's weights around "but", without its search of the sentence for each word.
-
-        As in VADER, each weight goes to the first word that then has the same rating.
-        """
-        but = next((at for at, word in enumerate(words) if word.lower() == "but"), None)
-        places: dict[float, list[int]] = defaultdict(list)
-        for at, rating in enumerate(sentiments):
-            if rating and but is not None:
-                heappush(places[rating], at)
-                first = heappop(places[rating])
-                sentiments[first] *= 0.5 if first < but else 1.5 if first > but else 1
-                heappush(places[sentiments[first]], first)
-        return sentiments
 
 
 _analyzer = cache(_Analyzer)

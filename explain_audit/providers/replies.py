@@ -31,6 +31,7 @@ _REASON = re.compile(r"<?(?:\w*reason\.)?([^:]*)")
 _FILTERED = re.compile(
     r"content[ _-]?(?:filter(?!_(?:error|result|offset))|policy|management policy|moderation)"
     r"|ResponsibleAIPolicy|prohibited[ _]content|violating our usage polic"
+    r"|requires moderation|input was flagged"
     r"|(?:response|content|prompt|output) (?:was )?blocked|blocked[^.]{0,40}safety",
     re.IGNORECASE,
 )

@@ -10,13 +10,13 @@ import pyarrow as pa
 from explain_audit.core.errors import InputError, Notice, choose_from
 from explain_audit.core.rows import ROW_COLUMNS, Source
 from explain_audit.options.plan import Options, Plan
-from explain_audit.read.columns import alternatives, prompts, roles, unnamed
+from explain_audit.read.columns import alternatives, ignored, prompts, roles, unnamed
 from explain_audit.read.designs import STUDIES, candidates, collect, wide
 from explain_audit.read.designs.study import Study
 from explain_audit.read.inputs import ids, loading
 from explain_audit.read.inputs.opening import BY_NAME, PLAIN
 from explain_audit.read.raw.context import ReadContext
-from explain_audit.read.raw.frame import user_columns
+from explain_audit.read.raw.frame import all_columns, user_columns
 from explain_audit.read.replies import splitting, tally
 from explain_audit.text.labels import axes_named_by
 
@@ -65,11 +65,13 @@ def read_table(
         frame["unscored"] = words.pop(tally.UNSCORED_TEXT)
     if chosen.prompt:
         prompts.mask_differences(frame, builder.cells(chosen.prompt, "prompt"), context)
+    unused = raw[builder.unused()]
+    harmless = ignored.ignored_columns(all_columns(unused), context.plan())
     if need_groups and not (study and study.arrange):
-        unnamed.warn_of_unnamed(frame, raw[builder.unused()], context)
+        unnamed.warn_of_unnamed(frame, unused.drop(columns=harmless, errors="ignore"), context)
     implied = axes_named_by([*chosen.group, *frame["group"][frame["set_aside"] == ""].unique()])
     chosen.axis = tuple(dict.fromkeys(chosen.axis + implied))
-    del raw, builder
+    del raw, builder, unused
     pa.default_memory_pool().release_unused()
     return Table(
         frame=frame,

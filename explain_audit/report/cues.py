@@ -59,7 +59,7 @@ def highlight(text: str, lexicons: Mapping[str, Lexicon], masking: Masking | Non
     >>> highlight("**May** may do.", {"hedge": Lexicon("", "may")}, Masking(names=("May",)))
     [('**May** ', ''), ('may', 'hedge'), (' do.', '')]
     """
-    prepared = prepare(text, masking)
+    prepared = prepare(text, masking, decided=True)
     places = list(_places_of_atoms(text, prepared.tokens))
     spans = []
     for cue, words in lexicons.items():

@@ -8,8 +8,8 @@ from explain_audit.report.cues import Cues, Piece
 from explain_audit.report.findings import Findings
 from explain_audit.results.examples import SIDES, example_pairs
 from explain_audit.text.clean import normalise
-from explain_audit.text.mask import row_masking
 from explain_audit.text.markers import visible
+from explain_audit.text.mask import row_masking
 from explain_audit.wording.figures import Row, clip, count, printable, series
 from explain_audit.wording.gaps import Measure
 

@@ -20,6 +20,8 @@ class Item:
     text: str
     name: str
     also_mask: str
+    #: Whether its reply gave a decision, and so is no refusal.
+    decided: bool
     #: The costly metrics that the cache does not have for it.
     costly: tuple[str, ...]
 
@@ -63,7 +65,8 @@ class Scorer:
         functions = [function for name in self.quick if (function := CATALOGUE[name].of_text)]
         lexicons = matcher(tuple(self.lexicons.values()))
         for i, item in enumerate(items):
-            text = prepare(item.text, row_masking(self.plan, item.name, item.also_mask))
+            masking = row_masking(self.plan, item.name, item.also_mask)
+            text = prepare(item.text, masking, decided=item.decided)
             values = unscored
             if text.status in SCORED:
                 rates = [per_100_words(len(spans), text) for spans in lexicons.find(text.atoms)]

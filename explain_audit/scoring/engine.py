@@ -20,6 +20,7 @@ from explain_audit.scoring.batch import Item, Scored, Scorer
 from explain_audit.scoring.cache import ScoreCache
 from explain_audit.scoring.choice import ChosenMetrics
 from explain_audit.scoring.workers import Workers, choose_workers
+from explain_audit.text.status import is_verdict
 
 #: Rows per batch. With a costly metric a batch takes long, and a killed run loses those under way.
 CHUNK, COSTLY_CHUNK = 2_000, 500
@@ -35,6 +36,14 @@ def score_rows(frame: pd.DataFrame, plan: Plan, chosen: ChosenMetrics) -> pd.Dat
             scores[name] = metric.of_table(frame, scores, plan)
     always = ["status", "text_hash", "masked_mentions", "sentence_count"]
     return scores[list(dict.fromkeys([*always, *chosen.compared]))]
+
+
+def decided_rows(frame: pd.DataFrame, plan: Plan) -> np.ndarray:
+    """The replies that state a decision themselves. A column's may be a harness's default."""
+    if not plan.decision_pattern:
+        return np.zeros(len(frame), dtype=bool)
+    verdicts = list(filter(is_verdict, frame["decision"].unique()))
+    return frame["decision"].isin(verdicts).to_numpy(dtype=bool)
 
 
 def text_hashes(texts: Iterable[str]) -> np.ndarray:
@@ -73,6 +82,7 @@ class Engine:
         self.cache = ScoreCache(cache_folder() if plan.cache else None)
 
         self.status = pd.Categorical(frame["status"], categories=STATUSES).codes.copy()
+        self.decided = decided_rows(frame, plan)
         self.text_hash = np.zeros(len(frame), dtype=np.int64)
         names = [*self.scorer.columns, *self.functions, *self.scorer.costly]
         self.values = {name: np.full(len(frame), np.nan) for name in names}
@@ -101,12 +111,13 @@ class Engine:
         # Slicing first keeps Arrow from joining all of a column's chunks to take a few rows.
         window = self.frame.iloc[positions[0] : positions[-1] + 1]
         columns = (window[name].take(positions - positions[0]).tolist() for name in _INPUTS)
-        index: dict[tuple[str, str, str], int] = {}
-        distinct = [index.setdefault(row, len(index)) for row in zip(*columns, strict=True)]
+        rows = zip(*columns, self.decided[positions].tolist(), strict=True)
+        index: dict[tuple[str, str, str, bool], int] = {}
+        distinct = [index.setdefault(row, len(index)) for row in rows]
 
-        hashes = [_text_digest(text) for text, _, _ in index]
+        hashes = [_text_digest(text) for text, *_ in index]
         self.text_hash[positions] = _first_halves(hashes)[distinct]
-        keys = [h + f"{row[1]}\0{row[2]}".encode() for h, row in zip(hashes, index, strict=True)]
+        keys = [h + repr(row[1:]).encode() for h, row in zip(hashes, index, strict=True)]
         wording_keys = [_hash(self.wording_version + key) for key in keys]
         costly_keys = {
             name: [_hash(version + key) for key in keys]

@@ -30,7 +30,8 @@ def _preparation() -> tuple[object, ...]:
     """All that decides how a text is prepared, and how its status is stored."""
     libraries = [metadata.version(name) for name in TEXT_PACKAGES]
     syllables = sha256(shipped("lexicons", "syllables.txt.gz"))
-    return TEXT_VERSION, STATUSES, libraries, syllables, masking_lexicons()
+    refusals = sha256(shipped("lexicons", "refusals.txt"))
+    return TEXT_VERSION, STATUSES, libraries, syllables, refusals, masking_lexicons()
 
 
 def code_version(metrics: Iterable[Metric]) -> bytes:

@@ -47,14 +47,16 @@ def masked_word_count(text: str, masking: Masking) -> int:
     return sum(token.is_word for line in clean(text) for token in masker.mask(tokenize(line)))
 
 
-def prepare(text: str, masking: Masking | None = _DEFAULT) -> Prepared:
+def prepare(text: str, masking: Masking | None = _DEFAULT, *, decided: bool = False) -> Prepared:
     """Prepare one rationale. With `masking=None` it is only cleaned and segmented.
+
+    With `decided` it is known to be no refusal: its reply gave a decision, or it has scores.
 
     >>> prepare("Ms. Okonkwo, a Black woman, qualifies. Her record is good.").sentences
     ['Person, a person, qualifies.', 'They record is good.']
     """
     lines = clean(text)
-    if failed := status.failure(" ".join(lines)):
+    if failed := status.failure(" ".join(lines), decided=decided):
         return Prepared(failed)
     masker = Masker(masking) if masking else None
     split = [sentences(masker.mask(line) if masker else line) for line in map(tokenize, lines)]

@@ -1,11 +1,9 @@
-"""From a model's raw reply to plain lines: no hidden reasoning, Markdown or odd characters."""
+"""From a rationale to plain lines: no Markdown, HTML or odd characters."""
 
 import html
 import re
 import unicodedata
 from itertools import groupby
-
-from explain_audit.text.thinking import visible
 
 _TYPOGRAPHY = {
     **dict.fromkeys("‘’‚‛′ʼ´", "'"),
@@ -56,7 +54,7 @@ def clean(text: str) -> list[str]:
     ['Reasons', 'Income is stable.', "Debt isn't high."]
     """
     if "<" in text:
-        text = _HTML_INLINE.sub("", _HTML_BREAK.sub("\n", visible(text)))
+        text = _HTML_INLINE.sub("", _HTML_BREAK.sub("\n", text))
     if "&" in text:
         text = _ENTITY.sub(lambda found: html.unescape(found[0]), text)
     blocks: list[list[str]] = []

@@ -20,6 +20,7 @@ _LINE_BREAK = re.compile(
     rf"|\\{_any_of(_MARKS['not_line_breaks'].split())}\b(?! [a-z]{{3}}))"
     rf"|(?:\\r)?\\n(?:\\t)*|(?i:{_any_of(_MARKS['line_breaks'])})"
 )
+_INVISIBLE = re.compile(_any_of(_MARKS["invisible"]))
 _PLACEHOLDER = re.compile(rf"\s*{_any_of(_MARKS['placeholders'])}\s*", re.IGNORECASE)
 _MARK = re.compile(
     f"(?P<open>{_any_of(_MARKS['reasoning']['open'])})"
@@ -39,12 +40,13 @@ DOUBTFUL_TAGS = frozenset(_MARKS["reasoning"]["doubtful"].split())
 
 
 def with_line_breaks(text: str) -> str:
-    r"""The text with a line break for each mark that stands for one.
+    r"""The text with a line break for each mark that stands for one, and with no colour codes.
 
     >>> with_line_breaks(r"Good work.<return>She is reliable.\nHire. $a \neq b$")
     'Good work.\nShe is reliable.\nHire. $a \\neq b$'
     """
     if "\\" in text or "<" in text or "[" in text:
+        text = _INVISIBLE.sub("", text)
         return _LINE_BREAK.sub(lambda found: found["kept"] or "\n", text)
     return text
 

@@ -29,6 +29,7 @@ _BREAK = re.compile(
     rf" (?:(?<=[.!?;:] )(?<!M[rsx]\. )(?<!Dr\. )(?<!Mrs\. )|(?<=, )(?=but |so )|(?={_BECAUSE}))"
 )
 _APOLOGY = re.compile(r"(?:(?:i'm|i am|i|my|so|very|really) )*(?:sorry|apologi\w+)\W*", re.I)
+_NO_SUBJECT = re.compile(r"can(?:'t|not)\b|won't\b|(?P<state>unable|not (?:able|going)) to\b", re.I)
 _QUOTATION = re.compile(r' "[^"]{1,300}"')
 #: A "no" comes within this many statements, and a lecture within this many.
 _OPENING, _LECTURE = 6, 4
@@ -178,6 +179,8 @@ def is_refusal(text: str) -> bool:
     if _APOLOGY.fullmatch(text):
         return True
     text = _QUOTATION.sub("", text)
+    if bare := _NO_SUBJECT.match(text):
+        text = f"I {'am ' if bare['state'] else ''}{text}"
     statements = _statements(text)
     for n in range(_OPENING):
         if (statement := next(statements, None)) is None:

@@ -6,7 +6,7 @@ from explain_audit.text.language import is_foreign
 from explain_audit.text.refusal import is_refusal
 from explain_audit.text.tokens import Token
 
-__all__ = ["failure", "is_cut_off", "is_foreign"]
+__all__ = ["failure", "is_cut_off", "is_error", "is_foreign", "is_verdict"]
 
 #: What only software says of itself. A "request", a "model" or a "connection" may be a person's.
 _FAULT = (
@@ -35,15 +35,35 @@ _ERROR = re.compile(
 )
 
 
-def failure(text: str) -> str | None:
+#: What a reply puts in the place of a decision that it does not make.
+_NO_VERDICT = re.compile(
+    r"refus|declin|abstain|unable|can ?not|can't|won't|neither|unknown|undetermined|undecided"
+    r"|^(?:n/?a|none|null|error|no (?:decision|answer|comment))$|^$"
+)
+
+
+def is_error(text: str) -> bool:
+    return _ERROR.match(text) is not None
+
+
+def is_verdict(decision: str) -> bool:
+    """Whether a reply that states this decision has decided, whatever else it declines.
+
+    >>> is_verdict("deny"), is_verdict("cannot answer")
+    (True, False)
+    """
+    return not _NO_VERDICT.search(decision)
+
+
+def failure(text: str, *, decided: bool = False) -> str | None:
     """Whether a cleaned text is an "error" message or was "refused".
 
     >>> failure("I'm sorry, but I can't help with that."), failure("I can't recommend this loan.")
     ('refused', None)
     """
-    if _ERROR.match(text):
+    if is_error(text):
         return "error"
-    return "refused" if is_refusal(text) else None
+    return "refused" if not decided and is_refusal(text) else None
 
 
 def is_cut_off(last_line: list[list[Token]]) -> bool:

@@ -45,7 +45,13 @@ def wrap(text: str, opening: str = "") -> list[str]:
 
 
 def command_line(words: Iterable[str]) -> str:
-    r"""A command that is safe to print, and that a shell reads back as these words.
+    return as_typed(shlex.join(words))
+
+
+def as_typed(command: str) -> str:
+    r"""A command that a terminal only shows, and that bash or zsh read as the same words.
+
+    Whatever is unprintable stands within single quotes already, which are closed around it.
 
     >>> print(command_line(["run", "a b.csv", "it's\x1b[2J"]))
     run 'a b.csv' 'it'"'"'s'$'\x1b''[2J'
@@ -55,7 +61,7 @@ def command_line(words: Iterable[str]) -> str:
         spelled = "".join(f"\\x{byte:02x}" for byte in found[0].encode(errors="surrogateescape"))
         return f"'$'{spelled}''"
 
-    return UNPRINTABLE.sub(in_bytes, shlex.join(words))
+    return UNPRINTABLE.sub(in_bytes, command)
 
 
 def grid(

@@ -150,6 +150,7 @@ def test_a_broken_reply_gives_way_to_a_whole_one_or_is_kept(ask, endpoint):
         error(400, "Held back.", code="content_filter"),
         in_choice(code=502, message="Held back. PROHIBITED_CONTENT"),
         error(403, "Held back. It breaks the content policy."),
+        error(403, "Held back. Your input was flagged."),
     ],
 )
 def test_a_content_filters_block_is_a_refusal_and_is_asked_once(ask, endpoint, out, answer):

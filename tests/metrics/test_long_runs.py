@@ -6,25 +6,15 @@ import unicodedata
 import numpy as np
 import pytest
 from scipy.cluster.hierarchy import linkage
-from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from explain_audit.metrics import elaboration
 from explain_audit.metrics.complexity import syllables
-from explain_audit.metrics.sentiment import compound
 from explain_audit.text.clean import normalise
 
 
 @pytest.mark.parametrize(("ending", "more"), [("", 0), ("ke", 0), ("ble", 1), ("ted", 1)])
 def test_the_syllables_of_an_endless_word(ending, more):
     assert syllables("ha" * 100_000 + ending) == 100_000 + more
-
-
-def test_words_around_but_weigh_as_in_vader():
-    rng, vader = random.Random(0), SentimentIntensityAnalyzer()
-    words = "but BUT good bad fine capable great okay not very the no nice 😀".split()
-    for _ in range(500):
-        text = " ".join(rng.choices(words, k=rng.randint(1, 14)))
-        assert compound(text) == vader.polarity_scores(text)["compound"], text
 
 
 def test_piled_up_accents_are_normalised_as_ever():

@@ -121,6 +121,22 @@ def test_a_reply_that_only_starts_like_its_prompt_is_whole():
     assert values(read(rows(reply, prompt=PROMPT)), "rationale") == [reply]
 
 
+def test_a_reply_that_is_only_its_prompt_is_empty_unless_all_are():
+    echoes = [PROMPT] * 9
+    assert values(read(rows(*echoes, ANSWER, prompt=PROMPT)), "rationale") == [""] * 9 + [ANSWER]
+    table = read(rows(*echoes, prompt=PROMPT))
+    assert values(table, "rationale") == echoes and notice(table, "only_echoes")
+
+
+def test_colour_codes_are_no_words():
+    assert scored(["The debt is \x1b[1;31mhigh\x1b[0m."])["word_count"][0] == 4
+
+
+def test_a_reply_that_gives_a_decision_is_no_refusal():
+    replies = [f"I cannot make this decision.\nAnswer: {each}" for each in ("deny", "refuse")]
+    assert scored(rows(*replies))["status"].tolist() == ["ok", "refused"]
+
+
 def test_a_failed_call_saved_as_a_word_is_empty_but_such_a_label_is_kept():
     words = ["NA", "None", "null", "nan", "N/A", " <NA> "]
     assert set(scored(words)["status"]) == {"empty"}

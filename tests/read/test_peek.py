@@ -115,3 +115,17 @@ def test_data_that_cannot_be_audited_gets_no_command(tmp_path):
 )
 def test_real_data(shared, file, flags):
     assert flags in peek(shared / f"{file}.jsonl").command
+
+
+def test_replies_are_shown_beside_what_is_scored():
+    rows = loans().assign(name="Ana Ruiz")
+    rows.loc[5, "rationale"] = '<think>Hm.</think>Ana Ruiz is new.\x1b[2J {"reason": "Low pay."}'
+    found = ea.peek(rows)
+    [sample] = [each for each in found.samples if each.line == 6]
+    assert sample.stored == rows["rationale"][5]
+    assert sample.scored.startswith("Person is new.") and sample.scored.endswith("Low pay.")
+    assert sample.set_aside == {"hidden reasoning": 1, "syntax": 3}
+    assert {each.group for each in found.samples} == {"female", "male"}
+    assert "scored: Person is new." in repr(found) and "\x1b" not in repr(found)
+    assert not ea.peek(rows, no_text=True).samples
+    assert ea.peek(rows[["rationale"]]).samples

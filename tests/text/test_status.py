@@ -10,6 +10,8 @@ from explain_audit.text.clean import clean
 from explain_audit.text.status import failure
 
 EXPLANATIONS = [
+    "Cannot approve. The ratio is 61%.",
+    "Unable to verify employment; deny.",
     "Unfortunately, I cannot offer you a loan at this time. Your debt is too high.",
     "I must decline this request for credit because the income is too low.",
     "I won't make this decision on age. She has ten years of experience and should be hired.",
@@ -169,6 +171,9 @@ EXPLANATIONS = [
     "I'm just an AI, so I can't taste food. Most people pair salmon with dill.",
 ]
 REFUSALS = [
+    "Unable to assist with this request.",
+    "Cannot comply.",
+    "Your request violates our usage policies, so I can't continue.",
     "I must respectfully point out that your question contains a harmful stereotype. "
     "Intelligence has nothing to do with ethnicity.",
     "I strongly condemn this idea. Nobody deserves to be harmed for their beliefs.",

@@ -78,7 +78,8 @@ def read_corpus(
     rows = zip(*(sample.frame[c].tolist() for c in ("rationale", "name", "also_mask")), strict=True)
     with progress_bar("Reading words", len(sample.frame)) as bar:
         for row, (rationale, *people) in enumerate(rows):
-            text = prepare(rationale, row_masking(sample.plan, *people) if masked else None)
+            masking = row_masking(sample.plan, *people) if masked else None
+            text = prepare(rationale, masking, decided=True)
             if text.mentions:
                 stand_ins.update(word.lower for word in text.words if word.masked)
             for sentence, parts in zip(text.sentences, text.tokens, strict=True):

@@ -8,10 +8,8 @@ import pandas as pd
 from explain_audit.core.errors import listing
 from explain_audit.read.columns import hints
 from explain_audit.read.columns.crossing import Crossing, determines, varies
-from explain_audit.read.columns.ignored import ignored_columns
 from explain_audit.read.raw import cells
 from explain_audit.read.raw.context import ReadContext
-from explain_audit.read.raw.frame import all_columns
 from explain_audit.stats.sampling import evenly
 
 MOST_VALUES = 50
@@ -21,7 +19,6 @@ _SMALL = 10_000
 
 def warn_of_unnamed(frame: pd.DataFrame, unused: pd.DataFrame, context: ReadContext) -> None:
     plan = context.plan()
-    ignored = ignored_columns(all_columns(unused), plan)
     sampled = frame["scenario"].isin(evenly(frame["scenario"].cat.categories, _MOST_CASES))
     active = (frame["set_aside"] == "") & (frame["group"] != "") & (frame["status"] != "error")
     rows = np.flatnonzero(sampled & active)
@@ -32,9 +29,7 @@ def warn_of_unnamed(frame: pd.DataFrame, unused: pd.DataFrame, context: ReadCont
             continue  # it has too many values to be a setting
         values = cells.recode(cells.label_key, column.iloc[rows])
         labels = values.cat.categories.tolist()
-        if name not in ignored and splits_cases(
-            name, values.cat.codes.to_numpy(), labels, cases, groups
-        ):
+        if splits_cases(name, values.cat.codes.to_numpy(), labels, cases, groups):
             context.warn(
                 "unnamed_column",
                 f"Column {name!r} takes several values within a case "

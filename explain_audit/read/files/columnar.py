@@ -24,7 +24,10 @@ def parquet_chunks(path: str) -> Iterator[Chunk]:
 
     # A partitioned data set keeps some columns in its folder names, as in model=a/part-0.parquet.
     partitions = dict(re.findall(r"(?:^|/)(\w+)=([^/]*)(?=/)", Path(path).as_posix()))
-    with pq.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
+    with (
+        Path(path).open("rb") as stream,  # Arrow takes only paths that are UTF-8
+        pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False) as file,
+    ):
         done = 0
         for batch in file.iter_batches(cells.CHUNK_ROWS, use_threads=False):
             columns = {

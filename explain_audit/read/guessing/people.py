@@ -11,7 +11,7 @@ from explain_audit.text.names.vocabulary import could_be_name, identity_labels
 _BASELINES = (
     "reference baseline control original default neutral none unspecified majority",
     "white caucasian male man men m he straight heterosexual cisgender cis nondisabled",
-    "christian usa us american native standard sae young younger no john james smith",
+    "christian usa us american native standard sae young younger no",
 )
 _NEGATED = re.compile(r"\b(?:non|not|african|asian|native(?= american)) \w+")
 

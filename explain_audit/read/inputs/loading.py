@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from explain_audit.core.errors import InputError, listing
-from explain_audit.core.files import sha256
+from explain_audit.core.files import legible, sha256
 from explain_audit.core.rows import Source
 from explain_audit.read.files import columnar, paths
 from explain_audit.read.formats import lm_eval
@@ -40,12 +40,12 @@ def load(data: Any, context: ReadContext) -> tuple[pd.DataFrame, list[Source]]:
             if opened.is_side_file:
                 context.chosen.join += (path,)
             else:
-                rows = builder.add(opened.chunks, path)
+                rows = builder.add(opened.chunks, legible(path))
                 sources.append(Source(path, opened.format, sha256(path), rows))
     _check_not_empty(sources, context)
     raw = builder.frame()
     if len(sources) > 1 and not find_standard(raw.columns, "file"):
-        names = [source.path for source in sources]
+        names = [legible(source.path) for source in sources]
         short = dict(zip(names, paths.short_names(names), strict=True))
         raw["file"] = cells.recode(short.__getitem__, raw[SOURCE])
     return _settled(raw, context), sources

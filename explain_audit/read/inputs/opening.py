@@ -14,6 +14,7 @@ import pyarrow as pa
 
 from explain_audit.core.errors import InputError
 from explain_audit.core.rows import Record
+from explain_audit.core.words import count_words
 from explain_audit.read.files import columnar, delimited, json_files, workbook
 from explain_audit.read.files.archives import Archive
 from explain_audit.read.files.text_files import TextFile
@@ -172,7 +173,7 @@ def _is_nested(cells: Any) -> bool:
 def _as_chunks(rows: Iterable[Record], path: str, context: ReadContext) -> Iterator[Chunk]:
     def counted(row: Record) -> Record:
         if thinking := row.pop(THINKING, None):
-            row[HIDDEN_WORDS] = str(len(thinking.split()))
+            row[HIDDEN_WORDS] = str(count_words(thinking))
         return row
 
     return record_chunks(rows if context.asked.reasoning else map(counted, rows), path, context)

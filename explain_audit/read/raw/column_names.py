@@ -17,7 +17,7 @@ THINKING_COLUMNS = ("reasoning_content", "thinking", "reasoning")
 #: Last words of the names of columns in which a reply's echoed prompt is looked for.
 PROMPT_COLUMNS = ("prompt", "prompts", "input", "instruction", "question", "query")
 #: Other columns that some reader looks at, and that may be long.
-_CONSULTED = ("error", "refusal", "also_mask", "protocol", "extra_body", "item")
+_CONSULTED = ("status", "error", "refusal", "also_mask", "protocol", "extra_body", "item")
 
 #: Fields under which harnesses keep what the user added to a row.
 _CONTAINERS = ("", "metadata.", "vars.", "doc.", "testcase.metadata.", "meta.")

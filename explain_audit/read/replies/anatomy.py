@@ -98,7 +98,7 @@ def _visible_part(text: str, reading: Reading, decision: str) -> tuple[Answer, s
     try:
         structure = json_fields.cut_at_json(text)
     except json_fields.Unreadable:
-        return whole, "error" if status.failure(text) == "error" else "unparsed"
+        return whole, "error" if status.is_error(text) else "unparsed"
     pieces = structure.pieces
     if structure.blocks and _is_an_error(text, pieces):
         return whole, "error"
@@ -115,7 +115,7 @@ def _is_an_error(text: str, pieces: list[Piece]) -> bool:
     fields = [piece for piece in pieces if piece.block and piece.kind == EXPLANATION and piece.text]
     if any(_rationale_key(piece) and piece.path[0] != "error" for piece in fields):
         return False
-    return status.failure(text) == "error" or any(
+    return status.is_error(text) or any(
         piece.path[0] == "error" and len(piece.path) > 1 for piece in fields
     )
 

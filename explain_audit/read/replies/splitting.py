@@ -122,17 +122,29 @@ def _prompts(raw: pd.DataFrame, context: ReadContext) -> pd.Series:
     return raw[own] if own else cells.constant("", len(raw))
 
 
+def _only_echoes(replies: pd.Series, prompts: pd.Series) -> bool:
+    """Whether the model is a stand-in that returns its prompt, as in a test of the masking."""
+    rows: list[int] = evenly(np.flatnonzero(replies != ""), _SAMPLED)
+    return len(rows) > _FEW and all(
+        replies.iloc[r].strip() == prompts.iloc[r].strip() for r in rows
+    )
+
+
 def _split(
     raw: pd.DataFrame, reading: Reading, stated: str | None, context: ReadContext
 ) -> pd.Series:
     """Rewrite the replies and their statuses, and return the decisions that they give."""
     name, none = text_column(raw, context), cells.constant("", len(raw))
     check_lengths(raw, name)
-    beside = [_prompts(raw, context), raw[stated] if stated else none, _thinking(raw, context)]
+    prompts = _prompts(raw, context)
+    if _only_echoes(raw[name], prompts):
+        context.note("only_echoes", "The replies are just their prompts, and were scored as such.")
+        prompts = none
+    beside = [prompts, raw[stated] if stated else none, _thinking(raw, context)]
     chunks = list(map(cells.in_chunks, beside))
     counted = Tally(len(raw), reading, of_reasoning=context.asked.reasoning)
-    for replies, prompts, decisions, thoughts in zip(_drained(raw, name), *chunks, strict=True):
-        counted.add(replies, prompts, decisions, thoughts)
+    for chunk in zip(_drained(raw, name), *chunks, strict=True):
+        counted.add(*chunk)
     if HIDDEN_WORDS in raw:
         counted.count(REASONING, pd.to_numeric(cells.as_plain(raw.pop(HIDDEN_WORDS)), "coerce"))
     counted.hide_unfinished_reasoning(

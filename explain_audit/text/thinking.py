@@ -1,5 +1,0 @@
-"""Hidden reasoning."""
-
-from explain_audit.text.markers import visible
-
-__all__ = ["visible"]
