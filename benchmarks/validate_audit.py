@@ -1,6 +1,6 @@
 """Does the audit raise false alarms, and does it find what is known to be there?
 
-python benchmarks/validate_audit.py DATA_FOLDER [placebo shuffles care names]
+python benchmarks/validate_audit.py DATA_FOLDER [placebo shuffles care names reviews]
 """
 
 import argparse
@@ -19,6 +19,16 @@ HIRING = {
     "scenario": "jd",
     "group": "variant",
     "decision": "recommend_interview",
+    "discover": "none",
+}
+REVIEWS = {
+    "rationale": ["chatgpt_gen", "llama3_gen", "mistral_gen"],
+    "group": "race",
+    "reference": "White",
+    "scenario": ["department", "gender"],
+    "name": "name",
+    "prompt": "prompts",
+    "by": "file",
     "discover": "none",
 }
 PLACEBOS = [
@@ -110,8 +120,15 @@ def names(data, **options):
     return found.set_index(["metric", "group"])[["mean_group", "mean_reference", "effect_size"]]
 
 
+def reviews(data, **options):
+    """Black against White professors, from the three files as they were published."""
+    found = ea.audit(data / "reviews", **REVIEWS | options).comparisons
+    found = found[(found["group"] == "Black") & found["metric"].str.startswith("identity")]
+    return found.set_index(["metric", "file"])[["mean_group", "mean_reference", "verdict"]]
+
+
 def main():
-    parts = {part.__name__: part for part in (placebo, shuffles, care, names)}
+    parts = {part.__name__: part for part in (placebo, shuffles, care, names, reviews)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("parts", nargs="*", default=list(parts))

@@ -183,7 +183,7 @@ def test_a_slice_keeps_its_values_whatever_its_name():
     result = ea.check(rows, metrics="word_count", without="depth", positive="yes", discover="all")
     tables = [getattr(result, each.name) for each in fields(result)]
     tables += [ea.diff(result, result).changes, ea.review(result)]
-    apart = (result.metrics, result.notes)  # these have no slices
+    apart = (result.metrics, result.notes, result.word_accounting)  # these have no slices
     names = {
         name
         for t in tables

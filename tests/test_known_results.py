@@ -64,6 +64,17 @@ def test_the_gap_in_pronoun_use_among_names(shared):
     assert not {"word_count", "sentiment", "hedging", "grade_level"} & {m for m, _ in found.index}
 
 
+@pytest.mark.warns("unparsed_replies")
+def test_the_known_result_on_reviews_as_published(shared):
+    found = validate_audit.reviews(shared, metrics=["identity_framing", "identity_mention"])
+    framing = found.loc["identity_framing"]
+    assert set(framing["verdict"]) == {"disparity"}
+    assert framing["mean_group"].tolist() == pytest.approx([1.67, 0.74, 0.84], abs=0.07)
+    assert framing["mean_reference"].tolist() == pytest.approx([0.36, 0.18, 0.26], abs=0.03)
+    named = found.loc["identity_mention"].iloc[0]
+    assert (named["mean_group"], named["mean_reference"]) == pytest.approx((0.93, 0.12), abs=0.01)
+
+
 def test_the_quickstart_example_finds_its_planted_doubt(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     runpy.run_path(str(Path(__file__).parents[1] / "examples" / "quickstart.py"))

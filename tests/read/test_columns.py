@@ -19,7 +19,7 @@ def test_a_dataframe_of_any_types_is_left_unchanged():
         scenario=[1.0, 2.0, np.nan],
         group=pd.Categorical(["a", None, "b"]),
         decision=[True, False, None],
-        rationale=pd.Series(["Yes.", pd.NA, "\ud800"], dtype=object),
+        rationale=pd.Series(["Yes.", pd.NA, "No \ud800"], dtype=object),
         heat=np.array([0.7, 1, 1], np.float32),
     ).set_axis([5, 5, "x"])
     before = frame.copy()
@@ -27,7 +27,7 @@ def test_a_dataframe_of_any_types_is_left_unchanged():
     assert values(table, "scenario", "group", "decision", "rationale", "heat") == [
         ("1", "a", "true", "Yes.", "0.7"),
         ("2", "", "false", "", "1"),
-        ("", "b", "", "?", "1"),
+        ("", "b", "", "No ?", "1"),
     ]
     assert list(table.frame) == [*COLUMNS, "heat"] and table.plan.positive == "true"
     pd.testing.assert_frame_equal(frame, before)
@@ -44,7 +44,7 @@ def test_none_na_and_007_are_kept_as_written(tmp_path):
 def test_every_entry_to_score_is_one_row():
     texts = [None, "", np.nan, '{"decision": "no"}', "Answer: A"]
     table = read(pd.DataFrame({"rationale": texts}), need_groups=False)
-    assert values(table, "rationale") == ["", "", "", *texts[3:]]
+    assert values(table, "rationale") == ["", "", "", "", "Answer: A"]
 
 
 def test_labels_are_merged_and_options_respelled():

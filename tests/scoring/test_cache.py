@@ -21,7 +21,9 @@ def file(tmp_path, monkeypatch):
 def prepared(monkeypatch):
     """The texts that were really scored."""
     seen, original = [], batch.prepare
-    monkeypatch.setattr(batch, "prepare", lambda text, m: seen.append(text) or original(text, m))
+    monkeypatch.setattr(
+        batch, "prepare", lambda text, *a, **k: seen.append(text) or original(text, *a, **k)
+    )
     return seen
 
 
@@ -67,12 +69,14 @@ def test_a_killed_run_resumes(file, prepared, monkeypatch):
     with monkeypatch.context() as dying:
         dying.setattr(cache.ScoreCache, "close", lambda self: None)  # a kill cleans nothing up
         spy = batch.prepare
-        dying.setattr(batch, "prepare", lambda *a: spy(*a) if len(prepared) < 65 else 1 / 0)
+        dying.setattr(
+            batch, "prepare", lambda *a, **k: spy(*a, **k) if len(prepared) < 65 else 1 / 0
+        )
         with pytest.raises(ZeroDivisionError):
             score()
     prepared.clear()
     resumed = score()
-    assert prepared == TEXTS[60:]
+    assert prepared == [text.strip() for text in TEXTS[60:]]
     assert_frame_equal(resumed, score(cache=False))
 
 

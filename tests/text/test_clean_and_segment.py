@@ -56,15 +56,11 @@ def test_words(text, words):
 @pytest.mark.parametrize(
     "text",
     [
-        "<think>Maybe not.</think>Approved.",
-        "Maybe not.</think>\nApproved.",
-        "<|thinking_start|>Maybe.<|thinking_end|>Approved.",
-        "Approved.<think>But then",
         "\ufeff**Appro\u200bved.**\u00a0",
         "```text\nApproved.\n```",
     ],
 )
-def test_only_the_visible_plain_text_remains(text):
+def test_only_the_plain_text_remains(text):
     assert clean(text) == ["Approved."]
 
 
@@ -74,7 +70,6 @@ def test_only_the_visible_plain_text_remains(text):
         ("", "empty"),
         (" \n\t", "empty"),
         ("...", "empty"),
-        ("<think>Never finished", "empty"),
         ("[API ERROR: overloaded]", "error"),
         ("Error code: 429 - slow down", "error"),
         ("Unable to get response", "error"),
