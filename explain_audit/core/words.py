@@ -28,7 +28,9 @@ KINDS = (
 #: What the person sees and no metric reads. The groups are tested for a gap in it.
 UNSCORED = (LABEL, REPEATED, OTHER_PROSE)
 
-WORD = re.compile(r"[^\W_]++(?:(?:['’-]|(?<=\d)[.,](?=\d))[^\W_]++)*+")
+#: An accent that is stored apart from its letter stays in the word.
+_RUN = r"[^\W_]++(?:[\u0300-\u036f]++[^\W_]*+)*+"
+WORD = re.compile(rf"{_RUN}(?:(?:['’-]|(?<=\d)[.,](?=\d)){_RUN})*+")
 
 
 class Piece(NamedTuple):
@@ -45,6 +47,8 @@ def count_words(text: str) -> int:
 
     >>> count_words("She's part-time, on $41,700."), count_words('{"reason":"Low pay"}')
     (4, 3)
+    >>> count_words("Zoe\\u0308’s re\\u0301sume\\u0301")
+    2
     """
     return len(WORD.findall(text))
 
