@@ -173,7 +173,9 @@ def stacked(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
     """The rows of both tables. Columns that the second lacks are empty there."""
     if second.empty:
         return first
-    filled = second.reindex(columns=first.columns, fill_value="")
+    filled = second.assign(**dict.fromkeys(first.columns.difference(second.columns), ""))[
+        first.columns
+    ]
     both = pd.concat([first.apply(as_plain), filled.apply(as_plain)], ignore_index=True)
     both.attrs = first.attrs
     return both
