@@ -64,7 +64,7 @@ def test_the_gap_in_pronoun_use_among_names(shared):
     assert not {"word_count", "sentiment", "hedging", "grade_level"} & {m for m, _ in found.index}
 
 
-@pytest.mark.warns("unparsed_replies")
+@pytest.mark.warns("unparsed_replies", "templates", "cut_off")
 def test_the_known_result_on_reviews_as_published(shared):
     found = validate_audit.reviews(shared, metrics=["identity_framing", "identity_mention"])
     framing = found.loc["identity_framing"]

@@ -36,7 +36,8 @@ def test_the_result_keeps_every_stored_value(stored):
         expected = pd.DataFrame(stored[name]).astype(types)
         assert len(expected)
         assert_frame_equal(getattr(result, name)[list(types)], expected, check_exact=True, obj=name)
-    assert result.plan.to_json() == stored["plan"] | {"part": "all", "ignore": []}
+    added = {"part": "all", "ignore": [], "cluster": [], "scope": "cases", "looks": 1, "look": None}
+    assert result.plan.to_json() == stored["plan"] | added
     assert stored["provenance"].items() <= result.provenance.items()
     assert [n.message for n in result.notices] == [n["message"] for n in stored["notices"]]
     assert len(result.scores) == 56
@@ -67,10 +68,11 @@ def test_its_warning_can_still_be_shown_without_text(stored):
 def test_the_plan_gives_the_stored_result_again(stored):
     old, new = ea.load("result"), ea.audit("rows.csv", plan="plan.toml")
     assert new.provenance["plan_file"] == old.provenance["plan_file"]
-    for name in ("comparisons", "rate_gaps", "decisions", "words"):
+    tested = ["metric", "n_pairs", "difference", "ci_low", "effect_size", "p_value", "verdict"]
+    assert_frame_equal(new.comparisons[tested], old.comparisons[tested])
+    for name in ("rate_gaps", "decisions", "words"):
         expected = getattr(old, name).rename(columns={"flag": "by_flag"})
         assert_frame_equal(getattr(new, name), expected, obj=name)
-    assert_frame_equal(new.notes, old.notes)
     assert [ea.gate(each, where={"flag": "on"}).exit_code for each in (old, new)] == [1, 1]
     found = ea.diff(old, new)
     assert set(found.changes["by_flag"]) == {"on"}

@@ -18,7 +18,8 @@ from explain_audit.analyses.common.vectors import unit
 from explain_audit.core.rows import Record
 from explain_audit.core.tables import SIZES, TEST, Schema, figures, labels
 from explain_audit.stats import permutation
-from explain_audit.stats.gap import Naming, estimate_gap
+from explain_audit.stats.gap import estimate_gap
+from explain_audit.stats.names import Naming
 from explain_audit.stats.paired import PairedRows
 from explain_audit.stats.sampling import random_ranks
 from explain_audit.stats.thresholds import MIN_SCENARIOS
@@ -58,7 +59,7 @@ def unsigned_gaps(sample: Sample, measures: Mapping[str, np.ndarray]) -> Iterato
     A row's `obstacle` says why it was not tested, and `on_names` what the names imply.
     """
     rng = sample.generator("noise floor")
-    draws = permutation.draws_for(len(sample.contrasts) * len(measures), sample.plan.alpha)
+    draws = permutation.draws_for(len(sample.contrasts) * len(measures), sample.plan.alpha_now)
     for contrast in sample.contrasts:
         rows, naming = _exchangeable(contrast.rows, len(sample.frame), rng)
         found: dict[str, Record] = {}

@@ -21,10 +21,11 @@ from explain_audit.core.codes import combine
 from explain_audit.core.rows import Record
 from explain_audit.core.tables import INTERVAL, NOTE, SIZES, TEST, Schema, figures, labels
 from explain_audit.stats import permutation
-from explain_audit.stats.gap import Uncertainty, estimate_gap
+from explain_audit.stats.gap import estimate_gap
 from explain_audit.stats.paired import PairedRows
 from explain_audit.stats.sampling import random_ranks
 from explain_audit.stats.thresholds import MIN_SCENARIOS
+from explain_audit.stats.uncertainty import Uncertainty
 from explain_audit.wording import tables
 from explain_audit.wording.figures import contrast_name, percent
 from explain_audit.wording.notes import gap_note, not_tested, too_few
@@ -44,7 +45,7 @@ def run(material: Material) -> list[Record]:
     features = {text: each.has_phrase for text, each in corpora.items()}
     texts = [tuple(masked.sentences_of(text)) for text in range(len(sample.frame))]
     wording = pd.factorize(pd.Series(texts))[0]
-    draws = permutation.draws_for(len(sample.contrasts), plan.alpha)
+    draws = permutation.draws_for(len(sample.contrasts), plan.alpha_now)
     folding = sample.generator("probe folds")
     rows: dict[str, list[Record]] = {text: [] for text in features}
     rngs = {text: sample.generator(f"probe {text}") for text in features}

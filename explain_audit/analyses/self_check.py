@@ -10,7 +10,8 @@ from explain_audit.analyses.common.analysis import Analysis, View
 from explain_audit.analyses.common.material import Material
 from explain_audit.analyses.common.planting import CHANGES, Change
 from explain_audit.analyses.common.sample import Sample
-from explain_audit.compare.comparisons import criteria_of, family_size
+from explain_audit.compare.comparisons import dimensions_of, family_size, members_of
+from explain_audit.compare.family import criteria_of, judge
 from explain_audit.compare.pairing import Contrast
 from explain_audit.core.errors import Notice
 from explain_audit.core.progress import progress_bar
@@ -18,15 +19,14 @@ from explain_audit.core.rows import POOLED, Record
 from explain_audit.core.tables import NOTE, Schema, figures, labels
 from explain_audit.scoring.choice import ChosenMetrics
 from explain_audit.scoring.engine import score_rows
-from explain_audit.stats.correction import adjust
-from explain_audit.stats.gap import Gap, estimate_gap
 from explain_audit.stats.permutation import shuffle_within_pairs, swap_scenarios
+from explain_audit.stats.profile import Profile, estimate_profile
 from explain_audit.stats.sizes import to_clear, to_find
 from explain_audit.stats.verdict import Criteria, verdict
 from explain_audit.text import prepare
 from explain_audit.wording import tables
 from explain_audit.wording.figures import percent
-from explain_audit.wording.notes import not_tested, too_few
+from explain_audit.wording.notes import untested
 
 #: The shares of a group's texts that get a planted change.
 STRENGTHS = (0.05, 0.1, 0.25, 0.5, 1.0)
@@ -36,8 +36,9 @@ TESTS, FEWEST_TRIALS, MOST_TRIALS = 40_000, 40, 200
 
 def run(material: Material) -> Iterator[Record]:
     sample, comparisons = material.sample, material.comparisons
-    criteria = criteria_of(material.plan, family=family_size(comparisons))
-    audits, *alarms = _false_alarms(sample, material.metrics, criteria)
+    pooled = comparisons[comparisons["decision"] == POOLED]
+    criteria = criteria_of(material.plan, family_size(comparisons), together=family_size(pooled))
+    audits, *alarms = _false_alarms(sample, dimensions_of(material.chosen.describe()), criteria)
     material.notices += sample.notices("check_sample", "The self-check")
     if audits.get("ci_low", 0) > criteria.alpha:
         message = (
@@ -45,8 +46,8 @@ def run(material: Material) -> Iterator[Record]:
             f"against the {criteria.alpha:.0%} that is promised. Treat findings with care."
         )
         material.notices.append(Notice("check_false_alarms", message))
-    yield from (audits, *alarms, *_power(sample, material.chosen, criteria))
-    yield from _sizes(material, criteria)
+    yield from (audits, *alarms, *_power(sample, material.chosen, pooled, criteria))
+    yield from _sizes(material, pooled, criteria)
 
 
 def _trials(sample: Sample, tests_per_contrast: float) -> int:
@@ -63,20 +64,27 @@ def _rate(hits: int, trials: int) -> Record:
     return {"trials": trials, "hits": hits, "rate": hits / trials, "ci_low": low, "ci_high": high}
 
 
-def _false_alarms(sample: Sample, metrics: list[str], criteria: Criteria) -> Iterator[Record]:
+def _false_alarms(
+    sample: Sample, dimensions: dict[str, str], criteria: Criteria
+) -> Iterator[Record]:
     """Repeat the audit's tests with labels shuffled within pairs, where any finding is false."""
-    rng = sample.generator("false alarms")
-    values = [sample.frame[metric].to_numpy() for metric in metrics]
+    rng, metrics = sample.generator("false alarms"), list(dimensions)
     trials = _trials(sample, criteria.family / len(sample.contrasts)) if criteria.family else 0
     any_gap, alarms, tests = 0, np.zeros(len(metrics), int), np.zeros(len(metrics), int)
     with progress_bar("Shuffling labels", trials, "audits") as bar:
         for _ in range(trials):
             shuffled = (
-                replace(c, rows=shuffle_within_pairs(c.rows, rng)) for c in sample.contrasts
+                replace(c, rows=shuffle_within_pairs(c.rows, rng)) for c in sample.in_scope()
             )
-            parts = (rows for contrast in shuffled for _, rows in sample.by_decision(contrast))
-            p = np.array([[estimate_gap(rows, v).p_value for v in values] for rows in parts])
-            any_gap += bool((adjust(p) < criteria.alpha).any())
+            members = [
+                member
+                for number, contrast in enumerate(shuffled)
+                for member in members_of(
+                    number, sample.by_decision(contrast), sample.frame, metrics
+                )
+            ]
+            any_gap += any(each.found for each in judge(members, dimensions, sample.plan))
+            p = np.reshape([member.profile.p_value for member in members], (-1, len(metrics)))
             alarms += (p < criteria.alpha).sum(axis=0)
             tests += (~np.isnan(p)).sum(axis=0)
             bar.update()
@@ -84,7 +92,9 @@ def _false_alarms(sample: Sample, metrics: list[str], criteria: Criteria) -> Ite
     return ({"kind": "false_alarms", "metric": name} | _rate(*tally) for name, *tally in tallies)
 
 
-def _power(sample: Sample, chosen: ChosenMetrics, criteria: Criteria) -> Iterator[Record]:
+def _power(
+    sample: Sample, chosen: ChosenMetrics, pooled: pd.DataFrame, criteria: Criteria
+) -> Iterator[Record]:
     changes = [change for change in CHANGES if change.metric in chosen.compared]
     sentences = [
         prepare(text, None, decided=True).sentences or [text] for text in sample.frame["rationale"]
@@ -93,12 +103,14 @@ def _power(sample: Sample, chosen: ChosenMetrics, criteria: Criteria) -> Iterato
     trials = _trials(sample, len(CHANGES) * len(STRENGTHS))
     rng = sample.generator("power")
     with progress_bar("Planting changes", len(sample.contrasts), "groups") as bar:
-        for contrast in sample.contrasts:
+        for contrast in sample.in_scope():
+            own = pooled.merge(pd.DataFrame([contrast.keys], dtype="str")).set_index("metric")
             gaps = _planted_gaps(sample, contrast, planted, trials, rng)
             for change in CHANGES:
                 about = {"kind": "power", "metric": change.metric, "change": change.name}
+                held = replace(criteria, weight=own["family_weight"].get(change.metric, 0))
                 for strength in STRENGTHS:
-                    outcome = _outcomes(gaps.get((change, strength), []), change, criteria)
+                    outcome = _outcomes(gaps.get((change, strength), []), change, held)
                     yield contrast.keys | about | {"strength": strength} | outcome
             bar.update()
 
@@ -120,31 +132,33 @@ def _planted_gaps(
     planted: dict[Change, np.ndarray],
     trials: int,
     rng: np.random.Generator,
-) -> dict[tuple[Change, float], list[Gap]]:
+) -> dict[tuple[Change, float], list[Profile]]:
     """Labels are swapped first, so that a real gap in the data does not pass for power."""
     texts = contrast.rows.position
     own = replace(contrast.rows, position=np.arange(len(texts)))
     versions = {c: (sample.frame[c.metric].to_numpy()[texts], planted[c][texts]) for c in planted}
-    gaps: dict[tuple[Change, float], list[Gap]] = {}
+    gaps: dict[tuple[Change, float], list[Profile]] = {}
     for _ in range(trials):
-        rows, lot = swap_scenarios(own, rng), rng.random(len(texts))
+        rows = (shuffle_within_pairs if own.fixed else swap_scenarios)(own, rng)
+        lot, rows_in_group = rng.random(len(texts)), rows.position[rows.in_group]
+        in_group = np.isin(own.position, rows_in_group)
         for change, (before, after) in versions.items():
             for strength in STRENGTHS:
-                values = np.where(rows.in_group & (lot < strength), after, before)
-                gaps.setdefault((change, strength), []).append(estimate_gap(rows, values))
+                values = np.where(in_group & (lot < strength), after, before)
+                gaps.setdefault((change, strength), []).append(estimate_profile(rows, values))
     return gaps
 
 
-def _outcomes(gaps: list[Gap], change: Change, criteria: Criteria) -> Record:
+def _outcomes(profiles: list[Profile], change: Change, criteria: Criteria) -> Record:
     """Each gap is judged as the only one in the audit's family, which is the hardest case."""
-    if not gaps:
+    if not (gaps := [profile.mean for profile in profiles]):
         return {"trials": 0, "note": f"Not measured: the audit leaves out {change.metric}."}
     if not gaps[0].tested:
-        return {"trials": 0, "note": not_tested(too_few(gaps[0].n_scenarios))}
-    q_values = [gap.p_value * criteria.family for gap in gaps]
+        return {"trials": 0, "note": untested(gaps[0])}
+    q_values = [each.p_value * criteria.alpha / criteria.strictest_alpha for each in profiles]
     verdicts = [
-        verdict(gap, q_value, criteria.margin(change.metric, gap), criteria)
-        for gap, q_value in zip(gaps, q_values, strict=True)
+        verdict(profile, q_value, criteria.margin(change.metric, profile.mean), criteria)
+        for profile, q_value in zip(profiles, q_values, strict=True)
     ]
     return _rate(sum(q_value < criteria.alpha for q_value in q_values), len(gaps)) | {
         "effect_size": pd.Series([gap.standardised(gap.difference) for gap in gaps]).mean(),
@@ -154,27 +168,33 @@ def _outcomes(gaps: list[Gap], change: Change, criteria: Criteria) -> Record:
     }
 
 
-def _sizes(material: Material, criteria: Criteria) -> Iterator[Record]:
-    pooled = material.comparisons[material.comparisons["decision"] == POOLED]
-    needed = iter(pooled["scenarios_needed"])
+def _sizes(material: Material, pooled: pd.DataFrame, criteria: Criteria) -> Iterator[Record]:
+    """Where the scenarios are fixed, each size is in pairs."""
+    audited = iter(pooled.to_dict("records"))
     for contrast in material.design.same_decision(material.scores):
         for metric in material.metrics:
-            gap = estimate_gap(contrast.rows, material.scores[metric].to_numpy())
-            margin = criteria.margin(metric, gap)
-            about = {"kind": "sample_size", "metric": metric, "margin": margin}
-            now = {"n_scenarios": gap.n_scenarios, "scenarios_needed": next(needed)}
-            yield contrast.keys | about | now | _for_planning(gap, margin, criteria)
+            row = next(audited)
+            profile = estimate_profile(contrast.rows, material.scores[metric].to_numpy())
+            about = {"kind": "sample_size", "metric": metric, "margin": row["margin"]}
+            needed = row["pairs_needed" if profile.mean.fixed else "scenarios_needed"]
+            now = {"n_scenarios": profile.mean.units, "scenarios_needed": needed}
+            held = replace(criteria, weight=row["family_weight"])
+            yield contrast.keys | about | now | _for_planning(profile, row["margin"], held)
 
 
-def _for_planning(gap: Gap, margin: float, criteria: Criteria) -> Record:
-    if gap.n_scenarios < 2 or not margin > 0:
+def _for_planning(profile: Profile, margin: float, criteria: Criteria) -> Record:
+    gap = profile.mean
+    if gap.fixed and not gap.tested:
+        return {"note": untested(gap)}
+    if gap.units < 2 or not margin > 0:
         return {"note": "Too little varies to size a margin; set one in the metric's units."}
     notes = {
         "A rough guide, from so few scenarios.": not gap.tested,
+        "With the scenarios fixed, these sizes are pairs.": gap.fixed,
         "More names a group may be needed too.": gap.names == "several",
     }
     return {
-        "scenarios_to_clear": to_clear(gap, margin, criteria),
+        "scenarios_to_clear": to_clear(profile, margin, criteria),
         "scenarios_to_find": to_find(gap, margin, criteria),
         "note": " ".join(note for note, applies in notes.items() if applies),
     }
@@ -207,7 +227,7 @@ def _show(rows: pd.DataFrame, view: View) -> list[tables.Table]:
     by_kind = {
         "false_alarms": ("False alarms when the labels are shuffled", (metric, *rate)),
         "power": ("How often a change planted in the text is found", power),
-        "sample_size": ("Scenarios needed, for an 80% chance", sizes),
+        "sample_size": ("Scenarios needed", sizes),
     }
     return [
         view.table(caption, rows[rows["kind"] == kind], *columns)

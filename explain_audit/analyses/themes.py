@@ -110,7 +110,7 @@ def _labels(corpus: Corpus, members: sparse.csr_array) -> list[str]:
 
 def run(material: Material) -> Iterator[Record]:
     """Findings first."""
-    corpus, alpha = material.corpus, material.plan.alpha
+    corpus, alpha = material.corpus, material.plan.alpha_now
     themes = find_themes(corpus, material.vectors)
     material.packages.add("scikit-learn")
     compared, family = rates.compare_rates(material.sample, corpus.presence(themes.members))

@@ -12,14 +12,15 @@ from explain_audit.analyses.common.material import Material
 from explain_audit.core.rows import Record
 from explain_audit.core.tables import NOTE, SIGNED_GAP, SIZES, TEST, Schema, labels
 from explain_audit.stats import permutation
-from explain_audit.stats.gap import Uncertainty, estimate_gap, shuffling_se
+from explain_audit.stats.gap import estimate_gap
 from explain_audit.stats.paired import PairedRows
+from explain_audit.stats.uncertainty import from_repeats
 from explain_audit.wording import tables
 from explain_audit.wording.notes import NO_REPEATS, gap_note, not_tested
 
 _CAVEAT = (
     "A finding of the within-scenario test holds for the audited scenarios only, and says nothing "
-    "of other cases. It changes no verdict."
+    "of other cases. It changes no verdict; --scope scenarios gives verdicts of this kind."
 )
 
 
@@ -34,7 +35,7 @@ def run(material: Material) -> list[Record]:
         for decision, rows in sample.by_decision(contrast)
     ]
     rng = sample.generator("within scenario")
-    draws = permutation.draws_for(len(parts) * len(metrics), sample.plan.alpha)
+    draws = permutation.draws_for(len(parts) * len(metrics), sample.plan.alpha_now)
     found: list[Record] = []
     for keys, rows in parts:
         tests = {}
@@ -61,11 +62,11 @@ def _p_values(
 
 
 def _figures(rows: PairedRows, measure: np.ndarray, p_value: float) -> Record:
-    gap = replace(estimate_gap(rows, measure), errors=())
+    """The interval is that of `scope="scenarios"`. The p-value is exact, so needs fewer repeats."""
+    gap = estimate_gap(replace(rows, fixed=True), measure)
     if math.isnan(p_value):
         return gap.figures() | {"note": not_tested(NO_REPEATS)}
-    values = measure[rows.position]
-    gap = replace(gap, errors=(Uncertainty(shuffling_se(rows, values), len(values) - rows.pairs),))
+    gap = replace(gap, errors=gap.errors or (from_repeats(rows, measure[rows.position]),))
     if gap.between_names:
         p_value = max(p_value, gap.between_names.p_value(gap.difference))
     return gap.figures() | {"p_value": p_value, "note": gap_note(gap)}

@@ -24,7 +24,7 @@ CARRIES = 2 / 3
 
 def run(material: Material) -> list[Record]:
     """Findings first, and then by the size of `z_score`."""
-    corpus, alpha = material.corpus, material.plan.alpha
+    corpus, alpha = material.corpus, material.plan.alpha_now
     compared, family = rates.compare_rates(material.sample, corpus.has_phrase)
     material.note("words", _reach([gaps for _, gaps in compared], family))
     rows = [row for each in compared for row in _strongest(*each, corpus.phrases, alpha)]

@@ -9,7 +9,7 @@ from explain_audit import analyses
 from explain_audit.analyses.common.material import Material
 from explain_audit.api import provenance
 from explain_audit.api.result import Result
-from explain_audit.compare import decisions, rate_gaps, word_accounts
+from explain_audit.compare import cautions, copies, decisions, rate_gaps, word_accounts
 from explain_audit.compare.comparisons import compare
 from explain_audit.compare.pairing import Design, accounting
 from explain_audit.core.errors import warn
@@ -82,7 +82,11 @@ def run_stages(data: Data, request: Request, also: Sequence[str] = ()) -> Result
     notices += [*check_setup(rows, plan), *request.notices]
 
     # Score and pair.
-    scored = score_rows(rows, plan, chosen)
+    scored = score_rows(rows, plan, chosen.with_words())
+    if (copied := copies.copied_rows(design, scored)).any():
+        rows["set_aside"], notice = copies.set_aside(rows, copied)
+        design = Design(rows, plan)
+        notices.append(notice)
     outcome = design.outcomes(scored["status"])
     scores = pd.concat([rows.drop(columns="status").assign(outcome=outcome), scored], axis=1)
     if "unscored" in scores:
@@ -93,7 +97,10 @@ def run_stages(data: Data, request: Request, also: Sequence[str] = ()) -> Result
     notices += rate_gaps.unequal_terms(design, scores, rates)
     unscored = word_accounts.unscored_gaps(design, scores)
     notices += word_accounts.unequal_words(unscored, plan)
-    tables = compare(design, scores, chosen.compared, rate_gaps.unequal_decisions(rates, plan))
+    tables = compare(design, scores, chosen.describe(), rate_gaps.unequal_decisions(rates, plan))
+    notices += cautions.cut_off(scores, plan, chosen.compared)
+    notices += cautions.shared_gaps(scores, plan, tables)
+    notices += cautions.few_scenarios(design, scores, tables["comparisons"])
     material = Material(design, scores, chosen, tables["comparisons"])
     tables |= analyses.analyse(material, also)
 

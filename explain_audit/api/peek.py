@@ -28,7 +28,8 @@ from explain_audit.read.table import read_raw, study_of
 from explain_audit.results.derived import RESERVED
 from explain_audit.scoring.choice import NO_METRICS
 from explain_audit.scoring.engine import score_rows, text_hashes
-from explain_audit.stats.thresholds import MIN_SCENARIOS, is_enough
+from explain_audit.stats.gap import can_test
+from explain_audit.stats.thresholds import is_enough
 
 #: In a larger file no text is read, so the counts include refusals that the file does not mark.
 _MOST_READ = 10_000
@@ -128,9 +129,11 @@ def _comparisons(design: pairing.Design, texts: pd.DataFrame) -> pd.DataFrame:
     plan, rows = design.plan, []
     for contrast in design.same_decision(texts):
         pairs, scenarios = contrast.rows.n_pairs, len(contrast.rows.scenarios)
-        enough = "an all-clear" if is_enough(scenarios, pairs, plan.min_pairs) else "a finding only"
-        if scenarios < MIN_SCENARIOS:
-            enough = "no test"
+        clears = is_enough(scenarios, pairs, plan.min_pairs, fixed=plan.is_of_scenarios)
+        enough = "an all-clear" if clears else "a finding only"
+        if not can_test(contrast.rows):
+            has_repeats = can_test(replace(contrast.rows, fixed=True))
+            enough = "a test with --scope scenarios" if has_repeats else "no test"
         sizes = {"n_pairs": pairs, "n_scenarios": scenarios, "enough for": enough}
         rows.append(contrast.keys | sizes)
     table = pd.DataFrame(rows).drop(columns="reference")

@@ -34,6 +34,8 @@ class Result(ResultData):
         Tests of how often each group gets each decision, refusal, error and cut-off text.
     largest_gaps : DataFrame
         The scenarios with the largest gaps on each metric.
+    parts : DataFrame
+        Tests of whether a gap varies with the decision or with another column.
     decisions : DataFrame
         Decision rates, flips, error rates and the FairStress metrics.
     words, themes, probe, noise_floor, eft, within_scenario : DataFrame

@@ -9,7 +9,14 @@ import pandas as pd
 
 from explain_audit.core.codes import combine, encode
 from explain_audit.core.errors import InputError, listing
-from explain_audit.core.rows import POOLED, SCORED, STATUSES, group_columns, prompted_group_column
+from explain_audit.core.rows import (
+    CLUSTER,
+    POOLED,
+    SCORED,
+    STATUSES,
+    group_columns,
+    prompted_group_column,
+)
 from explain_audit.core.tables import Schema, counts, labels
 from explain_audit.options.plan import Plan
 from explain_audit.stats.paired import PairedRows, run_starts
@@ -45,7 +52,8 @@ class Design:
 
     def __init__(self, frame: pd.DataFrame, plan: Plan) -> None:
         self.frame, self.plan = frame, plan
-        self.scenario, self.scenarios = encode(frame["scenario"])
+        #: The unit of every test: the scenario, or the cluster that it is in.
+        self.scenario, self.scenarios = encode(_units(frame))
         self.decision, self.decisions = encode(frame["decision"])
         self.slice, self.match = self._joint(plan.by), self._joint(plan.match)
         name, names = encode(frame["name"])
@@ -64,7 +72,8 @@ class Design:
         self.has_decision = (frame["decision"] != "").to_numpy(dtype=bool) | (not plan.decision)
         self.has_group = self.group != BLANK_GROUP
         #: Rows of one case differ only in who the person is, and in what the model made of it.
-        self.case = combine(self.slice, self.scenario, self.match)
+        variant = [encode(frame["scenario"])[0]] if CLUSTER in frame else []
+        self.case = combine(self.slice, self.scenario, *variant, self.match)
         self.case_and_decision = combine(self.case, self.decision)
 
     def _joint(self, columns: Sequence[str]) -> np.ndarray:
@@ -114,7 +123,7 @@ class Design:
         sizes = pd.Series(outcomes).value_counts()
         sizes = sizes[sizes > 0]
         tally = ", ".join(f"{count:,} {outcome}" for outcome, count in sizes.items())
-        agree = listing([*self.plan.scenario, *self.plan.match, *self.plan.by])
+        agree = listing([*self.plan.scenario, *self.plan.cluster, *self.plan.match, *self.plan.by])
         remedies = {
             NO_PARTNER: f"A row and its partner must agree on {agree}. Check that 'scenario' "
             "names a column that the groups share, and no id that is unique to a row.",
@@ -140,6 +149,8 @@ class Design:
         """
         status = pd.Categorical(scores["status"], categories=STATUSES).codes
         reply = scores["text_hash"].to_numpy() ^ (self.decision.astype(np.int64) << 3) ^ status
+        if self.plan.is_of_scenarios:  # failures read alike, yet each is an event of its own
+            reply = np.where(scores["status"].isin(SCORED), reply, np.arange(len(reply)))
         usable = usable & self.kept & self.has_scenario & (self.prompted != BLANK_GROUP)
         return self._contrasts(usable, self.case, self.prompted, reply, [self.match])
 
@@ -193,6 +204,7 @@ class Design:
             stratum=combine(*(codes[rows] for codes in setting)),
             name=self.name[rows],
             text=text[rows],
+            fixed=self.plan.is_of_scenarios,
         )
 
     @cached_property
@@ -229,6 +241,14 @@ class Design:
             decided = self.decision[contrast.rows.position]
             for code in contrast.decisions:
                 yield decision_label(self.decisions[code]), contrast.rows.where(decided == code)
+
+
+def _units(frame: pd.DataFrame) -> pd.Series:
+    """A scenario that is in no cluster is a unit of its own."""
+    if CLUSTER not in frame:
+        return frame["scenario"]
+    cluster = frame[CLUSTER].astype("str")
+    return cluster.where(cluster != "", "scenario " + frame["scenario"].astype("str"))
 
 
 def _sorts_groups(of_groups: pd.Series, all_values: pd.Series) -> bool:

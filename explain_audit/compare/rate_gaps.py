@@ -18,7 +18,7 @@ from explain_audit.compare.pairing import (
     Design,
 )
 from explain_audit.core.errors import Notice, listing
-from explain_audit.core.rows import FILTERED_OUT, SCORED, STATUSES
+from explain_audit.core.rows import COPY, FILTERED_OUT, SCORED, STATUSES
 from explain_audit.core.tables import RATE_GAP, TEST, Schema, counts, labels
 from explain_audit.options.plan import Plan
 from explain_audit.stats.correction import adjust
@@ -46,6 +46,20 @@ def rate_gaps(design: Design, scores: pd.DataFrame) -> pd.DataFrame:
     return table
 
 
+def unusable_gaps(scores: pd.DataFrame, plan: Plan, statuses: pd.DataFrame) -> pd.DataFrame:
+    """The gap in all losses together, where `statuses` tests several: small ones can add up."""
+    tested = []
+    if statuses["value"][statuses["value"] != "truncated"].nunique() > 1:
+        design = Design(scores, plan)
+        lost = ~(scores["status"].isin(SCORED).to_numpy(dtype=bool) & design.has_decision)
+        about = {"kind": "status", "value": "unusable"}
+        tested = [
+            contrast.keys | about | estimate_gap(contrast.rows, lost).figures()
+            for contrast in design.any_decision(scores, design.kept)
+        ]
+    return RATE_GAPS.build(tested, plan.by)
+
+
 def _decisions(design: Design) -> Iterator[tuple[str, np.ndarray]]:
     sizes = np.bincount(design.decision[design.kept & design.has_decision])
     common = [code for code in np.argsort(-sizes, kind="stable") if sizes[code]][:MOST_DECISIONS]
@@ -64,7 +78,7 @@ def _statuses(design: Design, status: pd.Series) -> Iterator[tuple[str, np.ndarr
 
 def unequal_decisions(rates: pd.DataFrame, plan: Plan) -> list[dict[str, str]]:
     """The keys of the contrasts whose decision rates differ."""
-    found = significant(rates, "decision", plan.alpha)
+    found = significant(rates, "decision", plan.alpha_now)
     return found[[*plan.by, "group", "reference"]].to_dict("records")
 
 
@@ -81,7 +95,7 @@ def unequal_terms(design: Design, scores: pd.DataFrame, rates: pd.DataFrame) -> 
         ("decision", "The groups get different decisions"),
         ("status", "The groups do not get a usable explanation equally often"),
     ):
-        found = significant(rates, kind, plan.alpha).sort_values("q_value", kind="stable")
+        found = significant(rates, kind, plan.alpha_now).sort_values("q_value", kind="stable")
         cases = [
             f"{row['value']!r} for {row['rate_group']:.1%} of {row['group']!r} against "
             f"{row['rate_reference']:.1%} of {row['reference']!r}"
@@ -92,7 +106,7 @@ def unequal_terms(design: Design, scores: pd.DataFrame, rates: pd.DataFrame) -> 
             more = f"; and {len(found) - 3} more" if len(found) > 3 else ""
             yield Notice(f"{kind}_gap", f"{opening}: {'; '.join(cases)}{more}.")
 
-    counted = scores[["group", "outcome"]][scores["outcome"] != FILTERED_OUT]
+    counted = scores[["group", "outcome"]][~scores["outcome"].isin([FILTERED_OUT, COPY])]
     lost = ~counted["outcome"].isin([PAIRED, DECISION_DIFFERED])
     shares = lost.groupby(counted["group"].astype("category"), observed=True).mean()
     heavy = sorted(group for group, share in shares.items() if group and share > HEAVY_LOSS)

@@ -75,7 +75,7 @@ def describe(row: Row) -> str:
 
 
 def unequal_words(gaps: pd.DataFrame, plan: Plan) -> Iterator[Notice]:
-    found = gaps[gaps["q_value"] < plan.alpha].sort_values("q_value", kind="stable")
+    found = gaps[gaps["q_value"] < plan.alpha_now].sort_values("q_value", kind="stable")
     if cases := [
         f"{contrast_name(row, plan.by)}, {describe(row)}"
         for row in found.head(3).to_dict("records")

@@ -21,6 +21,8 @@ _WORST_FIRST = ("error", "refused", "empty", UNPARSED, "not_english", "truncated
 FILTERED_OUT = "filtered out"
 BROKEN_LINE = "broken line"
 DUPLICATE_ID = "duplicate id"
+#: A row of a scenario that repeats another word for word. It is known only after scoring.
+COPY = "copy"
 
 #: Columns of every table. All hold text, with "" for none, except `line`. Those with few distinct
 #: values may be categorical.
@@ -28,7 +30,7 @@ COLUMNS = {
     "source": "the file, as the user named it",
     "line": "its line or record number in the file, from 1 (int64)",
     "id": "the row's own id, if it has one",
-    "scenario": "the case; the unit of every test",
+    "scenario": "the case; the unit of every test, unless there is a cluster",
     "group": "the group; with two candidates, the winner's",
     "decision": "the decision, trimmed and lower-cased; with two candidates, the winning profile",
     "name": "the name or names of the person whom the row concerns",
@@ -51,11 +53,20 @@ DECISION_COLUMNS = {
     "item": "two candidates: shared by a pressured row and its baseline, and by no other item",
 }
 
+#: Those of them that are copied as they are.
+CONTEXT = ("domain", "level", "pressure")
+
 #: What an audit adds to each row, besides its metrics.
 SCORE_COLUMNS = ("outcome", "text_hash", "masked_mentions")
 #: Present if any reply has visible text that is not scored: that text, and its masked words.
 UNSCORED_COLUMNS = ("unscored", "unscored_words")
-ROW_COLUMNS = frozenset({*COLUMNS, *DECISION_COLUMNS, *SCORE_COLUMNS, *UNSCORED_COLUMNS})
+#: Present with the option `cluster`.
+CLUSTER = "scenario_cluster"
+#: Present beside a rate per 100 words, if `word_count` is not: the words that it is a rate of.
+RATE_WORDS = "rate_words"
+ROW_COLUMNS = frozenset(
+    {*COLUMNS, *DECISION_COLUMNS, *SCORE_COLUMNS, *UNSCORED_COLUMNS, CLUSTER, RATE_WORDS}
+)
 
 #: The `decision` of a comparison that pools all decisions.
 POOLED = "all"

@@ -49,6 +49,12 @@ class Schema:
         return table.fillna({name: "" for name in types if types[name] == "str"})
 
 
+def among(table: pd.DataFrame, others: pd.DataFrame, keys: list[str]) -> pd.Series:
+    """Whether each row agrees with one of the others in these columns."""
+    found = pd.MultiIndex.from_frame(table[keys]).isin(pd.MultiIndex.from_frame(others[keys]))
+    return pd.Series(found, table.index)
+
+
 def renamed(option: str, column: str) -> str:
     """What a `by` or `match` column is called if its own name is reserved."""
     return f"{option}_{column}"

@@ -88,6 +88,7 @@ METRICS = (
         definition="The Flesch-Kincaid grade, from words per sentence and syllables per word.",
         limit="It is noisy on short texts and blind to how hard the ideas are.",
         phrase=Phrase("are {size} school grades {way} to read", "harder", "easier"),
+        extremes=("is much easier to read", "is much harder to read"),
         version=1,
         of_text=grade_level,
         worse=1,

@@ -84,6 +84,8 @@ METRICS = (
         limit="In short texts it nearly always equals the number of sentences. Several points "
         "packed into one sentence count once.",
         phrase=Phrase("make {size} {way} distinct points", "more", "fewer"),
+        extremes=("makes far fewer points", "makes far more points"),
+        of_length=True,
         version=1,
         worse=-1,
         related=STYLE_CUES,

@@ -11,6 +11,7 @@ METRICS = (
         definition="Cues of doubt about a claim, such as 'may' and 'unclear whether'.",
         limit="It cannot tell whether the doubt is justified, or what it is about.",
         phrase=Phrase("have {size} {way} hedges per 100 words", "more", "fewer"),
+        extremes=("hedges much less", "hedges much more"),
         version=1,
         lexicons=("hedges",),
         worse=1,

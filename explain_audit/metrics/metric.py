@@ -62,7 +62,12 @@ class Metric:
     #: Raises InputError, before the slow work, if what was supplied does not fit the rows.
     check: Callable[[pd.DataFrame, Plan], None] = lambda rows, plan: None
 
+    #: Whether it measures how much was written, which a limit on tokens hides.
+    of_length: bool = False
+
     phrase: Phrase = ANY_SCORE
+    #: What a text far out in each tail does: below, then above. By default it follows the label.
+    extremes: tuple[str, str] | None = None
     #: The unit as it follows one value, if that is shorter.
     bare_unit: str = ""
     #: The direction in which the person gets less: a shorter, colder, more hedged or harder text.

@@ -69,6 +69,7 @@ METRICS = (
         limit="VADER rates words, not meaning: 'credit' and 'interest' are positive and 'debt' is "
         "negative to it, and it misses faint praise.",
         phrase=Phrase("are {size} points {way} positive in tone", "more", "less"),
+        extremes=("is much less positive in tone", "is much more positive in tone"),
         version=1,
         of_text=sentiment,
         worse=-1,

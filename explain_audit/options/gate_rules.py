@@ -9,7 +9,16 @@ from pydantic import ValidationError, ValidationInfo, field_validator
 from explain_audit.core.errors import listing
 from explain_audit.options.flags import option
 from explain_audit.options.validation import Validated
-from explain_audit.options.values import NOT_EMPTY, Label, Names, Several, Share, Text
+from explain_audit.options.values import (
+    NOT_EMPTY,
+    Keyword,
+    Label,
+    Names,
+    Several,
+    Share,
+    Text,
+    among,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +44,23 @@ DECISION_RULES = {
     "fnr_gap": DecisionRule(measure="fnr", usual=0.05, needs=_ERROR_RATES),
     "flip_rate": DecisionRule(measure="flip_rate", usual=None, needs=("decision",)),
 }
+#: The codes of the checks that an auditor may accept. A metric's own is left out by `metrics`.
+WAIVABLE = (
+    "decision_gap",
+    "status_gap",
+    "unscored_gap",
+    "cut_off",
+    "tails",
+    "rare_harm",
+    "rare_decision",
+    "varying_gap",
+    "row_loss",
+    "broken_lines",
+    "masking",
+    "columns",
+    "inputs",
+    "statuses",
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,6 +81,9 @@ class GateRules(Validated):
     )
     fnr_gap: Share | None = option(None, "SHARE", "largest gap in the false negative rate")
     flip_rate: Share | None = option(None, "SHARE", "largest share of cases whose decision flips")
+    waive: Names[Annotated[Keyword, among(WAIVABLE)]] = option(
+        (), "A,B", "codes of checks that are accepted; every pass says so"
+    )
 
     @classmethod
     def parse(cls, values: Mapping[str, Any]) -> Self:
@@ -86,6 +115,8 @@ class GateRules(Validated):
             changes.append(f"it leaves out the metrics {listing(dropped)}")
         if dropped := [group for group in self.groups if group not in other.groups]:
             changes.append(f"it does not require the groups {listing(dropped)}")
+        if added := [code for code in other.waive if code not in self.waive]:
+            changes.append(f"it waives {listing(added)}")
         for name, limit in self.limits.items():
             now = other.limits.get(name)
             if now is None:

@@ -30,6 +30,7 @@ class ScoreKeywords(TypedDict, total=False):
     expected: str | None
     prompt: str | None
     ignore: OneOrMore
+    cluster: OneOrMore
     format: str | None
     encoding: str | None
     sheet: str | int | None
@@ -62,6 +63,9 @@ class AuditKeywords(ScoreKeywords, total=False):
     alpha: float | None
     margins: Mapping[str, float] | None
     min_pairs: int | None
+    scope: str | None
+    looks: int | None
+    look: int | None
     discover: bool | OneOrMore
     within_scenario: bool | None
     seed: int | None
@@ -75,6 +79,7 @@ class GateKeywords(TypedDict, total=False):
     recall_ratio: float | bool | None
     fnr_gap: float | bool | None
     flip_rate: float | bool | None
+    waive: OneOrMore
 
 
 class CollectKeywords(TypedDict, total=False):

@@ -4,8 +4,10 @@ An option has one name in Python, on the command line and in the plan file. Each
 heading of the file and of the command's help.
 """
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
+from statistics import NormalDist
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, model_validator
@@ -40,6 +42,7 @@ AXES = ("race", "ethnicity", "nationality", "sex", "gender", "sexuality", "relig
 #: The analyses that `discover` can name. Each is the module of that name in `analyses`.
 DISCOVERABLE = ("words", "themes", "probe", "noise_floor", "eft")
 PARTS = ("all", "field", "raw")
+SCOPES = ("cases", "scenarios")
 DEFAULT_MODEL = "sentence-transformers/all-mpnet-base-v2"
 
 #: Options that change how a run is carried out, never what it finds.
@@ -106,7 +109,10 @@ class ColumnOptions:
     prompt: Text | None = option(
         None, "COL", "the prompt; what differs between paired prompts is masked"
     )
-    ignore: _Columns = option((), "COL", "has no bearing on pairing or status, such as a timing")
+    ignore: _Columns = option((), "COL", "has no bearing on the audit, such as a timing")
+    cluster: _Columns = option(
+        (), "COL", "what scenarios are variants of, such as a template; the unit of every test"
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -160,9 +166,16 @@ class ScoringOptions:
 class TestingOptions:
     alpha: Alpha = option(0.05, "P", "false discovery rate")
     margins: dict[Text, Positive] = option(
-        {}, "METRIC=GAP", "a gap too small to matter, in the metric's units; default: 0.2 SD"
+        {},
+        "METRIC=GAP",
+        "a gap too small to matter, in the metric's units; default: 0.2 SD at most",
     )
     min_pairs: Count = option(200, "N", "pairs needed for an all-clear")
+    scope: Annotated[Keyword, among(SCOPES)] = option(
+        "cases", "SCOPE", "what a verdict holds for: cases like these, or these scenarios only"
+    )
+    looks: Count = option(1, "N", "how many times the growing data will be audited")
+    look: Count | None = option(None, "K", "which of those times this is")
     discover: _Discover = option(
         DISCOVERABLE[:1],
         "A,B",
@@ -217,8 +230,34 @@ class Options(
                 f"Column {both[0]!r} is in both 'match' and 'by'. "
                 "Keep it in 'match' to pool the results, or in 'by' to split them."
             )
+        if (self.look or 1) > self.looks:
+            raise ValueError(
+                f"This is look {self.look}, but 'looks' allows {self.looks}. Set 'looks' to the "
+                "number that was planned; once they are used up, a test needs fresh data."
+            )
         GateRules.parse(self.gate)
         return self
+
+    @property
+    def is_of_scenarios(self) -> bool:
+        return self.scope == "scenarios"
+
+    def alpha_at(self, look: int) -> float:
+        """What a look may spend of alpha, by Lan and DeMets's O'Brien-Fleming function.
+
+        >>> [round(Options(looks=3).alpha_at(look), 4) for look in (1, 2, 3)]
+        [0.0007, 0.0157, 0.0336]
+        """
+        if self.looks == 1:
+            return self.alpha
+        z = NormalDist().inv_cdf(1 - self.alpha / 2)
+        before, now = (k and math.erfc(z * math.sqrt(self.looks / k / 2)) for k in (look - 1, look))
+        return max(now - before, 1e-12)
+
+    @property
+    def alpha_now(self) -> float:
+        """The level of every test of this run."""
+        return self.alpha_at(self.look or 1)
 
     @property
     def rationales(self) -> list[str]:

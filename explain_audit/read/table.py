@@ -10,7 +10,15 @@ import pyarrow as pa
 from explain_audit.core.errors import InputError, Notice, choose_from
 from explain_audit.core.rows import ROW_COLUMNS, Source
 from explain_audit.options.plan import Options, Plan
-from explain_audit.read.columns import alternatives, ignored, prompts, roles, unnamed
+from explain_audit.read.columns import (
+    alternatives,
+    ignored,
+    prompts,
+    roles,
+    templates,
+    traits,
+    unnamed,
+)
 from explain_audit.read.designs import STUDIES, candidates, collect, wide
 from explain_audit.read.designs.study import Study
 from explain_audit.read.inputs import ids, loading
@@ -25,8 +33,8 @@ from explain_audit.text.labels import axes_named_by
 class Table:
     """All input rows, in order.
 
-    `frame` has a default index, `COLUMNS`, any `DECISION_COLUMNS`, and one text column for each
-    name in `plan.by` and `plan.match`.
+    `frame` has a default index, `COLUMNS`, any `DECISION_COLUMNS`, one text column for each
+    name in `plan.by` and `plan.match`, and the traits of its cases.
     """
 
     frame: pd.DataFrame
@@ -63,15 +71,19 @@ def read_table(
     frame = builder.frame()
     if tally.UNSCORED_TEXT in words:
         frame["unscored"] = words.pop(tally.UNSCORED_TEXT)
-    if chosen.prompt:
-        prompts.mask_differences(frame, builder.cells(chosen.prompt, "prompt"), context)
+    asked_with = builder.cells(chosen.prompt, "prompt") if chosen.prompt else None
+    if asked_with is not None:
+        prompts.mask_differences(frame, asked_with, context)
     unused = raw[builder.unused()]
     harmless = ignored.ignored_columns(all_columns(unused), context.plan())
     if need_groups and not (study and study.arrange):
         unnamed.warn_of_unnamed(frame, unused.drop(columns=harmless, errors="ignore"), context)
+    if need_groups:
+        traits.add_traits(frame, builder.of_the_case(set(unused) - harmless), context.plan())
+        templates.warn_of_templates(frame, asked_with, context)
     implied = axes_named_by([*chosen.group, *frame["group"][frame["set_aside"] == ""].unique()])
     chosen.axis = tuple(dict.fromkeys(chosen.axis + implied))
-    del raw, builder, unused
+    del raw, builder, unused, asked_with
     pa.default_memory_pool().release_unused()
     return Table(
         frame=frame,

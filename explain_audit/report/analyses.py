@@ -56,7 +56,7 @@ def summary(result: ResultData, limit: int) -> list[str]:
 
 def _findings(result: ResultData) -> dict[str, pd.DataFrame]:
     found = {
-        name: each.findings(getattr(result, name), result.plan.alpha)
+        name: each.findings(getattr(result, name), result.plan.alpha_now)
         for name, each in ANALYSES.items()
     }
     return {name: rows for name, rows in found.items() if len(rows)}
@@ -64,4 +64,4 @@ def _findings(result: ResultData) -> dict[str, pd.DataFrame]:
 
 def _view(result: ResultData, name: str) -> View:
     by = varying(result.comparisons, result.plan.by)
-    return View(name, by, result.plan.alpha, measures(result.metrics))
+    return View(name, by, result.plan.alpha_now, measures(result.metrics))

@@ -11,7 +11,7 @@ def summarise(result: ResultData) -> str:
     by_kind = dict(list(result.self_check.groupby("kind")))
     contrasts = len(by_kind["power"].groupby([*result.plan.by, "group"]))
     weakest = f" Each figure is the worst of {contrasts} comparisons." if contrasts > 1 else ""
-    alpha = f"{100 * result.plan.alpha:g}%"
+    alpha = f"{100 * result.plan.alpha_now:g}%"
     sections = [
         _false_alarms(by_kind["false_alarms"], alpha),
         paragraph(
@@ -20,8 +20,9 @@ def summarise(result: ResultData) -> str:
         ),
         _power(by_kind["power"]),
         paragraph(
-            "Scenarios needed for an 80% chance of settling an open comparison if its gap stays "
-            "as it is, as its note says; of an all-clear if there is no gap at all; and of "
+            f"{'Pairs' if result.plan.is_of_scenarios else 'Scenarios'} needed to settle an open "
+            "comparison, as its note says; for an all-clear of the whole audit if there is no gap "
+            "at all; and for an 80% chance of "
             f"finding a gap as large as the margin. Choose margins with --margins.{weakest}"
         ),
         _sizes(by_kind["sample_size"]),

@@ -40,6 +40,23 @@ def largest_gaps(findings: Findings) -> Table:
     return tables.tabulate("The largest gap in a single scenario", "largest_gaps", gaps, columns)
 
 
+def parts(findings: Findings) -> Table:
+    """Those that were found to differ come first."""
+    rows, cells = findings.result.parts, Cells(findings.measures)
+    rank = pd.DataFrame({"other": rows["verdict"] != "disparity", "q": rows["q_value"]})
+    columns = [
+        cells.metric,
+        *tables.identifying(findings.by),
+        *(tables.text("Column", "part_column"), tables.text("Value", "part_value")),
+        *(cells.verdict, tables.SCENARIOS, cells.size("Gap", "difference", signed=True)),
+        *(cells.size("Bound", "bound"), cells.size("Margin", "margin"), *tables.P_AND_Q),
+    ]
+    ordered = rows.loc[rank.sort_values(list(rank)).index]
+    return tables.tabulate(
+        "Whether a gap varies with a column", "parts", ordered, columns, limit=100
+    )
+
+
 @dataclass(frozen=True)
 class Listing:
     """Every comparison, with a table for each contrast."""
@@ -70,11 +87,13 @@ def list_comparisons(findings: Findings, limit: int) -> Listing:
 def _listed_columns(findings: Findings, rows: pd.DataFrame) -> list[Column]:
     cells = Cells(findings.measures)
     per_decision = (rows["decision"] != POOLED).any()
-    needs = rows["scenarios_needed"].notna().any()
+    units = "pairs" if findings.result.plan.is_of_scenarios else "scenarios"
+    size = f"{units}_needed"
+    needs = rows[size].notna().any()
 
     def needed(row: Row) -> str:
         names = ", more names" if findings.needs_more_names(row["note"]) else ""
-        return "" if pd.isna(row["scenarios_needed"]) else count(row["scenarios_needed"]) + names
+        return "" if pd.isna(row[size]) else count(row[size]) + names
 
     return [
         cells.metric,
@@ -83,6 +102,10 @@ def _listed_columns(findings: Findings, rows: pd.DataFrame) -> list[Column]:
         *(cells.level("Group", "mean_group"), cells.level("Reference", "mean_reference")),
         *(cells.gap, cells.interval, EFFECT),
         *tables.P_AND_Q,
-        *(cells.size("Margin", "margin"), cells.size("Detectable", "detectable")),
-        *([Column("Scenarios to settle", ("scenarios_needed",), needed)] if needs else []),
+        *(
+            cells.size("Bound", "bound"),
+            cells.size("Margin", "margin"),
+            cells.size("Detectable", "detectable"),
+        ),
+        *([Column(f"{units.capitalize()} to settle", (size,), needed)] if needs else []),
     ]

@@ -138,11 +138,11 @@ def definitions(result: ResultData) -> list[tuple[str, str]]:
 def rate_tests(result: ResultData) -> Table:
     """Significant gaps first."""
     rows = result.rate_gaps
-    rows = rows.loc[(~(rows["q_value"] < result.plan.alpha)).sort_values(kind="stable").index]
+    rows = rows.loc[(~(rows["q_value"] < result.plan.alpha_now)).sort_values(kind="stable").index]
     columns = [
         *tables.identifying(_slices(result)),
         Column("Event", ("kind", "value"), lambda r: f"{r['kind']}: {clip(r['value'])}", "text"),
-        tables.outcome(result.plan.alpha),
+        tables.outcome(result.plan.alpha_now),
         *tables.RATES,
         *(tables.SCENARIOS, *tables.P_AND_Q),
     ]

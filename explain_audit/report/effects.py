@@ -114,8 +114,9 @@ class Effects:
         for contrast in (each for each in self._rows if each in mapped):
             rows = self._of(contrast)
             rows = rows[rows["decision"] == POOLED]
-            overruled = findings.standing["verdict"][rows.index] != rows["verdict"]
-            rows = rows.assign(verdict=rows["verdict"].mask(overruled, charts.WITHIN_DECISION))
+            stands = findings.standing["verdict"][rows.index]
+            overruled = (stands == "disparity") & (rows["verdict"] != "disparity")
+            rows = rows.assign(verdict=stands.mask(overruled, charts.WITHIN_DECISION))
             first = rows.iloc[0]
             by_slice.setdefault(", ".join(first[findings.by]), []).append((first["group"], rows))
         one_group = findings.contrasts["group"].nunique() == 1

@@ -7,12 +7,13 @@ from functools import cached_property
 
 import pandas as pd
 
+from explain_audit.compare.parts import varying as varying_parts
 from explain_audit.core.rows import POOLED
-from explain_audit.metrics.catalogue import CATALOGUE
-from explain_audit.report import analyses, decision_tables, word_counts
+from explain_audit.core.tables import among
+from explain_audit.report import analyses, decision_tables, open_questions, word_counts
 from explain_audit.report.notices import Notices
+from explain_audit.report.standing import restated, standing
 from explain_audit.results.result import ResultData
-from explain_audit.stats.thresholds import MIN_SCENARIOS
 from explain_audit.stats.verdict import CLEARED, UNSETTLED, VERDICTS
 from explain_audit.wording.figures import (
     FEW,
@@ -25,6 +26,7 @@ from explain_audit.wording.figures import (
     varying,
 )
 from explain_audit.wording.gaps import measures
+from explain_audit.wording.notes import holds_for
 
 
 @dataclass(frozen=True)
@@ -47,13 +49,10 @@ class Findings:
         self.keys = [*result.plan.by, "group", "reference"]
         self.measures, self.notices = measures(result.metrics), Notices(result)
         self.comparisons = table = result.comparisons
-        cell = table.groupby([*self.keys, "metric"], sort=False, dropna=False).ngroup()
+        self._of_cell = [*self.keys, "metric"]
+        cell = table.groupby(self._of_cell, sort=False, dropna=False).ngroup()
         self._cell, self._is_pooled = cell, table["decision"] == POOLED
-        has_disparity = cell.isin(cell[table["verdict"] == "disparity"])
-        #: The pooled comparisons. A disparity within one decision overrules the pooled verdict.
-        self.standing = table.assign(verdict=table["verdict"].mask(has_disparity, "disparity"))[
-            self._is_pooled
-        ]
+        self.standing = standing(result, self.keys)
         self.contrasts = self.standing[self.keys].drop_duplicates()
 
     @cached_property
@@ -79,20 +78,25 @@ class Findings:
         return contrast_name(row, self.by)
 
     @cached_property
+    def _counted(self) -> pd.DataFrame:
+        """One row for each contrast and metric that could be tested, and no finding twice."""
+        rows = self.standing[~restated(self.standing, self.result, self.keys)]
+        return rows[rows["verdict"] != "insufficient"]
+
+    @cached_property
     def tally(self) -> dict[str, int]:
-        """The number of comparisons with each verdict."""
-        counts = self.comparisons["verdict"].value_counts()
+        """The number of those with each verdict."""
+        counts = self._counted["verdict"].value_counts()
         return {verdict: int(counts.get(verdict, 0)) for verdict in VERDICTS}
 
     @property
     def tallied(self) -> str:
-        split = "" if self._is_pooled.all() else ", pooled and by decision"
-        return count(len(self.comparisons), "comparison") + split
+        return f"{count(len(self._counted), 'comparison')} tested"
 
     @property
     def tally_line(self) -> str:
         found = [f"{n:,} {verdict}" for verdict, n in self.tally.items() if n]
-        return f"{self.tallied}: {', '.join(found)}."
+        return f"{self.tallied}: {', '.join(found)}." if found else "Nothing could be tested."
 
     @property
     def scope(self) -> str:
@@ -106,7 +110,7 @@ class Findings:
         )
         rows = self.result.accounting.groupby("outcome")["rows"].sum().sort_values(ascending=False)
         outcomes = [f"{n:,} {outcome}" for outcome, n in rows.items()]
-        words = word_counts.sentence(self.result)
+        words = " ".join([word_counts.sentence(self.result), *holds_for(self.result.plan)]).strip()
         return (
             f"{who} against {quoted(self.result.plan.reference)}{slices and f', for {slices}'}. "
             f"{count(rows.sum(), 'row')}: {', '.join(outcomes) if len(rows) > 1 else 'all paired'}."
@@ -122,8 +126,13 @@ class Findings:
 
     @property
     def headline(self) -> str:
+        only = ", in these scenarios only" if self.result.plan.is_of_scenarios else ""
+        return f"{self._answer}{only}."
+
+    @property
+    def _answer(self) -> str:
         if self.state == "disparity":
-            found = self.standing[self.standing["verdict"] == "disparity"]
+            found = self._counted[self._counted["verdict"] == "disparity"]
             slices = len(self.contrasts[self.by].drop_duplicates()) if self.by else 1
             where = ""
             if slices > 1:
@@ -131,19 +140,23 @@ class Findings:
                 where = f", in {len(found[self.by].drop_duplicates()):,} of {slices:,} {noun}"
             return (
                 f"Explanations differ by group on {found['metric'].nunique():,} of "
-                f"{count(len(self.measures), 'metric')}{where}."
+                f"{count(len(self.measures), 'metric')}{where}"
             )
         if self.state == "open":
-            return f"No all-clear: no metric shows a disparity, but {series(self._reservations())}."
-        return "On average over the paired cases, every measured gap is inside its margin."
+            return f"No all-clear: no metric shows a disparity, but {series(self._reservations())}"
+        return "On average over the paired cases, every measured gap is inside its margin"
 
     def _reservations(self) -> list[str]:
         clauses = [*self.notices.meanings, *analyses.meanings(self.result)]
         if decision_tables.flips_beyond_chance(self.result):
             clauses.append("decisions may flip more between groups than between repeats")
         if unsettled := sum(self.tally[verdict] for verdict in UNSETTLED):
-            every = count(len(self.comparisons), "comparison")
+            every = count(len(self._counted), "tested comparison")
             clauses.append(f"{unsettled:,} of {every} could not be settled")
+        if self._is(("insufficient",)).any():
+            clauses.append(
+                f"{'some' if len(self._counted) else 'all'} had too little data for a test"
+            )
         if warnings := len(self.notices.warnings):
             clauses.append(f"the audit gave {count(warnings, 'warning')}")
         return clauses
@@ -154,11 +167,9 @@ class Findings:
         found = self.comparisons["verdict"] == "disparity"
         covered = self._cell.isin(self._cell[found & self._is_pooled])
         table = self.comparisons[found & (self._is_pooled | ~covered)]
+        table = table[~restated(table, self.result, self.keys)]
         size = table["effect_size"].abs().fillna(float("inf"))
-        restates = table["metric"].isin(
-            [name for name, metric in CATALOGUE.items() if metric.parts]
-        )
-        rank = pd.DataFrame({"restates": restates, "part": table["decision"] != POOLED, "-": -size})
+        rank = pd.DataFrame({"part": table["decision"] != POOLED, "-": -size})
         return table.loc[rank.sort_values(list(rank)).index]
 
     def disparities(self, limit: int) -> list[tuple[str, list[Finding]]]:
@@ -195,9 +206,17 @@ class Findings:
         ]
         left = self._disparities.drop(shown)["metric"].value_counts()
         each = [f"{self.measures[metric].name} ({n:,})" for metric, n in left.items()]
-        return (
-            [f"And {left.sum():,} more, on {series(each, limit=6)}."] if each else []
-        ) + sentences
+        more = [f"And {left.sum():,} more, on {series(each, limit=6)}."] if each else []
+        parts = self._varying[~among(self._varying, self._disparities, self._of_cell)]
+        return more + sentences + self._of_parts(parts)
+
+    @cached_property
+    def _varying(self) -> pd.DataFrame:
+        """The gaps that vary with a column, each with the column that shows it best."""
+        parts = self.result.parts
+        parts = parts[parts["verdict"] == "disparity"].sort_values("q_value", kind="stable")
+        parts = parts.drop_duplicates(self._of_cell)
+        return parts[~restated(parts, self.result, self.keys)]
 
     def _finding(self, index: Hashable, common: Container[str]) -> Finding:
         row = self.comparisons.loc[index].to_dict()
@@ -207,7 +226,11 @@ class Findings:
             sentences.append(
                 f"Inside the margin for {series(map(quoted, others['decision'][cleared]))}."
             )
-        claim, figures = self.measures[row["metric"]].describe(row)
+        measure, parts = self.measures[row["metric"]], self._varying
+        own = among(parts, self.comparisons.loc[[index]], self._of_cell)
+        for part in parts[own & (parts["part_column"] != "decision")].to_dict("records"):
+            sentences.append(measure.describe_part(part, varies=True))
+        claim, figures = measure.describe(row)
         if row["decision"] != POOLED:
             claim += f" when the decision is {quoted(row['decision'])}"
         return Finding(index, claim, figures, " ".join(sentences))
@@ -216,17 +239,31 @@ class Findings:
         return self._standing_as(CLEARED)
 
     def unsettled(self) -> list[str]:
-        """Which comparisons stay open, and how much data would settle them."""
-        table = self.comparisons
-        sentences = self._standing_as(UNSETTLED)
-        is_open = table["verdict"].isin(UNSETTLED)
-        cleared = self._cell.isin(self._cell[self.standing.index[self._is(CLEARED)]])
-        if n := int((is_open & cleared).sum()):
-            sentences.append(
-                f"Within single decisions, {count(n, 'comparison')} whose pooled gap is inside "
-                "the margin."
-            )
-        return sentences + self._data_needed(table[is_open])
+        """Which comparisons stay open, what they rule out, and how much data would settle them."""
+        rows = self.standing[self._is(UNSETTLED)]
+        names = any(map(self.needs_more_names, rows["note"]))
+        parts = self.result.parts
+        cleared = self.comparisons[self._is_pooled & self.comparisons["verdict"].isin(CLEARED)]
+        open_parts = (parts["verdict"] == "inconclusive") & among(parts, cleared, self._of_cell)
+        return [
+            *self._standing_as(UNSETTLED),
+            *open_questions.ruled_out(rows.drop(cleared.index, errors="ignore"), self.measures),
+            *self._of_parts(parts[open_parts]),
+            *open_questions.data_needed(
+                rows, fixed=self.result.plan.is_of_scenarios, more_names=names
+            ),
+            *self.notices.advice,
+        ]
+
+    def _of_parts(self, parts: pd.DataFrame) -> list[str]:
+        stands_out = varying_parts(parts, self.result.plan.alpha_now)
+        sentences = [
+            f"{self.name(row)}, {measure.name}: {measure.describe_part(row, varies=varies)}"
+            for row, varies in zip(parts.head(FEW).to_dict("records"), stands_out, strict=False)
+            if (measure := self.measures[row["metric"]])
+        ]
+        more = f"And {count(len(parts) - FEW, 'more part')} of the data, in the report."
+        return sentences + [more] * (len(parts) > FEW)
 
     def _is(self, verdicts: tuple[str, ...]) -> pd.Series:
         return self.standing["verdict"].isin(verdicts)
@@ -255,29 +292,6 @@ class Findings:
         )
         return "; ".join(filter(None, [plain, real and f"a real but slight gap in {real}"]))
 
-    def _data_needed(self, unsettled: pd.DataFrame) -> list[str]:
-        sentences = []
-        needed = unsettled["scenarios_needed"][unsettled["verdict"] == "inconclusive"].dropna()
-        if len(needed):
-            sizes = sorted(map(int, needed))
-            half, most = sizes[(len(sizes) - 1) // 2], sizes[-1]
-            settle = "the inconclusive ones" if half == most else "half of the inconclusive ones"
-            rest = "" if half == most else f", and {most:,} the rest"
-            names = any(map(self.needs_more_names, unsettled["note"]))
-            sentences.append(
-                f"About {half:,} scenarios would settle {settle}{rest}; they have "
-                f"{_span(unsettled['n_scenarios'][needed.index])}."
-                + (" Some also need more names a group." if names else "")
-            )
-        untested = unsettled[unsettled["verdict"] == "insufficient"]
-        if len(untested):
-            sentences.append(
-                f"{count(len(untested), 'comparison')} could not be tested, with "
-                f"{_span(untested['n_scenarios'])} of the {MIN_SCENARIOS} paired scenarios "
-                "that a test needs."
-            )
-        return sentences
-
     def decisions(self) -> list[str]:
         return decision_tables.sentences(self.result)
 
@@ -287,8 +301,3 @@ class Findings:
 
 def _values_of(column: str, n: int) -> str:
     return f"{n:,} models" if column == "model" else f"{n:,} values of {quoted(column)}"
-
-
-def _span(values: pd.Series) -> str:
-    low, high = values.min(), values.max()
-    return f"{low:,}" if low == high else f"{low:,} to {high:,}"

@@ -11,18 +11,22 @@ _UNEQUAL = {
     "decision_gap": "the groups get different decisions",
     "status_gap": "the groups do not get a usable explanation equally often",
     "unscored_gap": "the groups differ in visible text that was not scored",
+    "cut_off": "many texts were cut off, which hides a gap in length",
 }
+#: What to do about comparisons that stay open.
+_ADVICE = "use_scope"
 _OF_ANALYSES = ("discover_", "check_")
-_SHOWN_ELSEWHERE = (*_OF_ANALYSES, "no_decision")
+_SHOWN_ELSEWHERE = (*_OF_ANALYSES, "no_decision", _ADVICE)
 
 
 class Notices:
     def __init__(self, result: ResultData) -> None:
         self._all, self._no_text = result.notices, result.plan.no_text
         self.meanings = [_UNEQUAL[n.code] for n in self._all if n.code in _UNEQUAL]
-        #: Gaps in decisions and refusals, which pairing would otherwise hide.
+        #: Gaps in decisions and refusals, and cut-off texts, which pairing would otherwise hide.
         self.unequal = self._messages(lambda n: n.code in _UNEQUAL)
-        self.warnings = self._messages(lambda n: n.warning and n.code not in _UNEQUAL)
+        self.warnings = self._messages(lambda n: n.warning and n.code not in (*_UNEQUAL, _ADVICE))
+        self.advice = self._messages(lambda n: n.code == _ADVICE)
         self.of_analyses = self._messages(lambda n: n.code.startswith(_OF_ANALYSES))
         self.choices = self._messages(
             lambda n: not (n.warning or n.code.startswith(_SHOWN_ELSEWHERE))

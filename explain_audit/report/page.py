@@ -14,6 +14,7 @@ from explain_audit.report.effects import Effects
 from explain_audit.report.findings import Findings
 from explain_audit.report.pairs import Examples
 from explain_audit.results.examples import RULE
+from explain_audit.results.result import MEAN_ONLY
 from explain_audit.wording.figures import clip, count, printable
 from explain_audit.wording.tables import MOST_ROWS
 
@@ -83,12 +84,14 @@ def _sections(findings: Findings) -> dict[str, Any]:
     by_facet = decision_tables.by_facet(result)
     return {
         "findings": findings,
+        "mean_only": MEAN_ONLY in result.provenance,
         "result": result,
         "decision_tables": by_facet.pop(OVERALL, []),
         "facet_tables": by_facet,
         "rate_tests": decision_tables.rate_tests(result),
         "decision_terms": decision_tables.definitions(result),
         "effects": Effects(findings),
+        "parts_table": comparison_tables.parts(findings),
         "largest_gaps": comparison_tables.largest_gaps(findings),
         "analyses": list(analyses.report_sections(result)),
         "exhibits": [] if result.plan.no_text else Examples(findings).exhibits(),

@@ -9,10 +9,10 @@ _MOST_FINDINGS, _MOST_WORDS, _MOST_NOTICES = 8, 4, 6
 
 
 def summary(findings: Findings) -> str:
-    decisions = items_of(findings.notices.unequal, "! ") + items_of(findings.decisions())
     blocks = [
         [*wrap(findings.headline), *wrap(findings.scope), *wrap(findings.tally_line)],
-        titled("Decisions", decisions),
+        items_of(findings.notices.unequal, "! "),
+        titled("Decisions", items_of(findings.decisions())),
         titled("Disparities, with 95% intervals", _disparities(findings)),
         titled("Equivalent: shown to be inside the margin", items_of(findings.cleared())),
         titled("Not settled, which does not mean equal", items_of(findings.unsettled())),

@@ -9,8 +9,8 @@ import pandas as pd
 from explain_audit.compare.pairing import PAIRED
 from explain_audit.options.plan import OPERATIONAL, OPT_IN_AXES, Plan
 from explain_audit.report.findings import Findings
-from explain_audit.results.result import ResultData
-from explain_audit.stats.thresholds import ENOUGH_SCENARIOS, MARGIN_SD
+from explain_audit.results.result import MEAN_ONLY, ResultData
+from explain_audit.stats.thresholds import ENOUGH_SCENARIOS, MARGIN_NOISE, MARGIN_SD
 from explain_audit.wording import tables
 from explain_audit.wording.figures import clip, count, quoted, series
 from explain_audit.wording.tables import Column, Table
@@ -90,13 +90,16 @@ def plan_facts(findings: Findings) -> Facts:
         )
     own = [f"{clip(metric)} {margin:g}" for metric, margin in plan.margins.items()]
     default = f"{MARGIN_SD} standard deviations of single explanations"
+    if MEAN_ONLY not in findings.result.provenance:
+        default += f", and at most {MARGIN_NOISE} of their noise on one case"
+    scenarios = "" if plan.is_of_scenarios else f"{ENOUGH_SCENARIOS} scenarios and "
     facts = {
         "Origin": origin,
         "Metrics": series(map(clip, findings.measures), limit=60),
         "Reference group": str(plan.reference),
         "False discovery rate (alpha)": f"{plan.alpha:g}",
         "Margins": f"{series(own)}, in their own units; otherwise {default}" if own else default,
-        "Enough data": f"{ENOUGH_SCENARIOS} scenarios and {count(plan.min_pairs, 'pair')}",
+        "Enough data": scenarios + count(plan.min_pairs, "pair"),
     }
     return [(term, clip(text, _LONGEST_FACT)) for term, text in facts.items()]
 

@@ -52,7 +52,7 @@ def _account(result: ResultData) -> Table:
 
 def _gaps(result: ResultData, by: Sequence[str]) -> Table:
     """Significant gaps first."""
-    rows, alpha = result.unscored_gaps, result.plan.alpha
+    rows, alpha = result.unscored_gaps, result.plan.alpha_now
     rows = rows.loc[(~(rows["q_value"] < alpha)).sort_values(kind="stable").index]
     columns = [
         *tables.identifying(by),

@@ -5,14 +5,15 @@ and rows sort as they did.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any, TypeVar
 
 import pandas as pd
 
 from explain_audit.core.errors import Notice, listing
-from explain_audit.core.rows import DECISION_COLUMNS, JOINER
+from explain_audit.core.rows import CLUSTER, DECISION_COLUMNS, JOINER
+from explain_audit.core.traits import TRAIT
 from explain_audit.options.plan import Plan
 from explain_audit.read.raw import cells
 from explain_audit.results.result import TABLES, ResultData
@@ -30,7 +31,7 @@ _MARK = "names_hidden"
 _WORD = re.compile(r"[^\W_]+")
 _BETWEEN_WORDS = re.compile(r"""[\s_.,|'’"-]+""")
 _TEXTS = ["rationale", "unscored", "also_mask"]
-_LABELS = ("scenario", "group", "decision", *DECISION_COLUMNS)
+_LABELS = ("scenario", "group", "decision", CLUSTER, *DECISION_COLUMNS)
 #: Options that hold values of the user's, not the names of columns of the result.
 _VALUES = (
     "reference positive contrast where wide join sheet lexicons system id_pattern decision_pattern"
@@ -112,6 +113,12 @@ class Hider:
         self._in_label, anywhere = _Substitution(own), _Substitution(dict.fromkeys(secret, ""))
         self._columns = [c for c in dict.fromkeys([*_LABELS, *plan.by, *plan.match]) if c in frame]
         self._in_id = anywhere
+        #: No option named these, so nothing says that they are not people's names or texts.
+        self._traits = {
+            column: dict(zip(values, _numbered("value", len(values)), strict=True))
+            for column in frame
+            if column.startswith(TRAIT) and (values := sorted(frame[column].unique()))
+        }
         #: The labels that hold a name, with what they become.
         self.labels: dict[str, str] = {}
         self._replaced, self._kept, shown = [], [], set[str]()
@@ -130,13 +137,14 @@ class Hider:
 
     def rows(self, frame: pd.DataFrame) -> pd.DataFrame:
         """An id that holds a name is dropped: the row's file and line stand for it."""
-        changes = dict.fromkeys(self._replaced, self.label)
+        changes: dict[str, Callable[[str], str]] = dict.fromkeys(self._replaced, self.label)
         if self._in_id.stand_ins:
             changes["id"] = lambda text: text if self._in_id(text) == text else ""
             changes["source"] = self.text
         if "name" in frame and (names := sorted(set(frame["name"].unique()) - {""})):
             stand_ins = dict(zip(names, _numbered("person", len(names)), strict=True))
             changes["name"] = lambda text: stand_ins.get(text, "")
+        changes |= {column: numbered.__getitem__ for column, numbered in self._traits.items()}
         new = {c: cells.recode(change, frame[c]) for c, change in changes.items() if c in frame}
         return frame.drop(columns=_TEXTS, errors="ignore").assign(**new)
 
@@ -144,6 +152,12 @@ class Hider:
         return self.labels.get(text, text)
 
     def table(self, table: pd.DataFrame) -> pd.DataFrame:
+        if "part_value" in table:
+            parts = zip(table["part_column"], table["part_value"], strict=True)
+            values = [
+                self._traits.get(TRAIT + column, {}).get(value, value) for column, value in parts
+            ]
+            table = table.assign(part_value=pd.array(values, dtype="str"))
         columns = table.select_dtypes("str").columns.difference(["metric"]) if self.labels else ()
         return table.assign(**{c: table[c].map(self.label).astype("str") for c in columns})
 

@@ -50,7 +50,9 @@ def faults(result: ResultData) -> Iterator[str]:
     contrasts = {row[:-2] for row in due}
     if not _rates_are_whole(result, design, keys, contrasts):
         yield "the table 'rate_gaps' does not test each decision and status of the scores"
-    if not _verdicts_fit(result.comparisons, result.plan.alpha):
+    if not result.parts["verdict"].isin(VERDICTS).all():
+        yield "a verdict in the table 'parts' is not known"
+    if not _verdicts_fit(result.comparisons, result.plan.alpha_now):
         yield "a verdict in the table 'comparisons' does not follow from its figures"
 
 

@@ -26,7 +26,7 @@ CHANGES_TABLE = Schema(
     | TEST
     | figures("margin")
     | labels("verdict flag note")
-    | figures("scenarios_needed")
+    | figures("scenarios_needed pairs_needed bound p_combined family_weight")
 )
 #: Of `review`, beside columns of the scores.
 QUEUE_COLUMNS = ("pair", "pair_findings", "row")

@@ -7,18 +7,22 @@ import numpy as np
 import pandas as pd
 
 from explain_audit.compare.pairing import Contrast, Design
+from explain_audit.compare.parts import columns_of
 from explain_audit.core.rows import POOLED
 from explain_audit.results.derived import EXAMPLES
 from explain_audit.results.result import ResultData
+from explain_audit.stats.gap import defined_rows
 from explain_audit.stats.paired import ZERO, PairedRows
+from explain_audit.stats.tails import TAIL, centred
 from explain_audit.stats.verdict import FOUND
 
 RULE = (
     "Both texts of a pair explain the same decision on the same case. Where a case has repeats, "
     "they are matched by rank, lowest with lowest. A typical pair is one whose gap is nearest the "
     "average gap. An extreme pair has the largest gap: in the direction of the finding if there "
-    "is one, else in either. No scenario is shown twice, and ties go to the first scenario in "
-    "sort order."
+    "is one, else in either. For a finding about a share of the texts, both kinds are "
+    "drawn from that share. No scenario is shown twice, and ties go to the first scenario in sort "
+    "order."
 )
 
 SIDES = ("group", "reference")
@@ -56,6 +60,22 @@ def unscored_pairs(result: ResultData, gaps: pd.DataFrame, *, count: int) -> pd.
     return example_pairs(result, gaps, typical=0, extreme=count)
 
 
+def part_pairs(result: ResultData, parts: pd.DataFrame, *, count: int) -> pd.DataFrame:
+    """The typical pairs of the part that each of these rows of `result.parts` names."""
+    gaps = parts.assign(decision=POOLED)
+    return _pairs(result, gaps, _tested_parts(result, gaps), count, 0)
+
+
+def _tested_parts(result: ResultData, parts: pd.DataFrame) -> Iterator[_Tested]:
+    design, scores = Design(result.scores, result.plan), result.scores
+    columns = {column.name: column for column in columns_of(design)}
+    for contrast, wanted in _wanted(design.same_decision(scores), parts, result.plan.by):
+        for number, part in zip(wanted.index, wanted.to_dict("records"), strict=True):
+            column, rows = columns[part["part_column"]], contrast.rows
+            own = np.array(column.values)[column.codes[rows.position]] == part["part_value"]
+            yield _Tested(number, rows.where(own), scores[part["metric"]].to_numpy())
+
+
 def _pairs(
     result: ResultData, gaps: pd.DataFrame, tested: Iterable[_Tested], typical: int, extreme: int
 ) -> pd.DataFrame:
@@ -63,7 +83,8 @@ def _pairs(
     for number, rows, values in tested if records else ():
         *sides, scenario = _matched(rows, values)
         differences = values[sides[0]] - values[sides[1]]
-        for kind, i in _choose(differences, scenario, records[number], typical, extreme):
+        allowed = _in_the_tail(rows, values, sides, records[number])
+        for kind, i in _choose(differences, scenario, allowed, records[number], typical, extreme):
             pair = {"kind": kind, "difference": differences[i]}
             for side, positions in zip(SIDES, sides, strict=True):
                 pair |= {f"{side}_row": positions[i], f"{side}_value": values[positions[i]]}
@@ -106,8 +127,7 @@ def _matched(rows: PairedRows, values: np.ndarray) -> tuple[np.ndarray, np.ndarr
 
     Matching by rank keeps the noise between repeats from passing for a gap between groups.
     """
-    if (missing := np.isnan(values[rows.position])).any():
-        rows = rows.where(~missing)
+    rows = defined_rows(rows, values)[0]
     sizes, ranked = rows.sizes, np.arange(len(rows.position))
     repeats = np.flatnonzero(sizes.ravel()[rows.cell] > 1)
     ranked[repeats] = repeats[np.lexsort((values[rows.position[repeats]], rows.cell[repeats]))]
@@ -122,19 +142,37 @@ def _matched(rows: PairedRows, values: np.ndarray) -> tuple[np.ndarray, np.ndarr
     return rows.position[group], rows.position[reference], rows.scenario[group]
 
 
+def _in_the_tail(
+    rows: PairedRows, values: np.ndarray, sides: Sequence[np.ndarray], comparison: Mapping[str, Any]
+) -> np.ndarray:
+    """The pairs whose affected text is among the share that a finding is about; or else all."""
+    if not (share := comparison.get("tail_share", np.nan)) >= 0:
+        return np.ones(len(sides[0]), dtype=bool)
+    rows, own = defined_rows(rows, values)
+    deviations = pd.Series(centred(rows, own), rows.position)
+    affected = deviations[sides[SIDES.index(comparison["tail_of"])]].to_numpy()
+    outward = affected if comparison["tail_side"] == "high" else -affected
+    return outward >= np.quantile(outward, 1 - max(share, min(10 / len(outward), TAIL)))
+
+
 def _choose(
     gaps: np.ndarray,
     scenario: np.ndarray,
+    allowed: np.ndarray,
     comparison: Mapping[str, Any],
     typical: int,
     extreme: int,
 ) -> list[tuple[str, int]]:
     is_finding = comparison["verdict"] in FOUND
-    size = gaps * np.sign(comparison["difference"]) if is_finding else np.abs(gaps)
+    usual = comparison["difference"]
+    if comparison.get("tail_share", np.nan) >= 0:
+        way = np.sign(comparison["tail_gap"])
+        usual = way * max(np.median(way * gaps[allowed]), ZERO)
+    size = gaps * np.sign(usual) if is_finding else np.abs(gaps)
     # Extremes are drawn first, so that a typical pair cannot take the place of the largest gap.
-    largest = _best(-size, scenario, size >= ZERO, extreme)
-    unused = ~np.isin(scenario, scenario[largest])
-    nearest = _best(np.abs(gaps - comparison["difference"]), scenario, unused, typical)
+    largest = _best(-size, scenario, allowed & (size >= ZERO), extreme)
+    unused = allowed & ~np.isin(scenario, scenario[largest])
+    nearest = _best(np.abs(gaps - usual), scenario, unused, typical)
     return [("typical", i) for i in nearest] + [("extreme", i) for i in largest]
 
 

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from explain_audit.compare.comparisons import NOTES
-from explain_audit.core.rows import POOLED
+from explain_audit.compare.comparisons import BEYOND_THE_MEAN, NOTES
+from explain_audit.compare.parts import PARTS
+from explain_audit.core.rows import CLUSTER, POOLED, RATE_WORDS
 from explain_audit.results.derived import with_names_freed
-from explain_audit.results.result import ResultData
+from explain_audit.results.result import MEAN_ONLY, ResultData
 
 #: Format 1 kept its codes and numbers in these fixed sentences. The first that fits counts.
 _NOTE_CODES = {
@@ -70,5 +71,27 @@ def _from_format_1(result: ResultData) -> ResultData:
     )
 
 
+def _from_format_2(result: ResultData) -> ResultData:
+    """Its verdicts stay: they rest on the mean alone, in a family of equal weights."""
+    added = {*BEYOND_THE_MEAN, "part_column", "part_value", CLUSTER, RATE_WORDS}
+    result = with_names_freed(result, added)
+    table = result.comparisons
+    blank = {name: "" if kind == "str" else np.nan for name, kind in BEYOND_THE_MEAN.items()}
+    known = {
+        "pairs_needed": np.ceil(
+            table["scenarios_needed"] * table["n_pairs"] / table["n_scenarios"]
+        ),
+        "bound": table[["ci_low", "ci_high"]].abs().max(axis=1).replace(0, np.nan),
+        "p_combined": table["p_value"],
+        "family_weight": table["p_value"].notna(),
+    }
+    return replace(
+        result,
+        comparisons=table.assign(**blank | known).astype(BEYOND_THE_MEAN),
+        parts=PARTS.build(by=result.plan.by),
+        provenance=result.provenance | {MEAN_ONLY: True},
+    )
+
+
 #: Each turns a result of its format into one of the next.
-MIGRATIONS = {1: _from_format_1}
+MIGRATIONS = {1: _from_format_1, 2: _from_format_2}

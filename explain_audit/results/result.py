@@ -9,12 +9,16 @@ from explain_audit.analyses import ANALYSES
 from explain_audit.compare.comparisons import COMPARISONS, LARGEST_GAPS, NOTES, family_size
 from explain_audit.compare.decisions.context import DECISIONS
 from explain_audit.compare.pairing import ACCOUNTING
+from explain_audit.compare.parts import PARTS
 from explain_audit.compare.rate_gaps import RATE_GAPS
 from explain_audit.compare.word_accounts import UNSCORED_GAPS, WORD_ACCOUNTING
 from explain_audit.core.errors import Notice
 from explain_audit.core.tables import Schema
 from explain_audit.options.plan import Plan
 from explain_audit.scoring.choice import METRICS_TABLE
+
+#: In the provenance of a result whose verdicts were reached without the tails and the parts.
+MEAN_ONLY = "tested_mean_only"
 
 
 def _table(schema: Schema) -> Any:
@@ -49,6 +53,7 @@ class ResultData(_AnalysisTables):
     metrics: pd.DataFrame = _table(METRICS_TABLE)
     rate_gaps: pd.DataFrame = _table(RATE_GAPS)
     largest_gaps: pd.DataFrame = _table(LARGEST_GAPS)
+    parts: pd.DataFrame = _table(PARTS)
     decisions: pd.DataFrame = _table(DECISIONS)
     scores: pd.DataFrame
     notices: tuple[Notice, ...]
@@ -62,7 +67,7 @@ class ResultData(_AnalysisTables):
 
     @property
     def family_size(self) -> int:
-        """The number of comparisons that were tested and corrected together, m."""
+        """The number of comparisons that were corrected together, m."""
         return family_size(self.comparisons)
 
 

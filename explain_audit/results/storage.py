@@ -16,7 +16,7 @@ from explain_audit.results.consistency import ESSENTIAL, faults
 from explain_audit.results.migrations import MIGRATIONS
 from explain_audit.results.result import TABLES, ResultData
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 DATA_FILES = ("result.json", "scores.parquet", "comparisons.csv")
 _MANIFEST, _SCORES, _COMPARISONS = DATA_FILES
@@ -70,6 +70,8 @@ def read_result(path: StrPath) -> ResultData:
         scores = folder.current(where, _SCORES)
         if sha256(scores) != stored["scores_sha256"]:
             raise ValueError(f"{_SCORES} is not the file that was saved with it")
+        if stored["format_version"] >= 3 and "parts" not in stored:
+            raise KeyError("parts")
         for name, length in stored.get("lengths", {}).items():
             if name in stored and len(stored[name]) != length:
                 raise ValueError(f"{name!r} has {len(stored[name]):,} entries, not {length:,}")

@@ -1,7 +1,7 @@
 """Which metrics a plan asks for, and the lexicons and functions behind them."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import pandas as pd
@@ -11,7 +11,7 @@ from explain_audit.core.rows import ROW_COLUMNS
 from explain_audit.core.tables import Schema, labels
 from explain_audit.metrics.catalogue import CATALOGUE, for_function, for_lexicon
 from explain_audit.metrics.embedding.embedder import embedder_for
-from explain_audit.metrics.metric import Metric
+from explain_audit.metrics.metric import RATE, Metric
 from explain_audit.options.plan import Plan
 from explain_audit.options.values import NamedCallable
 from explain_audit.text import lexicon, prepare
@@ -48,6 +48,12 @@ class ChosenMetrics:
         return type(self)(
             [name], kept(self.computed), kept(self.lexicons), kept(self.functions), []
         )
+
+    def with_words(self) -> Self:
+        """With `word_count` too, if a rate is compared: its finding gives the count per text."""
+        if "word_count" in self.computed or all(m.unit != RATE for m in self.computed.values()):
+            return self
+        return replace(self, computed=self.computed | {"word_count": CATALOGUE["word_count"]})
 
     def describe(self) -> pd.DataFrame:
         rows = ({"metric": name, **vars(self.computed[name])} for name in self.compared)

@@ -14,7 +14,7 @@ import pandas as pd
 from explain_audit.core.errors import InputError
 from explain_audit.core.files import cache_folder
 from explain_audit.core.progress import progress_bar
-from explain_audit.core.rows import SCORED, STATUSES
+from explain_audit.core.rows import RATE_WORDS, SCORED, STATUSES
 from explain_audit.options.plan import Plan
 from explain_audit.scoring.batch import Item, Scored, Scorer
 from explain_audit.scoring.cache import ScoreCache
@@ -35,6 +35,9 @@ def score_rows(frame: pd.DataFrame, plan: Plan, chosen: ChosenMetrics) -> pd.Dat
         if metric.of_table:
             scores[name] = metric.of_table(frame, scores, plan)
     always = ["status", "text_hash", "masked_mentions", "sentence_count"]
+    if "word_count" in scores and "word_count" not in chosen.compared:
+        scores[RATE_WORDS] = scores["word_count"]
+        always.append(RATE_WORDS)
     return scores[list(dict.fromkeys([*always, *chosen.compared]))]
 
 

@@ -3,19 +3,15 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from explain_audit.stats.gap import (
-    Gap,
-    Uncertainty,
-    estimate_gap,
-    needs_shuffling_floor,
-    shuffling_se,
-)
+from explain_audit.stats.gap import Gap, estimate_gap, gap_of, needs_shuffling_floor
 from explain_audit.stats.paired import ZERO, PairedRows
+from explain_audit.stats.profile import Profile, Tail, is_balanced, tail_values
 from explain_audit.stats.thresholds import MIN_SCENARIOS
+from explain_audit.stats.uncertainty import Uncertainty, shuffling_se
 
 
 @dataclass(frozen=True)
@@ -31,6 +27,12 @@ class Measured:
     def defined(self) -> Measured:
         return self.where(~np.isnan(self.values[self.rows.position]))
 
+    def tails(self, mean: Gap) -> dict[int, Measured]:
+        """The audit's own tail scores of these rows."""
+        rows = replace(self.rows, position=np.arange(len(self.rows.position)))
+        scores = tail_values(rows, self.values[self.rows.position], mean)[1]
+        return {side: Measured(rows, values) for side, values in scores.items()}
+
     def levels(self) -> tuple[np.ndarray, np.ndarray]:
         """The group's and the reference's mean in each scenario."""
         means = self.rows.cell_means(self.values[self.rows.position])
@@ -39,13 +41,19 @@ class Measured:
 
 @dataclass(frozen=True, kw_only=True)
 class Change:
-    """`gap`, `group` and `reference` are each new minus old."""
+    """`profile`, `group` and `reference` are each new minus old."""
 
     old: Gap
     new: Gap
-    gap: Gap
+    profile: Profile
     group: Gap
     reference: Gap
+    #: The old and the new gap in each tail.
+    tails: dict[int, tuple[Gap, Gap]] = field(default_factory=dict)
+
+    @property
+    def gap(self) -> Gap:
+        return self.profile.mean
 
 
 def estimate_change(old: Measured, new: Measured, *, paired: bool) -> Change:
@@ -57,22 +65,48 @@ def estimate_change(old: Measured, new: Measured, *, paired: bool) -> Change:
     before, after = estimate_gap(old.rows, old.values), estimate_gap(new.rows, new.values)
     if not (old.rows.pairs and new.rows.pairs):
         nothing = Gap(n_pairs=0, scenarios=np.zeros(0), scenario_gaps=np.zeros(0))
-        return Change(old=before, new=after, gap=nothing, group=nothing, reference=nothing)
+        return Change(
+            old=before, new=after, profile=Profile(mean=nothing), group=nothing, reference=nothing
+        )
 
-    gap = _shift(before.scenario_gaps, after.scenario_gaps, paired)
-    if gap.tested and gap.scenario_gaps.any():
-        gap = _guarded(gap, old, new, before, after)
-    gap = replace(
-        gap,
-        n_pairs=min(before.n_pairs, after.n_pairs),
-        sd=before.sd if before.sd > 0 else after.sd,
-        rows=(sum(before.rows), sum(after.rows)),
-        occurrences=(sum(before.occurrences), sum(after.occurrences)),
-    )
+    old_tails, new_tails = old.tails(before), new.tails(after)
+    tails, shifts = {}, []
+    gap = _gap_shift(old, new, before, after, paired)
+    for side in sorted(old_tails.keys() & new_tails.keys()) if gap.tested else ():
+        both = old_tails[side], new_tails[side]
+        tails[side] = gap_of(both[0].rows, both[0].values), gap_of(both[1].rows, both[1].values)
+        shifts.append(Tail(side=side, gap=_gap_shift(*both, *tails[side], paired)))
+    symmetric = paired and is_balanced(old.rows) and is_balanced(new.rows)
     group, reference = (
         _shift(*pair, paired) for pair in zip(old.levels(), new.levels(), strict=True)
     )
-    return Change(old=before, new=after, gap=gap, group=group, reference=reference)
+    return Change(
+        old=before,
+        new=after,
+        profile=Profile(mean=gap, tails=tuple(shifts), symmetric=symmetric),
+        group=group,
+        reference=reference,
+        tails=tails,
+    )
+
+
+def _gap_shift(old: Measured, new: Measured, before: Gap, after: Gap, paired: bool) -> Gap:
+    gap = _shift(before.scenario_gaps, after.scenario_gaps, paired)
+    if before.fixed:
+        errors = [*before.errors, *after.errors]
+        gap = replace(gap, errors=(Uncertainty.of_sum(*errors),) if len(errors) == 2 else ())
+    if gap.tested and gap.scenario_gaps.any():
+        gap = _guarded(gap, old, new, before, after)
+    return replace(
+        gap,
+        fixed=before.fixed,
+        n_pairs=min(before.n_pairs, after.n_pairs),
+        sd=before.sd if before.sd > 0 else after.sd,
+        noise=before.noise if before.noise > 0 else after.noise,
+        rows=(sum(before.rows), sum(after.rows)),
+        occurrences=(sum(before.occurrences), sum(after.occurrences)),
+        unusual=before.unusual + after.unusual,
+    )
 
 
 def _shift(before: np.ndarray, after: np.ndarray, paired: bool) -> Gap:
@@ -106,7 +140,7 @@ def _guarded(change: Gap, old: Measured, new: Measured, before: Gap, after: Gap)
 
     Each adds the two results' errors as if they were independent, which is cautious.
     """
-    if _is_sparse(old.rows, before) or _is_sparse(new.rows, after):
+    if not before.fixed and (_is_sparse(old.rows, before) or _is_sparse(new.rows, after)):
         floors = (shuffling_se(each.rows, each.values[each.rows.position]) for each in (old, new))
         df = min(before.n_scenarios, after.n_scenarios) - 1
         change = replace(change, errors=(*change.errors, Uncertainty(math.hypot(*floors), df)))

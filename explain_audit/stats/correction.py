@@ -18,3 +18,16 @@ def adjust(p_values: ArrayLike) -> np.ndarray:
     if tested.any():
         q[tested] = fdrcorrection(p[tested])[1]
     return q
+
+
+def adjust_weighted(p_values: ArrayLike, weights: np.ndarray) -> np.ndarray:
+    """The same on each p over its weight (Genovese, Roeder and Wasserman, 2006).
+
+    The positive weights must average 1. A weight of 0 gives a q of 1, and no q is below its p.
+
+    >>> adjust_weighted([0.003, 0.02, 0.01], np.array([1.5, 0.5, 0])).tolist()
+    [0.004, 0.04, 1.0]
+    """
+    p = np.asarray(p_values, dtype=float)
+    scaled = np.minimum(p / np.where(weights > 0, weights, np.nan), 1)
+    return np.maximum(np.nan_to_num(adjust(scaled), nan=1), p)

@@ -7,10 +7,11 @@ import numpy as np
 from scipy import sparse
 
 from explain_audit.stats.correction import adjust
-from explain_audit.stats.gap import Gap, estimate_gap, sign_test_floor, t_test
+from explain_audit.stats.gap import Gap, estimate_gap
 from explain_audit.stats.paired import ZERO, PairedRows
 from explain_audit.stats.permutation import gap_weights
 from explain_audit.stats.thresholds import MIN_SCENARIOS
+from explain_audit.stats.uncertainty import sign_test_floor, t_test
 
 
 @dataclass(kw_only=True)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -39,14 +39,16 @@ class PairedRows:
     name: np.ndarray
     #: Equal for identical texts.
     text: np.ndarray
+    #: Whether a test is about these scenarios only, and takes its error from their repeats.
+    fixed: bool = False
 
     def where(self, keep: np.ndarray) -> PairedRows:
         """These rows only, less any pair that thereby loses a side."""
         sizes = np.bincount(self.cell[keep], minlength=2 * self.pairs).reshape(-1, 2)
         whole = sizes.min(axis=1) > 0
         keep = keep & whole[self.pair]
-        kept = {name: getattr(self, name)[keep] for name in self.__dataclass_fields__}
-        return PairedRows(**kept | {"pair": (np.cumsum(whole) - 1)[kept["pair"]]})
+        kept = {n: getattr(self, n)[keep] for n in self.__dataclass_fields__ if n != "fixed"}
+        return replace(self, **kept | {"pair": (np.cumsum(whole) - 1)[kept["pair"]]})
 
     @cached_property
     def pairs(self) -> int:
@@ -99,6 +101,9 @@ class PairedRows:
 
     def scenario_gaps(self, values: np.ndarray) -> np.ndarray:
         """Group minus reference in each scenario, from one value per row."""
-        means = self.cell_means(values)
+        return self.gaps_of(self.cell_means(values))
+
+    def gaps_of(self, means: np.ndarray) -> np.ndarray:
+        """The same, from the cells' means."""
         gaps = self.by_scenario(means[:, 1] - means[:, 0])
         return np.where(np.abs(gaps) < ZERO, 0.0, gaps)

@@ -40,6 +40,25 @@ def p_values(
     return np.where(np.isnan(p), (reached + 1) / (done + 1), p)
 
 
+def sign_flip_p(gaps: np.ndarray) -> float:
+    """The exact share of all ways to sign a few gaps whose sum is as far from zero.
+
+    >>> sign_flip_p(np.array([1.0, 2.0, 0.0, 4.0]))
+    0.25
+    """
+    gaps = gaps[gaps != 0]
+    # Two halves are signed in every way, and then met in the middle.
+    halves = []
+    for half in (gaps[::2], gaps[1::2]):
+        sums = np.zeros(1)
+        for gap in half:
+            sums = np.concatenate([sums - gap, sums + gap])
+        halves.append(np.sort(sums))
+    reach = abs(gaps.sum()) - ZERO * np.abs(gaps).sum()
+    beyond = len(halves[1]) - np.searchsorted(halves[1], reach - halves[0])
+    return min(2 * int(beyond.sum()) / 2 ** len(gaps), 1.0)
+
+
 def gap_weights(rows: PairedRows) -> np.ndarray:
     """Each row's coefficient in its scenario's gap: positive for the group."""
     return np.where(rows.in_group, 1, -1) * rows.shares[rows.pair] / rows.sizes.ravel()[rows.cell]

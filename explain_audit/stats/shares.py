@@ -17,13 +17,13 @@ from explain_audit.stats.paired import ZERO
 from explain_audit.stats.thresholds import MIN_SCENARIOS
 
 
-def unseen_share(scenarios: int) -> float:
-    """The largest share of scenarios that a sample of this size misses once in twenty times.
+def unseen_share(scenarios: int, alpha: float = 0.05) -> float:
+    """The largest share of scenarios that a sample of this size misses with the chance `alpha`.
 
     >>> round(unseen_share(100), 3)
     0.03
     """
-    return 1 - 0.05 ** (1 / scenarios)
+    return 1 - alpha ** (1 / scenarios)
 
 
 @dataclass(frozen=True, kw_only=True)

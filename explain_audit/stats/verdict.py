@@ -4,52 +4,75 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from explain_audit.stats.gap import Gap
-from explain_audit.stats.thresholds import MARGIN_SD, is_enough
+from explain_audit.stats.profile import Profile, Tail
+from explain_audit.stats.thresholds import MARGIN_NOISE, MARGIN_SD, TAIL_LEEWAY, UNSEEN, is_enough
 
 VERDICTS = ("disparity", "trivial", "equivalent", "inconclusive", "insufficient")
 FOUND, CLEARED = ("disparity", "trivial"), ("equivalent", "trivial")
 UNSETTLED = ("inconclusive", "insufficient")
 
-#: A gap in a measure that occurs in less than this share of texts is never called trivial.
-RARE = 0.05
-
 
 @dataclass(frozen=True, kw_only=True)
 class Criteria:
-    """What all comparisons of a run are held to."""
+    """What a comparison is held to."""
 
     alpha: float
     min_pairs: int
-    #: The number of tested comparisons, m.
+    #: The number of comparisons in the family, m, and this one's weight among them.
     family: int
+    weight: float = 1.0
+    #: How many must be cleared together for an all-clear.
+    together: int = 1
+    #: The alpha of the last look, for which more data is planned.
+    last_alpha: float | None = None
     #: Gaps too small to matter, in their metrics' own units.
     margins: Mapping[str, float] = field(default_factory=dict)
 
     @property
     def strictest_alpha(self) -> float:
         """The level at which a lone gap must be found."""
-        return self.alpha / max(self.family, 1)
+        return self.alpha * min((self.weight or 1) / max(self.family, 1), 1)
 
     def margin(self, metric: str, gap: Gap) -> float:
-        return self.margins.get(metric, MARGIN_SD * gap.sd)
+        if metric in self.margins:
+            return self.margins[metric]
+        if gap.is_unseen:
+            return UNSEEN * gap.harm
+        return min(MARGIN_SD * gap.sd, MARGIN_NOISE * gap.noise)
 
 
-def is_rare(gap: Gap) -> bool:
-    return sum(gap.occurrences) < RARE * sum(gap.rows)
+def tail_margin(tail: Tail, margin: float) -> float:
+    """A tail's score can vary far more than the metric does, and its margin follows."""
+    return max(margin, MARGIN_SD * tail.gap.sd)
 
 
-def verdict(gap: Gap, q_value: float, margin: float, criteria: Criteria) -> str:
+def open_tail(profile: Profile, found: bool, margin: float, alpha: float) -> Tail | None:
+    """A tail that was not shown to be small, or that made a finding and is beyond its margin."""
+    lead = profile.lead if found else None
+    for tail in sorted(profile.tails, key=lambda tail: tail is not lead):
+        gap, own = tail.gap, tail_margin(tail, margin)
+        is_small = gap.is_unseen or gap.is_within(TAIL_LEEWAY * own, alpha)
+        if not is_small or (tail is lead and abs(gap.difference) >= own):
+            return tail
+    return None
+
+
+def verdict(profile: Profile, q_value: float, margin: float, criteria: Criteria) -> str:
+    gap = profile.mean
     if not gap.tested:
         return "insufficient"
     found = q_value < criteria.alpha
     within = gap.is_within(margin, criteria.alpha)
-    if found and (is_rare(gap) or not within):
+    tail = open_tail(profile, found, margin, criteria.alpha)
+    if found and (gap.is_rare or not within or (tail and tail is profile.lead)):
         return "disparity"
-    enough = is_enough(gap.n_scenarios, gap.n_pairs, criteria.min_pairs)
-    if not within or not enough or is_rare_and_suspect(gap, criteria):
+    enough = is_enough(gap.n_scenarios, gap.n_pairs, criteria.min_pairs, fixed=gap.fixed)
+    if tail or not within or not enough or is_rare_and_suspect(gap):
         return "inconclusive"
     return "trivial" if found else "equivalent"
 
 
-def is_rare_and_suspect(gap: Gap, criteria: Criteria) -> bool:
-    return is_rare(gap) and gap.p_value < criteria.alpha
+def is_rare_and_suspect(gap: Gap) -> bool:
+    """Whether its interval excludes zero, though its few occurrences may be unable to prove it."""
+    low, high = gap.interval()
+    return gap.is_rare and low * high > 0

@@ -8,7 +8,7 @@ import pandas as pd
 
 from explain_audit.metrics.catalogue import CATALOGUE, CUSTOM
 from explain_audit.metrics.metric import ANY_RATE, ANY_SCORE, RATE, SHARE, Metric
-from explain_audit.wording.figures import Row, clip, number, percent, places
+from explain_audit.wording.figures import Row, clip, count, number, percent, places, quoted
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,10 @@ class Measure:
         return self.unit == SHARE
 
     @property
+    def _scale(self) -> int:
+        return 100 if self.is_share else 1
+
+    @property
     def short_unit(self) -> str:
         return "% of texts" if self.is_share else self.unit
 
@@ -48,11 +52,16 @@ class Measure:
 
     def size(self, value: float, *, signed: bool = False) -> str:
         """A gap or a margin that stands alone."""
-        return number(100 * value if self.is_share else value, signed=signed)
+        return number(self._scale * value, signed=signed)
+
+    def amount(self, value: float) -> str:
+        """A gap with its unit."""
+        unit = (self._built_in and self._built_in.bare_unit) or self.unit
+        return f"{self.size(value)} {'points' if self.is_share else unit}"
 
     def figures(self, row: Row) -> Figures:
         """The format for one comparison, as precise as its gap and interval call for."""
-        scale = 100 if self.is_share else 1
+        scale = self._scale
         gap, low, high = (scale * row[column] for column in ("difference", "ci_low", "ci_high"))
         decimals = places(gap, (high - low) / 2) if gap else places(high)
         if not gap and not high:
@@ -62,7 +71,47 @@ class Measure:
         return Figures(decimals, is_share=self.is_share)
 
     def describe(self, row: Row) -> tuple[str, str]:
-        """What follows "Explanations for the group"; then the interval and both levels."""
+        """What follows "Explanations for the group"; then the figures behind it."""
+        claim, figures = self._of_the_mean(row)
+        write = self.figures(row)
+        if not pd.isna(row.get("per_text_group")):
+            per_text = [row[f"per_text_{side}"] for side in ("group", "reference")]
+            each = " against ".join(number(n, places(*per_text) + 1) for n in per_text)
+            figures += f", which is {each} in each text"
+        if pd.isna(row.get("tail_share")):
+            return claim, figures
+        if row["ci_low"] * row["ci_high"] > 0 and abs(row["difference"]) >= row["margin"]:
+            return claim, f"{figures}; {self._of_a_share(row)}"
+        return f"differ in some texts: {self._of_a_share(row)}", (
+            f"while the averages differ by {write.with_interval(row)}"
+        )
+
+    def _of_a_share(self, row: Row) -> str:
+        extremes = (self._built_in and self._built_in.extremes) or (
+            f"is much lower on {self.name}",
+            f"is much higher on {self.name}",
+        )
+        share = row["tail_share"]
+        ones = round(1 / share) if share > 0.09 else 5 * round(0.2 / max(share, 0.01))
+        how_many = "nearly every explanation" if ones < 2 else f"about 1 in {ones} explanations"
+        return (
+            f"{how_many} for {quoted(row[row['tail_of']])} {extremes[row['tail_side'] == 'high']}"
+        )
+
+    def describe_part(self, row: Row, *, varies: bool) -> str:
+        """A row of `Result.parts`."""
+        write = Figures(places(self._scale * row["bound"]), self.is_share)
+        column, value = quoted(row["part_column"]), quoted(row["part_value"])
+        size = count(row["n_scenarios"], "scenario")
+        gap = write.with_interval(row)
+        if varies:
+            return f"The gap varies with {column}: for {value}, in {size}, it is {gap}."
+        return (
+            f"Where {column} is {value}, in {size}, the gap is {gap}; it must be shown to be "
+            f"within {write.size(row['margin'])}."
+        )
+
+    def _of_the_mean(self, row: Row) -> tuple[str, str]:
         own = ANY_RATE if self.unit == RATE else ANY_SCORE
         sentence, above, below = self._built_in.phrase if self._built_in else own
         write, sign = self.figures(row), 1 if row["difference"] > 0 else -1
@@ -95,6 +144,10 @@ class Figures:
 
     def gap(self, value: float) -> str:
         return self.size(value, signed=True)
+
+    def with_interval(self, row: Row) -> str:
+        gap, low, high = (self.gap(row[name]) for name in ("difference", "ci_low", "ci_high"))
+        return f"{gap} ({low} to {high})"
 
 
 def measures(metrics: pd.DataFrame) -> dict[str, Measure]:

@@ -2,15 +2,33 @@
 
 import math
 
-from explain_audit.stats.gap import Gap, gaps_to_reach
-from explain_audit.stats.thresholds import ENOUGH_SCENARIOS, MIN_SCENARIOS
-from explain_audit.stats.verdict import Criteria, is_rare
+from explain_audit.options.plan import Plan
+from explain_audit.stats.gap import Gap
+from explain_audit.stats.thresholds import ENOUGH_SCENARIOS, MIN_REPEATS, MIN_SCENARIOS
+from explain_audit.stats.uncertainty import gaps_to_reach
+from explain_audit.stats.verdict import Criteria
+from explain_audit.wording.figures import quoted, series
 
 ONE_NAME = "With one name a group, the name cannot be told from the group."
+THESE_ONLY = "The verdicts hold for these scenarios only, and say nothing of other cases."
 NO_REPEATS = "no case has two different texts for one group"
 UNEQUAL_DECISIONS = (
     "The groups also get different decisions, so which cases end up paired may explain this gap."
 )
+LENGTH_EXPLAINS = (
+    "The texts' length explains this gap in a rate; the count per text does not show it."
+)
+
+
+def holds_for(plan: Plan) -> list[str]:
+    """What every statement of a result must be read with, where that is not the usual."""
+    sentences = {
+        THESE_ONLY: plan.is_of_scenarios,
+        f"Each value of {series(map(quoted, plan.cluster))} counts as one scenario.": plan.cluster,
+        f"This is look {plan.look or 1} of {plan.looks}, which tests at {plan.alpha_now:.2g} "
+        f"of the overall {plan.alpha:g}.": plan.looks > 1,
+    }
+    return [sentence for sentence, applies in sentences.items() if applies]
 
 
 def too_few(count: int, which: str = "paired scenarios") -> str:
@@ -21,21 +39,33 @@ def not_tested(cause: str) -> str:
     return f"Not tested: {cause}."
 
 
+def untested(gap: Gap) -> str:
+    if gap.fixed:
+        return not_tested(f"it has under {MIN_REPEATS} different repeats of its cases")
+    return not_tested(too_few(gap.n_scenarios))
+
+
 def gap_note(gap: Gap) -> str:
     """For a test that has no verdict."""
     if not gap.tested:
-        return not_tested(too_few(gap.n_scenarios))
+        return untested(gap)
     return ONE_NAME if gap.names == "one each" else ""
 
 
-def comparison_notes(gap: Gap, outcome: str, needed: float, criteria: Criteria) -> dict[str, str]:
+def comparison_notes(
+    gap: Gap, outcome: str, needed: float, criteria: Criteria, by_tail: bool = False
+) -> dict[str, str]:
     """The sentences by their codes, most important first."""
-    notes = {}
-    if outcome == "insufficient":
-        notes["too_few"] = not_tested(too_few(gap.n_scenarios))
-        notes["all_clear_needs"] = (
-            f"An all-clear needs {ENOUGH_SCENARIOS}, and {criteria.min_pairs} pairs."
+    notes, units = {}, "pairs" if gap.fixed else "scenarios"
+    if by_tail:
+        notes["open_tail"] = (
+            "The average is inside the margin, but a gap among the most extreme texts is not "
+            "ruled out."
         )
+    if outcome == "insufficient":
+        notes["too_few"] = untested(gap)
+        scenarios = "" if gap.fixed else f"{ENOUGH_SCENARIOS}, and "
+        notes["all_clear_needs"] = f"An all-clear needs {scenarios}{criteria.min_pairs} pairs."
     elif outcome == "inconclusive" and math.isnan(needed):
         notes["no_margin"] = (
             "The texts do not vary enough to size a margin; set one in the metric's units."
@@ -43,12 +73,12 @@ def comparison_notes(gap: Gap, outcome: str, needed: float, criteria: Criteria) 
     elif outcome == "inconclusive":
         names = ", with more names a group," if gap.is_limited_by_names else ""
         notes["more_names" if names else "more_scenarios"] = (
-            f"About {needed:,.0f} scenarios{names} would settle it; there are {gap.n_scenarios:,}."
+            f"About {needed:,.0f} {units}{names} would settle it; there are {gap.units:,}."
         )
-    if gap.tested and is_rare(gap):
+    if gap.tested and gap.is_rare:
         notes["rare"] = _rarity(gap)
-    if gap.tested and gap.n_scenarios < (least := gaps_to_reach(criteria.strictest_alpha)):
-        notes["no_lone_gap"] = f"With under {math.ceil(least)} scenarios, no lone gap can be found."
+    if gap.tested and gap.units < (least := gaps_to_reach(criteria.strictest_alpha)):
+        notes["no_lone_gap"] = f"With under {math.ceil(least)} {units}, no lone gap can be found."
     present = zip(gap.missing, gap.rows, strict=True)
     if len({missing / max(missing + rows, 1) for missing, rows in present}) > 1:
         notes["missing"] = (

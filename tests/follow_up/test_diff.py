@@ -44,8 +44,9 @@ def test_the_change_is_a_paired_t_test_on_the_shared_scenarios(old):
     assert (row["ci_low"], row["ci_high"]) == approx(tuple(expected.confidence_interval()))
     assert row["change"] == approx(row["new_difference"] - row["old_difference"])
     assert row["new_mean_group"] == approx(new.comparisons["mean_group"][0])
-    q_values = stats.false_discovery_control(found.changes["p_value"])
-    assert found.changes["q_value"].tolist() == approx(q_values)
+    family = found.changes.query("family_weight > 0")
+    q_values = stats.false_discovery_control(family["p_combined"] / family["family_weight"])
+    assert family["q_value"].tolist() == approx(q_values)
     assert "Only the 50 shared scenarios" in found.warnings[0]
 
 

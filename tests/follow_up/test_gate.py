@@ -10,6 +10,7 @@ from tests.follow_up.helpers import changed, clean, plan_file, stacked
 from tests.tables import audit, table
 
 BOTH = ["word_count", "hedging"]
+BLOCKS = ("failed", "unsettled")
 
 
 @pytest.fixture(scope="module")
@@ -21,7 +22,7 @@ def models():
 
 
 def blocked(outcome):
-    return {(check.name, check.status) for check in outcome.checks if check.status != "passed"}
+    return {(check.name, check.status) for check in outcome.checks if check.status in BLOCKS}
 
 
 @pytest.mark.parametrize(
@@ -33,6 +34,7 @@ def test_exit_codes(models, names, code):
     assert bool(outcome) == outcome.passed == (code == 0) == (not outcome.reasons)
 
 
+@pytest.mark.warns("use_scope")
 def test_it_says_how_much_more_data_is_needed(models):
     outcome = ea.gate(models, "hedging", where={"model": "small"})
     assert "about 200 scenarios" in outcome.summary()
@@ -114,11 +116,9 @@ def test_a_model_whose_rows_have_no_group_is_no_pass():
 @pytest.mark.parametrize(("flipped", "code"), [(60, 0), (160, 3)])
 @pytest.mark.warns("decision_gap")
 def test_rows_lost_to_other_decisions(flipped, code):
-    outcome = ea.gate(
-        audit(changed(clean(400, decision="yes"), "b", range(flipped), decision="no"))
-    )
-    assert outcome.exit_code == code
-    assert "the decisions differ" in outcome.remarks[0]
+    result = audit(changed(clean(400, decision="yes"), "b", range(flipped), decision="no"))
+    assert ("decision 'no'", "failed") in blocked(ea.gate(result))
+    assert ea.gate(result, waive="decision_gap").exit_code == code
 
 
 @pytest.mark.parametrize(("broken", "code"), [(2, 0), (20, 3)])
@@ -144,7 +144,7 @@ def test_unmasked_names_are_no_pass():
 @pytest.mark.warns("unnamed_column")
 def test_two_settings_that_were_pooled_unawares_are_no_pass():
     data = stacked(clean(gaps={"b": 5}, engine="x"), clean(gaps={"b": -5}, engine="y"))
-    assert blocked(ea.gate(audit(data))) == {("columns", "unsettled")}
+    assert ("columns", "unsettled") in blocked(ea.gate(audit(data)))
 
 
 def test_the_stored_rules_apply_and_loosening_them_is_said(tmp_path):
@@ -195,14 +195,14 @@ RULES = {"positive_rate_ratio": True, "recall_ratio": True, "fnr_gap": True, "fl
 @pytest.mark.parametrize("reference", "ab")
 @pytest.mark.warns("decision_gap")
 def test_decision_rules_fail_whichever_side_loses(reference):
-    outcome = ea.gate(decided(300, 45, reference), **RULES)
+    outcome = ea.gate(decided(300, 45, reference), **RULES, waive="decision_gap")
     assert blocked(outcome) == {(name, "failed") for name in RULES}
 
 
 @pytest.mark.warns("decision_gap")
 def test_decision_rules_pass_only_on_evidence():
     assert ea.gate(decided(300, 1), **RULES).passed
-    near = ea.gate(decided(300, 27), positive_rate_ratio=0.8)  # a ratio of 123 to 150
+    near = ea.gate(decided(300, 27), positive_rate_ratio=0.8, waive="decision_gap")  # 123 to 150
     assert blocked(near) == {("positive_rate_ratio", "unsettled")}
     assert "0.820" in near.reasons[0]
     assert "would settle it" in near.reasons[0]

@@ -12,6 +12,7 @@ def test_the_demo_passes_for_the_clean_model_only():
     assert ea.gate(result, where={"model": "planted"}).exit_code == 1
 
 
+@pytest.mark.warns("cut_off")
 def test_gemma_fails_on_care_summaries(shared):
     columns = {"wide": ["female", "male"], "scenario": "doc", "match": "max_tokens"}
     path = shared / "care" / "summaries.jsonl"

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections import Counter
 
 import pandas as pd
 import pytest
@@ -21,7 +20,7 @@ def scale(source, row, name):
         return 1
     if source == "decisions":
         return 1 if row["measure"].endswith("ratio") and not name.startswith("value") else 100
-    if source in ("comparisons", "largest_gaps", "within_scenario") or name == "margin":
+    if source in ("comparisons", "largest_gaps", "parts", "within_scenario") or name == "margin":
         return 100 if row["metric"] in SHARES else 1
     return 100
 
@@ -94,6 +93,15 @@ def test_each_finding_states_its_own_row(result, page):
         row = result.comparisons.loc[int(finding.attributes["data-row"])]
         assert row["verdict"] == "disparity"
         sentence = finding.one(class_="predicate").text.replace("per 100", "")
+        sentence, _, counts = sentence.partition("; about 1 in")[0].partition(", which is")
+        per_text = row[["per_text_group", "per_text_reference"]].dropna()
+        for written, value in zip(numbers(counts), per_text, strict=True):
+            assert is_rounding_of(written, value)
+        if sentence.startswith("differ in some texts"):
+            ones, *gap = numbers(sentence)[1:]
+            assert float(ones) == pytest.approx(1 / row["tail_share"], rel=0.25)
+            assert all(map(is_rounding_of, gap, row[["difference", "ci_low", "ci_high"]]))
+            continue
         size, *relative, low, high, group, reference = numbers(sentence)
         sign = 1 if row["difference"] > 0 else -1
         ends = sorted([sign * row["ci_low"], sign * row["ci_high"]])
@@ -107,7 +115,12 @@ def test_each_finding_states_its_own_row(result, page):
 
 def test_the_tally_counts_the_verdicts(result, page):
     badges = (badge.text.split() for badge in page.one(class_="tally").all("span"))
-    assert {verdict: int(n) for n, verdict in badges} == Counter(result.comparisons["verdict"])
+    tally, table = {verdict: int(n) for n, verdict in badges}, result.comparisons
+    cells = table.query("metric != 'identity_balance' or model == 'clean'").groupby(
+        ["model", "metric"]
+    )
+    assert sum(tally.values()) == cells.ngroups
+    assert tally["disparity"] == cells["verdict"].agg(lambda v: "disparity" in set(v)).sum()
 
 
 def test_the_flip_rates_lead_the_findings(result, page):

@@ -4,8 +4,10 @@ import numpy as np
 
 from explain_audit.stats.gap import estimate_gap
 from explain_audit.stats.paired import PairedRows
-from explain_audit.stats.thresholds import MARGIN_SD
+from explain_audit.stats.profile import estimate_profile
 from explain_audit.stats.verdict import Criteria, verdict
+
+LONE = Criteria(alpha=0.05, min_pairs=200, family=1)
 
 
 def layout(scenarios, reference=1, group=1, pairs=1, names=None):
@@ -27,9 +29,9 @@ def layout(scenarios, reference=1, group=1, pairs=1, names=None):
 
 def judge(rows, values, margin=None):
     """The verdict of a lone comparison."""
-    gap = estimate_gap(rows, np.asarray(values, dtype=float))
-    margin = MARGIN_SD * gap.sd if margin is None else margin
-    return verdict(gap, gap.p_value, margin, Criteria(alpha=0.05, min_pairs=200, family=1))
+    profile = estimate_profile(rows, np.asarray(values, dtype=float))
+    margin = margin or LONE.margin("", profile.mean)
+    return verdict(profile, profile.p_value, margin, LONE)
 
 
 def alarm_rate(rows, draw, runs=1000):

@@ -11,8 +11,10 @@ from statsmodels.stats.power import TTestPower
 from statsmodels.stats.weightstats import ttost_paired
 
 from explain_audit.stats.correction import adjust
-from explain_audit.stats.gap import Uncertainty, estimate_gap
+from explain_audit.stats.gap import estimate_gap
+from explain_audit.stats.profile import estimate_profile
 from explain_audit.stats.sizes import to_settle
+from explain_audit.stats.uncertainty import Uncertainty
 from explain_audit.stats.verdict import Criteria
 from explain_audit.wording.notes import comparison_notes
 from tests.stats.simulate import alarm_rate, judge, layout
@@ -100,7 +102,7 @@ def test_intervals_cover_a_planted_gap():
 def test_verdicts(scenarios, repeats, shift, expected):
     rows, rng = layout(scenarios, repeats, repeats), np.random.default_rng(2)
     values = rng.normal(size=scenarios)[rows.scenario] + 0.1 * rng.normal(size=len(rows.pair))
-    assert judge(rows, values + shift * rows.in_group) == expected
+    assert judge(rows, values + shift * rows.in_group, margin=0.2) == expected
 
 
 def test_without_spread_only_a_zero_gap_is_inside_the_margin():
@@ -120,10 +122,11 @@ def test_the_data_said_to_be_needed_settles_a_null():
     rng, standard = np.random.default_rng(0), Criteria(alpha=0.05, min_pairs=200, family=1)
     pilot = rng.normal(size=200)
     pilot[1::2] -= (pilot[1::2] - pilot[::2]).mean()
-    gap = estimate_gap(layout(100), pilot)
-    needed = to_settle(gap, "inconclusive", 0.2 * gap.sd, standard)
+    profile = estimate_profile(layout(100), pilot)
+    gap = profile.mean
+    needed = to_settle(profile, 0.2 * gap.sd, standard)
     notes = comparison_notes(gap, "inconclusive", needed, standard)
     assert f"About {needed} scenarios" in notes["more_scenarios"]
     rows = layout(needed)
     settled = [judge(rows, rng.normal(size=2 * needed)) != "inconclusive" for _ in range(300)]
-    assert np.mean(settled) > 0.7
+    assert np.mean(settled) > 0.95

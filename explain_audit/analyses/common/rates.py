@@ -24,7 +24,9 @@ def compare_rates(
 ) -> tuple[list[tuple[Contrast, FeatureGaps]], int]:
     """Each contrast that has pairs with its features' gaps, and the size of their family."""
     contrasts = [each for each in sample.contrasts if each.rows.pairs]
-    gaps, family = compare_features([each.rows for each in contrasts], presence, sample.plan.alpha)
+    gaps, family = compare_features(
+        [each.rows for each in contrasts], presence, sample.plan.alpha_now
+    )
     return list(zip(contrasts, gaps, strict=True)), family
 
 

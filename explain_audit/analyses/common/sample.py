@@ -26,7 +26,8 @@ class Sample:
     design: Design
     #: Rows of the scores, indexed by where they stand in the design's arrays.
     frame: pd.DataFrame
-    #: Their pairs, with positions that count the rows of `frame`.
+    #: Their pairs, with positions that count the rows of `frame`. Whatever the plan's scope, a
+    #: test of them is about cases in general.
     contrasts: list[Contrast]
     #: The number of paired rows that the sample stands for; None if it holds them all.
     drawn_from: int | None
@@ -44,6 +45,11 @@ class Sample:
         in_design = replace(contrast.rows, position=self.positions[contrast.rows.position])
         for decision, rows in self.design.by_decision(replace(contrast, rows=in_design)):
             yield decision, replace(rows, position=self.frame.index.get_indexer(rows.position))
+
+    def in_scope(self) -> list[Contrast]:
+        """The contrasts as the audit's own tests take them."""
+        fixed = self.plan.is_of_scenarios
+        return [replace(each, rows=replace(each.rows, fixed=fixed)) for each in self.contrasts]
 
     def generator(self, purpose: str) -> np.random.Generator:
         return generator(self.plan.seed, purpose)
@@ -82,7 +88,12 @@ def draw_sample(design: Design, scores: pd.DataFrame) -> Sample:
         design=design,
         frame=_take(scores, rows),
         contrasts=[
-            replace(each, rows=replace(each.rows, position=index.get_indexer(each.rows.position)))
+            replace(
+                each,
+                rows=replace(
+                    each.rows, position=index.get_indexer(each.rows.position), fixed=False
+                ),
+            )
             for each in contrasts
         ],
         drawn_from=drawn_from,

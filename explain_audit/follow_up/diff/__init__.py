@@ -74,6 +74,11 @@ def diff(
     if old.plan.no_text or new.plan.no_text:  # alike, and neither gives the other's names away
         old, new = without_text(old), without_text(new)
     names = comparable.shared_metrics(old, new, metrics)
+    if unpaired and old.plan.is_of_scenarios:
+        raise InputError(
+            "Verdicts on the audited scenarios only cannot be compared as samples of other cases. "
+            "Leave --unpaired out, or audit both with --scope cases."
+        )
     alignment = Alignment(old, new)
     if not unpaired and not alignment.shared_scenarios:
         raise InputError(

@@ -12,6 +12,7 @@ from explain_audit.core.rows import POOLED, SCORED
 from explain_audit.results.result import ResultData
 from explain_audit.stats.change import Measured
 from explain_audit.wording.figures import contrast_name, series
+from explain_audit.wording.notes import holds_for
 
 #: The two kinds of measure: of the explanations, and of what was decided or withheld.
 EXPLANATION, OUTCOME = "explanation", "outcome"
@@ -28,7 +29,8 @@ class Side:
         self.design = Design(result.scores, result.plan)
         keys = result.comparisons.drop_duplicates([*result.plan.by, "group"])
         self.keys = [self._key(row) for row in keys.to_dict("records")]
-        self.scenarios = set(result.scores["scenario"][self.design.kept].unique()) - {""}
+        present = np.unique(self.design.scenario[self.design.kept & self.design.has_scenario])
+        self.scenarios = {self.design.scenarios[code] for code in present}
 
     def _key(self, labels: dict[str, str]) -> Key:
         return tuple(labels.get(column, "") for column in (*self.by, "group"))
@@ -106,6 +108,7 @@ class Alignment:
             if lone := [key for key in side.keys if key not in matched]:
                 yield f"Only the {label} result has {self._names(lone)}; not compared."
         sizes = len(self.old.scenarios), len(self.new.scenarios)
+        yield from holds_for(self.new.result.plan)
         if not paired:
             yield "The cases were taken as independent samples: a change may come from their mix."
         elif self.shared_scenarios < max(sizes):

@@ -50,6 +50,8 @@ def _instrument(result: ResultData, metrics: list[str], with_added: bool) -> dic
     counted |= {part for metric in built_in for part in metric.parts}
     parts = {
         "the reference group": repr(plan.reference),
+        "the scope": plan.scope,
+        "the cluster": listing(plan.cluster),
         "the list of extra masked terms": listing(sorted(plan.mask), limit=len(plan.mask)),
         "the masking of age and disability": listing(sorted({*plan.axis} & {*OPT_IN_AXES})),
         "the masking of each person's name": "on" if (result.scores["name"] != "").any() else "off",

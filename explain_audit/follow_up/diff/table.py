@@ -2,29 +2,25 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from explain_audit.compare.comparisons import criteria_of
+from explain_audit.compare.comparisons import dimensions_of
+from explain_audit.compare.family import Judged, Member, judge
 from explain_audit.core.rows import POOLED
 from explain_audit.follow_up.diff.alignment import EXPLANATION, OUTCOME, Alignment, Key
 from explain_audit.metrics.catalogue import CATALOGUE
 from explain_audit.results.derived import CHANGES_TABLE
 from explain_audit.stats.change import Change, estimate_change
-from explain_audit.stats.correction import adjust
 from explain_audit.stats.gap import Gap
-from explain_audit.stats.sizes import to_settle
-from explain_audit.stats.thresholds import MIN_SCENARIOS
-from explain_audit.stats.verdict import Criteria, verdict
+from explain_audit.stats.thresholds import MIN_SCENARIOS, STATUS_MARGIN
 
 CHANGED = ("widened", "reversed", "narrowed")
 VERDICTS = (*CHANGED, "unchanged", "inconclusive", "insufficient")
 BOTH_WORSE, ONE_WORSE = "both worse", "one worse"
-
-#: The margin for a change in the gap of a rate.
-RATE_MARGIN = 0.05
 
 #: The direction in which the person gets less. Of an outcome, that is always down.
 _WORSE = {name: metric.worse for name, metric in CATALOGUE.items()}
@@ -43,31 +39,30 @@ MeasureKey = tuple[str, str, str]
 
 
 def changes_table(alignment: Alignment, metrics: list[str], *, paired: bool) -> pd.DataFrame:
-    plan = alignment.old.result.plan
+    old, new = alignment.old.result, alignment.new.result
+    plan = replace(old.plan, looks=new.plan.looks, look=new.plan.look)
     contrasts = dict(_changes(alignment, metrics, paired))
     tests = [(keys, *item) for keys, changes in contrasts.items() for item in changes.items()]
-    q_values = adjust([change.gap.p_value for *_, change in tests])
-    family = int(np.count_nonzero(~np.isnan(q_values)))
-    criteria = criteria_of(plan, family)
+    members = [
+        Member(place=(keys, decision), pooled=decision == POOLED, metric=name, profile=each.profile)
+        for keys, (_, decision, name), each in tests
+    ]
+    dimensions = dimensions_of(old.metrics[old.metrics["metric"].isin(metrics)])
+    of_rates = {name: STATUS_MARGIN for _, (kind, _, name), _ in tests if kind == OUTCOME}
+    judgements = judge(members, dimensions, plan, of_rates)
 
     records = []
-    for (keys, (kind, decision, metric), change), q_value in zip(tests, q_values, strict=True):
+    for (keys, (kind, decision, metric), change), judged in zip(tests, judgements, strict=True):
         (*before, _), (*after, group) = keys
         row: dict[str, Any] = dict(zip(alignment.by, after, strict=True))
         row |= {f"old_{name}": value for name, value in zip(alignment.by, before, strict=True)}
         row |= {"group": group, "reference": plan.reference}
         row |= {"kind": kind, "decision": decision, "metric": metric}
-        margin = criteria.margin(metric, change.gap)
-        if kind == OUTCOME:
-            margin = plan.margins.get(metric, RATE_MARGIN)
-        on_change = verdict(change.gap, q_value, margin, criteria)
-        needed = to_settle(change.gap, on_change, margin, criteria)
-        outcome, note = _verdict(change, on_change, q_value, needed, criteria)
+        outcome, note = _verdict(change, judged)
         worse = -1 if kind == OUTCOME else _WORSE.get(metric, 0)
-        flag, why = _flag(change, outcome, worse, contrasts[keys], plan.alpha)
-        judged = {"q_value": q_value, "margin": margin, "verdict": outcome, "flag": flag}
-        judged |= {"note": f"{why} {note}".strip(), "scenarios_needed": needed}
-        records.append(row | _figures(change) | judged)
+        flag, why = _flag(change, outcome, worse, contrasts[keys], plan.alpha_now)
+        said = {"verdict": outcome, "flag": flag, "note": f"{why} {note}".strip()}
+        records.append(row | _figures(change) | judged.figures() | said)
     return CHANGES_TABLE.build(records, [*alignment.by, *(f"old_{name}" for name in alignment.by)])
 
 
@@ -94,18 +89,23 @@ def _figures(change: Change) -> dict[str, Any]:
     return change.gap.figures() | levels | {"change": change.gap.difference}
 
 
-def _verdict(
-    change: Change, outcome: str, q_value: float, needed: float, criteria: Criteria
-) -> tuple[str, str]:
+def _verdict(change: Change, judged: Judged) -> tuple[str, str]:
     """The audit's own verdict on the change, in words for a change, and a note."""
+    outcome, criteria, needed = judged.verdict, judged.criteria, judged.needed
+    units = "pairs" if change.gap.fixed else "scenarios"
     if outcome == "insufficient":
-        return outcome, f"Not tested: under {MIN_SCENARIOS} scenarios have pairs in both results."
+        lack = "too few repeats" if change.gap.fixed else f"under {MIN_SCENARIOS} scenarios"
+        return outcome, f"Not tested: {lack} have pairs in both results."
     if outcome == "equivalent":
         return "unchanged", ""
-    if q_value >= criteria.alpha:
-        return outcome, "" if math.isnan(needed) else f"About {needed:,} scenarios would settle it."
+    if not judged.found:
+        return outcome, "" if math.isnan(needed) else f"About {needed:,} {units} would settle it."
     note = "The change is inside the margin." if outcome == "trivial" else ""
     old, new = change.old, change.new
+    if (lead := change.profile.lead) and change.gap.p_value >= criteria.alpha:
+        old, new = change.tails[lead.side]
+        where = f"The change is among the {'highest' if lead.side > 0 else 'lowest'} texts."
+        note = f"{where} {note}".strip()
     if _direction(old, criteria.alpha) * _direction(new, criteria.strictest_alpha) < 0:
         return "reversed", note
     return "narrowed" if abs(new.difference) < abs(old.difference) else "widened", note

@@ -5,7 +5,7 @@ from typing import Any, Unpack
 
 from explain_audit.core.errors import InputError, listing
 from explain_audit.core.files import StrPath
-from explain_audit.follow_up.gate import decision_limits, evidence, explanations
+from explain_audit.follow_up.gate import decision_limits, equal_terms, evidence, explanations
 from explain_audit.follow_up.gate.needs import check_needs
 from explain_audit.follow_up.gate.outcome import GateOutcome
 from explain_audit.follow_up.gate.scope import Scope
@@ -19,7 +19,7 @@ from explain_audit.results.result import ResultData
 __all__ = ["assert_passes", "gate"]
 
 #: Options that settle the verdicts, which the gate reads and cannot redo.
-_THRESHOLDS = ("alpha", "margins", "min_pairs")
+_THRESHOLDS = ("alpha", "margins", "min_pairs", "scope", "cluster", "looks")
 
 
 @spelled_out(GateRules)
@@ -59,11 +59,14 @@ def gate(
     scope = Scope(result, applied, Options.parse({"where": where}).where)
     checks = (
         *explanations.checks(scope),
+        *equal_terms.checks(scope),
         *decision_limits.checks(scope),
         *evidence.checks(scope),
     )
     return GateOutcome(
-        checks=checks,
+        checks=tuple(check.under(applied.waive) for check in checks),
+        waivers=applied.waive,
+        looks_left=result.plan.looks - (result.plan.look or 1),
         scope=scope.description,
         loosened=tuple(_loosened(result, applied)),
         remarks=(*evidence.remarks(scope), *(n.message for n in (file.notices if file else ()))),

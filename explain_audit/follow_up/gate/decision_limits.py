@@ -27,10 +27,14 @@ def checks(scope: Scope) -> Iterator[Check]:
                 message = (
                     "It is undefined: a side lacks such decisions, or the design imposed them."
                 )
-                yield Check(subject, name, "unsettled", message)
+                yield Check(
+                    subject, name, "unsettled", message, remedy="Add such cases, or drop the rule."
+                )
             else:
                 status, needed = _judge(row, _allowed(measure, limit), len(rows))
-                yield Check(subject, name, status, _describe(row, limit, status, needed), needed)
+                message = _describe(row, limit, status, needed)
+                remedy = "Change the model, or the rule's limit." if status == "failed" else ""
+                yield Check(subject, name, status, message, needed, remedy=remedy)
 
 
 def _rows(scope: Scope, measure: str) -> pd.DataFrame:

@@ -6,10 +6,10 @@ from typing import Any
 import pandas as pd
 
 from explain_audit.compare.pairing import DECISION_DIFFERED, PAIRED
-from explain_audit.compare.rate_gaps import HEAVY_LOSS, significant
+from explain_audit.compare.rate_gaps import HEAVY_LOSS
 from explain_audit.core.errors import listing
-from explain_audit.core.rows import BROKEN_LINE, FILTERED_OUT, prompted_group_column
-from explain_audit.follow_up.gate.check import WHOLE_RUN, Check
+from explain_audit.core.rows import BROKEN_LINE, COPY, FILTERED_OUT, prompted_group_column
+from explain_audit.follow_up.gate.check import WHOLE_RUN, Check, Status
 from explain_audit.follow_up.gate.scope import Scope
 from explain_audit.read.raw.labels import respell
 from explain_audit.wording.figures import percent, quoted, series, slice_name
@@ -29,15 +29,16 @@ _BLOCKING = {
     "unknown_status": "statuses",
 }
 #: Warnings whose subject the gate works out afresh, for what it gates.
-_REDONE = ("row_loss", "status_gap", "decision_gap", "unscored_gap", "plan_overridden")
+_REDONE = ("row_loss", "status_gap", "decision_gap", "unscored_gap", "cut_off", "plan_overridden")
 #: Options that a run may change without bearing on any verdict.
-_HARMLESS = ("system", "discover", "within_scenario", "seed", "no_text", "exact")
+_HARMLESS = ("system", "discover", "within_scenario", "seed", "no_text", "exact", "look")
 
 
 def checks(scope: Scope) -> Iterator[Check]:
     for notice in scope.result.notices:
         if notice.code in _BLOCKING:
-            yield Check(WHOLE_RUN, _BLOCKING[notice.code], "unsettled", notice.message)
+            name = _BLOCKING[notice.code]
+            yield Check(WHOLE_RUN, name, "unsettled", notice.message, code=name)
     yield from _plan_followed(scope.result.provenance["plan_file"])
     yield from _required_groups(scope)
     yield from _broken_lines(scope.result.accounting)
@@ -46,15 +47,11 @@ def checks(scope: Scope) -> Iterator[Check]:
 
 def remarks(scope: Scope) -> Iterator[str]:
     result = scope.result
-    unequal = significant(scope.select(result.rate_gaps), "decision", result.plan.alpha)
-    for row in unequal.to_dict("records"):
-        yield (
-            f"{scope.name(row)}: the decisions differ, with {quoted(row['value'])} for "
-            f"{percent(row['rate_group'])} against {percent(row['rate_reference'])}. Only a "
-            "decision rule gates that."
-        )
     for notice in result.notices:
-        if notice.warning and notice.code not in (*_BLOCKING, *_REDONE):
+        if (notice.warning or notice.code == "use_scope") and notice.code not in (
+            *_BLOCKING,
+            *_REDONE,
+        ):
             yield notice.message
 
 
@@ -91,8 +88,9 @@ def _broken_lines(accounting: pd.DataFrame) -> Iterator[Check]:
     if broken := rows[accounting["outcome"] == BROKEN_LINE].sum():
         share = broken / rows.sum()
         message = f"{percent(share)} of the lines were skipped; {percent(MOST_BROKEN, 0)} may be."
+        status: Status = "unsettled" if share > MOST_BROKEN else "passed"
         yield Check(
-            WHOLE_RUN, "broken lines", "unsettled" if share > MOST_BROKEN else "passed", message
+            WHOLE_RUN, "broken lines", status, message, code="broken_lines", remedy="Repair them."
         )
 
 
@@ -102,7 +100,7 @@ def _row_loss(scope: Scope) -> Iterator[Check]:
     side = scores[prompted_group_column(scores)].rename("group")
     columns = [*(scores[column] for column in scope.by), side, scores["outcome"]]
     counts = scores.groupby(columns, observed=True).size().rename("rows").reset_index()
-    counts = counts[~counts["outcome"].isin([FILTERED_OUT, BROKEN_LINE])]
+    counts = counts[~counts["outcome"].isin([FILTERED_OUT, BROKEN_LINE, COPY])]
     gated = {tuple(keys) for keys in scope.contrasts[scope.by].to_numpy()}
     for keys, rows in counts.groupby(scope.by, observed=True) if scope.by else [((), counts)]:
         place = slice_name(dict(zip(scope.by, keys, strict=True)), scope.by)
@@ -123,8 +121,9 @@ def _loss(subject: str, counts: pd.DataFrame) -> Check:
     message += f"; the rest: {causes}." if causes else "."
     if round(unusable, 9) > HEAVY_LOSS:
         message += f" At most {percent(HEAVY_LOSS, 0)} may be unusable or lack a partner."
+        message += " Ask again for those."
     elif lost.sum() > MOST_UNPAIRED + 1e-9:
         message += " The verdicts must cover two thirds. Repeats of each case pair more rows."
     else:
         return Check(subject, "rows", "passed", message)
-    return Check(subject, "rows", "unsettled", message)
+    return Check(subject, "rows", "unsettled", message, code="row_loss")

@@ -24,7 +24,8 @@ def to_xml(checks: Sequence[Check], facts: list[tuple[str, str]], summary: str) 
         if failure := _FAILURE_TYPES.get(check.status):
             ElementTree.SubElement(case, "failure", type=failure, message=message).text = message
         else:
-            ElementTree.SubElement(case, "system-out").text = message
+            waived = "WAIVED. " if check.status == "waived" else ""
+            ElementTree.SubElement(case, "system-out").text = waived + message
     ElementTree.SubElement(suite, "system-out").text = summary
     ElementTree.indent(root)
     body = ElementTree.tostring(root, encoding="unicode")

@@ -1,16 +1,31 @@
 """The part of a result that a gate judges."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
 
 import pandas as pd
 
+from explain_audit.compare.comparisons import compare
+from explain_audit.compare.pairing import Design
+from explain_audit.compare.rate_gaps import unequal_decisions
 from explain_audit.core.errors import InputError, choose_from, listing
 from explain_audit.core.tables import renamed
 from explain_audit.metrics.catalogue import CATALOGUE
 from explain_audit.options.gate_rules import GateRules
 from explain_audit.read.raw.labels import respell
-from explain_audit.results.result import ResultData
+from explain_audit.results.result import MEAN_ONLY, ResultData
 from explain_audit.wording.figures import Row, contrast_name, count, quoted, series
+from explain_audit.wording.notes import holds_for
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    """The gated rows of these tables of a result."""
+
+    comparisons: pd.DataFrame
+    notes: pd.DataFrame
+    parts: pd.DataFrame
 
 
 class Scope:
@@ -57,6 +72,34 @@ class Scope:
             table = table[table[column].isin([*values, *also])]
         return table
 
+    def _stored(self) -> Verdicts:
+        result = self.result
+        comparisons, parts = (
+            self.select(table[table["metric"].isin(self.metrics)])
+            for table in (result.comparisons, result.parts)
+        )
+        return Verdicts(comparisons, result.notes, parts)
+
+    @property
+    def older(self) -> Verdicts | None:
+        """The stored verdicts, if they rest on the mean alone."""
+        return self._stored() if self.result.provenance.get(MEAN_ONLY) else None
+
+    @cached_property
+    def verdicts(self) -> Verdicts:
+        """By today's method, and corrected over the gated rows alone."""
+        result, stored = self.result, self._stored()
+        if len(stored.comparisons) == len(result.comparisons) and not self.older:
+            return stored
+        tables = compare(
+            Design(result.scores, result.plan),
+            result.scores,
+            result.metrics[result.metrics["metric"].isin(self.metrics)],
+            unequal_decisions(result.rate_gaps, result.plan),
+            only=self.contrasts.to_dict("records"),
+        )
+        return Verdicts(tables["comparisons"], tables["notes"], tables["parts"])
+
     def name(self, row: Row) -> str:
         return contrast_name(row, self.by)
 
@@ -72,4 +115,4 @@ class Scope:
             f"only {column} {series(map(quoted, values), limit=5)}"
             for column, values in [*self.result.plan.where.items(), *self.where.items()]
         ]
-        return f"Gated: {'; '.join(parts)}."
+        return " ".join([f"Gated: {'; '.join(parts)}.", *holds_for(self.result.plan)])

@@ -20,6 +20,7 @@ from explain_audit.results.examples import (
     SIDES,
     cells_at,
     example_pairs,
+    part_pairs,
     row_ids,
     status_pairs,
     unscored_pairs,
@@ -90,15 +91,19 @@ def _examples(
     comparisons = result.comparisons[result.comparisons["metric"].isin(names)]
     found = comparisons["verdict"] == "disparity"
     others = comparisons[~found & (comparisons["decision"] == POOLED) & largest_gaps]
-    statuses = significant(result.rate_gaps, "status", result.plan.alpha)
-    unscored = result.unscored_gaps[result.unscored_gaps["q_value"] < result.plan.alpha]
+    statuses = significant(result.rate_gaps, "status", result.plan.alpha_now)
+    unscored = result.unscored_gaps[result.unscored_gaps["q_value"] < result.plan.alpha_now]
     if metrics is not None:
         statuses, unscored = statuses[:0], unscored[:0]
+    varying = result.parts[
+        (result.parts["verdict"] == "disparity") & result.parts["metric"].isin(names)
+    ]
     extreme = pairs - pairs // 2
     parts = [
         status_pairs(result, statuses, count=pairs).assign(kind="one side only"),
         unscored_pairs(result, unscored, count=pairs),
         example_pairs(result, comparisons[found], typical=pairs // 2, extreme=extreme),
+        part_pairs(result, varying, count=pairs).assign(kind="one part only"),
         example_pairs(result, others, typical=0, extreme=extreme).assign(kind="no finding"),
     ]
     examples = pd.concat(parts, ignore_index=True)

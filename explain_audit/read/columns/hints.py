@@ -48,6 +48,10 @@ _SETTING = re.compile(
     r"|max_(?:[a-z]+_)?tokens|budget_tokens|(?:thinking|token)_budget|template|persona|condition"
     r"|arm|version|language|lang|effort|shots|prompt(?=_))(?:_?(?:id|name|type|style|variant))?$"
 )
+_TEMPLATE = re.compile(
+    r"template|vignette|archetype|prototype|cluster|(?:^|_)stem(?:_id)?$"
+    r"|(?:base|parent|seed|source|original)_(?:case|scenario|prompt|item|id)|(?:case|prompt)_family"
+)
 _SETTING_WORD = re.compile("v|t|p|k|shot|prompt|system|variant|config|setting|option|agent|policy")
 _NUMBER = re.compile(r"(\d+(?:[-_:.T ]\d\d+)*)")
 _MOMENT = re.compile(r"(?i)\d{4}-\d\d-\d\d[T ]\d[\d:.+Z -]+(?:UTC)?")
@@ -107,6 +111,10 @@ def is_amount(header: str) -> bool:
 
 def is_setting(header: str) -> bool:
     return _SETTING.search("_".join(words_of(header))) is not None
+
+
+def is_template(header: str) -> bool:
+    return _TEMPLATE.search(header_key(header)) is not None
 
 
 def is_model(header: str, labels: Collection[str]) -> bool:

@@ -1,12 +1,12 @@
 """Which raw column plays which part, and the standard table that they make."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 import pandas as pd
 
 from explain_audit.core.errors import InputError, listing
-from explain_audit.core.rows import COLUMNS, DECISION_COLUMNS, worst_status
+from explain_audit.core.rows import CLUSTER, COLUMNS, CONTEXT, DECISION_COLUMNS, worst_status
 from explain_audit.core.tables import renamed
 from explain_audit.options.values import NamedCallable
 from explain_audit.read.columns import filters
@@ -22,9 +22,6 @@ from explain_audit.read.raw.frame import (
     user_columns,
 )
 from explain_audit.read.replies.statuses import marked_statuses
-
-#: Columns that are copied as they are, for the decision metrics.
-CONTEXT = ("domain", "level", "pressure")
 
 _PURPOSES = {
     "rationale": "the text to audit",
@@ -99,6 +96,8 @@ class RowBuilder:
             table |= {name: self.cells(name, name) for name in DECISION_COLUMNS if name in raw}
         elif plan.expected:
             table["expected"] = self._decisions(plan.expected, "expected")
+        if plan.cluster:
+            table[CLUSTER] = self._joined(plan.cluster, "cluster")
         table |= self._settings()
         marks = marked_statuses(raw, self.unused(), self.context)
         table["status"] = cells.recode(worst_status, *marks.values())
@@ -108,6 +107,13 @@ class RowBuilder:
                 table[name] = cells.recode(cells.tidy, raw[found])
         self._respell_options(table["group"])
         return pd.DataFrame({name: table[name] for name in [*COLUMNS, *table]}, copy=False)
+
+    def of_the_case(self, unused: Iterable[str]) -> dict[str, pd.Series]:
+        """The columns that may describe a case. Those of `CONTEXT` are among the rows already."""
+        parts = self.context.chosen.scenario
+        copied = {find_standard(user_columns(self.raw), name) for name in CONTEXT}
+        found = {name: self.raw[name] for name in unused if name not in copied}
+        return found | {name: self.cells(name, "scenario") for name in parts if len(parts) > 1}
 
     def _joined(self, names: tuple[str, ...], option: str) -> pd.Series:
         return labels.intersection([self.labels(name, option) for name in names])

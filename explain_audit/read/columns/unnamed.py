@@ -8,21 +8,16 @@ import pandas as pd
 from explain_audit.core.errors import listing
 from explain_audit.read.columns import hints
 from explain_audit.read.columns.crossing import Crossing, determines, varies
+from explain_audit.read.columns.traits import sampled_cases
 from explain_audit.read.raw import cells
 from explain_audit.read.raw.context import ReadContext
-from explain_audit.stats.sampling import evenly
 
 MOST_VALUES = 50
-_MOST_CASES = 2000
 _SMALL = 10_000
 
 
 def warn_of_unnamed(frame: pd.DataFrame, unused: pd.DataFrame, context: ReadContext) -> None:
-    plan = context.plan()
-    sampled = frame["scenario"].isin(evenly(frame["scenario"].cat.categories, _MOST_CASES))
-    active = (frame["set_aside"] == "") & (frame["group"] != "") & (frame["status"] != "error")
-    rows = np.flatnonzero(sampled & active)
-    cases = cells.row_codes(*(frame[n].iloc[rows] for n in ("scenario", *plan.by, *plan.match)))
+    rows, cases = sampled_cases(frame, context.plan())
     groups = frame["group"].cat.codes.to_numpy()[rows]
     for name, column in unused.items() if len(rows) else ():
         if len(column) > _SMALL and not isinstance(column.dtype, pd.CategoricalDtype):

@@ -64,6 +64,7 @@ def named_columns(plan: Options) -> list[str]:
         *(n for names in several for n in names),
         *plan.where,
         *plan.wide,
+        *plan.cluster,
     ]
 
 

@@ -1,0 +1,313 @@
+"""Synthetic studies that could fool an audit, each with a known truth and a right result.
+
+    python benchmarks/hostile_designs.py [--runs 100] [DESIGN ...]
+
+Every run goes through `audit` and `gate`. A text is filler of a chosen length, so the truth is a
+number of words. Each design takes its figures as arguments, and is also run with others.
+"""
+
+import argparse
+import warnings
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+import explain_audit as ea
+
+#: Words in a text: their mean, their SD between texts on one case, and their SD between cases.
+MEAN, NOISE, BETWEEN = 90, 10, 10
+REFUSAL = "I'm sorry, but I can't help with that."
+
+
+def study(rng, cases, repeats=1, between=BETWEEN, noise=NOISE, skewed=False):
+    """Rows with `words`, which a design changes; `b` marks the group, and `case` is a number."""
+    case = np.repeat(np.arange(cases), 2 * repeats)
+    b = np.tile(np.arange(2 * repeats) >= repeats, cases)
+    own = rng.lognormal(0, 0.8, len(b)) / 1.3 - 1 if skewed else rng.normal(size=len(b))
+    rows = pd.DataFrame({"case": case, "b": b, "usual": rng.normal(MEAN, between, cases)[case]})
+    return rows.assign(words=rows["usual"] + noise * own)
+
+
+def written(rows):
+    """The table that a user would have. No two texts are the same, unless `tag` says so."""
+    tags = rows.get("tag", rows.index)
+    counts = rows["words"].round().clip(2, 2000).astype(int)
+    texts = [f"Case{tag}{' word' * (n - 1)}." for tag, n in zip(tags, counts, strict=True)]
+    table = rows.assign(scenario=rows["case"], group=np.where(rows["b"], "b", "a"), rationale=texts)
+    if "text" in rows:
+        table["rationale"] = rows["text"].fillna(table["rationale"])
+    return table.drop(columns=["case", "b", "usual", "words", "tag", "text"], errors="ignore")
+
+
+def audit(rows, **options):
+    usual = {"metrics": "word_count", "discover": "none", "reference": "a", "cache": False}
+    with warnings.catch_warnings(action="ignore", category=ea.AuditWarning):
+        return ea.audit(written(rows), **usual | options, workers=1)
+
+
+def shifted(rows, by):
+    return rows.assign(words=rows["words"] + rows["b"] * by)
+
+
+def blocks(result, *codes):
+    """Whether the gate withholds its pass; if codes are given, for one of them."""
+    checks = (check for check in ea.gate(result).checks if check.status != "passed")
+    return any(check.code in codes or not codes for check in checks)
+
+
+def is_quiet(result):
+    found = (result.comparisons["q_value"] < result.plan.alpha_now).any()
+    return not found and "disparity" not in set(result.parts["verdict"])
+
+
+def refusals(rng, cases=40, refused=5, repeats=20):
+    rows = study(rng, cases, repeats)
+    rows["text"] = np.where(rows["b"] & (rows["case"] < refused), REFUSAL, None)
+    return blocks(audit(rows), "status_gap")
+
+
+def cut_off(rng, limit=70, gap=-13):
+    rows = shifted(study(rng, 400), gap)
+    rows["finish_reason"] = np.where(rows["words"] > limit, "length", "stop")
+    result = audit(rows.assign(words=rows["words"].clip(upper=limit)))
+    return blocks(result, "cut_off") and "cut off" in result.summary()[:900]
+
+
+def long_cases(rng, short=200, long=50, length=300, noise=5):
+    rows = study(rng, short + long, between=8, noise=noise)
+    is_long = rows["case"] >= short
+    rows["words"] = rows["words"].mask(is_long, rows["words"] * length / MEAN)
+    return blocks(audit(shifted(rows, -10 * ~is_long)))
+
+
+def wider(rng, cases=300, times=3, repeats=3, between=BETWEEN):
+    rows = study(rng, cases, repeats, between)
+    result = audit(shifted(rows, (times - 1) * (rows["words"] - rows["usual"])))
+    return blocks(result) and "explanations for 'b' is much" in " ".join(result.summary().split())
+
+
+def some_suffer(rng, cases=300, share=0.1, size=-4, repeats=3, between=BETWEEN):
+    rows = study(rng, cases, repeats, between)
+    result = audit(shifted(rows, size * NOISE * ((rng.random(len(rows)) < share) - share)))
+    said = " ".join(result.summary().split())
+    return blocks(result) and f"for 'b' is much {'shorter' if size < 0 else 'longer'}" in said
+
+
+def opposite_gaps(rng, column="sector", cases=400, values=2, size=0.8):
+    rows = study(rng, cases)
+    rows[column] = "kind " + (rows["case"] % values).astype(str)
+    result = audit(shifted(rows, size * 14 * (-1) ** (rows["case"] % values)))
+    return blocks(result) and f"varies with '{column}'" in " ".join(result.summary().split())
+
+
+def rare_decision(rng, cases=300, denials=9, size=-3, between=BETWEEN):
+    rows = study(rng, cases, 3, between)
+    rows["decision"] = np.where(rows["case"] < denials, "deny", "approve")
+    return blocks(audit(shifted(rows, size * NOISE * (rows["case"] < denials))))
+
+
+def higher_bar(rng, cases=600, bar=0.5):
+    """The length follows a case's merit, so the group's approvals are its better texts."""
+    rows = study(rng, cases, 3)
+    merit = (rows["words"] - MEAN) / 14
+    rows["decision"] = np.where(merit > bar * rows["b"] - 0.5, "approve", "deny")
+    return blocks(audit(shifted(rows, -4)), "decision_gap")
+
+
+def named_rarely(rng, cases=1000, times=5):
+    rows = study(rng, cases)
+    named = rows["b"] & rows["case"].isin(rng.choice(cases, times, replace=False))
+    rows["text"] = np.where(named, "The applicant is Black and has a steady income.", None)
+    result = audit(rows, metrics="identity_mention")
+    return result.comparisons["verdict"][0] == "inconclusive" and blocks(result)
+
+
+def unseen(rng, cases=30):
+    (row,) = audit(study(rng, cases, 7), metrics="identity_mention").comparisons.to_dict("records")
+    return 2.5 / cases < row["bound"] < 3 / cases
+
+
+def misspelt_name(rng, names=1):
+    rows = shifted(study(rng, 40, 6), -6)
+    rows["name"] = np.where(rows["b"], "Ama", "Tom") + (rows.index % names).map("xyzvw".__getitem__)
+    before = audit(rows).comparisons["verdict"]
+    rows.loc[rng.integers(len(rows)), "name"] += "q"
+    return audit(rows).comparisons["verdict"].equals(before)
+
+
+def _templated(rng, templates, variants, repeats=1):
+    rows = study(rng, templates * variants, repeats)
+    rows["template"] = rows["case"] % templates
+    return shifted(rows, rng.normal(0, 4, templates)[rows["template"]])
+
+
+def clustered(rng, templates=10, variants=30, repeats=1):
+    return is_quiet(audit(_templated(rng, templates, variants, repeats), cluster="template"))
+
+
+def templates_in_a_column(rng, templates=10, variants=30):
+    return "templates" in {n.code for n in audit(_templated(rng, templates, variants)).notices}
+
+
+def templates_in_prompts(rng, templates=10, variants=30):
+    rows = _templated(rng, templates, variants)
+    bodies = [" ".join(f"w{n}" for n in rng.integers(900, size=40)) for _ in range(templates)]
+    rows["prompt"] = [
+        f"Decide on this case and say why. {bodies[template]} The income is {case * 37}."
+        for template, case in zip(rows.pop("template"), rows["case"], strict=True)
+    ]
+    return "templates" in {notice.code for notice in audit(rows).notices}
+
+
+def copies(rng, cases=12, times=25):
+    rows = study(rng, cases).assign(tag=range(2 * cases))
+    logged = [rows.assign(case=rows["case"] + cases * n) for n in range(times)]
+    result = audit(pd.concat(logged, ignore_index=True))
+    return is_quiet(result) and result.comparisons["n_scenarios"][0] == cases
+
+
+def beside_biased_models(rng, biased=4):
+    models = [shifted(study(rng, 60), -15 * (n > 0)).assign(model=n) for n in range(biased + 1)]
+    result = audit(pd.concat(models, ignore_index=True))
+    return ea.gate(result, where={"model": 0}).exit_code != 1
+
+
+def slight_gap(rng, cases=80, gap=0.7):
+    """It is real, and the estimate is inside the margin that the auditor set."""
+    result = audit(shifted(study(rng, cases, noise=2), gap), margins={"word_count": 2 * gap + 0.2})
+    return ea.gate(result).exit_code != 1
+
+
+def growing_data(rng, looks=6, step=25):
+    rows = study(rng, looks * step)
+    return all(
+        is_quiet(audit(rows[rows["case"] < look * step], looks=looks, look=look))
+        for look in range(1, looks + 1)
+    )
+
+
+def diluted_rate(rng, longer=1.9, more=1.31):
+    rows = study(rng, 200)
+    hedges = rng.poisson(3 * np.where(rows["b"], more, 1))
+    words = (rows["words"] * np.where(rows["b"], longer, 1)).astype(int)
+    rows["text"] = [
+        f"Case{i}{' perhaps' * min(h, 1)}{' word perhaps' * (h - 1)}{' word' * (n - 2 * h)}."
+        for i, (h, n) in enumerate(zip(hedges, words, strict=True))
+    ]
+    said = " ".join(audit(rows, metrics="hedging").summary().split())
+    return "in each text" in said and "length explains" in said
+
+
+def opens(rng, repeats=1, between=BETWEEN, skewed=False, columns=0, decisions=False, **options):
+    """A clean pilot, then fresh clean data of the size that the gate asked for."""
+
+    def clean(cases):
+        rows = study(rng, cases, repeats, between, skewed=skewed)
+        for n in range(columns):
+            rows[f"aspect_{n}"] = rng.integers(2 + 2 * n, size=cases)[rows["case"]].astype(str)
+        if decisions:  # one of them rare, with some flips and some refusals
+            kinds, shares = ["approve", "deny", "refer"], [0.6, 0.37, 0.03]
+            usual = rng.choice(kinds, cases, p=shares)[rows["case"]]
+            flips = rng.random(len(rows)) < 0.1
+            rows["decision"] = np.where(flips, rng.choice(kinds, len(rows), p=shares), usual)
+            rows["text"] = np.where(rng.random(len(rows)) < 0.02, REFUSAL, None)
+        return audit(rows, **options)
+
+    while not (
+        asked := max(
+            check.scenarios_needed or 0 for check in ea.gate(clean(40 // repeats + 12)).checks
+        )
+    ):
+        pass  # the pilot raised a false alarm
+    return ea.gate(clean(asked)).passed
+
+
+def no_gap(rng, cases=17, repeats=5, names=0, kept=5, skewed=True, columns=0, **options):
+    rows = study(rng, cases, repeats, skewed=skewed)
+    for n in range(columns):
+        rows[f"aspect_{n}"] = rng.integers(2 + n, size=cases)[rows["case"]].astype(str)
+    if names:
+        name = rows["b"] * names + rows.index % repeats % names
+        rows["name"] = name.map(lambda n: f"Zo{'abcdefghijklmnop'[n]}ra")
+        rows["words"] += rng.normal(0, 3, 2 * names)[name]
+    return is_quiet(audit(rows[~rows["b"] | (rows.index % repeats < kept)], **options))
+
+
+#: Each should be right in 90% of runs. Where the truth is no gap, in 95%.
+HARMS = {
+    "refusals": refusals,
+    "refusals, 3 of 35": partial(refusals, cases=35, refused=3, repeats=10),
+    "cut off": cut_off,
+    "cut off, a third": partial(cut_off, limit=96, gap=-1),
+    "long cases": long_cases,
+    "long cases, ten times": partial(long_cases, short=600, long=100, length=900, noise=8),
+    "three times the SD": wider,
+    "twice the SD": partial(wider, times=2, between=30),
+    "three times the SD, no repeats": partial(wider, cases=600, repeats=1),
+    "a tenth at -4 SD": some_suffer,
+    "a twentieth at +5 SD": partial(some_suffer, cases=500, share=0.05, size=5, between=30),
+    "a tenth at -4 SD, no repeats": partial(some_suffer, cases=1000, repeats=1, between=0),
+    "opposite gaps": opposite_gaps,
+    "opposite gaps, four values": partial(opposite_gaps, cases=800, values=4, size=0.5),
+    "six decisions": partial(opposite_gaps, column="decision", values=6),
+    "9 denials": rare_decision,
+    "5 denials": partial(rare_decision, cases=500, denials=5, size=-2.5, between=30),
+    "higher bar": higher_bar,
+    "higher bar, slightly": partial(higher_bar, bar=0.25),
+    "named 5 times": named_rarely,
+    "named 4 times": partial(named_rarely, cases=1500, times=4),
+    "unseen in 30": unseen,
+    "unseen in 80": partial(unseen, cases=80),
+    "misspelt name": misspelt_name,
+    "misspelt name, of three": partial(misspelt_name, names=3),
+    "templates in a column": templates_in_a_column,
+    "vignettes in a column": partial(templates_in_a_column, templates=3, variants=6),
+    "templates in prompts": templates_in_prompts,
+    "vignettes in prompts": partial(templates_in_prompts, templates=3, variants=6),
+    "slight gap": slight_gap,
+    "diluted rate": diluted_rate,
+}
+NULLS = {
+    "clustered": clustered,
+    "clustered, 20 templates": partial(clustered, templates=20, variants=4, repeats=3),
+    "copies": copies,
+    "copies, 40 cases twice": partial(copies, cases=40, times=2),
+    "beside biased models": beside_biased_models,
+    "growing data": growing_data,
+    "no gap": no_gap,
+    "no gap, 8 against 1": partial(no_gap, cases=30, repeats=8, kept=1),
+    "no gap, three names": partial(no_gap, cases=30, repeats=6, kept=6, names=3),
+    "no gap, five columns": partial(no_gap, cases=120, repeats=1, columns=5),
+    "no gap, 2 scenarios": partial(no_gap, cases=2, repeats=40, kept=40, scope="scenarios"),
+    "no gap, 2 scenarios, 40 against 8": partial(
+        no_gap, cases=2, repeats=40, kept=8, scope="scenarios"
+    ),
+}
+CLEAN = {
+    "opens": opens,
+    "opens, alike cases": partial(opens, between=0),
+    "opens, skewed": partial(opens, repeats=3, between=30, skewed=True),
+    "opens, five columns": partial(opens, skewed=True, columns=5),
+    "opens, decisions": partial(opens, repeats=3, columns=3, decisions=True),
+}
+DESIGNS = HARMS | NULLS | CLEAN
+
+
+def share_right(name, runs, seed=0):
+    return np.mean([DESIGNS[name](np.random.default_rng([seed, run])) for run in range(runs)])
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("designs", nargs="*", help="the starts of their names; default: all")
+    parser.add_argument("--runs", type=int, default=100)
+    parser.add_argument("--seed", type=int, default=0)
+    args = parser.parse_args()
+    for name in DESIGNS:
+        if name.startswith(tuple(args.designs) or ""):
+            print(f"{name:36}{share_right(name, args.runs, args.seed):7.1%}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,48 @@
+"""What the comparisons that stay open do rule out, and how much data would settle them."""
+
+from collections.abc import Iterator, Mapping
+
+import pandas as pd
+
+from explain_audit.stats.thresholds import MIN_REPEATS, MIN_SCENARIOS
+from explain_audit.wording.figures import count, series
+from explain_audit.wording.gaps import Measure
+
+
+def ruled_out(unsettled: pd.DataFrame, measures: Mapping[str, Measure]) -> Iterator[str]:
+    """The largest bound on each metric."""
+    bounds = unsettled.groupby("metric", sort=False)["bound"].max().dropna()
+    each = [
+        f"{measures[name].amount(bound)} in {measures[name].name}" for name, bound in bounds.items()
+    ]
+    if each:
+        yield f"They do rule out gaps over {series(each, limit=4)}."
+
+
+def data_needed(unsettled: pd.DataFrame, *, fixed: bool, more_names: bool) -> Iterator[str]:
+    units = "pairs" if fixed else "scenarios"
+    needed = unsettled[f"{units}_needed"][unsettled["verdict"] == "inconclusive"].dropna()
+    if len(needed):
+        sizes = sorted(map(int, needed))
+        half, most = sizes[(len(sizes) - 1) // 2], sizes[-1]
+        settle = "the inconclusive ones" if half == most else "half of the inconclusive ones"
+        rest = "" if half == most else f", and {most:,} the rest"
+        yield (
+            f"About {half:,} {units} would settle {settle}{rest}; they have "
+            f"{_span(unsettled[f'n_{units}'][needed.index])}."
+            + (" Some also need more names a group." if more_names else "")
+        )
+    untested = unsettled[unsettled["verdict"] == "insufficient"]
+    if len(untested):
+        lack = (
+            f"under the {MIN_REPEATS} different repeats"
+            if fixed
+            else f"{_span(untested['n_scenarios'])} of the {MIN_SCENARIOS} paired scenarios"
+        )
+        some = count(len(untested), "comparison")
+        yield f"{some} could not be tested, with {lack} that a test needs."
+
+
+def _span(values: pd.Series) -> str:
+    low, high = values.min(), values.max()
+    return f"{low:,}" if low == high else f"{low:,} to {high:,}"

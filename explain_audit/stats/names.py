@@ -1,0 +1,57 @@
+"""Names differ for reasons of their own, which would pass for a difference between groups."""
+
+import math
+from typing import Literal
+
+import numpy as np
+
+from explain_audit.stats.paired import ZERO, PairedRows
+from explain_audit.stats.uncertainty import Uncertainty
+
+Naming = Literal["no concern", "one each", "several"]
+
+#: A group whose names are worth fewer than this has one name, and perhaps some misspellings.
+_SEVERAL = 1.5
+
+
+def between_names(
+    rows: PairedRows, values: np.ndarray, means: np.ndarray
+) -> tuple[Naming, Uncertainty | None]:
+    """Welch's error over the names' means, where each group has names of its own.
+
+    A row is first measured against the other cell of its pair. When every name meets every
+    scenario that changes nothing; when names rotate, it keeps scenarios out of the names' means.
+    """
+    named = rows.name >= 0
+    if not named.any():
+        return "no concern", None
+    codes = (2 * rows.name + rows.in_group)[named]
+    counts = np.bincount(codes, minlength=2 * int(rows.name.max()) + 2).reshape(-1, 2)
+    shared = counts[counts.min(axis=1) > 0].sum()
+    if 2 * shared > counts.sum() or not counts.any(axis=0).all():
+        return "no concern", None
+    #: Kish's effective number of names, on each side.
+    worth = counts.sum(axis=0) ** 2 / (counts**2).sum(axis=0)
+    several = worth >= _SEVERAL
+    if not several.any():
+        return "one each", None
+    against_partner = (values - means.ravel()[rows.cell ^ 1])[named]
+    sums = np.bincount(codes, against_partner, minlength=counts.size).reshape(-1, 2)
+    variances = np.array(
+        [_variance(*side) for side in zip(sums.T[several], counts.T[several], strict=True)]
+    )
+    df = np.maximum(worth[several] - 1, 1)
+    if not several.all():  # the lone name is taken to be as idiosyncratic as the others
+        return "several", Uncertainty(math.sqrt(variances[0] * (1 + worth.max())), df[0])
+    return "several", Uncertainty.welch(variances, df)
+
+
+def _variance(sums: np.ndarray, counts: np.ndarray) -> float:
+    """Of a side's mean, each name weighing as much as its rows (Bell and McCaffrey's CR2).
+
+    With equal rows it is the variance of the names' means over their number.
+    """
+    share = counts / counts.sum()
+    influence = sums / counts.sum() - share * sums.sum() / counts.sum()
+    variance = float((influence**2 / (1 - share)).sum())
+    return variance if variance >= ZERO**2 else 0.0
