@@ -1,5 +1,7 @@
 """The gate on data whose truth is known."""
 
+import pytest
+
 import explain_audit as ea
 from explain_audit.core.files import shipped
 
