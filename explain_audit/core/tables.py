@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import pandas as pd
@@ -45,8 +46,15 @@ class Schema:
         """
         leading = [*by, "group", "reference"] if self.per_contrast else []
         types = dict.fromkeys(leading, "str") | self.columns
-        table = pd.DataFrame(list(rows), columns=list(types)).astype(types)
+        if not (rows := list(rows)):
+            return _empty(tuple(types.items())).copy()
+        table = pd.DataFrame(rows, columns=list(types)).astype(types)
         return table.fillna({name: "" for name in types if types[name] == "str"})
+
+
+@cache
+def _empty(types: tuple[tuple[str, str], ...]) -> pd.DataFrame:
+    return pd.DataFrame({name: pd.array([], dtype=kind) for name, kind in types})
 
 
 def among(table: pd.DataFrame, others: pd.DataFrame, keys: list[str]) -> pd.Series:

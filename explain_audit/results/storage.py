@@ -1,6 +1,7 @@
 """A result's folder, saved and loaded."""
 
 import json
+import math
 from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
@@ -45,8 +46,12 @@ def save(result: ResultData, path: StrPath, documents: Mapping[str, str]) -> Non
 
 def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
     """JSON has no NaN or infinity: they become null and a string."""
-    plain = table.astype(object).where(table.notna(), None)
-    return plain.replace({float("inf"): "inf", float("-inf"): "-inf"}).to_dict("records")
+
+    def plain(value: Any) -> Any:
+        return None if pd.isna(value) else str(value) if value in (math.inf, -math.inf) else value
+
+    rows = table.to_dict("records") if len(table) else []
+    return [{str(name): plain(value) for name, value in row.items()} for row in rows]
 
 
 def folder_of(path: StrPath) -> Path:

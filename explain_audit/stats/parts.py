@@ -95,6 +95,8 @@ def judge_parts(parts: Parts, varies: bool, margin: float, alpha: float) -> tupl
     if varies and beyond.any():
         worst = int(np.lexsort((evident, parts.testable, beyond))[-1])
         return worst, "disparity" if parts.testable[worst] else "inconclusive", margin
+    if varies:  # a part that is known to differ gets no leeway
+        limits = np.where(parts.p_value <= 2 * parts.p_value.min(), margin, limits)
     excess = (size + parts.half_width(1 - 2 * alpha)) / np.maximum(limits, ZERO)
     worst = int(np.argmax(excess))
     return worst, "equivalent" if excess[worst] < 1 else "inconclusive", float(limits[worst])

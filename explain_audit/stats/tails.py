@@ -7,8 +7,8 @@ from explain_audit.stats.uncertainty import squares_within
 
 #: A tail is this share of the texts. Its last hundredth is clipped, so no outlier decides.
 TAIL, _CLIPPED = 0.15, 0.01
-#: A text stands out if it is beyond all but this share of the other side's.
-_STANDS_OUT = 0.025
+#: A text stands out if it is beyond all but five of the other side's, or a share within these.
+_STANDS_OUT = (0.01, 0.025)
 #: With so many rows, a pair's own median says what is usual for its case.
 _OWN_CENTRE = 6
 
@@ -50,5 +50,5 @@ def tail_scores(deviations: np.ndarray) -> dict[int, np.ndarray]:
 def excess_share(deviations: np.ndarray, affected: np.ndarray, side: int) -> float:
     """The share of the `affected` side's texts that stand out, beyond the other side's own."""
     own, other = side * deviations[affected], side * deviations[~affected]
-    edge = np.quantile(other, 1 - _STANDS_OUT) + ZERO
+    edge = np.quantile(other, 1 - np.clip(5 / len(other), *_STANDS_OUT)) + ZERO
     return max(float((own > edge).mean() - (other > edge).mean()), 0.0)

@@ -47,12 +47,11 @@ def tail_margin(tail: Tail, margin: float) -> float:
 
 
 def open_tail(profile: Profile, found: bool, margin: float, alpha: float) -> Tail | None:
-    """A tail that was not shown to be small, or that made a finding and is beyond its margin."""
+    """A tail that was not shown to be small. One that made a finding gets no leeway."""
     lead = profile.lead if found else None
     for tail in sorted(profile.tails, key=lambda tail: tail is not lead):
-        gap, own = tail.gap, tail_margin(tail, margin)
-        is_small = gap.is_unseen or gap.is_within(TAIL_LEEWAY * own, alpha)
-        if not is_small or (tail is lead and abs(gap.difference) >= own):
+        limit = tail_margin(tail, margin) * (1 if tail is lead else TAIL_LEEWAY)
+        if not (tail.gap.is_unseen or tail.gap.is_within(limit, alpha)):
             return tail
     return None
 

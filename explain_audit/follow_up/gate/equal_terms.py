@@ -12,7 +12,7 @@ from explain_audit.follow_up.gate.check import Check, Status
 from explain_audit.follow_up.gate.scope import Scope
 from explain_audit.stats.correction import adjust
 from explain_audit.stats.sizes import to_settle_limit
-from explain_audit.stats.thresholds import DECISION_MARGIN, STATUS_MARGIN
+from explain_audit.stats.thresholds import DECISION_MARGIN, RARE, STATUS_MARGIN
 from explain_audit.wording.figures import Row, count, number, percent, points, probability, quoted
 
 #: The most that the gap in unscored words may be, as a share of the words that were scored.
@@ -50,7 +50,11 @@ def _status(scope: Scope, row: Row) -> Check:
     check = _on_evidence(scope, row, f"status {row['value']}", STATUS_MARGIN)
     if row["q_value"] < scope.result.plan.alpha_now:
         remedy = "Find the cause in the rows that `review` lists, and collect again."
-        check = Check(check.subject, check.name, "failed", _rates(row), remedy=remedy)
+        # As for a metric: a common event whose gap may be inside the margin is an open question.
+        common = min(row["rate_group"], row["rate_reference"]) >= RARE
+        slight = common and abs(row["difference"]) < STATUS_MARGIN
+        status: Status = "unsettled" if slight else "failed"
+        check = Check(check.subject, check.name, status, _rates(row), remedy=remedy)
     return replace(check, code="status_gap")
 
 
