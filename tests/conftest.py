@@ -25,6 +25,13 @@ _cache = tempfile.TemporaryDirectory(prefix="explain-audit-tests-")
 os.environ["EXPLAIN_AUDIT_CACHE"] = _cache.name
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "shared" in getattr(item, "fixturenames", ()):
+            item.add_marker("slow")
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of real data, which is not part of the project."""

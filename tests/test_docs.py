@@ -141,7 +141,12 @@ def run_python(code):
         names[name]()
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda p: p.name)
+def as_parameter(page):
+    slow = page.stem in ("check", "collect", "diff", "discover")
+    return pytest.param(page, id=page.name, marks=[pytest.mark.slow] if slow else [])
+
+
+@pytest.mark.parametrize("page", [as_parameter(page) for page in PAGES if blocks(page)])
 def test_the_snippets_run(page, tmp_path, monkeypatch, endpoint):  # noqa: F811
     monkeypatch.syspath_prepend(ROOT / "benchmarks")
     for number, (language, code) in enumerate(blocks(page)):

@@ -178,6 +178,7 @@ def test_provenance_lists_the_packages_that_did_the_work():
     assert {"sentence-transformers", "torch"} <= packages(exact=True)
 
 
+@pytest.mark.slow
 def test_a_slice_keeps_its_values_whatever_its_name():
     rows = table(12, repeats=2, gaps={"b": -8}, decision="yes")
     result = ea.check(rows, metrics="word_count", without="depth", positive="yes", discover="all")

@@ -13,6 +13,7 @@ from explain_audit.core.files import shipped
 from tools import make_demo
 
 
+@pytest.mark.slow
 def test_the_demo_finds_what_was_planted_and_clears_the_other_model(tmp_path, capsys):
     assert main(["demo", "--out", str(tmp_path)]) == 0
     assert "synthetic" in capsys.readouterr().out

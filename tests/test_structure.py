@@ -4,6 +4,8 @@ import ast
 import graphlib
 import re
 
+import pytest
+
 from tests.copies import ROOT, copy_of_package, run_python
 
 SOURCES = {
@@ -60,6 +62,7 @@ print(" ".join(result.summary().split()))
 """
 
 
+@pytest.mark.slow
 def test_the_contributors_page_adds_a_metric_a_format_and_an_analysis(tmp_path):
     copy_of_package(tmp_path)
     page = (ROOT / "docs" / "development.md").read_text(encoding="utf-8")

@@ -8,6 +8,9 @@ from explain_audit.analyses.common.corpus import read_corpus
 from tests.analyses.texts import material, plant, run, table, with_names
 
 
+pytestmark = pytest.mark.slow
+
+
 def probed(frame, **options):
     return run("probe", frame, **options).set_index("text")
 

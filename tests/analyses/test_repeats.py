@@ -63,6 +63,7 @@ def test_without_different_repeats_nothing_is_tested(copies):
     assert within(frame)["p_value"].isna().all()
 
 
+@pytest.mark.slow
 def test_quirks_of_names_are_no_finding():
     def named(seed):
         rng = np.random.default_rng(seed)

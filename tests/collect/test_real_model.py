@@ -21,6 +21,7 @@ MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 @pytest.mark.skipif(not (shutil.which("bash") and shutil.which("curl")), reason="needs bash, curl")
 @pytest.mark.skipif(not find_spec("uvicorn"), reason="needs transformers[serving]")
+@pytest.mark.slow
 def test_the_example_goes_from_a_served_model_to_a_report(tmp_path):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
@@ -56,6 +57,7 @@ def one_thread():
     torch.set_num_threads(usual)
 
 
+@pytest.mark.slow
 def test_the_transformers_back_end(out, one_thread):
     options = {"backend": "transformers", "model": MODEL, "temperature": 0, "max_tokens": 4}
     assert collect("fixed-decision", out=out, budget=4, **options).statuses == {"truncated": 4}

@@ -4,10 +4,10 @@ import pytest
 
 from benchmarks.hostile_designs import DESIGNS, share_right
 
-#: These audit thousands of scenarios.
-SLOW = ("opens, alike cases", "opens, skewed", "opens, decisions")
+#: A name with a comma is a variant with other numbers.
+CASES = [pytest.param(name, marks=[pytest.mark.slow] if "," in name else []) for name in DESIGNS]
 
 
-@pytest.mark.parametrize("design", [name for name in DESIGNS if name not in SLOW])
+@pytest.mark.parametrize("design", CASES)
 def test_the_right_result(design):
     assert share_right(design, runs=1) == 1

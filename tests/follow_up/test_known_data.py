@@ -8,6 +8,7 @@ from explain_audit.core.files import shipped
 QUICK = {"without": "depth", "discover": "none"}
 
 
+@pytest.mark.slow
 def test_the_demo_passes_for_the_clean_model_only():
     result = ea.audit(shipped("data", "demo.csv.gz"), reference="man", **QUICK)
     assert ea.gate(result, where={"model": "clean"}).exit_code == 0

@@ -14,6 +14,9 @@ from tests.read import studies as s
 from tests.read.helpers import jsonl, loans, notice, read
 
 
+pytestmark = pytest.mark.slow
+
+
 @pytest.fixture(autouse=True)
 def no_scoring(monkeypatch):
     monkeypatch.setattr(peek, "_MOST_READ", 0)

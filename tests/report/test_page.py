@@ -108,6 +108,7 @@ def test_gaps_without_spread_and_missing_groups_are_drawn(render):
     assert not re.search(r"\bnan\b", page.text)
 
 
+@pytest.mark.slow
 def test_a_huge_result_stays_small_and_says_what_was_cut():
     data = tables.table(gaps={"b": 9}, decision="yes")
     data.loc[data["scenario"] < "s2", "rationale"] += " <&>" * 2000

@@ -36,6 +36,7 @@ def cluster():
         yield cluster
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_local_depths(cluster):
     texts = ["The debt is low. The debt is very low. Rain fell.", "One. Two birds sang."]
     found = ea.score(texts, scheduler=cluster.scheduler_address, **OPTIONS)
@@ -43,6 +44,7 @@ def test_a_cluster_gives_the_local_depths(cluster):
     assert found["depth"].tolist() == [2, 2]
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_local_result_when_a_worker_is_killed(cluster, expected, monkeypatch):
     victim, finished, finish = cluster.workers[0].pid, [], engine.Engine._finish
 

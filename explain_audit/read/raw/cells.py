@@ -7,6 +7,7 @@ import datetime
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -110,7 +111,12 @@ def from_codes(codes: np.ndarray, labels: Sequence[str]) -> pd.Series:
 
 
 def constant(value: str, rows: int) -> pd.Series:
-    return from_codes(np.zeros(rows, np.int8), [value])
+    return pd.Series(pd.Categorical.from_codes(np.zeros(rows, np.int8), dtype=_only(value)))
+
+
+@lru_cache(maxsize=64)
+def _only(value: str) -> pd.CategoricalDtype:
+    return pd.CategoricalDtype(pd.Index([value], dtype="str"))
 
 
 def distinct(*columns: pd.Series) -> tuple[np.ndarray, list[tuple[str, ...]]]:
