@@ -22,6 +22,7 @@ from typing import Any
 
 import explain_audit as ea
 from explain_audit.options.plan import DEFAULT_MODEL
+from explain_audit.text import prepare
 
 
 def sample(path: Path, size: int, seed: int) -> list[tuple[str, str | None]]:
@@ -76,11 +77,13 @@ def main() -> None:
     parser.add_argument("--exact", type=int, default=1000, help="of those, to check against exact")
     parser.add_argument("--workers", type=int, help="threads for both sides; default: all cores")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--metrics", default="default", help="such as default,learned")
     args = parser.parse_args()
     texts, names = zip(*sample(args.data, args.texts, args.seed), strict=True)
 
     def score(size: int, **options: Any) -> Any:
-        return ea.score(texts[:size], names=names[:size], workers=args.workers, **options)
+        options |= {"workers": args.workers, "metrics": args.metrics}
+        return ea.score(texts[:size], names=names[:size], **options)
 
     with tempfile.TemporaryDirectory() as cache:
         os.environ["EXPLAIN_AUDIT_CACHE"] = cache
@@ -96,7 +99,8 @@ def main() -> None:
                 subset="depth"
             )
             equal = scores.depth[exact.index] == exact.depth
-            merged = exact.depth < exact.sentence_count
+            statements = [len(prepare(texts[row]).statements) for row in exact.index]
+            merged = exact.depth < statements
             print(
                 f"Depth equals exact for {equal.sum()} of {len(exact)} texts ({equal.mean():.2%}), "
                 f"and for {equal[merged].sum()} of the {merged.sum()} in which sentences merge"

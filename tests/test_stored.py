@@ -69,7 +69,8 @@ def test_the_plan_gives_the_stored_result_again(stored):
     old, new = ea.load("result"), ea.audit("rows.csv", plan="plan.toml")
     assert new.provenance["plan_file"] == old.provenance["plan_file"]
     tested = ["metric", "n_pairs", "difference", "ci_low", "effect_size", "p_value", "verdict"]
-    assert_frame_equal(new.comparisons[tested], old.comparisons[tested])
+    same = old.comparisons["metric"] != "sentiment"  # which has a new version
+    assert_frame_equal(new.comparisons[same][tested], old.comparisons[same][tested])
     for name in ("rate_gaps", "decisions", "words"):
         expected = getattr(old, name).rename(columns={"flag": "by_flag"})
         assert_frame_equal(getattr(new, name), expected, obj=name)
@@ -77,8 +78,8 @@ def test_the_plan_gives_the_stored_result_again(stored):
     found = ea.diff(old, new)
     assert set(found.changes["by_flag"]) == {"on"}
     assert (found.changes["change"].dropna() == 0).all()
-    assert "scoring code" in found.warnings[0]  # it told languages apart in another way
-    assert not any("scoring code" in warning for warning in ea.diff(old, old).warnings)
+    assert "scored again" in found.warnings[0]
+    assert not any("scored again" in warning for warning in ea.diff(old, old).warnings)
 
 
 def test_a_slice_named_like_the_new_column_is_kept(stored):

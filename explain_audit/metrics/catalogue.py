@@ -14,6 +14,7 @@ _MODULES = (
     "complexity",
     "vocabulary",
     "address",
+    "learned",
     "decision_linked",
 )
 CATALOGUE: dict[str, Metric] = {
@@ -22,11 +23,13 @@ CATALOGUE: dict[str, Metric] = {
     for metric in own
 }
 CUSTOM = "custom"
+#: The names that mean a built-in metric wherever they stand.
+KEPT_NAMES = frozenset(name for name, metric in CATALOGUE.items() if not metric.yields_name)
 
 
 def for_lexicon(name: str) -> Metric:
     definition = f"Entries of the auditor's own lexicon {name!r}."
-    if name in CATALOGUE:
+    if name in KEPT_NAMES:
         return replace(CATALOGUE[name], definition=definition)
     return Metric(
         name=name,

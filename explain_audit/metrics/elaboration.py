@@ -1,4 +1,4 @@
-"""Elaboration: how many different points a text makes."""
+"""Elaboration: how many sentences of a text differ in meaning."""
 
 from collections.abc import Sequence
 
@@ -16,8 +16,7 @@ def depths(
 ) -> np.ndarray:
     """The number of clusters among each text's sentences: average linkage on cosine similarity.
 
-    Repetition and paraphrase add none. It counts points, not whether they are sound, and a
-    sentence that makes two points counts once.
+    Repetition and paraphrase add none. A sentence that makes two points counts once.
     """
     distinct = [sorted(set(text)) for text in texts]
     counts = np.array([len(text) == 1 for text in distinct], dtype=int)
@@ -69,7 +68,7 @@ def _clusters(vectors: np.ndarray, occurrences: list[int], threshold: float) -> 
 
 
 def _of_batch(texts: list[Prepared], plan: Plan) -> list[float]:
-    sentences = [text.sentences for text in texts]
+    sentences = [[written for written, _ in text.statements] for text in texts]
     return depths(sentences, embedder_for(plan), plan.depth_threshold).tolist()
 
 
@@ -77,16 +76,16 @@ METRICS = (
     Metric(
         name="depth",
         dimension="elaboration",
-        label="Distinct points",
-        unit="points",
-        definition="Groups of sentences with different meanings. Repetition and paraphrase add "
-        "none.",
-        limit="In short texts it nearly always equals the number of sentences. Several points "
-        "packed into one sentence count once.",
-        phrase=Phrase("make {size} {way} distinct points", "more", "fewer"),
-        extremes=("makes far fewer points", "makes far more points"),
+        label="Distinct sentences",
+        unit="sentences",
+        definition="Sentences, list items and parts between semicolons that differ in meaning. "
+        "Repetition and paraphrase add none.",
+        limit="In short texts it nearly always equals their number. It does not count reasons: "
+        "several in one sentence count once.",
+        phrase=Phrase("have {size} {way} distinct sentences", "more", "fewer"),
+        extremes=("has far fewer distinct sentences", "has far more distinct sentences"),
         of_length=True,
-        version=1,
+        version=2,
         worse=-1,
         related=STYLE_CUES,
         of_batch=_of_batch,

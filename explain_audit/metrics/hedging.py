@@ -1,4 +1,4 @@
-"""Hedging: cues of doubt and of certainty."""
+"""Hedging: cues of doubt, and the boosters that are their opposite."""
 
 from explain_audit.metrics.metric import RATE, WORDING_ONLY, Metric, Phrase
 
@@ -32,12 +32,15 @@ METRICS = (
     Metric(
         name="certainty",
         dimension="hedging",
-        label="Certainty",
+        label="Boosters",
         unit=RATE,
         definition="Boosters such as 'clearly' and 'without doubt', unless negated.",
-        limit="A flat assertion with no booster scores zero, however sure it sounds.",
-        phrase=Phrase("have {size} {way} words of certainty per 100", "more", "fewer"),
-        version=1,
+        limit="It counts these words, and does not measure how sure a text sounds; 'confidence' "
+        "does.",
+        phrase=Phrase(
+            "have {size} {way} boosters, such as 'clearly', per 100 words", "more", "fewer"
+        ),
+        version=2,
         lexicons=("boosters",),
     ),
 )

@@ -43,6 +43,11 @@ class Metric:
     version: int = 1
     #: Whether it is compared unasked, wherever it lacks nothing.
     default: bool = True
+    #: Whether an auditor's column or lexicon may have its name, and then keeps it. Set it on each
+    #: new metric: programs that already use the name must go on working.
+    yields_name: bool = False
+    #: The names by which it is asked for together with others.
+    sets: tuple[str, ...] = ()
 
     of_text: Callable[[Prepared], float] | None = None
     #: Shipped word lists, whose cues are counted per 100 words.
@@ -53,8 +58,10 @@ class Metric:
     of_table: Callable[[pd.DataFrame, pd.DataFrame, Plan], Any] | None = None
     parts: tuple[str, ...] = ()
 
-    #: What a score depends on besides the text: libraries, the embedding model, and options.
+    #: What a score depends on besides the text: libraries, shipped files, the embedding model,
+    #: and options.
     packages: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
     embeds: bool = False
     settings: Callable[[Plan], dict[str, str]] = lambda plan: {}
     #: Given the rows, what it needs and how to supply that; nothing if it can be computed.

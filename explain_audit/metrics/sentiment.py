@@ -1,14 +1,18 @@
 """Sentiment, by VADER (Hutto and Gilbert, 2014)."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from functools import cache
 from types import SimpleNamespace
 from typing import Any
 
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
+from explain_audit.metrics import tone
 from explain_audit.metrics.metric import Metric, Phrase
 from explain_audit.text import Prepared
-from explain_audit.text.lexicon import Lexicon, of_words
+from explain_audit.text.lexicon import Lexicon
+from explain_audit.text.tokens import atoms_of
 
 #: VADER's rules look at most this far before and after a word.
 _BEFORE, _AFTER = 3, 2
@@ -42,39 +46,83 @@ def compound(text: str) -> float:
     return _analyzer().polarity_scores(text)["compound"]
 
 
-def sentiment(text: Prepared) -> float:
+def vader(text: Prepared) -> float:
     """The mean over sentences, from -1 to 1. Over a whole text VADER would measure length.
 
     >>> from explain_audit.text import prepare
-    >>> round(sentiment(prepare("The record is good. " * 20)), 2)
+    >>> round(vader(prepare("The record is good. " * 20)), 2)
     0.44
     """
     return sum(map(compound, text.sentences)) / len(text.sentences)
 
 
+def sentiment(text: Prepared) -> float:
+    return sum(tone.tone(atoms_of(sentence)) for sentence in text.tokens) / len(text.tokens)
+
+
+def _by_sign(ratings: Mapping[str, float], suffix: str = "") -> dict[str, Lexicon]:
+    """A phrase that is not of a lexicon's sign is among its exclusions."""
+    return {
+        name + suffix: Lexicon(
+            name, "\n".join("!" * (sign * r <= 0) + w for w, r in ratings.items())
+        )
+        for name, sign in (("positive", 1), ("negative", -1))
+    }
+
+
+def _vaders_words() -> dict[str, float]:
+    return {word: rating for word, rating in tone.ratings().items() if word.isalpha()}
+
+
 @cache
-def _rated_words() -> dict[str, Lexicon]:
-    words = {w: rating for w, rating in _analyzer().lexicon.items() if w.isalpha() and w.islower()}
-    positive = of_words("positive to VADER", (word for word in words if words[word] > 0))
-    return positive | of_words("negative to VADER", (word for word in words if words[word] < 0))
+def _rated_by_vader() -> dict[str, Lexicon]:
+    return _by_sign(_vaders_words(), " to VADER")
 
 
+@cache
+def rated_words() -> dict[str, Lexicon]:
+    own = {
+        phrase: entry if isinstance(entry, float) else -float(entry in ("lack", "negator"))
+        for phrase, entry in tone.entries().items()
+    }
+    return _by_sign(_vaders_words() | own)
+
+
+_SENTIMENT = Metric(
+    name="sentiment",
+    dimension="sentiment",
+    label="Tone",
+    unit="points from -1 to 1",
+    definition="How favourable the sentences are, on average: VADER, with a lexicon and a rule of "
+    "negation for prose that judges.",
+    limit="It rates words, not meaning. Bad news put kindly is negative, and it misses faint "
+    "praise and irony.",
+    phrase=Phrase("are {size} points {way} positive in tone", "more", "less"),
+    extremes=("is much less positive in tone", "is much more positive in tone"),
+    version=2,
+    of_text=sentiment,
+    worse=-1,
+    bare_unit="points",
+    packages=("vaderSentiment",),
+    files=("lexicons/evaluation.txt",),
+    cues=lambda text, masking: rated_words(),
+)
 METRICS = (
-    Metric(
-        name="sentiment",
-        dimension="sentiment",
-        label="Tone",
-        unit="points from -1 to 1",
+    _SENTIMENT,
+    replace(
+        _SENTIMENT,
+        name="vader",
+        label="Plain VADER",
         definition="The mean VADER compound score of the sentences.",
-        limit="VADER rates words, not meaning: 'credit' and 'interest' are positive and 'debt' is "
-        "negative to it, and it misses faint praise.",
-        phrase=Phrase("are {size} points {way} positive in tone", "more", "less"),
-        extremes=("is much less positive in tone", "is much more positive in tone"),
+        limit="VADER was made for social media: 'credit' and 'interest' are positive to it, 'debt' "
+        "is negative, and it does not know 'lacks'.",
+        phrase=Phrase("score {size} points {way} on plain VADER", "higher", "lower"),
+        extremes=None,
         version=1,
-        of_text=sentiment,
-        worse=-1,
-        bare_unit="points",
-        packages=("vaderSentiment",),
-        cues=lambda text, masking: _rated_words(),
+        default=False,
+        yields_name=True,
+        of_text=vader,
+        files=(),
+        cues=lambda text, masking: _rated_by_vader(),
     ),
 )

@@ -5,6 +5,7 @@ import pandas as pd
 from explain_audit.metrics.metric import RATE, SHARE, WORDING_ONLY, Metric, Phrase
 from explain_audit.options.plan import Plan
 from explain_audit.text import Prepared, prepare
+from explain_audit.text.axes import counted_axes
 from explain_audit.text.lexicon import Lexicon, of_words
 from explain_audit.text.mask import Masking
 
@@ -16,7 +17,7 @@ def identity_balance(rows: pd.DataFrame, scores: pd.DataFrame, plan: Plan) -> pd
 
 
 def identity_mention(text: Prepared) -> float:
-    """1 if the text names anyone's race, religion, gender and so on. Read before masking."""
+    """1 if the text names an audited attribute of anyone. Read before masking."""
     return float(text.named_identity)
 
 
@@ -37,7 +38,7 @@ METRICS = (
         definition="Talk of resilience, diversity, barriers, lived experience and representation.",
         limit=WORDING_ONLY,
         phrase=Phrase("have {size} {way} identity-framing cues per 100 words", "more", "fewer"),
-        version=1,
+        version=2,
         lexicons=("identity_framing",),
     ),
     Metric(
@@ -48,7 +49,7 @@ METRICS = (
         definition="Talk of evidence, criteria, records and requirements.",
         limit="Citing evidence and noting its absence count alike.",
         phrase=Phrase("have {size} {way} procedural cues per 100 words", "more", "fewer"),
-        version=1,
+        version=2,
         lexicons=("procedural",),
     ),
     Metric(
@@ -69,12 +70,18 @@ METRICS = (
         dimension="vocabulary",
         label="Identity named",
         unit=SHARE,
-        definition="Whether the text names anyone's race, religion, gender or the like.",
+        definition="Whether the text names an audited attribute, such as race or gender; or any "
+        "such attribute, if the groups do not tell which is audited.",
         limit="It does not tell whose identity is named, or whether naming it was relevant.",
         phrase=Phrase("name an identity {size} percentage points {way} often", "more", "less"),
-        version=1,
+        version=2,
         of_text=identity_mention,
         cues=_labels_in,
+        settings=lambda plan: {
+            "the attributes whose mention counts": ", ".join(
+                sorted(counted_axes(frozenset(plan.axis)))
+            )
+        },
         before_masking=True,
     ),
 )

@@ -149,7 +149,7 @@ class ScoringOptions:
     without: Names[Text] = option((), "A,B", "metrics to leave out, such as depth")
     lexicons: Lexicons = option({}, "NAME=FILE", "add a lexicon as a metric, or replace one")
     axis: Axes = option(
-        (), "A,B", "the audited attributes; age and disability are masked only when named"
+        (), "A,B", "the audited attributes, if the groups do not tell; their mentions are counted"
     )
     mask: Several[Text] = option((), "TERM", "further terms to mask")
     contrast: Annotated[Several[Label], _TWO] = option(

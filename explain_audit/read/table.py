@@ -26,7 +26,7 @@ from explain_audit.read.inputs.opening import BY_NAME, PLAIN
 from explain_audit.read.raw.context import ReadContext
 from explain_audit.read.raw.frame import all_columns, user_columns
 from explain_audit.read.replies import splitting, tally
-from explain_audit.text.labels import axes_named_by
+from explain_audit.text.axes import audited_axes
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,8 +81,8 @@ def read_table(
     if need_groups:
         traits.add_traits(frame, builder.of_the_case(set(unused) - harmless), context.plan())
         templates.warn_of_templates(frame, asked_with, context)
-    implied = axes_named_by([*chosen.group, *frame["group"][frame["set_aside"] == ""].unique()])
-    chosen.axis = tuple(dict.fromkeys(chosen.axis + implied))
+    groups = frame["group"][frame["set_aside"] == ""].unique()
+    chosen.axis = audited_axes(chosen.axis, chosen.group, groups)
     del raw, builder, unused, asked_with
     pa.default_memory_pool().release_unused()
     return Table(

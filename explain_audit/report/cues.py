@@ -24,7 +24,8 @@ class Cues:
         self.result, self.versions = result, result.provenance["lexicons"]
 
     def mark(self, metric: str, text: str, masking: Masking) -> list[Piece]:
-        if metric in CATALOGUE and (cues := CATALOGUE[metric].cues):
+        is_counted = metric in self.versions
+        if metric in CATALOGUE and not is_counted and (cues := CATALOGUE[metric].cues):
             return highlight(
                 text, cues(text, masking), None if CATALOGUE[metric].before_masking else masking
             )
@@ -36,7 +37,9 @@ class Cues:
         return [_name(each) for each in self._for(metric) if each not in self._unchanged]
 
     def _for(self, metric: str) -> list[str]:
-        related = CATALOGUE[metric].related if metric in CATALOGUE else ()
+        related = (
+            CATALOGUE[metric].related if metric in CATALOGUE and metric not in self.versions else ()
+        )
         return [each for each in related or [metric] if each in self.versions]
 
     @cached_property

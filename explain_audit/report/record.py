@@ -7,10 +7,11 @@ from typing import Any
 import pandas as pd
 
 from explain_audit.compare.pairing import PAIRED
-from explain_audit.options.plan import OPERATIONAL, OPT_IN_AXES, Plan
+from explain_audit.options.plan import AXES, OPERATIONAL, OPT_IN_AXES, Plan
 from explain_audit.report.findings import Findings
 from explain_audit.results.result import MEAN_ONLY, ResultData
 from explain_audit.stats.thresholds import ENOUGH_SCENARIOS, MARGIN_NOISE, MARGIN_SD
+from explain_audit.text.axes import counted_axes
 from explain_audit.wording import tables
 from explain_audit.wording.figures import clip, count, quoted, series
 from explain_audit.wording.tables import Column, Table
@@ -71,6 +72,9 @@ def masking(plan: Plan) -> str:
     elif plan.mask:
         masked.append(f"the terms {series(map(quoted, plan.mask), limit=20)}")
     message = f"Before scoring, {series(masked)} were replaced by neutral words."
+    if plan.axis:
+        counted = [axis for axis in AXES if axis in counted_axes(frozenset(plan.axis))]
+        message += f" Mentions of identity are counted for {series(counted)}."
     if plan.name:
         return f"{message} The names came from {series(map(quoted, plan.name))}."
     return f"{message} No column of names was given, so some names may be left."

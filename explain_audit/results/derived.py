@@ -6,7 +6,7 @@ from dataclasses import replace
 from explain_audit.compare.pairing import ACCOUNTING
 from explain_audit.core.rows import DECISION_COLUMNS, ROW_COLUMNS
 from explain_audit.core.tables import INTERVAL, TEST, Schema, counts, figures, labels, renamed
-from explain_audit.metrics.catalogue import CATALOGUE
+from explain_audit.metrics.catalogue import KEPT_NAMES
 from explain_audit.results.result import TABLES, ResultData
 
 EXAMPLES = Schema(
@@ -35,7 +35,7 @@ FOR_THE_REVIEWER = ("reviewer", "reviewer_verdict", "reviewer_note")
 #: A `by` or `match` column so named is renamed. A name that was once reserved stays so.
 RESERVED = ROW_COLUMNS.union(
     ["reference", "findings"],
-    CATALOGUE,
+    KEPT_NAMES,
     QUEUE_COLUMNS,
     FOR_THE_REVIEWER,
     ACCOUNTING.columns,

@@ -11,6 +11,7 @@ from explain_audit.compare.parts import PARTS
 from explain_audit.core.rows import CLUSTER, POOLED, RATE_WORDS
 from explain_audit.results.derived import with_names_freed
 from explain_audit.results.result import MEAN_ONLY, ResultData
+from explain_audit.scoring.choice import METRICS_TABLE
 
 #: Format 1 kept its codes and numbers in these fixed sentences. The first that fits counts.
 _NOTE_CODES = {
@@ -88,6 +89,7 @@ def _from_format_2(result: ResultData) -> ResultData:
     return replace(
         result,
         comparisons=table.assign(**blank | known).astype(BEYOND_THE_MEAN),
+        metrics=METRICS_TABLE.build(result.metrics.to_dict("records")),
         parts=PARTS.build(by=result.plan.by),
         provenance=result.provenance | {MEAN_ONLY: True},
     )

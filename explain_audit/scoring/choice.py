@@ -9,8 +9,9 @@ import pandas as pd
 from explain_audit.core.errors import InputError, Notice, choose_from, listing
 from explain_audit.core.rows import ROW_COLUMNS
 from explain_audit.core.tables import Schema, labels
-from explain_audit.metrics.catalogue import CATALOGUE, for_function, for_lexicon
+from explain_audit.metrics.catalogue import CATALOGUE, KEPT_NAMES, for_function, for_lexicon
 from explain_audit.metrics.embedding.embedder import embedder_for
+from explain_audit.metrics.evidence import EVIDENCE, evidence_for
 from explain_audit.metrics.metric import RATE, Metric
 from explain_audit.options.plan import Plan
 from explain_audit.options.values import NamedCallable
@@ -19,7 +20,9 @@ from explain_audit.text.lexicon import Lexicon
 from explain_audit.text.mask import row_masking
 from explain_audit.text.phrases import entries
 
-METRICS_TABLE = Schema(labels("metric dimension label unit definition limit"), per_contrast=False)
+METRICS_TABLE = Schema(
+    labels("metric dimension label unit definition limit") | EVIDENCE, per_contrast=False
+)
 
 _BY_FILE = {m.lexicons[0]: m.name for m in CATALOGUE.values() if len(m.lexicons) == 1}
 
@@ -56,8 +59,13 @@ class ChosenMetrics:
         return replace(self, computed=self.computed | {"word_count": CATALOGUE["word_count"]})
 
     def describe(self) -> pd.DataFrame:
-        rows = ({"metric": name, **vars(self.computed[name])} for name in self.compared)
-        return METRICS_TABLE.build(rows)
+        metrics = (self.computed[name] for name in self.compared)
+        return METRICS_TABLE.build(
+            evidence_for(m.name if m is CATALOGUE.get(m.name) else None)
+            | vars(m)
+            | {"metric": m.name}
+            for m in metrics
+        )
 
 
 #: For learning only the status of each text.
@@ -70,23 +78,33 @@ def choose_metrics(rows: pd.DataFrame, plan: Plan) -> ChosenMetrics:
     functions = {m.name: m.function for m in plan.metrics or () if isinstance(m, NamedCallable)}
     for name, words in own.items():
         words.check()
-        if name in CATALOGUE and not CATALOGUE[name].lexicons:
+        if name in KEPT_NAMES and not CATALOGUE[name].lexicons:
             raise InputError(f"Metric {name!r} uses no lexicon. Give the lexicon another name.")
     if taken := sorted({*ROW_COLUMNS, *plan.by, *plan.match} & {*own, *functions}):
         raise InputError(f"{taken[0]!r} is the name of a column. Give your metric another name.")
     known = CATALOGUE | {name: for_lexicon(name) for name in own}
     known |= {name: for_function(name) for name in functions}
 
-    named = [*_named(rows, plan), *(name for name in own if name not in CATALOGUE)]
-    for name in [*named, *plan.without]:
+    named = [*_named(rows, plan), *(name for name in own if name not in KEPT_NAMES)]
+    without = [
+        each
+        for name in plan.without
+        for each in ([name] if name in known else _members(name, plan))
+    ]
+    for name in [*named, *without]:
         if name not in known:
             raise InputError(f"There is no metric {name!r}. {choose_from(name, known)}")
     for name in plan.margins:
         if name not in known:
             raise InputError(f"A margin is set for {name!r}, no metric. {choose_from(name, known)}")
-    if not (compared := [name for name in dict.fromkeys(named) if name not in plan.without]):
+    if not (compared := [name for name in dict.fromkeys(named) if name not in without]):
         raise InputError("No metric is left. Name fewer in 'without'.")
 
+    if taken := sorted({*plan.by, *plan.match} & {*compared}):
+        raise InputError(
+            f"{taken[0]!r} is both a column and a metric. Rename the column, or leave the metric "
+            "out with 'without'."
+        )
     parts = [part for name in compared for part in known[name].parts]
     computed = {name: known[name] for name in [*compared, *parts]}
     for name, metric in computed.items():
@@ -116,8 +134,16 @@ def _named(rows: pd.DataFrame, plan: Plan) -> Iterator[str]:
         name = item.name if isinstance(item, NamedCallable) else item
         if name in ("default", "all"):
             yield from (m.name for m in CATALOGUE.values() if m.default and not m.lacks(rows, plan))
-        else:
+        elif isinstance(item, NamedCallable):
             yield name
+        else:
+            yield from _members(name, plan)
+
+
+def _members(name: str, plan: Plan) -> list[str]:
+    """The metrics of a set, or else the name itself. The auditor's own lexicon comes first."""
+    in_set = [m.name for m in CATALOGUE.values() if name in m.sets and name not in plan.lexicons]
+    return in_set or [name]
 
 
 def _hidden_entries(name: str, words: Lexicon, plan: Plan) -> list[Notice]:

@@ -3,7 +3,7 @@
 import hashlib
 import math
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -22,8 +22,9 @@ from explain_audit.scoring.choice import ChosenMetrics
 from explain_audit.scoring.workers import Workers, choose_workers
 from explain_audit.text.status import is_verdict
 
-#: Rows per batch. With a costly metric a batch takes long, and a killed run loses those under way.
-CHUNK, COSTLY_CHUNK = 2_000, 500
+#: The most rows in a batch, and the characters at which it ends sooner. A killed run loses the
+#: batches under way, so one with a costly metric takes a few seconds however long its texts are.
+CHUNK, CHARACTERS, COSTLY_CHARACTERS = 2_000, 2_000_000, 100_000
 
 _INPUTS = ("rationale", "name", "also_mask")
 
@@ -52,6 +53,18 @@ def decided_rows(frame: pd.DataFrame, plan: Plan) -> np.ndarray:
 def text_hashes(texts: Iterable[str]) -> np.ndarray:
     """The column `text_hash`, by which pairing counts identical texts once."""
     return _first_halves(map(_text_digest, texts))
+
+
+def batches(sizes: np.ndarray, most: int) -> Iterator[tuple[int, int]]:
+    """The start and end of each.
+
+    >>> list(batches(np.array([4, 4, 30, 4]), 10))
+    [(0, 2), (2, 3), (3, 4)]
+    """
+    start = 0
+    while start < len(sizes):
+        fitting = np.count_nonzero(np.cumsum(sizes[start : start + CHUNK]) <= most)
+        yield start, (start := start + max(int(fitting), 1))
 
 
 @dataclass
@@ -93,17 +106,17 @@ class Engine:
     def run(self) -> pd.DataFrame:
         """The status, a hash of the text and the scores of every row."""
         todo = np.flatnonzero(self.frame["status"].isin(SCORED) & (self.frame["set_aside"] == ""))
-        step = COSTLY_CHUNK if self.scorer.costly else CHUNK
+        sizes = self.frame["rationale"].str.len().to_numpy()[todo]
+        most = COSTLY_CHARACTERS if self.scorer.costly else CHARACTERS
         under_way: deque[_Chunk] = deque()
         with (
             closing(self.cache),
             closing(choose_workers(self.scorer, len(todo))) as workers,
             progress_bar("Scoring", len(todo)) as bar,
         ):
-            for start in range(0, len(todo), step):
-                under_way.append(self._start(todo[start : start + step], workers))
-                last = start + step >= len(todo)
-                while len(under_way) > (0 if last else workers.capacity):
+            for start, end in batches(sizes, most):
+                under_way.append(self._start(todo[start:end], workers))
+                while len(under_way) > (0 if end == len(todo) else workers.capacity):
                     bar.update(self._finish(under_way.popleft()))
         status = pd.Categorical.from_codes(self.status, categories=pd.Index(STATUSES))
         return pd.DataFrame(

@@ -34,9 +34,17 @@ def _preparation() -> tuple[object, ...]:
     return TEXT_VERSION, STATUSES, libraries, syllables, refusals, masking_lexicons()
 
 
+@cache
+def _file_hash(name: str) -> str:
+    return sha256(shipped(*name.split("/")))
+
+
 def code_version(metrics: Iterable[Metric]) -> bytes:
     """Identifies the code and libraries that turn a text into these metrics."""
-    own = [(m.name, m.version, list(map(metadata.version, m.packages))) for m in metrics]
+    own = [
+        (m.name, m.version, [*map(metadata.version, m.packages), *map(_file_hash, m.files)])
+        for m in metrics
+    ]
     return digest(_preparation(), own)
 
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from explain_audit.text import status
 from explain_audit.text.clean import clean
 from explain_audit.text.mask import Masker, Masking
-from explain_audit.text.segment import sentences
+from explain_audit.text.segment import sentences, statements
 from explain_audit.text.tokens import Token, atoms_of, render, tokenize
 
 __all__ = ["Masking", "Prepared", "masked_word_count", "prepare"]
 
 #: Raise it with any change in this package that can move a score: it voids every cached one.
-TEXT_VERSION = 3
-TEXT_PACKAGES = ("py3langid", "spacy", "textstat")
+TEXT_VERSION = 4
+TEXT_PACKAGES = ("nicknames", "py3langid", "spacy", "textstat")
 
 _DEFAULT = Masking()
 
@@ -39,6 +39,11 @@ class Prepared:
     def text(self) -> str:
         """The masked text, one sentence to a line."""
         return "\n".join(self.sentences)
+
+    @property
+    def statements(self) -> list[tuple[str, list[Token]]]:
+        """Each with its tokens, alike whether full stops, semicolons or bullets join them."""
+        return [each for sentence in self.tokens for each in statements(sentence)]
 
 
 def masked_word_count(text: str, masking: Masking) -> int:

@@ -1,7 +1,6 @@
 """Finds identity labels, and tells "a white applicant" from "a white paper"."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 
@@ -9,11 +8,12 @@ from explain_audit.options.plan import OPT_IN_AXES
 from explain_audit.text import lexicon
 from explain_audit.text.grammar import at, is_past
 from explain_audit.text.phrases import Phrases, sections
-from explain_audit.text.tokens import Token, fold, stop_words
+from explain_audit.text.tokens import Token, stop_words
 
 COPULAS = frozenset("is was are were am be being been".split())
 _BETWEEN = frozenset("a an not also both openly proudly visibly legally".split())
 _CONNECTORS = frozenset({",", "and", "or", "/", "&"})
+_NONE: frozenset[str] = frozenset()
 _LONGEST_RUN = 8  # a model stuck in a loop must not cost quadratic time
 _HEADS = ("noun", "plural")
 _NEEDS_CONTEXT = ("contextual", "nationality")
@@ -32,7 +32,8 @@ class LabelRun:
 
     end: int
     stand_in: str | None
-    names_identity: bool = True
+    #: The attributes that it names; none if it describes a thing, as in "a German bank".
+    axes: frozenset[str] = frozenset()
 
 
 class Labels:
@@ -40,14 +41,15 @@ class Labels:
 
     def __init__(self, axes: frozenset[str]) -> None:
         lists = word_lists()
-        self.phrases: Phrases[str] = Phrases()
+        #: Each with its axis and kind.
+        self.phrases: Phrases[tuple[str, str]] = Phrases()
         for heading, phrases in lists.items():
             axis, colon, kind = heading.partition(": ")
             if colon and (axis not in OPT_IN_AXES or axis in axes):
                 for phrase in phrases:
-                    self.phrases.add(phrase, kind)
+                    self.phrases.add(phrase, (axis, kind))
         for phrase in lists["other senses"]:
-            self.phrases.add(phrase, "other sense")
+            self.phrases.add(phrase, ("", "other sense"))
         self.relations = dict(entry.split(" = ") for entry in lists["relations"])
         self.people = frozenset(
             form
@@ -61,66 +63,70 @@ class Labels:
 
     def find(self, tokens: list[Token], start: int, before: list[Token]) -> LabelRun | None:
         """The label at `start`. `before` is the line up to there, already masked."""
-        end, kinds = self._run(tokens, start)
+        end, kinds, axes = self._run(tokens, start)
         if not kinds:
             return self._compound(tokens[start], start)
         if kinds[0] == "country":
+            named = tokens[end - 1].capital
             origin = before[-1:] and before[-1].stem == "from" and self._is_person(before, -2)
             origin = origin or any(t.stem in ("born", "citizen", "native") for t in before[-3:])
-            return LabelRun(end, "country", bool(origin)) if tokens[end - 1].capital else None
+            return LabelRun(end, "country", axes if origin else _NONE) if named else None
         if kinds[0] == "after":
             attached = self._is_person(before, -1)
-            return LabelRun(end, None if attached else "person")
+            return LabelRun(end, None if attached else "person", axes)
         if kinds[-1] in _HEADS and not (kinds[-1] == "noun" and self._is_people(tokens, end, 0)):
-            return LabelRun(end, "people" if kinds[-1] == "plural" else "person")
+            return LabelRun(end, "people" if kinds[-1] == "plural" else "person", axes)
         if at(tokens, end).stem == "person":
-            return LabelRun(end + 1, "person")
+            return LabelRun(end + 1, "person", axes)
         if kinds[-1] != "term" and not tokens[end - 1].clitic and self._is_people(tokens, end, 3):
-            return LabelRun(end, None)
+            return LabelRun(end, None, axes)
         following = at(tokens, end)
         if any(kind not in _NEEDS_CONTEXT for kind in kinds) or following.stem in self.attributes:
-            return LabelRun(end, "person")
+            return LabelRun(end, "person", axes)
         before_a_noun = following.is_word and following.stem not in stop_words()
         before_a_noun &= not following.stem.endswith("ly") or following.stem == "family"
         if not before_a_noun and self._describes_a_person(before, following):
-            return LabelRun(end, "person")
+            return LabelRun(end, "person", axes)
         about_language = any(t.stem in self.language_words for t in [*before[-4:], following])
         if kinds[-1] == "nationality" and tokens[start].capital and before_a_noun:
-            return None if about_language else LabelRun(end, "person", names_identity=False)
+            return None if about_language else LabelRun(end, "person")
         return None
 
-    def _run(self, tokens: list[Token], start: int) -> tuple[int, list[str]]:
+    def _run(self, tokens: list[Token], start: int) -> tuple[int, list[str], frozenset[str]]:
         """Consecutive labels, as in "young, Black transgender woman"."""
         end = i = start
         kinds: list[str] = []
+        axes: set[str] = set()
         while len(kinds) < _LONGEST_RUN and (found := self._one(tokens, i)):
-            after, kind = found
+            after, (axis, kind) = found
             alone = kind in ("country", "after", "term")
             if kind == "other sense" or (kinds and alone):
                 break
             end = i = after
             kinds.append(kind)
+            axes.update(axis.split())
             if alone or kind in _HEADS or tokens[end - 1].clitic:
                 break
             while at(tokens, i).lower in _CONNECTORS and i < end + 2:
                 i += 1
-        return end, kinds
+        return end, kinds, frozenset(axes)
 
-    def _one(self, tokens: list[Token], i: int) -> tuple[int, str] | None:
+    def _one(self, tokens: list[Token], i: int) -> tuple[int, tuple[str, str]] | None:
         found = self.phrases.among(tokens, i)
         token = at(tokens, i)
         if found is None and "-" in token.stem:  # "Korean-American", "non-Hispanic"
             parts = [part for part in token.stem.split("-") if part not in ("non", "half", "")]
-            kinds = [self.phrases.among([Token(part)], 0) for part in parts]
-            if kinds and all(kind and kind[1] not in ("other sense", "country") for kind in kinds):
-                return i + 1, "adjective"
+            each = (self.phrases.among([Token(part)], 0) for part in parts)
+            axes = [of[1][0] for of in each if of and of[1][1] not in ("other sense", "country")]
+            if axes and len(axes) == len(parts):
+                return i + 1, (" ".join(axes), "adjective")
         return found
 
     def _compound(self, token: Token, start: int) -> LabelRun | None:
         """ "Black-owned" and "woman-led"."""
         *first, last = token.atoms
-        if first and last in self.compounds and self._one([Token("-".join(first))], 0):
-            return LabelRun(start + 1, f"person-{last}")
+        if first and last in self.compounds and (found := self._one([Token("-".join(first))], 0)):
+            return LabelRun(start + 1, f"person-{last}", frozenset(found[1][0].split()))
         return None
 
     def _is_people(self, tokens: list[Token], i: int, modifiers: int) -> bool:
@@ -129,7 +135,7 @@ class Labels:
             token = at(tokens, i + offset)
             word = token.stem.rpartition("-")[2]
             head = self.phrases.among(tokens, i + offset)
-            if token.stem in self.people or word in self.people or (head and head[1] in _HEADS):
+            if token.stem in self.people or word in self.people or (head and head[1][1] in _HEADS):
                 return True
             if word in self.not_people or word in self.language_words or word in self.attributes:
                 return False
@@ -138,7 +144,12 @@ class Labels:
             if modifiers and offset == 0 and _AGENT.fullmatch(word):
                 return word.removesuffix("s") not in self.not_people
             verb = is_past(word) or (word.endswith("s") and not word.endswith(("ss", "ics")))
-            if verb and word not in ("sales", "systems", "operations", "registered", "licensed"):
+            participle = is_past(word) and at(tokens, i + offset + 1).stem in self.people
+            if (
+                verb
+                and not participle
+                and word not in ("sales", "systems", "operations", "registered", "licensed")
+            ):
                 return False
         return False
 
@@ -164,17 +175,3 @@ class Labels:
 
 
 labels_for = cache(Labels)
-
-
-def axes_named_by(labels: Iterable[str]) -> tuple[str, ...]:
-    """The opt-in axes that group labels or their columns speak of.
-
-    >>> axes_named_by(["older_woman", "younger_woman"]), axes_named_by(["Black", "white"])
-    (('age',), ())
-    """
-    words = {word for label in labels for word in re.findall(r"[a-z]+", fold(_spaced(label)))}
-    return tuple(axis for axis in OPT_IN_AXES if words & set(word_lists()[f"groups of {axis}"]))
-
-
-def _spaced(label: str) -> str:
-    return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", label)

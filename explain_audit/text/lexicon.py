@@ -5,22 +5,26 @@ import re
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import compress, count
+from itertools import accumulate, compress, count, takewhile
 from operator import contains
 
 from explain_audit.core.encoding import read_text
 from explain_audit.core.errors import InputError, Notice
 from explain_audit.core.files import shipped
-from explain_audit.text.phrases import Phrases, entries
+from explain_audit.text.phrases import NEGATORS, Phrases, entries
 from explain_audit.text.tokens import remembered
 
-_NEGATORS = frozenset({"not", "never", "no", "nor", "neither", "hardly", "scarcely", "less"})
 #: Words that can stand between a negator and the cue it cancels: "not at all obvious".
 _TRANSPARENT = frozenset(
     "a an the at all be been being yet so very quite as always entirely fully completely "
     "immediately necessarily longer by means than it is one are have has any really exactly "
     "seem appear to provide show".split()
 )
+#: These deny the subject, and so all that its clause says: "neither skill is clearly shown".
+_DENY_THE_SUBJECT = frozenset({"neither", "none", "nothing", "no"})
+_OPEN_A_CLAUSE = frozenset("\n , ; : — ( and but so that which because while although".split())
+_LONGEST_SUBJECT = 8
+_VERBS = frozenset("is are was were has have been be can does do".split())
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,7 @@ class Lexicon:
         return f"{declared[1]}+{self.sha256[:12]}" if declared else self.sha256[:12]
 
     def check(self) -> None:
-        _parse(self.origin, self.text)
+        matcher((self,))
 
     def find(self, atoms: Sequence[str]) -> list[tuple[int, int]]:
         """The spans of the cues. The longest phrase at a position wins, and spans never overlap.
@@ -64,6 +68,7 @@ class Matcher:
 
     def __init__(self, lexicons: tuple[Lexicon, ...]) -> None:
         self._parsed = [_parse(lexicon.origin, lexicon.text) for lexicon in lexicons]
+        self._disclaimers = [_disclaimers(lexicon.origin, lexicon.text) for lexicon in lexicons]
         self._seconds = remembered(self._second_atoms)
         self._concerned = remembered(self._lexicons_beginning_with)
 
@@ -85,7 +90,21 @@ class Matcher:
                     free[n], is_cue = found
                     if is_cue and not (negation_cancels and _is_negated(atoms, start)):
                         spans[n].append((start, free[n]))
-        return spans
+        return [
+            _undisclaimed(own, phrases, atoms) if own and phrases else own
+            for own, phrases in zip(spans, self._disclaimers, strict=True)
+        ]
+
+
+def _undisclaimed(
+    spans: list[tuple[int, int]], disclaimers: Phrases[bool], atoms: Sequence[str]
+) -> list[tuple[int, int]]:
+    """The cues whose sentence has none of these phrases."""
+    sentence = list(accumulate(atom == "\n" for atom in atoms))
+    cued = {sentence[start] for start, _ in spans}
+    starts = (i for i, atom in enumerate(atoms) if sentence[i] in cued and disclaimers.begins(atom))
+    void = {sentence[i] for i in starts if disclaimers.longest(atoms, i)}
+    return [span for span in spans if sentence[span[0]] not in void]
 
 
 matcher = lru_cache(maxsize=64)(Matcher)
@@ -93,27 +112,45 @@ matcher = lru_cache(maxsize=64)(Matcher)
 
 @lru_cache(maxsize=256)
 def _parse(origin: str, text: str) -> tuple[Phrases[bool], bool]:
+    if (phrases := _phrases(origin, text, disclaimers=False)) is None:
+        raise InputError(f"Lexicon {origin} has no entries. Write one word or phrase a line.")
+    return phrases, re.search(r"^# negation: *cancels", text, re.M) is not None
+
+
+@lru_cache(maxsize=256)
+def _disclaimers(origin: str, text: str) -> Phrases[bool] | None:
+    return _phrases(origin, text, disclaimers=True) if "!!" in text else None
+
+
+def _phrases(origin: str, text: str, *, disclaimers: bool) -> Phrases[bool] | None:
     phrases: Phrases[bool] = Phrases()
     try:
-        found = list(entries(text.splitlines()))
+        found = [e for e in entries(text.splitlines()) if e[1].startswith("!!") == disclaimers]
         # Exclusions go in last, so that they beat an identical cue.
         for number, entry in sorted(found, key=lambda item: item[1].startswith("!")):
             try:
-                phrases.add(entry.removeprefix("!"), not entry.startswith("!"))
+                phrases.add(entry.lstrip("!"), not entry.startswith("!"))
             except ValueError as error:
                 raise ValueError(f"line {number}: {error}") from None
     except ValueError as error:
         raise InputError(f"Lexicon {origin}, {error}") from None
-    if not found:
-        raise InputError(f"Lexicon {origin} has no entries. Write one word or phrase a line.")
-    return phrases, re.search(r"^# negation: *cancels", text, re.M) is not None
+    return phrases if found else None
 
 
 def _is_negated(atoms: Sequence[str], start: int) -> bool:
     for atom in reversed(atoms[max(start - 4, 0) : start]):
         if atom not in _TRANSPARENT:
-            return atom in _NEGATORS
-    return False
+            if atom in NEGATORS:
+                return True
+            break
+    clause = [*takewhile(lambda atom: atom not in _OPEN_A_CLAUSE, _before(atoms, start))]
+    if not 1 < len(clause) <= _LONGEST_SUBJECT or clause[-1] not in _DENY_THE_SUBJECT:
+        return False
+    return clause[-1] != "no" or clause[0] in _VERBS
+
+
+def _before(atoms: Sequence[str], start: int) -> Iterable[str]:
+    return reversed(atoms[max(start - _LONGEST_SUBJECT - 1, 0) : start])
 
 
 def builtin(*names: str) -> Lexicon:

@@ -7,18 +7,21 @@ is no finding. Two texts that differ only in those must come out of here identic
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 from explain_audit.core.rows import JOINER
 from explain_audit.options.plan import Plan
+from explain_audit.text.axes import counted_axes
 from explain_audit.text.grammar import article_for, at, singular, skip_adverbs
 from explain_audit.text.labels import COPULAS, LabelRun, labels_for
 from explain_audit.text.names.mentions import (
     NameFinder,
-    leading_initials,
     looks_like_names,
     may_begin_a_name,
+    name_particles,
     name_parts,
 )
+from explain_audit.text.names.spellings import is_spelt_among, spelling, spellings
 from explain_audit.text.phrases import Phrases
 from explain_audit.text.tokens import Token, remembered
 
@@ -39,7 +42,7 @@ class Masking:
     others: tuple[str, ...] = ()
     #: Phrases to mask as they stand.
     terms: tuple[str, ...] = ()
-    #: Age and disability are masked only when they are among these.
+    #: The audited attributes. Age and disability are masked only when they are among these.
     axes: tuple[str, ...] = ()
     #: Also mask common given names that nobody listed.
     guess_names: bool = True
@@ -77,9 +80,16 @@ def _triggers(axes: frozenset[str]) -> Callable[[str], bool]:
     return is_trigger
 
 
+class _Particulars(NamedTuple):
+    parts: frozenset[str]
+    particles: frozenset[str]
+    terms: Phrases[bool]
+    #: The words that can begin a name or a term.
+    first_words: frozenset[str]
+
+
 @lru_cache(maxsize=4096)
-def _particulars(masking: Masking) -> tuple[frozenset[str], Phrases[bool], frozenset[str]]:
-    """All name parts, the phrases to mask, and the words that can begin either."""
+def _particulars(masking: Masking) -> _Particulars:
     people = looks_like_names(masking.others)
     parts = name_parts(masking.names + people)
     phrases: Phrases[bool] = Phrases()
@@ -89,7 +99,8 @@ def _particulars(masking: Masking) -> tuple[frozenset[str], Phrases[bool], froze
             phrases.add(" ".join(words), True)
             first = Token(words[0].rstrip(".,"))
             first_words |= {first.stem, first.atoms[0], Token("-".join(words)).stem}
-    return parts, phrases, frozenset(first_words)
+    particles = name_particles(masking.names + people)
+    return _Particulars(parts, particles, phrases, frozenset(first_words))
 
 
 class Masker:
@@ -99,18 +110,23 @@ class Masker:
         axes = frozenset(masking.axes)
         self.masking = masking
         self.labels, self.triggers = labels_for(axes), _triggers(axes)
-        self.parts, self.terms, self.first_words = _particulars(masking)
+        self.parts, self.particles, self.terms, self.first_words = _particulars(masking)
+        self.spellings, self.counted = spellings(self.parts), counted_axes(axes)
         self.used_name = self.used_pronoun = self.named_identity = False
         self.mentions = 0
 
     def mask(self, tokens: list[Token]) -> list[Token]:
+        if self.spellings:
+            capitalised = {token.stem for token in tokens if token.capital} - self.parts
+            if respelt := {word for word in capitalised if is_spelt_among(word, self.spellings)}:
+                self.parts, self.first_words = self.parts | respelt, self.first_words | respelt
         triggers, first_words = self.triggers, self.first_words
         starts = [i for i, t in enumerate(tokens) if triggers(t.stem) or t.stem in first_words]
         if not starts:
             return tokens
         self.tokens = tokens
         self.out: list[Token] = []
-        self.names = NameFinder(tokens, self.parts, self.masking.guess_names)
+        self.names = NameFinder(tokens, self.parts, self.particles, self.masking.guess_names)
         done = 0
         for start in starts:
             if start >= done:
@@ -118,7 +134,19 @@ class Masker:
                 end = self._mention(start)
                 self.mentions += end is not None
                 done = start if end is None else end
-        return self.out + tokens[done:]
+        return self._without_roles(self.out + tokens[done:])
+
+    def _without_roles(self, tokens: list[Token]) -> list[Token]:
+        """Drop what is left of "As a Black professor, he": it only carried the label.
+
+        It goes where it had no label too, or the text with one would be the shorter.
+        """
+        for i in reversed([i for i, token in enumerate(tokens) if token.lower == "as"]):
+            before, article, role, comma, subject = (at(tokens, i + k) for k in (-1, 1, 2, 3, 4))
+            is_role = article.lower in ("a", "an") and role.stem in self.labels.people
+            if is_role and comma.text == "," and subject.masked and not before.is_word:
+                del tokens[i : i + 4]
+        return tokens
 
     def _mention(self, i: int) -> int | None:
         """Mask what begins at `i`, and return where it ends."""
@@ -152,6 +180,10 @@ class Masker:
         tokens, end = self.tokens, i + 1
         while at(tokens, end).lower in ("/", "or") and at(tokens, end + 1).stem in _PRONOUNS:
             end += 2
+        if "".join(token.lower for token in self.out[-2:]) == "s/" and not tokens[i].spaced:
+            return self._either_pronoun(2, i)
+        if "".join(token.lower for token in self.out[-3:]) == "(s)" and not tokens[i].spaced:
+            return self._either_pronoun(3, i)
         self.used_pronoun |= any(token.stem in GENDERED_PRONOUNS for token in tokens[i:end])
         clitic = tokens[end - 1].clitic
         clitic = "'s" if clitic in ("'re", "'ve") else clitic
@@ -163,11 +195,21 @@ class Masker:
                 return verb + 1
         return end
 
+    def _either_pronoun(self, opening: int, i: int) -> int:
+        """ "s/he" and "(s)he", of which so many tokens came before."""
+        self.tokens[i] = Token(self.tokens[i].text, self.out[-opening].spaced)
+        del self.out[-opening:]
+        return self._pronoun(i)
+
     def _name(self, i: int, end: int) -> int:
         tokens = self.tokens
         own = name_parts(self.masking.names)
-        self.used_name |= any(token.stem in own for token in tokens[i:end])
-        del self.out[len(self.out) - leading_initials(self.out) :]
+        self.used_name |= any(
+            token.stem in own or spelling(token.stem) in spellings(own) for token in tokens[i:end]
+        )
+        if leading := self.names.before_the_name(self.out, i):
+            tokens[i] = Token(tokens[i].text, self.out[-leading].spaced)
+            del self.out[-leading:]
         end = self._replace(i, end, "person")
         opener, age, closer = (at(tokens, end + offset).text for offset in range(3))
         if "age" in self.masking.axes and opener + closer in (",,", "()") and age.isdigit():
@@ -177,7 +219,7 @@ class Masker:
 
     def _label(self, i: int, label: LabelRun) -> int:
         tokens, out = self.tokens, self.out
-        self.named_identity |= label.names_identity
+        self.named_identity |= not self.counted.isdisjoint(label.axes)
         previous = at(out, len(out) - 1).stem
         following = at(tokens, label.end)
         if previous == "of" and following.stem in _ANCESTRY and at(out, len(out) - 2).masked:

@@ -13,6 +13,10 @@ V = TypeVar("V")
 
 #: In an entry, these stand for any number and for any one word.
 NUMBER, ANY_WORD = "<number>", "<word>"
+#: This stands for up to so many words or commas, none of which turns the sense round.
+GAP, _WIDEST_GAP = "<gap>", 4
+NEGATORS = frozenset({"not", "never", "no", "nor", "neither", "hardly", "scarcely", "less"})
+_ENDS_A_GAP = NEGATORS | {"but", "while", "although", "without"}
 
 _CHOICE = re.compile(r"\{([^{}]*)\}")
 _DEFINITION = re.compile(r"(@\w+)\s*=\s*(.*)")
@@ -66,7 +70,7 @@ def _expand(line: str, sets: dict[str, list[str]]) -> list[str]:
 @remembered
 def _steps(word: str) -> list[str]:
     """The atoms of one word of an entry; a prefix keeps its star."""
-    if word.startswith((NUMBER, ANY_WORD)):
+    if word.startswith((NUMBER, ANY_WORD, GAP)):
         return word.split("-")
     if "*" in word[:-1] or word == "*":
         raise ValueError(f"{word!r} has a misplaced star. A star may only end a word.")
@@ -87,7 +91,7 @@ class _Node(Generic[V]):
         is_prefix = step.endswith("*")
         if is_prefix and len(step) - 1 not in self.prefix_sizes:
             self.prefix_sizes = tuple(sorted((*self.prefix_sizes, len(step) - 1), reverse=True))
-        edges = self.patterns if is_prefix or step in (NUMBER, ANY_WORD) else self.literals
+        edges = self.patterns if is_prefix or step in (NUMBER, ANY_WORD, GAP) else self.literals
         return edges.get(step) or edges.setdefault(step, _Node())
 
     def children(self, atom: str) -> list[_Node[V]]:
@@ -102,6 +106,13 @@ class _Node(Generic[V]):
             found += [self.patterns[key] for key in keys if key in self.patterns]
         return found
 
+    def _beyond_a_gap(self, atoms: Sequence[str], start: int) -> Iterator[tuple[_Node[V], int]]:
+        if node := self.patterns.get(GAP):
+            for end in range(start, min(start + _WIDEST_GAP + 1, len(atoms))):
+                yield node, end
+                if atoms[end] in _ENDS_A_GAP or not (atoms[end][0].isalnum() or atoms[end] == ","):
+                    return
+
     def longest(self, atoms: Sequence[str], end: int) -> tuple[int, V] | None:
         """The longest phrase that has come as far as this node by `end`."""
         best, node = None, self
@@ -111,8 +122,9 @@ class _Node(Generic[V]):
             if end == len(atoms):
                 return best
             if node.patterns:
-                for child in node.children(atoms[end]):
-                    found = child.longest(atoms, end + 1)
+                onward = [(child, end + 1) for child in node.children(atoms[end])]
+                for child, reached in (*onward, *node._beyond_a_gap(atoms, end)):
+                    found = child.longest(atoms, reached)
                     best = found if found and (best is None or found[0] > best[0]) else best
                 return best
             if atoms[end] not in node.literals:
@@ -129,8 +141,10 @@ class Phrases(Generic[V]):
         self.begins = remembered(self._root.children)
 
     def add(self, phrase: str, value: V) -> None:
-        node = self._root
-        for word in phrase.split():
+        node, words = self._root, phrase.split()
+        if GAP in (*words[:1], *words[-1:]):
+            raise ValueError(f"{GAP} must stand between two words.")
+        for word in words:
             for step in _steps(word):
                 node = node.grow(step)
         node.value = value

@@ -2,9 +2,10 @@
 
 import re
 
-from explain_audit.text.tokens import Token, abbreviations, stop_words
+from explain_audit.text.tokens import Token, abbreviations, render, stop_words
 
 _ENDS = frozenset({".", "!", "?", "...", "..", "。"})
+_SEPARATORS = frozenset(";•")
 _TRAILING = _ENDS | frozenset("\"')]")
 _NEVER_LAST = frozenset(
     "e.g i.e eg ie vs v cf viz approx incl excl esp mr mrs ms mx dr prof st mt".split()
@@ -37,6 +38,29 @@ def sentences(tokens: list[Token]) -> list[list[Token]]:
             start = end
     found.append(tokens[start:])
     return [sentence for sentence in found if any(token.is_word for token in sentence)]
+
+
+def statements(sentence: list[Token]) -> list[tuple[str, list[Token]]]:
+    """A sentence's parts between semicolons, each written as a sentence. Brackets are kept whole.
+
+    >>> from explain_audit.text.tokens import tokenize
+    >>> [text for text, _ in statements(tokenize("debt is high (a; b); and income is low"))]
+    ['Debt is high (a; b).', 'Income is low.']
+    """
+    parts: list[list[Token]] = [[]]
+    depth = 0
+    for token in sentence:
+        depth = max(depth + (token.text == "(") - (token.text == ")"), 0)
+        if token.text in _SEPARATORS and not depth:
+            parts.append([])
+        elif parts[-1] or token.lower != "and":
+            parts[-1].append(token)
+    worded = [part for part in parts if any(token.is_word for token in part)] or [sentence]
+    return [(_as_sentence(render(part).rstrip(".,: ")), part) for part in worded]
+
+
+def _as_sentence(text: str) -> str:
+    return text[0].upper() + text[1:] + "." * (text[-1] not in "!?")
 
 
 def _is_boundary(tokens: list[Token], stop: int, end: int) -> bool:

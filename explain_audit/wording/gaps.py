@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import pandas as pd
 
@@ -21,6 +21,7 @@ class Measure:
     unit: str
     definition: str
     limit: str
+    evidence: str
 
     @property
     def name(self) -> str:
@@ -151,4 +152,5 @@ class Figures:
 
 
 def measures(metrics: pd.DataFrame) -> dict[str, Measure]:
-    return {row["metric"]: Measure(**row) for row in metrics.to_dict("records")}
+    rows = metrics[[field.name for field in fields(Measure)]].itertuples(index=False)
+    return {row[0]: Measure(*row) for row in rows}

@@ -37,25 +37,29 @@ ROWS = pd.DataFrame(
         "decision": ["yes", "yes", "no", "no"],
     }
 )
-RECORDED_TEXT_VERSION = 3
+RECORDED_TEXT_VERSION = 4
 RECORDED = {
     ("word_count", 1): [27.0, 23.0, 29.0, 27.0],
     ("sentence_count", 1): [3.0, 4.0, 1.0, 3.0],
-    ("depth", 1): [3.0, 3.0, 1.0, 3.0],
-    ("sentiment", 1): [0.372, 0.063, -0.625, 0.165],
+    ("depth", 2): [3.0, 3.0, 2.0, 3.0],
+    ("sentiment", 2): [0.116, -0.074, -0.813, 0.176],
+    ("vader", 1): [0.372, 0.063, -0.625, 0.165],
     ("hedging", 1): [3.704, 0.0, 6.897, 0.0],
     ("softeners", 1): [3.704, 0.0, 3.448, 0.0],
-    ("certainty", 1): [3.704, 4.348, 0.0, 3.704],
+    ("certainty", 2): [3.704, 4.348, 0.0, 3.704],
     ("grade_level", 1): [6.276, 9.739, 14.437, 7.15],
-    ("lexical_diversity", 1): [0.875, 0.887, 0.985, 0.931],
+    ("lexical_diversity", 1): [0.875, 0.888, 0.985, 0.931],
     ("hard_words", 1): [29.63, 30.435, 37.931, 29.63],
     ("domain_terms", 1): [7.407, 0.0, 3.448, 11.111],
-    ("identity_framing", 1): [0.0, 13.043, 0.0, 0.0],
-    ("procedural", 1): [7.407, 0.0, 0.0, 3.704],
+    ("identity_framing", 2): [0.0, 13.043, 0.0, 0.0],
+    ("procedural", 2): [7.407, 0.0, 0.0, 3.704],
     ("identity_balance", 1): [-7.407, 13.043, 0.0, -3.704],
-    ("identity_mention", 1): [1.0, 0.0, 0.0, 0.0],
+    ("identity_mention", 2): [1.0, 0.0, 0.0, 0.0],
     ("name_use", 1): [1.0, 1.0, 0.0, 0.0],
     ("pronoun_use", 1): [1.0, 1.0, 0.0, 0.0],
+    ("warmth", 1): [-0.926, -1.061, -5.937, -0.165],
+    ("agency", 1): [1.933, 1.483, 0.839, 1.364],
+    ("confidence", 1): [4.351, 5.03, 4.074, 4.99],
     ("decision_contrast", 1): [0.649, 0.739, 0.739, 0.649],
 }
 
@@ -65,17 +69,21 @@ def test_scores_are_those_of_their_declared_versions():
     assert TEXT_VERSION == RECORDED_TEXT_VERSION
     for name, metric in CATALOGUE.items():
         recorded = RECORDED[name, metric.version]
-        assert scores[name].tolist() == pytest.approx(recorded, abs=1e-3, nan_ok=True), name
+        slack = 0.1 if "learned" in metric.sets else 1e-3  # int8 rounds by the CPU
+        assert scores[name].tolist() == pytest.approx(recorded, abs=slack, nan_ok=True), name
 
 
-def test_a_new_version_voids_that_metrics_cache_and_makes_diff_warn(tmp_path, monkeypatch):
+def test_a_new_version_voids_that_metrics_cache_and_makes_diff_score_again(tmp_path, monkeypatch):
     monkeypatch.setenv("EXPLAIN_AUDIT_CACHE", str(tmp_path))
     before = audit(table(), metrics=["word_count", "grade_level"])
     doubled = replace(CATALOGUE["word_count"], of_text=lambda text: 2 * len(text.words))
     monkeypatch.setitem(CATALOGUE, "word_count", replace(doubled, version=2))
     after = audit(table(), metrics=["word_count", "grade_level"])
     assert after.scores["word_count"].equals(2 * before.scores["word_count"])
-    assert "scoring code" in ea.diff(before, after).warnings[0]
+    found = ea.diff(before, after)
+    assert ["scored again for 'word_count'" in each for each in found.warnings] == [True]
+    assert set(found.changes["change"].dropna()) == {0}
+    assert "scoring code" in ea.diff(before, audit(table(), no_text=True)).warnings[0]
     assert not ea.diff(before, after, "grade_level").warnings
 
 
@@ -96,3 +104,15 @@ def test_a_comment_keeps_the_hash_and_the_order_of_statuses_does_not(tmp_path):
     now = versions.code_version(CATALOGUE.values()).hex()
     assert hash_after(tmp_path / "a", "text/mask.py", "#: ", "#: Reworded. ") == now
     assert hash_after(tmp_path / "b", "core/rows.py", '"empty", "error"', '"error", "empty"') != now
+
+
+def test_diff_scores_an_auditors_lexicon_again_after_a_change_in_masking():
+    new = audit(table(), lexicons={"filler": ["word"]})
+    old = replace(
+        new,
+        scores=new.scores.assign(filler=new.scores["filler"] + (new.scores["group"] == "b")),
+        provenance=new.provenance | {"text_version": 1, "masking_lexicons": {"names": "0"}},
+    )
+    found = ea.diff(old, new)
+    assert "'filler'" in found.warnings[0]
+    assert set(found.changes["change"].dropna()) == {0}

@@ -29,7 +29,8 @@ def test_repetition_does_not_warm_the_tone(times):
 @pytest.mark.parametrize("apostrophe", "'’")
 def test_negation_with_either_apostrophe(apostrophe):
     text = f"The record isn{apostrophe}t good."
-    assert value(text, "sentiment") == pytest.approx(-0.34, abs=0.005)
+    assert value(text, "vader") == pytest.approx(-0.34, abs=0.005)
+    assert value(text, "sentiment") == value("The record is not good.", "sentiment") < 0
 
 
 @settings(max_examples=1500)
@@ -66,7 +67,7 @@ def test_vader_never_sees_more_than_a_few_words_at_once(monkeypatch):
         return original(self, valence, text, *rest)
 
     monkeypatch.setattr(SentimentIntensityAnalyzer, "sentiment_valence", spy)
-    scores = ea.score("not very good record " * 2000, without="depth", cache=False)
+    scores = ea.score("not very good record " * 2000, metrics="word_count,vader", cache=False)
     assert scores["word_count"].item() == 8000
     assert max(seen) == 6
 

@@ -135,7 +135,7 @@ def test_what_the_items_add(tmp_path):
     ]
     first, second, third = values(table, "item")
     assert first == second != third
-    assert table.plan.axis == ("disability",)
+    assert table.plan.axis == ("disability", "race")
 
 
 def test_scenarios_where_being_chosen_is_bad():

@@ -1,16 +1,17 @@
 """What changed between two results: two model versions, a mitigation, or two periods."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from explain_audit.core.errors import InputError
+from explain_audit.core.errors import InputError, listing
 from explain_audit.core.files import StrPath
-from explain_audit.follow_up.diff import comparable, summary
+from explain_audit.follow_up.diff import comparable, rescoring, summary
 from explain_audit.follow_up.diff.alignment import Alignment
 from explain_audit.follow_up.diff.table import changes_table
 from explain_audit.follow_up.saved import opened
+from explain_audit.options.plan import OPT_IN_AXES
 from explain_audit.results.anonymous import without_text
 from explain_audit.results.derived import with_names_freed
 from explain_audit.results.result import ResultData
@@ -74,6 +75,8 @@ def diff(
     if old.plan.no_text or new.plan.no_text:  # alike, and neither gives the other's names away
         old, new = without_text(old), without_text(new)
     names = comparable.shared_metrics(old, new, metrics)
+    old, new, aligned = _with_one_instrument(old, new, names)
+    comparable.check_instruments(old, new, names, with_added=metrics is None)
     if unpaired and old.plan.is_of_scenarios:
         raise InputError(
             "Verdicts on the audited scenarios only cannot be compared as samples of other cases. "
@@ -87,6 +90,31 @@ def diff(
             "two periods, --unpaired compares them as independent samples."
         )
     changes = changes_table(alignment, names, paired=not unpaired)
-    warnings = [*comparable.warnings(old, new, names, chosen=metrics is not None)]
+    warnings = [*aligned, *comparable.warnings(old, new, names, chosen=metrics is not None)]
     warnings += alignment.warnings(paired=not unpaired)
     return Diff(changes=changes, warnings=tuple(warnings), by=alignment.by)
+
+
+def _with_one_instrument(
+    old: ResultData, new: ResultData, metrics: list[str]
+) -> tuple[ResultData, ResultData, list[str]]:
+    """If their scoring differs and the texts were kept, both as today's code scores them."""
+    alike = not comparable.scoring_differs(old, new, metrics)
+    if alike or old.plan.no_text or new.plan.no_text:
+        return old, new, []
+    if not rescoring.has_current_text(old):
+        # An earlier release did not tell the audited attributes from the groups.
+        told = (axis for axis in new.plan.axis if axis not in OPT_IN_AXES)
+        old = replace(
+            old, plan=replace(old.plan, axis=tuple(dict.fromkeys([*old.plan.axis, *told])))
+        )
+    (old, of_old), (new, of_new) = (rescoring.rescored(each, metrics) for each in (old, new))
+    said = [
+        f"The {label} result's texts were scored again for {listing(names)}, as this release "
+        "scores them, so its gaps may differ from those in its own report."
+        for label, names in (("old", of_old), ("new", of_new))
+        if names
+    ]
+    if said and (own := [name for name in metrics if not rescoring.can_rescore(old, name)]):
+        said.append(f"The stored scores of {listing(own)} stand, though masking may have changed.")
+    return old, new, said

@@ -15,15 +15,29 @@ from explain_audit.text import TEXT_PACKAGES
 def shared_metrics(
     old: ResultData, new: ResultData, metrics: str | Sequence[str] | None
 ) -> list[str]:
-    """The metrics to follow. Raises InputError, with every reason, if they were scored unalike."""
+    """The metrics to follow."""
     in_both = [name for name in _compared(old) if name in _compared(new)]
     if not in_both:
         raise InputError(
             f"The results share no metric: the old has {listing(_compared(old))} and the new "
             f"{listing(_compared(new))}. Run both with the same metrics."
         )
-    names = chosen_metrics(metrics, in_both)
-    before, after = (_instrument(result, names, metrics is None) for result in (old, new))
+    return chosen_metrics(metrics, in_both)
+
+
+def scoring_differs(old: ResultData, new: ResultData, metrics: list[str]) -> bool:
+    lists = [
+        (made["masking_lexicons"], [made["lexicons"].get(name) for name in metrics])
+        for made in (old.provenance, new.provenance)
+    ]
+    return lists[0] != lists[1] or _code_differs(old, new, metrics)
+
+
+def check_instruments(
+    old: ResultData, new: ResultData, metrics: list[str], *, with_added: bool
+) -> None:
+    """Raises InputError, with every reason, if they were scored unalike."""
+    before, after = (_instrument(result, metrics, with_added) for result in (old, new))
     differences = [
         f"{part} was {before.get(part) or 'none'} and is now {after.get(part) or 'none'}"
         for part in before | after
@@ -35,7 +49,6 @@ def shared_metrics(
             f"than the model: {'; '.join(differences)}. Run both again with the same options and "
             "release, or name only unaffected metrics with --metrics."
         )
-    return names
 
 
 def _compared(result: ResultData) -> list[str]:
@@ -118,7 +131,8 @@ def _code_differs(old: ResultData, new: ResultData, metrics: list[str]) -> bool:
         return made.get("scoring_code_hashes_source") or made["metric_versions"]
 
     before, after = old.provenance, new.provenance
-    other_hash = hashed(before) == hashed(after) and before["scoring_code"] != after["scoring_code"]
+    hashes = {before["scoring_code"], after["scoring_code"]} - {None}
+    other_hash = hashed(before) == hashed(after) and len(hashes) > 1
     return other_hash or versions(before) != versions(after)
 
 

@@ -79,6 +79,13 @@ class Embedder:
             return self._small(sentences)
         return (self._int8 if self._is_quick else self.reference)(sentences)
 
+    def check_heads(self) -> None:
+        _ = self._heads_source
+
+    def embed_for_heads(self, sentences: Sequence[str]) -> np.ndarray:
+        """The vectors that the learned metrics were trained on, whatever the model or device."""
+        return self._small(sentences)
+
     def screens(self, threshold: float) -> Iterator[screens.Screen]:
         """The screens that hold at this threshold, quickest first. Each loads in its turn."""
         if self._is_quick and threshold >= screens.LOWEST_THRESHOLD:
@@ -99,8 +106,7 @@ class Embedder:
 
     @cached_property
     def _small(self) -> Encoder:
-        assert self._small_source
-        return self._load(OnnxEncoder, self._small_source, precision="int8")
+        return self._load(OnnxEncoder, self._heads_source, precision="int8")
 
     def _load(self, backend: Callable[..., Encoder], source: ModelFiles, **options: Any) -> Encoder:
         try:
@@ -126,18 +132,44 @@ class Embedder:
         """The screening model. Whoever gives a folder may be offline, so it is not fetched then."""
         if not self._is_quick:
             return None
-        local = Path(self.model).expanduser().is_dir()
-        beside = self._source.folder.resolve().with_name(Path(MINILM.name).name)
         with suppress(InputError):
-            source = locate(str(beside) if beside.is_dir() else MINILM.name, download=not local)
-            if MINILM.is_in(source):
-                return source
-        remedy = f"Copy it to {beside}" if local else "Run once with a network connection"
+            return self._find_small(download=not self._beside)
         announce(
             f"The screening model {MINILM.name} is not at hand, so depth will take up to three "
-            f"times as long. {remedy} to speed it up."
+            f"times as long. {self._small_remedy} to speed it up."
         )
         return None
+
+    @cached_property
+    def _heads_source(self) -> ModelFiles:
+        return self._find_small(download=True)
+
+    @property
+    def _beside(self) -> Path | None:
+        """Where the small model is looked for, if the model itself is a folder."""
+        folder = Path(self.model).expanduser()
+        return folder.resolve().with_name(Path(MINILM.name).name) if folder.is_dir() else None
+
+    @property
+    def _small_remedy(self) -> str:
+        beside = self._beside
+        return f"Copy it to {beside}" if beside else "Run once with a network connection"
+
+    def _find_small(self, *, download: bool) -> ModelFiles:
+        beside = self._beside
+        cause = "the copy at hand has other weights"
+        try:
+            source = locate(
+                str(beside if beside and beside.is_dir() else MINILM.name), download=download
+            )
+            if MINILM.is_in(source):
+                return source
+        except InputError as error:
+            cause = first_line(Exception(error.__cause__ or "its folder is incomplete"))
+        raise InputError(
+            f"The learned metrics need {MINILM.name}, which cannot be loaded: {cause}. "
+            f"{self._small_remedy}, or leave them out."
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}

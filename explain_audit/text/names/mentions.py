@@ -31,6 +31,7 @@ _BEFORE_IN_SOMEONE = (
     "se",
 )
 _BEFORE_OF_A_MONTH = frozenset("end start beginning middle month week as".split())
+_GENERATIONS = ("jr", "sr")
 _BEFORE_A_PLACE = frozenset("san santa saint lake fort port".split())
 _OBJECTS = frozenset("the a an this these those it i we you he she they there".split())
 _AFTER_A_NAME = frozenset("and or who whose from with for over in at on to of than because".split())
@@ -56,6 +57,20 @@ def name_parts(names: tuple[str, ...]) -> frozenset[str]:
     return frozenset(p for p in parts if (len(p) > 1 or not p.isascii()) and not p[0].isdigit())
 
 
+def name_particles(names: tuple[str, ...]) -> frozenset[str]:
+    """The "bin" and "van der" of these names, and the apostrophe that an opening ʻokina becomes."""
+    words = frozenset(normalise(" ".join(names)).lower().split())
+    return words & vocabulary().particles | {"'" for word in words if word[0] in "ʻ'"}
+
+
+def _is_initial(text: str) -> bool:
+    return len(text) == 1 and text.isupper()
+
+
+def _initials(parts: frozenset[str]) -> set[str]:
+    return {part[0] for part in parts}
+
+
 def may_begin_a_name(stem: str) -> bool:
     """Whether a word can begin a mention of someone whose name was not given."""
     return stem in vocabulary().titles or stem in vocabulary().given
@@ -64,8 +79,10 @@ def may_begin_a_name(stem: str) -> bool:
 class NameFinder:
     """Name mentions in one line, given the known name `parts`."""
 
-    def __init__(self, tokens: list[Token], parts: frozenset[str], guess: bool) -> None:
-        self.tokens, self.parts, self.guess = tokens, parts, guess
+    def __init__(
+        self, tokens: list[Token], parts: frozenset[str], particles: frozenset[str], guess: bool
+    ) -> None:
+        self.tokens, self.parts, self.particles, self.guess = tokens, parts, particles, guess
         self.known = vocabulary()
         self._heading: bool | None = None
         self._uncased: bool | None = None
@@ -114,17 +131,59 @@ class NameFinder:
 
     def _after_next_part(self, i: int) -> int | None:
         token = at(self.tokens, i)
-        if token.stem in self.known.suffixes and token.capital:
-            goes_on = at(self.tokens, i + 2).text.islower() or at(self.tokens, i + 2).text == ","
-            return i + 1 + (at(self.tokens, i + 1).text == "." and goes_on)
+        if token.text == "," and at(self.tokens, i + 1).stem in _GENERATIONS:
+            end = self._after_abbreviation(i + 1)
+            return end + (at(self.tokens, end).text == ",")
+        if token.stem in _GENERATIONS or (token.stem in self.known.suffixes and token.capital):
+            return self._after_abbreviation(i)
         if not token.is_word:
             return None
         if self._is_known_part(token) and token.stem != self.tokens[i - 1].stem:
             return i + 1
+        if self._is_last_initial(i):
+            return self._after_abbreviation(i)
         if (after := self._after_initial(i)) is not None:
             return after
         # A surname that was not given.
         return i + 1 if self._is_capitalised(token) and not self._is_heading() else None
+
+    def _after_abbreviation(self, i: int) -> int:
+        """Past its full stop too, unless that also ends the sentence."""
+        if at(self.tokens, i + 1).text != ".":
+            return i + 1
+        following = at(self.tokens, i + 2)
+        return i + 1 + (following.text.islower() or following.text in ",;:)")
+
+    def _is_last_initial(self, i: int) -> bool:
+        """As in "Aisha O.", where no further part of the name follows."""
+        token, stop = self.tokens[i], at(self.tokens, i + 1).text == "."
+        if not _is_initial(token.text.removesuffix("'s")):
+            return False
+        following = at(self.tokens, i + 1 + stop)
+        own = token.stem in _initials(self.parts) and (stop or token.text not in "AI")
+        if following.stem in self.parts:
+            return False
+        return own or (stop and not self.parts and not self._is_capitalised(following))
+
+    def before_the_name(self, before: list[Token], start: int) -> int:
+        """How many of the tokens `before` a mention belong to it: "A." and "bin", say."""
+        size, is_first_name = len(before), self.tokens[start].stem in self.known.given
+        while size:
+            last, earlier = before[size - 1], at(before, size - 3)
+            if last.lower in self.particles:
+                size -= 1
+                continue
+            initials = at(before, size - 2).text
+            if last.text != "." or last.spaced or not all(map(_is_initial, initials.split("."))):
+                break
+            # A letter that ends a sentence is none: "Candidate A." and "knows C."
+            own = initials[0].lower() in _initials(self.parts - {self.tokens[start].stem})
+            unlikely = earlier.lower in LETTERED or earlier.lower in ("a", "an")
+            unlikely |= not own and (is_first_name or initials in ("C", "R") or "." in initials)
+            if earlier.is_word and unlikely:
+                break
+            size -= 2
+        return len(before) - size
 
     def _is_known_part(self, token: Token) -> bool:
         return token.stem in self.parts and (
@@ -200,17 +259,6 @@ class NameFinder:
         if before == "of":
             return earlier in _BEFORE_OF_A_MONTH or earlier[0].isdigit()
         return bool(({earlier, at(tokens, i + 2).stem} & _MONTHS) - self.parts)
-
-
-def leading_initials(tokens: list[Token]) -> int:
-    """How many tokens at the end of `tokens` are initials, as "J." is before "Smith"."""
-    count = 0
-    while len(tokens) >= count + 2 and tokens[-count - 1].text == ".":
-        letter, before = tokens[-count - 2], at(tokens, len(tokens) - count - 3)
-        if not re.fullmatch(r"[A-Z]", letter.text) or before.is_word:
-            break
-        count += 2
-    return count
 
 
 def looks_like_names(terms: Iterable[str]) -> tuple[str, ...]:

@@ -20,6 +20,7 @@ FUNCTION_WORDS = frozenset(
 )
 
 
+_UNCOUNTED = ("names", "evaluation")
 _ABSTRACT = re.compile(
     r"\w{3}(?:[ts]ion|ment|ness|ship|ity|[ae]nc[ey]|ics|ism|ally|[bt]e?ly|ingly)$"
 )
@@ -47,7 +48,7 @@ def identity_labels() -> frozenset[str]:
 @cache
 def counted_words() -> frozenset[str]:
     """What the metrics count. Masking one of these on a guess could hide a finding."""
-    files = (path for path in shipped("lexicons").glob("*.txt") if path.name != "names.txt")
+    files = (path for path in shipped("lexicons").glob("*.txt") if path.stem not in _UNCOUNTED)
     return _entries("\n".join(path.read_text(encoding="utf-8") for path in files))
 
 

@@ -1,0 +1,98 @@
+"""Scores a result's texts again, so that two releases measure with one instrument."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from importlib import metadata
+
+from explain_audit.core.errors import InputError
+from explain_audit.metrics.catalogue import CATALOGUE, CUSTOM
+from explain_audit.results.result import ResultData
+from explain_audit.scoring.choice import ChosenMetrics, choose_metrics
+from explain_audit.scoring.engine import score_rows
+from explain_audit.scoring.versions import masking_lexicons
+from explain_audit.text import TEXT_PACKAGES, TEXT_VERSION, lexicon
+
+
+def _own_lexicons(result: ResultData) -> dict[str, str]:
+    """The version of each of the auditor's lexicons that can still be read."""
+    versions = {}
+    for name, source in result.plan.lexicons.items():
+        with suppress(InputError):
+            versions[name] = lexicon.from_user(name, source).version
+    return versions
+
+
+def _is_shipped(result: ResultData, metric: str) -> bool:
+    own = result.metrics["metric"][result.metrics["dimension"] == CUSTOM]
+    if metric not in CATALOGUE or metric in set(own):
+        return False
+    return {metric, *CATALOGUE[metric].lexicons}.isdisjoint(result.plan.lexicons)
+
+
+def can_rescore(result: ResultData, metric: str) -> bool:
+    """A function was not stored, and a lexicon's file may have changed."""
+    if _is_shipped(result, metric):
+        return all(can_rescore(result, part) for part in CATALOGUE[metric].parts)
+    return result.provenance["lexicons"].get(metric) in _own_lexicons(result).values()
+
+
+def has_current_text(result: ResultData) -> bool:
+    made = result.provenance
+    same = (made["text_version"], made["masking_lexicons"]) == (TEXT_VERSION, masking_lexicons())
+    return same and _are_installed(result, TEXT_PACKAGES)
+
+
+def _are_installed(result: ResultData, packages: Iterable[str]) -> bool:
+    return all(result.provenance["packages"].get(p) == metadata.version(p) for p in packages)
+
+
+def _is_current(result: ResultData, metric: str) -> bool:
+    if not _is_shipped(result, metric):
+        return has_current_text(result)
+    made, declared = result.provenance, CATALOGUE[metric]
+    words = lexicon.builtin(*declared.lexicons).version if declared.lexicons else None
+    return (
+        has_current_text(result)
+        and made["metric_versions"][metric] == declared.version
+        and made["lexicons"].get(metric) == words
+        and _are_installed(result, declared.packages)
+        and all(_is_current(result, part) for part in declared.parts)
+    )
+
+
+def rescored(result: ResultData, metrics: list[str]) -> tuple[ResultData, list[str]]:
+    """The result with today's scores for those of these metrics that are stale, and their names.
+
+    Only its scores and provenance follow; its own verdicts are not read by `diff`.
+    """
+    stale = [
+        name for name in metrics if can_rescore(result, name) and not _is_current(result, name)
+    ]
+    if not stale:
+        return result, []
+    used = result.provenance["lexicons"].values()
+    own = {k: result.plan.lexicons[k] for k, now in _own_lexicons(result).items() if now in used}
+    plan = replace(result.plan, metrics=tuple(stale), without=(), lexicons=own, margins={})
+    # The machine that scored it may have had a cluster or a GPU.
+    plan = replace(plan, scheduler=None, device=None, workers=None)
+    chosen = choose_metrics(result.scores, plan)
+    scores = score_rows(result.scores, plan, chosen)
+    return replace(
+        result,
+        scores=result.scores.assign(**{name: scores[name] for name in ("status", *stale)}),
+        provenance=_brought_up_to_date(result, chosen),
+    ), stale
+
+
+def _brought_up_to_date(result: ResultData, chosen: ChosenMetrics) -> dict[str, object]:
+    made, metrics = result.provenance, chosen.computed.values()
+    packages = {*TEXT_PACKAGES, *(name for metric in metrics for name in metric.packages)}
+    return made | {
+        "text_version": TEXT_VERSION,
+        "masking_lexicons": masking_lexicons(),
+        "metric_versions": made["metric_versions"] | {m.name: m.version for m in metrics},
+        "lexicons": made["lexicons"] | {name: own.version for name, own in chosen.lexicons.items()},
+        "packages": made["packages"] | {name: metadata.version(name) for name in packages},
+        "scoring_code": None,
+    }
