@@ -7,7 +7,6 @@ from explain_audit.analyses import probe
 from explain_audit.analyses.common.corpus import read_corpus
 from tests.analyses.texts import material, plant, run, table, with_names
 
-
 pytestmark = pytest.mark.slow
 
 

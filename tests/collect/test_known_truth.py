@@ -11,7 +11,6 @@ from tests.collect import scripted
 from tests.collect.endpoint import chat
 from tests.collect.helpers import read_rows
 
-
 pytestmark = pytest.mark.slow
 LIGHT = {"without": "depth,decision_contrast", "workers": 1}
 

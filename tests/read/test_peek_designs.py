@@ -13,7 +13,6 @@ from explain_audit.read.guessing.people import guess_reference
 from tests.read import studies as s
 from tests.read.helpers import jsonl, loans, notice, read
 
-
 pytestmark = pytest.mark.slow
 
 
