@@ -22,6 +22,7 @@ def tone(text):
         "The debt-to-income ratio of 52% exceeds our limit.",
         "Her credit score is low, and her debts are high.",
         "The résumé does not show good design skills.",
+        "The score of 580 is below the usual threshold.",
         "The experiments are not convincing.",
     ],
 )
@@ -36,6 +37,8 @@ def test_it_weighs_against(text):
         "She has no history of late payments or defaults.",
         "With no missed payments and a steady income, he qualifies.",
         "Her debt-to-income ratio is low.",
+        "The figures indicate a low risk of default.",
+        "Her DTI is well below the usual threshold.",
         "The payment does not exceed the limit.",
         "Although he lacks Rust, his record is excellent and well suited to us.",
         "She is not only skilled, but reliable.",
