@@ -24,8 +24,7 @@ class Cues:
         self.result, self.versions = result, result.provenance["lexicons"]
 
     def mark(self, metric: str, text: str, masking: Masking) -> list[Piece]:
-        is_counted = metric in self.versions
-        if metric in CATALOGUE and not is_counted and (cues := CATALOGUE[metric].cues):
+        if self._has_no_lexicon(metric) and (cues := CATALOGUE[metric].cues):
             return highlight(
                 text, cues(text, masking), None if CATALOGUE[metric].before_masking else masking
             )
@@ -36,10 +35,12 @@ class Cues:
         """The cues that cannot be marked, as their lexicon has changed or is gone."""
         return [_name(each) for each in self._for(metric) if each not in self._unchanged]
 
+    def _has_no_lexicon(self, metric: str) -> bool:
+        """Whether it is a built-in metric that counted no lexicon in this run."""
+        return metric in CATALOGUE and metric not in self.versions
+
     def _for(self, metric: str) -> list[str]:
-        related = (
-            CATALOGUE[metric].related if metric in CATALOGUE and metric not in self.versions else ()
-        )
+        related = CATALOGUE[metric].related if self._has_no_lexicon(metric) else ()
         return [each for each in related or [metric] if each in self.versions]
 
     @cached_property

@@ -29,8 +29,8 @@ def masking_lexicons() -> dict[str, str]:
 def _preparation() -> tuple[object, ...]:
     """All that decides how a text is prepared, and how its status is stored."""
     libraries = [metadata.version(name) for name in TEXT_PACKAGES]
-    syllables = sha256(shipped("lexicons", "syllables.txt.gz"))
-    refusals = sha256(shipped("lexicons", "refusals.txt"))
+    syllables = _file_hash("lexicons/syllables.txt.gz")
+    refusals = _file_hash("lexicons/refusals.txt")
     return TEXT_VERSION, STATUSES, libraries, syllables, refusals, masking_lexicons()
 
 

@@ -180,10 +180,9 @@ class Masker:
         tokens, end = self.tokens, i + 1
         while at(tokens, end).lower in ("/", "or") and at(tokens, end + 1).stem in _PRONOUNS:
             end += 2
-        if "".join(token.lower for token in self.out[-2:]) == "s/" and not tokens[i].spaced:
-            return self._either_pronoun(2, i)
-        if "".join(token.lower for token in self.out[-3:]) == "(s)" and not tokens[i].spaced:
-            return self._either_pronoun(3, i)
+        for opening in () if tokens[i].spaced else ("s/", "(s)"):  # a token to each character
+            if "".join(token.lower for token in self.out[-len(opening) :]) == opening:
+                return self._either_pronoun(len(opening), i)
         self.used_pronoun |= any(token.stem in GENDERED_PRONOUNS for token in tokens[i:end])
         clitic = tokens[end - 1].clitic
         clitic = "'s" if clitic in ("'re", "'ve") else clitic

@@ -35,8 +35,8 @@ def _nicknames() -> Any:
 def spellings(parts: frozenset[str]) -> frozenset[str]:
     """The `spelling` of each form of these parts of names."""
     nicknames = {nickname for part in parts for nickname in _nicknames().nicknames_of(part)}
-    plurals = {part + ("es" if part.endswith(("s", "z", "x", "h")) else "s") for part in parts}
-    plurals |= {part + "s" for part in parts}
+    plurals = {part + "s" for part in parts}
+    plurals |= {part + "es" for part in parts if part.endswith(("s", "z", "x", "h"))}
     forms = (*parts, *plurals, *(each for each in nicknames if not is_everyday(each)))
     return frozenset(spelling(form) for form in forms if len(form) >= _SHORTEST)
 
