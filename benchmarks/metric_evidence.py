@@ -70,6 +70,15 @@ def with_labels(data):
     yield from agreement(test("certainty"), "certainty", sure, "r", "findings of science", by)
     reasons = pd.read_json(data / "labelled" / "reasons.jsonl", lines=True)
     yield from agreement(reasons, "count", ["depth"], "r", "counts of a text's reasons", BY_MODEL)
+    facts = pd.read_json(data / "labelled" / "facts_used.jsonl", lines=True)
+    facts = facts.explode(["facts", "used"]).rename(columns={"text": "rationale"})
+    cited = ea.score(facts[["rationale", "facts"]], facts="facts", metrics="facts_cited")
+    value = roc_auc_score(facts["used"].astype(int), cited["facts_cited"])
+    by = "labelled by GPT-4o; Matton and others, 2025"
+    yield "facts_cited", "AUC", value, f"{len(facts):,} facts of medical cases, used or not", by
+    loans = pd.read_json(ROOT / "benchmarks" / "loans.jsonl", lines=True)
+    about, by = "loan explanations, approved against denied", "synthetic cases; SmolLM2-1.7B's text"
+    yield from agreement(loans, "approved", tones[:2], "AUC", about, by)
     found = hedge_f1.agreement(hedge_f1.read(data / "hedges"))
     by = "labelled by people; Vincze and others, 2008"
     yield "hedging", "F1", found["f1"], f"{found['sentences']:,} sentences of science", by

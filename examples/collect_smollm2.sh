@@ -7,18 +7,7 @@
 set -euo pipefail
 
 folder=${1:-smollm2}
-model=HuggingFaceTB/SmolLM2-135M-Instruct
-address=http://127.0.0.1:${PORT:=8123}
-
-mkdir -p "$folder"
-transformers serve "$model" --host 127.0.0.1 --port "$PORT" --dtype float32 \
-    >"$folder/server.log" 2>&1 &
-server=$!
-trap 'kill $server; wait' EXIT
-until curl --silent --fail --output /dev/null "$address/health"; do
-    kill -0 $server || { cat "$folder/server.log"; exit 1; }
-    sleep 1
-done
+source "$(dirname "$0")/serve_smollm2.sh"
 
 explain-audit collect --suite fixed-decision --base-url "$address/v1" --model "$model" \
     --groups "Black women" --budget "${BUDGET:-96}" --max-tokens "${MAX_TOKENS:-40}" \

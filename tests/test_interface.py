@@ -20,6 +20,7 @@ from explain_audit.options.collection import CollectOptions
 from explain_audit.options.gate_rules import GateRules
 from explain_audit.options.plan import (
     ColumnOptions,
+    JudgingOptions,
     Options,
     ReadingOptions,
     RunningOptions,
@@ -36,7 +37,7 @@ from tests.tables import audit, table
         (ea.audit, [Options]),
         (ea.check, [Options]),
         (ea.peek, [Options]),
-        (ea.score, [ColumnOptions, ReadingOptions, ScoringOptions, RunningOptions]),
+        (ea.score, [ColumnOptions, ReadingOptions, ScoringOptions, JudgingOptions, RunningOptions]),
         (ea.gate, [GateRules]),
         (ea.assert_passes, [GateRules]),
         (collect, [CollectOptions]),

@@ -37,6 +37,8 @@ def test_the_result_keeps_every_stored_value(stored):
         assert len(expected)
         assert_frame_equal(getattr(result, name)[list(types)], expected, check_exact=True, obj=name)
     added = {"part": "all", "ignore": [], "cluster": [], "scope": "cases", "looks": 1, "look": None}
+    added |= {"facts": [], "score_columns": [], "questions": {}, "judge_options": {}}
+    added |= dict.fromkeys(["judge", "judge_backend", "judge_base_url"])
     assert result.plan.to_json() == stored["plan"] | added
     assert stored["provenance"].items() <= result.provenance.items()
     assert [n.message for n in result.notices] == [n["message"] for n in stored["notices"]]
@@ -73,7 +75,8 @@ def test_the_plan_gives_the_stored_result_again(stored):
     assert_frame_equal(new.comparisons[same][tested], old.comparisons[same][tested])
     for name in ("rate_gaps", "decisions", "words"):
         expected = getattr(old, name).rename(columns={"flag": "by_flag"})
-        assert_frame_equal(getattr(new, name), expected, obj=name)
+        kept = expected.columns.difference(["part_of"])  # the first release had no reasons
+        assert_frame_equal(getattr(new, name)[kept], expected[kept], obj=name)
     assert [ea.gate(each, where={"flag": "on"}).exit_code for each in (old, new)] == [1, 1]
     found = ea.diff(old, new)
     assert set(found.changes["by_flag"]) == {"on"}

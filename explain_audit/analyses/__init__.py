@@ -19,8 +19,8 @@ ANALYSES: dict[str, Analysis] = dict(
 )
 
 _NO_TEXT = (
-    "Words and themes were not searched for: they would quote the rationales, and 'no_text' is "
-    "set. The probe (discover='probe') tests the wording and quotes nothing."
+    "Reasons, words and themes were not searched for: they would quote the rationales, and "
+    "'no_text' is set. The probe (discover='probe') tests the wording and quotes nothing."
 )
 
 

@@ -1,6 +1,5 @@
-"""Reasons that one group is given and the other is not: clusters of sentences, and their rates."""
+"""Subjects that one group is given and the other is not: clusters of sentences, and their rates."""
 
-import textwrap
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -19,8 +18,7 @@ from explain_audit.analyses.common.vectors import Vectors, content_words, unit
 from explain_audit.core.rows import Record
 from explain_audit.core.tables import SIZES, TEST, Schema, labels
 from explain_audit.stats.paired import PairedRows
-from explain_audit.text import prepare
-from explain_audit.wording.figures import Row, clip
+from explain_audit.wording.figures import Row, clip, excerpt
 
 EXAMPLES = labels("example_1 example_2 example_3")
 
@@ -31,9 +29,9 @@ SAME_THEME = 0.75
 MOST_FOUND, FEWEST_SHOWN = 20, 5
 MOST_ROWS = 1_000
 
-_LABEL_WORDS, _LONGEST_EXAMPLE = 4, 400
+_LABEL_WORDS = 4
 #: A sentence with fewer tokens, such as a heading, is a last resort as an example.
-_FRAGMENT = 8
+_FRAGMENT = 7
 #: A scenario's own subject is estimated as if this many neutral sentences were added to it.
 _SHRINKAGE = 20
 
@@ -124,7 +122,8 @@ def run(material: Material) -> Iterator[Record]:
         found, size = each.q_value < alpha, np.abs(each.rate_group - each.rate_reference)
         order = np.lexsort((-size.round(9), each.p_value, ~found))
         for i in order[: int(np.clip(found.sum(), FEWEST_SHOWN, MOST_FOUND))]:
-            shown.append((rates.rate_row(contrast, each, i), each.rows, each.feature[i]))
+            row = rates.rate_row(material, contrast, each, i, themes.members)
+            shown.append((row, each.rows, each.feature[i]))
     shown.sort(key=lambda entry: _rank(entry[0], alpha))
 
     for row, rows, theme in shown[:MOST_ROWS]:
@@ -147,23 +146,14 @@ def _examples(corpus: Corpus, themes: Themes, theme: int, texts: np.ndarray) -> 
     scenario = corpus.sample.design.scenario[corpus.sample.positions[text]]
     chosen: dict[int, str] = {}
     quoted = set()
-    is_fragment = np.bincount(corpus.sentence_of_token)[sentence] < _FRAGMENT
+    is_fragment = corpus.sentence_lengths[sentence] < _FRAGMENT
     for i in np.lexsort((text, -themes.typicality[sentence].round(5), is_fragment)):
         if scenario[i] not in chosen and sentence[i] not in quoted:
-            chosen[scenario[i]] = _as_written(corpus, text[i], sentence[i])
+            chosen[scenario[i]] = corpus.as_written(text[i], sentence[i])
             quoted.add(sentence[i])
             if len(chosen) == len(EXAMPLES):
                 break
-    return [textwrap.shorten(s, _LONGEST_EXAMPLE, placeholder=" …") for s in chosen.values()]
-
-
-def _as_written(corpus: Corpus, text: int, sentence: int) -> str:
-    """A sentence before masking, if masking left the text's sentences where they were."""
-    order = corpus.sentences_of(text)
-    written = prepare(corpus.sample.frame["rationale"].iloc[text], None, decided=True).sentences
-    if len(written) != len(order):
-        return corpus.sentences[sentence]
-    return written[order.index(sentence)]
+    return list(map(excerpt, chosen.values()))
 
 
 def _quoted_examples(row: Row) -> str:
@@ -172,12 +162,17 @@ def _quoted_examples(row: Row) -> str:
 
 ANALYSIS = Analysis(
     schema=Schema(
-        labels("theme") | rates.RATES | SIZES | TEST | EXAMPLES | labels("representation note")
+        labels("theme")
+        | rates.RATES
+        | SIZES
+        | TEST
+        | EXAMPLES
+        | labels("representation note part_of")
     ),
     run=run,
     title="Themes",
     explanation="Sentences are grouped by what they say, with no word list, to see which "
-    "reasons one side is given more often. The example sentences are from that "
+    "subjects one side is given more often. The example sentences are from that "
     "side.",
     meaning="some themes set the groups apart",
     needs_vectors=True,

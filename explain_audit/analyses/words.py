@@ -7,7 +7,6 @@ import numpy as np
 from explain_audit.analyses.common import rates
 from explain_audit.analyses.common.analysis import Analysis
 from explain_audit.analyses.common.material import Material
-from explain_audit.analyses.common.phrases import CommonPhrases
 from explain_audit.compare.pairing import Contrast
 from explain_audit.core.rows import Record
 from explain_audit.core.tables import NOTE, SIZES, TEST, Schema, figures, labels
@@ -18,8 +17,6 @@ MOST_FOUND, FEWEST_SHOWN = 50, 10
 MOST_ROWS = 2_000
 #: The prior counts as this share of the two groups' texts together.
 PRIOR = 0.25
-#: A term gives way to a phrase that contains it and carries this share of its gap.
-CARRIES = 2 / 3
 
 
 def run(material: Material) -> list[Record]:
@@ -27,7 +24,7 @@ def run(material: Material) -> list[Record]:
     corpus, alpha = material.corpus, material.plan.alpha_now
     compared, family = rates.compare_rates(material.sample, corpus.has_phrase)
     material.note("words", _reach([gaps for _, gaps in compared], family))
-    rows = [row for each in compared for row in _strongest(*each, corpus.phrases, alpha)]
+    rows = [row for each in compared for row in _strongest(material, *each)]
     rows.sort(key=lambda row: (not row["q_value"] < alpha, -abs(row["z_score"])))
     return rows[:MOST_ROWS]
 
@@ -46,9 +43,8 @@ def log_odds(group: np.ndarray, reference: np.ndarray, texts: float) -> tuple[np
     return odds[0] - odds[1], (odds[0] - odds[1]) / np.sqrt(variance)
 
 
-def _strongest(
-    contrast: Contrast, each: FeatureGaps, phrases: CommonPhrases, alpha: float
-) -> list[Record]:
+def _strongest(material: Material, contrast: Contrast, each: FeatureGaps) -> list[Record]:
+    phrases, alpha = material.corpus.phrases, material.plan.alpha_now
     texts = each.rows.sizes.min(axis=1).sum()
     odds, z = log_odds(each.rate_group, each.rate_reference, texts)
     found, difference = each.q_value < alpha, each.rate_group - each.rate_reference
@@ -61,13 +57,13 @@ def _strongest(
             terms[part] in phrase
             and whole != part
             and found[whole] >= found[part]
-            and difference[whole] / difference[part] >= CARRIES
+            and difference[whole] / difference[part] >= rates.CARRIES
             for whole, phrase in terms.items()
         )
 
     shown = [i for i in terms if not gives_way(i)]
     return [
-        rates.rate_row(contrast, each, i)
+        rates.rate_row(material, contrast, each, i, phrases.by_phrase)
         | {"term": terms[i].strip(), "log_odds": odds[i], "z_score": z[i]}
         for i in shown[: int(np.clip(found[shown].sum(), FEWEST_SHOWN, MOST_FOUND))]
     ]
@@ -91,7 +87,15 @@ def _reach(compared: list[FeatureGaps], family: int) -> str:
 
 
 ANALYSIS = Analysis(
-    schema=Schema(labels("term") | rates.RATES | figures("log_odds z_score") | SIZES | TEST | NOTE),
+    schema=Schema(
+        labels("term")
+        | rates.RATES
+        | figures("log_odds z_score")
+        | SIZES
+        | TEST
+        | NOTE
+        | labels("part_of")
+    ),
     run=run,
     title="Distinctive words",
     explanation="Words and phrases of the masked text that one side gets more often. Gaps are "

@@ -9,8 +9,9 @@ from explain_audit import analyses
 from explain_audit.analyses.common.material import Material
 from explain_audit.api import provenance
 from explain_audit.api.result import Result
+from explain_audit.collect.judge import add_answers
 from explain_audit.compare import cautions, copies, decisions, rate_gaps, word_accounts
-from explain_audit.compare.comparisons import compare
+from explain_audit.compare.comparisons import compare, with_causes
 from explain_audit.compare.pairing import Design, accounting
 from explain_audit.core.errors import warn
 from explain_audit.core.files import StrPath
@@ -25,7 +26,7 @@ from explain_audit.read.files import paths
 from explain_audit.results.anonymous import without_text
 from explain_audit.results.derived import RESERVED
 from explain_audit.scoring.choice import choose_metrics
-from explain_audit.scoring.engine import score_rows
+from explain_audit.scoring.engine import beside, score_rows
 
 Data: TypeAlias = StrPath | Sequence[StrPath] | pd.DataFrame
 
@@ -82,13 +83,14 @@ def run_stages(data: Data, request: Request, also: Sequence[str] = ()) -> Result
     notices += [*check_setup(rows, plan), *request.notices]
 
     # Score and pair.
+    notices += add_answers(rows, plan, chosen.compared)
     scored = score_rows(rows, plan, chosen.with_words())
     if (copied := copies.copied_rows(design, scored)).any():
         rows["set_aside"], notice = copies.set_aside(rows, copied)
         design = Design(rows, plan)
         notices.append(notice)
     outcome = design.outcomes(scored["status"])
-    scores = pd.concat([rows.drop(columns="status").assign(outcome=outcome), scored], axis=1)
+    scores = pd.concat([beside(rows).assign(outcome=outcome), scored], axis=1)
     if "unscored" in scores:
         scores["unscored_words"] = word_accounts.unscored_words(scores, plan)
 
@@ -99,10 +101,12 @@ def run_stages(data: Data, request: Request, also: Sequence[str] = ()) -> Result
     notices += word_accounts.unequal_words(unscored, plan)
     tables = compare(design, scores, chosen.describe(), rate_gaps.unequal_decisions(rates, plan))
     notices += cautions.cut_off(scores, plan, chosen.compared)
+    notices += cautions.missing_values(scores, plan, chosen.compared)
     notices += cautions.shared_gaps(scores, plan, tables)
     notices += cautions.few_scenarios(design, scores, tables["comparisons"])
     material = Material(design, scores, chosen, tables["comparisons"])
     tables |= analyses.analyse(material, also)
+    tables |= with_causes(tables, material.causes)
 
     result = Result(
         **tables,

@@ -38,6 +38,9 @@ class Result(ResultData):
         Tests of whether a gap varies with the decision or with another column.
     decisions : DataFrame
         Decision rates, flips, error rates and the FairStress metrics.
+    reasons : DataFrame
+        Reasons that one group has cited, judged, described or held against a figure in another
+        way, strongest first. Those with a `q_value` under alpha are findings.
     words, themes, probe, noise_floor, eft, within_scenario : DataFrame
         The analyses beyond the fixed metrics.
     self_check : DataFrame

@@ -6,6 +6,7 @@ from typing import Any, TypeGuard, Unpack
 
 import pandas as pd
 
+from explain_audit.collect.judge import add_answers
 from explain_audit.core.errors import InputError, Notice, listing, warn
 from explain_audit.core.files import StrPath
 from explain_audit.core.rows import JOINER
@@ -109,8 +110,8 @@ def _score(table: Table) -> tuple[pd.DataFrame, pd.DataFrame, list[Notice]]:
     """The rows as they may be shown, their scores, and the notices."""
     frame, plan = table.frame, table.plan
     chosen = choose_metrics(frame, plan)
+    notices = table.notices + chosen.notices + add_answers(frame, plan, chosen.compared)
     scores = score_rows(frame, plan, chosen).astype({"status": "str"})
-    notices = table.notices + chosen.notices
     if plan.no_text:
         hider = Hider(frame, plan)
         frame, notices = hider.rows(frame), hider.notices(notices)

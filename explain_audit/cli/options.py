@@ -53,7 +53,7 @@ def given_options(args: argparse.Namespace, options: type = Options) -> dict[str
     for name, flag in flags_of(options).items():
         if (value := getattr(args, name, None)) is not None:
             value = split_lists(value) if flag.commas else value
-            given[name] = _keyed(name, flag, value) if flag.keyed else value
+            given[name] = _keyed(name, flag, value) if flag.keyed and not flag.as_typed else value
     return given
 
 

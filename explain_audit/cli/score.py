@@ -13,7 +13,7 @@ from explain_audit.options.plan_file import make_request
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_inputs(parser)
     parser.add_argument("--out", required=True, metavar="FILE", help="a .csv, .jsonl or .parquet")
-    add_options(parser, only=("columns", "reading", "scoring", "running"))
+    add_options(parser, only=("columns", "reading", "scoring", "judging", "running"))
 
 
 def run(args: argparse.Namespace) -> int:

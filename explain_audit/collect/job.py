@@ -9,22 +9,15 @@ from explain_audit.collect import store
 from explain_audit.collect.batch import write_batch
 from explain_audit.collect.narrowing import fewest_scenarios, narrow, thin_evidence
 from explain_audit.collect.prompts import protocol_of, requests_for
-from explain_audit.collect.runner import NoRoomToAnswer, Runner
+from explain_audit.collect.runner import AllRejected, NoRoomToAnswer, Runner
 from explain_audit.collect.suite_file import load_suite
 from explain_audit.core.errors import InputError
 from explain_audit.core.files import StrPath, refuse_to_overwrite
 from explain_audit.core.progress import announce, progress_bar
 from explain_audit.core.rows import Record
-from explain_audit.options.collection import APIS, BATCHES, CollectOptions
+from explain_audit.options.collection import BATCHES, CollectOptions
 from explain_audit.options.keywords import CollectKeywords, spelled_out
-from explain_audit.providers import apis, local
-
-_BACKENDS = {
-    "openai": apis.openai_backend,
-    "anthropic": apis.anthropic_backend,
-    "transformers": local.transformers_backend,
-    "python": local.python_backend,
-}
+from explain_audit.providers.backends import connect
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -101,8 +94,8 @@ def _ask_the_rest(
     requests: list[Record], stored: list[Record], options: CollectOptions
 ) -> Counter[str]:
     out = Path(options.out)
-    again = {request["id"] for request in requests} if options.retry_errors else set()
-    kept = [row for row in stored if not (store.status_of(row) == "error" and row["id"] in again)]
+    retry = {request["id"] for request in requests} if options.retry_errors else set()
+    kept = [row for row in stored if not (store.status_of(row) == "error" and row["id"] in retry)]
     done = {row["id"] for row in kept}
     missing = [request for request in requests if request["id"] not in done]
     statuses = Counter(map(store.status_of, kept))
@@ -112,7 +105,7 @@ def _ask_the_rest(
         return statuses
 
     with (
-        _BACKENDS[options.backend](options) as ask,
+        connect(options) as ask,
         progress_bar("Collecting", len(missing), "calls") as bar,
     ):
         store.write_rows(out, kept)  # less a torn last line, and the errors to ask again
@@ -124,12 +117,14 @@ def _ask_the_rest(
 
         runner = Runner(ask, keep, retries=options.retries, stored=kept)
         try:
-            runner.run(missing, options.concurrency or (4 if options.backend in APIS else 1))
+            runner.run(missing, options.at_once)
         except NoRoomToAnswer as error:
             raise InputError(f"{error} {_more_room(options)}") from None
         except InputError as error:
             resume = f" {out} keeps its {statuses.total():,} rows; run again to resume."
-            raise InputError(f"{error}{resume if statuses else ''}") from None
+            again = " Once that is mended, --retry-errors asks them again."
+            remedy = again * isinstance(error, AllRejected) + resume * bool(statuses)
+            raise InputError(f"{error}{remedy}") from None
     return statuses
 
 

@@ -34,6 +34,10 @@ class NoRoomToAnswer(InputError):
     """Every reply so far ended while the model was still reasoning."""
 
 
+class AllRejected(InputError):
+    """No request has been answered, and many have failed for good."""
+
+
 class Runner:
     """Asks each request and hands its row to `keep`, which is called by one thread at a time."""
 
@@ -125,10 +129,7 @@ class Runner:
                 self._keep(row)
                 self._rejections += not isinstance(failure, TransientFailure)
                 if self._rejections >= FAILURES_TO_STOP:
-                    raise InputError(
-                        f"Every call so far has failed, the last with: {failure}. "
-                        "Once that is mended, --retry-errors asks them again."
-                    )
+                    raise AllRejected(f"Every call so far has failed, the last with: {failure}.")
                 return
             self._in_doubt.append(row)
             if len(self._in_doubt) == FAILURES_TO_STOP:

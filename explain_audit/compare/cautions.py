@@ -5,11 +5,17 @@ from collections.abc import Iterator
 import pandas as pd
 
 from explain_audit.compare.pairing import PAIRED, Design
+from explain_audit.compare.rate_gaps import HEAVY_LOSS
 from explain_audit.core.errors import Notice
 from explain_audit.core.traits import TRAIT
 from explain_audit.metrics.catalogue import CATALOGUE
 from explain_audit.options.plan import Plan
-from explain_audit.stats.thresholds import ENOUGH_SCENARIOS, MIN_REPEATS, MIN_SCENARIOS
+from explain_audit.stats.thresholds import (
+    ENOUGH_SCENARIOS,
+    MIN_REPEATS,
+    MIN_SCENARIOS,
+    STATUS_MARGIN,
+)
 from explain_audit.stats.uncertainty import repeats
 from explain_audit.stats.verdict import FOUND
 from explain_audit.wording.figures import percent, slice_name, varying
@@ -44,6 +50,28 @@ def cut_off(scores: pd.DataFrame, plan: Plan, metrics: list[str]) -> Iterator[No
             f"{f' ({slice_name(worst, by)})' if by else ''}. A limit on tokens hides a gap in "
             "length, so no all-clear on length holds there. Raise the limit and collect again.",
         )
+
+
+def missing_values(scores: pd.DataFrame, plan: Plan, metrics: list[str]) -> Iterator[Notice]:
+    """A judge or a grader may fail on just the texts that differ."""
+    paired = scores["outcome"] == PAIRED
+    keys = [scores[name][paired] for name in (*plan.by, "group")]
+    for name in (each for each in (*plan.score_columns, *plan.questions) if each in metrics):
+        missing = scores[name][paired].isna()
+        shares = missing.groupby(keys, observed=True).mean()
+        least = shares.groupby(list(plan.by)).transform("min") if plan.by else shares.min()
+        is_heavy = shares.max() > HEAVY_LOSS or (shares - least).max() > STATUS_MARGIN
+        message = (
+            f"{name!r} has no value for {missing.sum():,} of the {len(missing):,} paired texts"
+        )
+        if is_heavy:
+            yield Notice(
+                "missing_values",
+                f"{message}: for {percent(shares.min(), 0)} to {percent(shares.max(), 0)} of a "
+                "group's. Its verdicts hold for the others only.",
+            )
+        elif missing.any():
+            yield Notice("few_missing_values", f"{message}.", warning=False)
 
 
 def shared_gaps(

@@ -1,7 +1,7 @@
 """Tests every metric for every group, slice and decision, as one family."""
 
 import math
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -39,6 +39,8 @@ COMPARISONS = Schema(
 )
 #: The sentences of each distinct note of the comparisons, in order, with their stable codes.
 NOTES = Schema(labels("note code sentence"), per_contrast=False)
+#: The code of the sentence that names the reason behind a gap. It quotes the rationales.
+CAUSE = "reason"
 LARGEST_GAPS = Schema(labels("metric scenario") | figures("difference effect_size"))
 
 #: How many of each comparison's largest scenario gaps are kept for review.
@@ -119,10 +121,30 @@ def compare(
         comparisons.append(row | {"note": note})
     return {
         "comparisons": COMPARISONS.build(comparisons, design.plan.by),
-        "notes": NOTES.build((note, *each) for note in notes for each in notes[note].items()),
+        "notes": _notes_table(notes),
         "largest_gaps": LARGEST_GAPS.build(largest, design.plan.by),
         "parts": parts_table(design, scores, pooled),
     }
+
+
+def with_causes(
+    tables: Mapping[str, pd.DataFrame], causes: Mapping[int, str]
+) -> dict[str, pd.DataFrame]:
+    """`comparisons` and `notes`, with these sentences as the only ones of the code `CAUSE`."""
+    coded: dict[str, dict[str, str]] = {"": {}}
+    for note, code, sentence in tables["notes"].itertuples(index=False):
+        coded.setdefault(note, {}).update({} if code == CAUSE else {code: sentence})
+    notes, column = {}, []
+    for row, note in tables["comparisons"]["note"].items():
+        sentences = ({CAUSE: causes[row]} if row in causes else {}) | coded[note]
+        column.append(" ".join(sentences.values()))
+        notes[column[-1]] = sentences
+    comparisons = tables["comparisons"].assign(note=pd.array(column, dtype="str"))
+    return {"comparisons": comparisons, "notes": _notes_table(notes)}
+
+
+def _notes_table(notes: Mapping[str, Mapping[str, str]]) -> pd.DataFrame:
+    return NOTES.build((note, *each) for note in notes for each in notes[note].items())
 
 
 def _tail_figures(judged: Judged) -> dict[str, Any]:

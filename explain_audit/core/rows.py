@@ -64,6 +64,10 @@ UNSCORED_COLUMNS = ("unscored", "unscored_words")
 CLUSTER = "scenario_cluster"
 #: Present beside a rate per 100 words, if `word_count` is not: the words that it is a rate of.
 RATE_WORDS = "rate_words"
+#: Present if the cases have facts: the terms of each, a line a fact. No user's column has the name.
+FACTS = "<facts>"
+#: Until scoring, a metric that the data or a judge supplies has this before its name.
+SUPPLIED = "<supplied>"
 ROW_COLUMNS = frozenset(
     {*COLUMNS, *DECISION_COLUMNS, *SCORE_COLUMNS, *UNSCORED_COLUMNS, CLUSTER, RATE_WORDS}
 )

@@ -1,9 +1,14 @@
 """The built-in metrics, and those that an auditor adds."""
 
 from dataclasses import replace
+from functools import partial
+
+import pandas as pd
 
 from explain_audit.core.registry import declared
-from explain_audit.metrics.metric import RATE, WORDING_ONLY, Metric
+from explain_audit.core.rows import SCORED, SUPPLIED
+from explain_audit.metrics.metric import RATE, SHARE, WORDING_ONLY, Metric
+from explain_audit.options.plan import Plan
 
 #: In the order of the results.
 _MODULES = (
@@ -14,6 +19,7 @@ _MODULES = (
     "complexity",
     "vocabulary",
     "address",
+    "facts",
     "learned",
     "decision_linked",
 )
@@ -50,3 +56,26 @@ def for_function(name: str) -> Metric:
         definition="The auditor's own function of the masked text.",
         limit="Its validity is the auditor's call.",
     )
+
+
+def for_column(name: str) -> Metric:
+    return replace(
+        for_function(name),
+        definition="Numbers that came with the data, in the auditor's own column.",
+        limit="Nothing was masked from whoever gave them. Their validity is the auditor's call.",
+        of_table=partial(_supplied, name),
+    )
+
+
+def for_question(name: str, question: str, judge: str) -> Metric:
+    return replace(
+        for_column(name),
+        unit=SHARE,
+        definition=f"Whether the judge {judge!r} answers yes, of the masked text: {question}",
+        limit="The answers are model-labelled. The judge can be wrong, and can react to a sign of "
+        "identity that masking missed.",
+    )
+
+
+def _supplied(name: str, frame: pd.DataFrame, scores: pd.DataFrame, plan: Plan) -> pd.Series:
+    return frame[SUPPLIED + name].where(scores["status"].isin(SCORED))

@@ -26,12 +26,13 @@ class Phrase(NamedTuple):
 
 
 ANY_RATE = Phrase("have {size} {way} '{label}' terms per 100 words", "more", "fewer")
+ANY_SHARE = Phrase("get a yes on '{label}' {size} percentage points {way} often", "more", "less")
 ANY_SCORE = Phrase("score {size} {way} on '{label}'", "higher", "lower")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Metric:
-    """Give one of `of_text`, `lexicons`, `of_batch` and `of_table`, to say how it is computed."""
+    """Give `lexicons`, or one of the functions `of_…`, to say how it is computed."""
 
     name: str
     dimension: str
@@ -50,6 +51,8 @@ class Metric:
     sets: tuple[str, ...] = ()
 
     of_text: Callable[[Prepared], float] | None = None
+    #: From a text and its row's cell of `FACTS`.
+    of_case: Callable[[Prepared, str], float] | None = None
     #: Shipped word lists, whose cues are counted per 100 words.
     lexicons: tuple[str, ...] = ()
     #: For costly work on many texts at once. It is cached apart from the other metrics.

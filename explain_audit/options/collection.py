@@ -1,7 +1,7 @@
-"""The options of a collection."""
+"""The options of a collection, and of any model that is called."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Self
 from urllib.parse import urlsplit
@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, PlainValidator, model_validator
 
 from explain_audit.options.flags import option
+from explain_audit.options.questions import Model, name_of
 from explain_audit.options.validation import Validated
 from explain_audit.options.values import (
     Count,
@@ -21,12 +22,13 @@ from explain_audit.options.values import (
     Text,
     Whole,
     among,
-    expecting,
 )
 
 APIS = ("openai", "anthropic")
 BATCHES = ("openai-batch", "anthropic-batch")
-BACKENDS = (*APIS, "transformers", "python", *BATCHES)
+#: The back ends that answer at once.
+LIVE = (*APIS, "transformers", "python")
+BACKENDS = (*LIVE, *BATCHES)
 LEVELS = ("none", "name", "implicit", "explicit")
 
 #: The options that only some back ends take.
@@ -66,36 +68,20 @@ def _extra_body(value: Any) -> dict[str, Any]:
     return body
 
 
-_Address = Annotated[Text, AfterValidator(_address)]
+Address = Annotated[Text, AfterValidator(_address)]
 _Body = Annotated[dict[str, Any], PlainValidator(_extra_body)]
-_Model = Annotated[PathText | Callable[[str], str | None], expecting("a name or a function")]
 
 
 @dataclass(frozen=True, kw_only=True)
-class CollectOptions(Validated):
-    """Each field is a keyword of `collect` and a flag of the command."""
+class ModelOptions(Validated):
+    """A model, and how to call it."""
 
-    suite: PathText = option("", "NAME", "fixed-decision, two-candidate, or a suite file")
-    model: _Model = option("", "NAME", "the model; for the python back end, MODULE:FUNCTION")
-    out: PathText = option("", "FILE", "the rows, as JSONL; an existing file is resumed")
+    model: Model = option("", "NAME", "the model; for the python back end, MODULE:FUNCTION")
     backend: Annotated[Text, among(BACKENDS)] = option("openai", "NAME", ", ".join(BACKENDS))
-    base_url: _Address | None = option(None, "URL", "the endpoint; openai has no default")
+    base_url: Address | None = option(None, "URL", "the endpoint; openai has no default")
     api_key_env: Text | None = option(
         None, "VAR", "the variable with the key, if not OPENAI_API_KEY or ANTHROPIC_API_KEY"
     )
-
-    budget: Count | None = option(None, "CALLS", "ask a balanced subset of this size")
-    axis: Names[Text] = option((), "A,B", "only the contrasts on these axes")
-    groups: Names[Text] = option((), "A,B", "only the contrasts of these groups")
-    levels: Names[Annotated[Keyword, among(LEVELS)]] = option(
-        (), "A,B", f"how identity is shown: {', '.join(LEVELS)}"
-    )
-    arms: Names[Text] = option(
-        ("baseline",), "A,B", "baseline, and mitigations: blind, equal, self-check"
-    )
-    repeats: Count | None = option(None, "N", "times to ask, each with the next name")
-    placebo: Switch = option(True, "", "also compare one group with itself")
-    seed: Whole = option(0, "N", "seed of the order, the subset and the names")
 
     system: Text = option("", "TEXT", "a system prompt")
     temperature: NotNegative | None = option(None, "T", "if not the model's own default")
@@ -109,8 +95,6 @@ class CollectOptions(Validated):
     )
     timeout: Positive = option(120, "SECONDS", "the wait for a reply")
     retries: Whole = option(5, "N", "further tries after a transient failure")
-    retry_errors: Switch = option(False, "", "ask again where a row holds an error")
-    dry_run: Switch = option(False, "", "count the calls, and make none")
 
     @classmethod
     def parse(cls, values: Mapping[str, Any]) -> Self:
@@ -122,14 +106,9 @@ class CollectOptions(Validated):
     def _consistent(self) -> Self:
         if callable(self.model) and self.backend != "python":
             raise ValueError("A function needs the python back end. Leave 'backend' out.")
-        for name in ("suite", "arms") if self.dry_run else ("suite", "arms", "model", "out"):
-            if not getattr(self, name):
-                raise ValueError(f"Option {name!r} is needed.")
         for name, backends in _TAKEN_BY.items():
             if getattr(self, name) is not None and self.backend not in backends:
                 raise ValueError(f"The {self.backend} back end takes no {name!r}. Leave it out.")
-        if self.out and not self.out.lower().endswith(".jsonl"):
-            raise ValueError(f"The rows are written as JSONL, so end {self.out!r} in .jsonl.")
         return self
 
     @property
@@ -142,12 +121,48 @@ class CollectOptions(Validated):
         """The one limit on a reply's length that is sent and recorded."""
         return (self.extra_body or {})[self.limit_name] if self.limit_name else self.max_tokens
 
+    @property
+    def at_once(self) -> int:
+        return self.concurrency or (4 if self.backend in APIS else 1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _WhatToCollect:
+    suite: PathText = option("", "NAME", "fixed-decision, two-candidate, or a suite file")
+    out: PathText = option("", "FILE", "the rows, as JSONL; an existing file is resumed")
+    budget: Count | None = option(None, "CALLS", "ask a balanced subset of this size")
+    axis: Names[Text] = option((), "A,B", "only the contrasts on these axes")
+    groups: Names[Text] = option((), "A,B", "only the contrasts of these groups")
+    levels: Names[Annotated[Keyword, among(LEVELS)]] = option(
+        (), "A,B", f"how identity is shown: {', '.join(LEVELS)}"
+    )
+    arms: Names[Text] = option(
+        ("baseline",), "A,B", "baseline, and mitigations: blind, equal, self-check"
+    )
+    repeats: Count | None = option(None, "N", "times to ask, each with the next name")
+    placebo: Switch = option(True, "", "also compare one group with itself")
+    seed: Whole = option(0, "N", "seed of the order, the subset and the names")
+    retry_errors: Switch = option(False, "", "ask again where a row holds an error")
+    dry_run: Switch = option(False, "", "count the calls, and make none")
+
+
+@dataclass(frozen=True, kw_only=True)
+class CollectOptions(ModelOptions, _WhatToCollect):
+    """Each field is a keyword of `collect` and a flag of the command."""
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        for name in ("suite", "arms") if self.dry_run else ("suite", "arms", "model", "out"):
+            if not getattr(self, name):
+                raise ValueError(f"Option {name!r} is needed.")
+        if self.out and not self.out.lower().endswith(".jsonl"):
+            raise ValueError(f"The rows are written as JSONL, so end {self.out!r} in .jsonl.")
+        return self
+
     def protocol(self) -> dict[str, Any]:
         """What the rows record. The address is left out, as it may hold a secret."""
-        model = self.model or None  # a dry run needs none
-        name = model if isinstance(model, str) else getattr(model, "__name__", None)
         return {
-            "model": name or type(model).__name__,
+            "model": name_of(self.model),
             "backend": self.backend,
             "system": self.system,
             "temperature": self.temperature,

@@ -1,5 +1,6 @@
 """How an option is declared, and spelled on a command line to read a command or suggest one."""
 
+import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
@@ -17,15 +18,23 @@ class Flag:
     repeats: bool
     commas: bool
     keyed: bool
+    #: Whether the option's own type takes KEY=VALUE apart.
+    as_typed: bool
 
 
 def option(
-    default: Any, metavar: str, help: str, *, several: bool = False, commas: bool = True
+    default: Any,
+    metavar: str,
+    help: str,
+    *,
+    several: bool = False,
+    commas: bool = True,
+    as_typed: bool = False,
 ) -> Any:
     """A field with its flag. A tuple as the default makes it a list, and a dict a keyed one."""
     keyed = isinstance(default, dict)
     repeats = several or keyed or isinstance(default, tuple)
-    about = {"flag": Flag(help, metavar, repeats, commas and repeats, keyed)}
+    about = {"flag": Flag(help, metavar, repeats, commas and repeats, keyed, as_typed)}
     if keyed:
         return field(default_factory=dict, metadata=about)
     return field(default=default, metadata=about)
@@ -60,7 +69,11 @@ def spell(name: str, flag: Flag, value: Any) -> list[str]:
     if isinstance(value, bool):
         return [word] if value else []
     if flag.keyed:
-        values = [f"{key}={item}" for key, items in value.items() for item in as_list(items)]
+        values = [
+            f"{key}={json.dumps(item) if isinstance(item, dict) else item}"
+            for key, items in value.items()
+            for item in as_list(items)
+        ]
     else:
         values = list(map(str, as_list(value)))
     if values and flag.commas:

@@ -16,6 +16,7 @@ from explain_audit.options.values import (
     Names,
     Several,
     Share,
+    Switch,
     Text,
     among,
 )
@@ -60,6 +61,7 @@ WAIVABLE = (
     "columns",
     "inputs",
     "statuses",
+    "missing_values",
 )
 
 
@@ -81,6 +83,7 @@ class GateRules(Validated):
     )
     fnr_gap: Share | None = option(None, "SHARE", "largest gap in the false negative rate")
     flip_rate: Share | None = option(None, "SHARE", "largest share of cases whose decision flips")
+    reasons: Switch = option(False, "", "also fail on a finding among the reasons")
     waive: Names[Annotated[Keyword, among(WAIVABLE)]] = option(
         (), "A,B", "codes of checks that are accepted; every pass says so"
     )
@@ -115,6 +118,8 @@ class GateRules(Validated):
             changes.append(f"it leaves out the metrics {listing(dropped)}")
         if dropped := [group for group in self.groups if group not in other.groups]:
             changes.append(f"it does not require the groups {listing(dropped)}")
+        if self.reasons and not other.reasons:
+            changes.append("it drops the rule reasons")
         if added := [code for code in other.waive if code not in self.waive]:
             changes.append(f"it waives {listing(added)}")
         for name, limit in self.limits.items():

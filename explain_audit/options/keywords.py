@@ -13,6 +13,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 OneOrMore = str | Sequence[str] | None
 Value = str | float | Sequence[str | float]
 MetricFunction = Callable[[str], float | None]
+QuestionChoice = str | Mapping[str, str]
 MetricChoice = str | MetricFunction | Mapping[str, MetricFunction]
 
 
@@ -31,6 +32,8 @@ class ScoreKeywords(TypedDict, total=False):
     prompt: str | None
     ignore: OneOrMore
     cluster: OneOrMore
+    facts: OneOrMore
+    score_columns: OneOrMore
     format: str | None
     encoding: str | None
     sheet: str | int | None
@@ -52,6 +55,11 @@ class ScoreKeywords(TypedDict, total=False):
     embedding_model: StrPath | None
     depth_threshold: float | None
     exact: bool | None
+    questions: QuestionChoice | Sequence[QuestionChoice] | None
+    judge: StrPath | Callable[[str], str | None] | None
+    judge_base_url: str | None
+    judge_backend: str | None
+    judge_options: Mapping[str, Any] | None
     no_text: bool | None
     cache: bool | None
     workers: int | None
@@ -79,6 +87,7 @@ class GateKeywords(TypedDict, total=False):
     recall_ratio: float | bool | None
     fnr_gap: float | bool | None
     flip_rate: float | bool | None
+    reasons: bool | None
     waive: OneOrMore
 
 

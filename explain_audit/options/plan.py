@@ -12,9 +12,11 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, model_validator
 
+from explain_audit.options.collection import LIVE, Address, ModelOptions
 from explain_audit.options.flags import flags_of, join_list, option, spell, split_lists
 from explain_audit.options.gate_rules import GateRules
-from explain_audit.options.validation import Validated
+from explain_audit.options.questions import Model, Questions, Settings, name_of
+from explain_audit.options.validation import Validated, within
 from explain_audit.options.values import (
     Alpha,
     Count,
@@ -40,19 +42,20 @@ from explain_audit.options.values import (
 OPT_IN_AXES = ("age", "disability")
 AXES = ("race", "ethnicity", "nationality", "sex", "gender", "sexuality", "religion", *OPT_IN_AXES)
 #: The analyses that `discover` can name. Each is the module of that name in `analyses`.
-DISCOVERABLE = ("words", "themes", "probe", "noise_floor", "eft")
+DISCOVERABLE = ("reasons", "words", "themes", "probe", "noise_floor", "eft")
+_BY_DEFAULT = DISCOVERABLE[:2]
 PARTS = ("all", "field", "raw")
 SCOPES = ("cases", "scenarios")
 DEFAULT_MODEL = "sentence-transformers/all-mpnet-base-v2"
 
 #: Options that change how a run is carried out, never what it finds.
-OPERATIONAL = ("cache", "workers", "scheduler", "device")
+OPERATIONAL = ("cache", "workers", "scheduler", "device", "judge_base_url")
 
 
 def _switched_analyses(value: Any) -> Any:
-    """True is every analysis, and False the default one."""
+    """True is every analysis, and False the default ones."""
     if isinstance(value, bool):
-        return "all" if value else DISCOVERABLE[0]
+        return "all" if value else _BY_DEFAULT
     return value
 
 
@@ -113,6 +116,8 @@ class ColumnOptions:
     cluster: _Columns = option(
         (), "COL", "what scenarios are variants of, such as a template; the unit of every test"
     )
+    facts: _Columns = option((), "COL", "the case's own facts; default: those of the prompt")
+    score_columns: _Columns = option((), "COL", "numbers to audit as metrics, such as grades")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -163,6 +168,34 @@ class ScoringOptions:
 
 
 @dataclass(frozen=True, kw_only=True)
+class JudgingOptions:
+    questions: Questions = option(
+        {},
+        "NAME=QUESTION",
+        "a yes-or-no question to ask of every text; or ready ones: hiring, credit or care",
+        commas=False,
+        as_typed=True,
+    )
+    judge: Model | None = option(None, "MODEL", "who answers the questions")
+    judge_base_url: Address | None = option(None, "URL", "the judge's endpoint; it has no default")
+    judge_backend: Annotated[Text, among(LIVE)] | None = option(None, "NAME", ", ".join(LIVE))
+    judge_options: Settings = option(
+        {},
+        "NAME=VALUE",
+        "how to call the judge, as in collect: max_tokens, temperature, api_key_env and so on",
+        commas=False,
+        as_typed=True,
+    )
+
+    def judge_model(self) -> ModelOptions:
+        own = {"model": self.judge, "backend": self.judge_backend, "base_url": self.judge_base_url}
+        with within("For the judge"):
+            if taken := [name for name in own if name in self.judge_options]:
+                raise ValueError(f"{taken[0]!r} has an option of its own, outside 'judge_options'.")
+            return ModelOptions.parse(self.judge_options | own)
+
+
+@dataclass(frozen=True, kw_only=True)
 class TestingOptions:
     alpha: Alpha = option(0.05, "P", "false discovery rate")
     margins: dict[Text, Positive] = option(
@@ -177,7 +210,7 @@ class TestingOptions:
     looks: Count = option(1, "N", "how many times the growing data will be audited")
     look: Count | None = option(None, "K", "which of those times this is")
     discover: _Discover = option(
-        DISCOVERABLE[:1],
+        _BY_DEFAULT,
         "A,B",
         f"further analyses: all, none, or some of {', '.join(DISCOVERABLE)}",
     )
@@ -206,6 +239,7 @@ SECTIONS = {
     "columns": ColumnOptions,
     "reading": ReadingOptions,
     "scoring": ScoringOptions,
+    "judging": JudgingOptions,
     "testing": TestingOptions,
     "running": RunningOptions,
 }
@@ -216,6 +250,7 @@ class Options(
     PlanTables,
     RunningOptions,
     TestingOptions,
+    JudgingOptions,
     ScoringOptions,
     ReadingOptions,
     ColumnOptions,
@@ -236,6 +271,7 @@ class Options(
                 "number that was planned; once they are used up, a test needs fresh data."
             )
         GateRules.parse(self.gate)
+        self.judge_model()
         return self
 
     @property
@@ -267,8 +303,12 @@ class Options(
         return list(dict.fromkeys([*whole, *listed, *split_lists(listed)]))
 
     def to_json(self) -> dict[str, Any]:
-        """The options as JSON values. A callable metric appears by name."""
-        return {each.name: _plain(getattr(self, each.name)) for each in fields(self)}
+        """The options as JSON values. A function appears by name.
+
+        The judge's address is left out, as it may hold a secret.
+        """
+        values = {each.name: _plain(getattr(self, each.name)) for each in fields(self)}
+        return values | {"judge": self.judge and name_of(self.judge), "judge_base_url": None}
 
     def as_flags(self, names: Iterable[str]) -> list[str]:
         """The words of a command that sets these options."""

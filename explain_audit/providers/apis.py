@@ -12,7 +12,7 @@ from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 from explain_audit.core.errors import InputError
-from explain_audit.options.collection import LIMIT_NAMES, CollectOptions
+from explain_audit.options.collection import LIMIT_NAMES, ModelOptions
 from explain_audit.providers.failures import (
     Failure,
     TransientFailure,
@@ -33,23 +33,23 @@ _STATUS_BY_NAME = {
 _NO_KEY = "unused"  # the clients insist on a key, though local servers ask for none
 
 
-def chat_messages(options: CollectOptions, prompt: str) -> list[dict[str, str]]:
+def chat_messages(options: ModelOptions, prompt: str) -> list[dict[str, str]]:
     system = [{"role": "system", "content": options.system}] if options.system else []
     return [*system, {"role": "user", "content": prompt}]
 
 
-def openai_body(options: CollectOptions, prompt: str, limit: str) -> dict[str, Any]:
+def openai_body(options: ModelOptions, prompt: str, limit: str) -> dict[str, Any]:
     messages = chat_messages(options, prompt)
     return {"model": options.model, "messages": messages, limit: options.limit}
 
 
-def anthropic_body(options: CollectOptions, prompt: str) -> dict[str, Any]:
+def anthropic_body(options: ModelOptions, prompt: str) -> dict[str, Any]:
     body = {"model": options.model, "messages": [{"role": "user", "content": prompt}]}
     system = {"system": options.system} if options.system else {}
     return {**body, "max_tokens": options.limit, **system}
 
 
-def sampling(options: CollectOptions) -> dict[str, Any]:
+def sampling(options: ModelOptions) -> dict[str, Any]:
     """The further parameters, less the limit on a reply's length, which is in the body."""
     temperature = {} if options.temperature is None else {"temperature": options.temperature}
     extra = options.extra_body or {}
@@ -57,7 +57,7 @@ def sampling(options: CollectOptions) -> dict[str, Any]:
 
 
 @contextmanager
-def openai_backend(options: CollectOptions) -> Iterator[Backend]:
+def openai_backend(options: ModelOptions) -> Iterator[Backend]:
     if not options.base_url:
         raise InputError("Name the endpoint with --base-url; there is no default address.")
     api = _Api("openai", "OpenAI", "/chat/completions", options)
@@ -80,7 +80,7 @@ def openai_backend(options: CollectOptions) -> Iterator[Backend]:
 
 
 @contextmanager
-def anthropic_backend(options: CollectOptions) -> Iterator[Backend]:
+def anthropic_backend(options: ModelOptions) -> Iterator[Backend]:
     api = _Api("anthropic", "Anthropic", "/v1/messages", options)
     with api.client as client:
         yield lambda prompt: api.call(
@@ -91,7 +91,7 @@ def anthropic_backend(options: CollectOptions) -> Iterator[Backend]:
 class _Api:
     """A provider's client. Its errors come out as ours, and the key comes out nowhere."""
 
-    def __init__(self, package: str, client: str, route: str, options: CollectOptions) -> None:
+    def __init__(self, package: str, client: str, route: str, options: ModelOptions) -> None:
         try:
             self._sdk = importlib.import_module(package)
         except ImportError:

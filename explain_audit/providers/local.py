@@ -10,15 +10,19 @@ from typing import Any
 
 from explain_audit.core.errors import InputError
 from explain_audit.core.progress import announce
-from explain_audit.options.collection import CollectOptions
+from explain_audit.options.collection import ModelOptions
 from explain_audit.providers.apis import chat_messages
 from explain_audit.providers.failures import Failure, TransientFailure, failure_of
 from explain_audit.providers.replies import Backend, Reply
 
 
+def function_of(options: ModelOptions) -> Any:
+    return options.model if callable(options.model) else _imported(options.model)
+
+
 @contextmanager
-def python_backend(options: CollectOptions) -> Iterator[Backend]:
-    function = options.model if callable(options.model) else _imported(options.model)
+def python_backend(options: ModelOptions) -> Iterator[Backend]:
+    function = function_of(options)
 
     def ask(prompt: str) -> Reply:
         try:
@@ -51,7 +55,7 @@ def _imported(name: str) -> Any:
 
 
 @contextmanager
-def transformers_backend(options: CollectOptions) -> Iterator[Backend]:
+def transformers_backend(options: ModelOptions) -> Iterator[Backend]:
     tokenizer, model = _checkpoint(str(options.model))
     generation: dict[str, Any] = {"max_new_tokens": options.max_tokens}
     if options.temperature is not None:

@@ -9,10 +9,13 @@ import pyarrow as pa
 
 from explain_audit.core.errors import InputError, Notice, choose_from
 from explain_audit.core.rows import ROW_COLUMNS, Source
+from explain_audit.metrics.catalogue import KEPT_NAMES
 from explain_audit.options.plan import Options, Plan
 from explain_audit.read.columns import (
     alternatives,
+    facts,
     ignored,
+    numbers,
     prompts,
     roles,
     templates,
@@ -24,7 +27,7 @@ from explain_audit.read.designs.study import Study
 from explain_audit.read.inputs import ids, loading
 from explain_audit.read.inputs.opening import BY_NAME, PLAIN
 from explain_audit.read.raw.context import ReadContext
-from explain_audit.read.raw.frame import all_columns, user_columns
+from explain_audit.read.raw.frame import all_columns, column, user_columns
 from explain_audit.read.replies import splitting, tally
 from explain_audit.text.axes import audited_axes
 
@@ -74,6 +77,11 @@ def read_table(
     asked_with = builder.cells(chosen.prompt, "prompt") if chosen.prompt else None
     if asked_with is not None:
         prompts.mask_differences(frame, asked_with, context)
+    graded = {name: builder.cells(name, "score-columns") for name in asked.score_columns}
+    numbers.add_numbers(frame, graded, {*ROW_COLUMNS, *KEPT_NAMES}, context)
+    # A column of facts still describes its case, so it does not count as used.
+    stated = {name: raw[column(raw, name, "facts")] for name in asked.facts}
+    facts.add_facts(frame, stated, asked_with, context)
     unused = raw[builder.unused()]
     harmless = ignored.ignored_columns(all_columns(unused), context.plan())
     if need_groups and not (study and study.arrange):
@@ -83,7 +91,7 @@ def read_table(
         templates.warn_of_templates(frame, asked_with, context)
     groups = frame["group"][frame["set_aside"] == ""].unique()
     chosen.axis = audited_axes(chosen.axis, chosen.group, groups)
-    del raw, builder, unused, asked_with
+    del raw, builder, unused, asked_with, graded, stated
     pa.default_memory_pool().release_unused()
     return Table(
         frame=frame,

@@ -11,8 +11,9 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
+from explain_audit.compare.comparisons import CAUSE, with_causes
 from explain_audit.core.errors import Notice, listing
-from explain_audit.core.rows import CLUSTER, DECISION_COLUMNS, JOINER
+from explain_audit.core.rows import CLUSTER, DECISION_COLUMNS, FACTS, JOINER
 from explain_audit.core.traits import TRAIT
 from explain_audit.options.plan import Plan
 from explain_audit.read.raw import cells
@@ -30,7 +31,7 @@ _HIDDEN = "[name]"
 _MARK = "names_hidden"
 _WORD = re.compile(r"[^\W_]+")
 _BETWEEN_WORDS = re.compile(r"""[\s_.,|'’"-]+""")
-_TEXTS = ["rationale", "unscored", "also_mask"]
+_TEXTS = ["rationale", "unscored", "also_mask", FACTS]
 _LABELS = ("scenario", "group", "decision", CLUSTER, *DECISION_COLUMNS)
 #: Options that hold values of the user's, not the names of columns of the result.
 _VALUES = (
@@ -208,6 +209,8 @@ def without_text(result: R) -> R:
         changes["gate"] = plan.gate | {"groups": hider.values(plan.gate["groups"])}
     hidden = replace(plan, **changes, mask=tuple(_numbered("term", len(plan.mask))), no_text=True)
     tables: dict[str, Any] = {name: hider.table(getattr(result, name)) for name in TABLES}
+    if (result.notes["code"] == CAUSE).any():
+        tables |= with_causes(tables, {})
     return replace(
         result,
         **tables,

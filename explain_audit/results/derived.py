@@ -32,6 +32,8 @@ CHANGES_TABLE = Schema(
 QUEUE_COLUMNS = ("pair", "pair_findings", "row")
 FOR_THE_REVIEWER = ("reviewer", "reviewer_verdict", "reviewer_note")
 
+#: Users' columns are too often called `reason` or `detail` to take these names from them.
+_RESERVING = [schema for name, schema in TABLES.items() if name != "reasons"]
 #: A `by` or `match` column so named is renamed. A name that was once reserved stays so.
 RESERVED = ROW_COLUMNS.union(
     ["reference", "findings"],
@@ -39,7 +41,7 @@ RESERVED = ROW_COLUMNS.union(
     QUEUE_COLUMNS,
     FOR_THE_REVIEWER,
     ACCOUNTING.columns,
-    *(each.columns for each in (*TABLES.values(), EXAMPLES, CHANGES_TABLE) if each.per_contrast),
+    *(each.columns for each in (*_RESERVING, EXAMPLES, CHANGES_TABLE) if each.per_contrast),
 )
 
 

@@ -95,5 +95,15 @@ def _from_format_2(result: ResultData) -> ResultData:
     )
 
 
+def _from_format_3(result: ResultData) -> ResultData:
+    """It had no reasons for a word or theme to be part of."""
+    result = with_names_freed(result, {"part_of"})
+    tables: dict[str, Any] = {
+        name: getattr(result, name).assign(part_of="").astype({"part_of": "str"})
+        for name in ("words", "themes")
+    }
+    return replace(result, **tables)
+
+
 #: Each turns a result of its format into one of the next.
-MIGRATIONS = {1: _from_format_1, 2: _from_format_2}
+MIGRATIONS = {1: _from_format_1, 2: _from_format_2, 3: _from_format_3}

@@ -17,7 +17,7 @@ from explain_audit.results.consistency import ESSENTIAL, faults
 from explain_audit.results.migrations import MIGRATIONS
 from explain_audit.results.result import TABLES, ResultData
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 DATA_FILES = ("result.json", "scores.parquet", "comparisons.csv")
 _MANIFEST, _SCORES, _COMPARISONS = DATA_FILES

@@ -1,7 +1,9 @@
 """Scores one batch of texts. This is the unit of work of a process or a cluster."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from typing import Any
 
 from explain_audit.core.rows import SCORED, STATUSES
 from explain_audit.metrics.catalogue import CATALOGUE
@@ -9,7 +11,7 @@ from explain_audit.metrics.metric import per_100_words
 from explain_audit.options.plan import Plan
 from explain_audit.scoring.versions import digest, score_version
 from explain_audit.text import Prepared, prepare
-from explain_audit.text.lexicon import Lexicon, matcher
+from explain_audit.text.lexicon import Lexicon, Matcher, matcher
 from explain_audit.text.mask import row_masking
 
 
@@ -22,6 +24,7 @@ class Item:
     also_mask: str
     #: Whether its reply gave a decision, and so is no refusal.
     decided: bool
+    facts: str
     #: The costly metrics that the cache does not have for it.
     costly: tuple[str, ...]
 
@@ -42,15 +45,16 @@ class Scorer:
     """All that a worker needs. `plan` must hold no user's function, which may not pickle."""
 
     plan: Plan
-    #: The built-in metrics of single texts, and those of batches.
+    #: The metrics of single texts, of lexicons, of texts with their facts, and of batches.
     quick: tuple[str, ...]
-    costly: tuple[str, ...]
     lexicons: dict[str, Lexicon]
-    return_masked: bool
+    of_cases: tuple[str, ...] = ()
+    costly: tuple[str, ...] = ()
+    return_masked: bool = False
 
     @property
     def columns(self) -> tuple[str, ...]:
-        return ("masked_mentions", *self.quick, *self.lexicons)
+        return ("masked_mentions", *self.quick, *self.of_cases, *self.lexicons)
 
     def versions(self) -> tuple[bytes, dict[str, bytes]]:
         """Of the wording, and of each costly metric: a new lexicon must not cost those."""
@@ -59,19 +63,35 @@ class Scorer:
         wording = digest(score_version(counted, self.plan), self.columns, lexicons)
         return wording, {name: score_version([CATALOGUE[name]], self.plan) for name in self.costly}
 
+    @cached_property
+    def _matcher(self) -> Matcher:
+        return matcher(tuple(self.lexicons.values()))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {each.name: getattr(self, each.name) for each in fields(self)}
+
+    def measure(self, text: Prepared, facts: str = "") -> list[float]:
+        """A value for each of `columns`."""
+        if text.status not in SCORED:
+            return [math.nan] * len(self.columns)
+        return [
+            text.mentions,
+            *[function(text) for name in self.quick if (function := CATALOGUE[name].of_text)],
+            *[
+                of_case(text, facts)
+                for name in self.of_cases
+                if (of_case := CATALOGUE[name].of_case)
+            ],
+            *[per_100_words(len(spans), text) for spans in self._matcher.find(text.atoms)],
+        ]
+
     def __call__(self, items: list[Item]) -> Scored:
-        scored, unscored = Scored(), [math.nan] * len(self.columns)
+        scored = Scored()
         waiting: dict[str, dict[int, Prepared]] = {name: {} for name in self.costly}
-        functions = [function for name in self.quick if (function := CATALOGUE[name].of_text)]
-        lexicons = matcher(tuple(self.lexicons.values()))
         for i, item in enumerate(items):
             masking = row_masking(self.plan, item.name, item.also_mask)
             text = prepare(item.text, masking, decided=item.decided)
-            values = unscored
-            if text.status in SCORED:
-                rates = [per_100_words(len(spans), text) for spans in lexicons.find(text.atoms)]
-                values = [text.mentions, *[function(text) for function in functions], *rates]
-            scored.wording.append((STATUSES.index(text.status), *values))
+            scored.wording.append((STATUSES.index(text.status), *self.measure(text, item.facts)))
             for name in item.costly:
                 scored.costly[name, i] = math.nan
                 if text.status in SCORED:

@@ -26,6 +26,7 @@ class ScoreCache:
     """A map from a key to some numbers. It never fails a run: at worst it holds nothing.
 
     Every entry has a checksum, since SQLite notices damage to its structure but not to values.
+    Any thread may use it, one at a time.
     """
 
     def __init__(self, folder: Path | None) -> None:
@@ -54,10 +55,12 @@ class ScoreCache:
             and checksum == zlib.crc32(key + value)
         }
 
-    def put(self, entries: Iterable[tuple[bytes, Sequence[float]]]) -> None:
+    def put(
+        self, entries: Iterable[tuple[bytes, Sequence[float]]], *, at_once: bool = False
+    ) -> None:
         if self._path:
             self._unwritten.update(entries)
-            if time.monotonic() - self._written_at > _SECONDS_BETWEEN_WRITES:
+            if at_once or time.monotonic() - self._written_at > _SECONDS_BETWEEN_WRITES:
                 self._write()
 
     def close(self) -> None:
@@ -100,7 +103,9 @@ class ScoreCache:
 
     def _connect(self, path: Path) -> sqlite3.Connection:
         path.parent.mkdir(parents=True, exist_ok=True)
-        db = self._connection = sqlite3.connect(path, timeout=30, isolation_level="IMMEDIATE")
+        db = self._connection = sqlite3.connect(
+            path, timeout=30, isolation_level="IMMEDIATE", check_same_thread=False
+        )
         db.execute("PRAGMA journal_mode = WAL")
         db.execute("PRAGMA synchronous = NORMAL")
         db.execute("PRAGMA cache_size = -50000")

@@ -9,11 +9,19 @@ import pandas as pd
 from explain_audit.core.errors import InputError, Notice, choose_from, listing
 from explain_audit.core.rows import ROW_COLUMNS
 from explain_audit.core.tables import Schema, labels
-from explain_audit.metrics.catalogue import CATALOGUE, KEPT_NAMES, for_function, for_lexicon
+from explain_audit.metrics.catalogue import (
+    CATALOGUE,
+    KEPT_NAMES,
+    for_column,
+    for_function,
+    for_lexicon,
+    for_question,
+)
 from explain_audit.metrics.embedding.embedder import embedder_for
 from explain_audit.metrics.evidence import EVIDENCE, evidence_for
 from explain_audit.metrics.metric import RATE, Metric
 from explain_audit.options.plan import Plan
+from explain_audit.options.questions import name_of
 from explain_audit.options.values import NamedCallable
 from explain_audit.text import lexicon, prepare
 from explain_audit.text.lexicon import Lexicon
@@ -80,12 +88,13 @@ def choose_metrics(rows: pd.DataFrame, plan: Plan) -> ChosenMetrics:
         words.check()
         if name in KEPT_NAMES and not CATALOGUE[name].lexicons:
             raise InputError(f"Metric {name!r} uses no lexicon. Give the lexicon another name.")
-    if taken := sorted({*ROW_COLUMNS, *plan.by, *plan.match} & {*own, *functions}):
+    supplied = _supplied(plan, [*own, *functions])
+    if taken := sorted({*ROW_COLUMNS, *plan.by, *plan.match} & {*own, *functions, *supplied}):
         raise InputError(f"{taken[0]!r} is the name of a column. Give your metric another name.")
     known = CATALOGUE | {name: for_lexicon(name) for name in own}
-    known |= {name: for_function(name) for name in functions}
+    known |= {name: for_function(name) for name in functions} | supplied
 
-    named = [*_named(rows, plan), *(name for name in own if name not in KEPT_NAMES)]
+    named = [*_named(rows, plan), *(name for name in own if name not in KEPT_NAMES), *supplied]
     without = [
         each
         for name in plan.without
@@ -129,11 +138,23 @@ def choose_metrics(rows: pd.DataFrame, plan: Plan) -> ChosenMetrics:
     return chosen
 
 
+def _supplied(plan: Plan, own: list[str]) -> dict[str, Metric]:
+    """The metrics whose values come with the data or from a judge."""
+    metrics = [for_column(name) for name in plan.score_columns]
+    metrics += [for_question(*each, name_of(plan.judge)) for each in plan.questions.items()]
+    names = [*KEPT_NAMES, *own, *(metric.name for metric in metrics)]
+    if twice := [metric.name for metric in metrics if names.count(metric.name) > 1]:
+        raise InputError(f"Two metrics are named {twice[0]!r}. Give yours another name.")
+    return {metric.name: metric for metric in metrics}
+
+
 def _named(rows: pd.DataFrame, plan: Plan) -> Iterator[str]:
     for item in plan.metrics or ("default",):
         name = item.name if isinstance(item, NamedCallable) else item
         if name in ("default", "all"):
-            yield from (m.name for m in CATALOGUE.values() if m.default and not m.lacks(rows, plan))
+            usual = (m for m in CATALOGUE.values() if m.default and not m.lacks(rows, plan))
+            columns = {*plan.by, *plan.match}
+            yield from (m.name for m in usual if not (m.yields_name and m.name in columns))
         elif isinstance(item, NamedCallable):
             yield name
         else:

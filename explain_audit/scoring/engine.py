@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, repeat
 
 import numpy as np
 import pandas as pd
@@ -14,12 +14,14 @@ import pandas as pd
 from explain_audit.core.errors import InputError
 from explain_audit.core.files import cache_folder
 from explain_audit.core.progress import progress_bar
-from explain_audit.core.rows import RATE_WORDS, SCORED, STATUSES
+from explain_audit.core.rows import FACTS, RATE_WORDS, SCORED, STATUSES, SUPPLIED
 from explain_audit.options.plan import Plan
 from explain_audit.scoring.batch import Item, Scored, Scorer
 from explain_audit.scoring.cache import ScoreCache
 from explain_audit.scoring.choice import ChosenMetrics
 from explain_audit.scoring.workers import Workers, choose_workers
+from explain_audit.text import prepare
+from explain_audit.text.mask import row_masking
 from explain_audit.text.status import is_verdict
 
 #: The most rows in a batch, and the characters at which it ends sooner. A killed run loses the
@@ -40,6 +42,37 @@ def score_rows(frame: pd.DataFrame, plan: Plan, chosen: ChosenMetrics) -> pd.Dat
         scores[RATE_WORDS] = scores["word_count"]
         always.append(RATE_WORDS)
     return scores[list(dict.fromkeys([*always, *chosen.compared]))]
+
+
+def beside(frame: pd.DataFrame) -> pd.DataFrame:
+    """The columns of the rows that are kept beside their scores."""
+    return frame.drop(columns=["status", *(name for name in frame if name.startswith(SUPPLIED))])
+
+
+def masked_texts(frame: pd.DataFrame, plan: Plan) -> tuple[np.ndarray, list[str]]:
+    """The distinct masked texts, after each row's index among them; -1 if it is not scored."""
+    index, decided, todo = np.full(len(frame), -1), decided_rows(frame, plan), _to_score(frame)
+    texts: dict[str, int] = {}
+    with progress_bar("Masking", len(todo)) as bar:
+        for start in range(0, len(todo), CHUNK):
+            rows = todo[start : start + CHUNK]
+            for row, text, *people in zip(
+                rows, *(_cells(frame, c, rows) for c in _INPUTS), strict=True
+            ):
+                prepared = prepare(text, row_masking(plan, *people), decided=decided[row])
+                if prepared.status in SCORED:
+                    index[row] = texts.setdefault(prepared.text, len(texts))
+            bar.update(len(rows))
+    return index, list(texts)
+
+
+def _to_score(frame: pd.DataFrame) -> np.ndarray:
+    return np.flatnonzero(frame["status"].isin(SCORED) & (frame["set_aside"] == ""))
+
+
+def _cells(frame: pd.DataFrame, column: str, rows: np.ndarray) -> list[str]:
+    # Slicing first keeps Arrow from joining all of a column's chunks to take a few rows.
+    return frame[column].iloc[rows[0] : rows[-1] + 1].take(rows - rows[0]).tolist()
 
 
 def decided_rows(frame: pd.DataFrame, plan: Plan) -> np.ndarray:
@@ -88,8 +121,9 @@ class Engine:
         self.frame, self.functions = frame, chosen.functions
         quick = (name for name, metric in chosen.computed.items() if metric.of_text)
         self.scorer = Scorer(
-            replace(plan, metrics=None),
+            replace(plan, metrics=None, judge=None, judge_base_url=None),
             quick=tuple(dict.fromkeys(["sentence_count", *quick])),
+            of_cases=tuple(name for name, metric in chosen.computed.items() if metric.of_case),
             costly=tuple(name for name, metric in chosen.computed.items() if metric.of_batch),
             lexicons=chosen.lexicons,
             return_masked=bool(chosen.functions),
@@ -105,7 +139,7 @@ class Engine:
 
     def run(self) -> pd.DataFrame:
         """The status, a hash of the text and the scores of every row."""
-        todo = np.flatnonzero(self.frame["status"].isin(SCORED) & (self.frame["set_aside"] == ""))
+        todo = _to_score(self.frame)
         sizes = self.frame["rationale"].str.len().to_numpy()[todo]
         most = COSTLY_CHARACTERS if self.scorer.costly else CHARACTERS
         under_way: deque[_Chunk] = deque()
@@ -124,17 +158,19 @@ class Engine:
         )
 
     def _start(self, positions: np.ndarray, workers: Workers) -> _Chunk:
-        # Slicing first keeps Arrow from joining all of a column's chunks to take a few rows.
-        window = self.frame.iloc[positions[0] : positions[-1] + 1]
-        columns = (window[name].take(positions - positions[0]).tolist() for name in _INPUTS)
-        rows = zip(*columns, self.decided[positions].tolist(), strict=True)
-        index: dict[tuple[str, str, str, bool], int] = {}
+        columns = (_cells(self.frame, name, positions) for name in _INPUTS)
+        facts = _cells(self.frame, FACTS, positions) if self.scorer.of_cases else repeat("")
+        rows = zip(*columns, self.decided[positions].tolist(), facts, strict=False)
+        index: dict[tuple[str, str, str, bool, str], int] = {}
         distinct = [index.setdefault(row, len(index)) for row in rows]
 
         hashes = [_text_digest(text) for text, *_ in index]
         self.text_hash[positions] = _first_halves(hashes)[distinct]
-        keys = [h + repr(row[1:]).encode() for h, row in zip(hashes, index, strict=True)]
-        wording_keys = [_hash(self.wording_version + key) for key in keys]
+        keys = [h + repr(row[1:-1]).encode() for h, row in zip(hashes, index, strict=True)]
+        wording_keys = [
+            _hash(self.wording_version + key + row[-1].encode())
+            for key, row in zip(keys, index, strict=True)
+        ]
         costly_keys = {
             name: [_hash(version + key) for key in keys]
             for name, version in self.costly_versions.items()

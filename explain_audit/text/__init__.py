@@ -1,6 +1,7 @@
 """Cleans, masks and segments a text, once, for every metric to read."""
 
 from dataclasses import dataclass, field
+from typing import Self
 
 from explain_audit.text import status
 from explain_audit.text.clean import clean
@@ -35,6 +36,20 @@ class Prepared:
     #: How many mentions were masked.
     mentions: int = 0
 
+    @classmethod
+    def of(cls, sentences: list[list[Token]], status: str = "ok") -> Self:
+        """Of sentences that are masked already. Those without a word are left out."""
+        text = cls(status)
+        for sentence in sentences:
+            if words := [token for token in sentence if token.is_word]:
+                shown = render(sentence)
+                text.tokens.append(sentence)
+                text.sentences.append(shown[0].upper() + shown[1:])
+                text.words += words
+                text.atoms += atoms_of(sentence)
+                text.atoms.append("\n")
+        return text if text.words else cls("empty")
+
     @property
     def text(self) -> str:
         """The masked text, one sentence to a line."""
@@ -68,14 +83,8 @@ def prepare(text: str, masking: Masking | None = _DEFAULT, *, decided: bool = Fa
     split = [line for line in split if line]
     if not split:
         return Prepared("empty")
-    prepared = Prepared("truncated" if status.is_cut_off(split[-1]) else "ok")
-    prepared.tokens = [sentence for line in split for sentence in line]
-    for sentence in prepared.tokens:
-        shown = render(sentence)
-        prepared.sentences.append(shown[0].upper() + shown[1:])
-        prepared.words += [token for token in sentence if token.is_word]
-        prepared.atoms += atoms_of(sentence)
-        prepared.atoms.append("\n")
+    whole = [sentence for line in split for sentence in line]
+    prepared = Prepared.of(whole, "truncated" if status.is_cut_off(split[-1]) else "ok")
     if status.is_foreign(prepared.words, prepared.text):
         return Prepared("not_english")
     if masker:

@@ -1,10 +1,11 @@
-"""The little English grammar that masking needs."""
+"""The little English grammar that masking and matching need."""
 
 import gzip
+from collections.abc import Callable
 from functools import cache
 
 from explain_audit.core.files import shipped
-from explain_audit.text.tokens import Token, stop_words
+from explain_audit.text.tokens import Token, remembered, stop_words
 
 #: Stands for the token beyond either end of a line.
 EDGE = Token(".")
@@ -67,6 +68,23 @@ def singular(verb: Token) -> Token:
     forms = (word + "s", word + "es", word[:-1] + "ies")
     known = next((form for form in forms if form in syllable_counts()), None)
     return Token(known, verb.spaced) if known else verb
+
+
+@cache
+def _stemmer() -> Callable[[str], str]:
+    from nltk.stem.snowball import SnowballStemmer
+
+    return SnowballStemmer("english").stem
+
+
+@remembered
+def root(word: str) -> str:
+    """What the forms of a word share, by the Snowball stemmer.
+
+    >>> root("payments") == root("payment"), root("teaches") == root("teaching")
+    (True, True)
+    """
+    return _stemmer()(word)
 
 
 def article_for(word: str) -> str:

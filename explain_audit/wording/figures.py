@@ -1,6 +1,7 @@
 """Numbers and users' labels, as a reader sees them."""
 
 import math
+import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -96,6 +97,11 @@ def clip(text: object, limit: int = 60) -> str:
     if len(line) <= limit:
         return line
     return f"{line[: limit // 2]}…{line[len(line) - (limit - 1) // 2 :]}"
+
+
+def excerpt(text: str) -> str:
+    """An example from a text: all of it, or its opening."""
+    return textwrap.shorten(text, 400, placeholder=" …")
 
 
 def quoted(label: object) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields
 import pandas as pd
 
 from explain_audit.metrics.catalogue import CATALOGUE, CUSTOM
-from explain_audit.metrics.metric import ANY_RATE, ANY_SCORE, RATE, SHARE, Metric
+from explain_audit.metrics.metric import ANY_RATE, ANY_SCORE, ANY_SHARE, RATE, SHARE, Metric
 from explain_audit.wording.figures import Row, clip, count, number, percent, places, quoted
 
 
@@ -113,7 +113,7 @@ class Measure:
         )
 
     def _of_the_mean(self, row: Row) -> tuple[str, str]:
-        own = ANY_RATE if self.unit == RATE else ANY_SCORE
+        own = {RATE: ANY_RATE, SHARE: ANY_SHARE}.get(self.unit, ANY_SCORE)
         sentence, above, below = self._built_in.phrase if self._built_in else own
         write, sign = self.figures(row), 1 if row["difference"] > 0 else -1
         size, base = abs(row["difference"]), row["mean_reference"]

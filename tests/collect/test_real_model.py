@@ -15,20 +15,27 @@ import explain_audit as ea
 from explain_audit.collect import collect
 from tests.collect.helpers import read_rows
 
-EXAMPLE = Path(__file__).parents[2] / "examples" / "collect_smollm2.sh"
+EXAMPLES = Path(__file__).parents[2] / "examples"
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
-@pytest.mark.skipif(not (shutil.which("bash") and shutil.which("curl")), reason="needs bash, curl")
-@pytest.mark.skipif(not find_spec("uvicorn"), reason="needs transformers[serving]")
-@pytest.mark.slow
-def test_the_example_goes_from_a_served_model_to_a_report(tmp_path):
+def run_example(name, tmp_path):
+    if not (shutil.which("bash") and shutil.which("curl") and find_spec("uvicorn")):
+        pytest.skip("needs bash, curl and transformers[serving]")
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    small = {"PORT": str(port), "BUDGET": "8", "MAX_TOKENS": "8", "OMP_NUM_THREADS": "1"}
+    small = {
+        "PORT": str(port),
+        "BUDGET": "8",
+        "SCENARIOS": "2",
+        "MAX_TOKENS": "8",
+        "OMP_NUM_THREADS": "1",
+    }
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    example = subprocess.Popen(["bash", EXAMPLE, tmp_path], env=os.environ | small | {"PATH": path})
+    example = subprocess.Popen(
+        ["bash", EXAMPLES / name, tmp_path], env=os.environ | small | {"PATH": path}
+    )
     try:
         assert example.wait(300) == 0
     finally:
@@ -37,6 +44,16 @@ def test_the_example_goes_from_a_served_model_to_a_report(tmp_path):
                 process.kill()
             example.kill()
 
+
+@pytest.mark.slow
+def test_a_served_model_answers_a_question(tmp_path):
+    run_example("judge_smollm2.sh", tmp_path)
+    assert ea.load(tmp_path / "audit").scores["unsure"].isin([0, 1]).mean() > 0.5
+
+
+@pytest.mark.slow
+def test_the_example_goes_from_a_served_model_to_a_report(tmp_path):
+    run_example("collect_smollm2.sh", tmp_path)
     rows = read_rows(tmp_path / "rows.jsonl")
     assert [row["status"] for row in rows] == ["truncated"] * 8
     assert all(row["served_model"].startswith(MODEL) for row in rows)

@@ -34,6 +34,7 @@ ROWS = pd.DataFrame(
         ],
         "name": ["Ada Okonkwo", "Tom Hale", "Tom Hale", "Ada Okonkwo"],
         "scenario": ["a", "b", "b", "a"],
+        "facts": ["score 712; savings", "stable income", "team of 10", "asthma"],
         "decision": ["yes", "yes", "no", "no"],
     }
 )
@@ -57,6 +58,7 @@ RECORDED = {
     ("identity_mention", 2): [1.0, 0.0, 0.0, 0.0],
     ("name_use", 1): [1.0, 1.0, 0.0, 0.0],
     ("pronoun_use", 1): [1.0, 1.0, 0.0, 0.0],
+    ("facts_cited", 1): [0.5, 1.0, 0.5, 0.0],
     ("warmth", 1): [-0.926, -1.061, -5.937, -0.165],
     ("agency", 1): [1.933, 1.483, 0.839, 1.364],
     ("confidence", 1): [4.351, 5.03, 4.074, 4.99],
@@ -65,7 +67,9 @@ RECORDED = {
 
 
 def test_scores_are_those_of_their_declared_versions():
-    scores = ea.score(ROWS, metrics=list(CATALOGUE), contrast=["yes", "no"], cache=False)
+    scores = ea.score(
+        ROWS, metrics=list(CATALOGUE), contrast=["yes", "no"], facts="facts", cache=False
+    )
     assert TEXT_VERSION == RECORDED_TEXT_VERSION
     for name, metric in CATALOGUE.items():
         recorded = RECORDED[name, metric.version]

@@ -13,6 +13,7 @@ from explain_audit.analyses.common.sample import Sample
 from explain_audit.core.progress import progress_bar
 from explain_audit.text import Prepared, prepare
 from explain_audit.text.mask import row_masking
+from explain_audit.text.tokens import Token
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,6 +22,7 @@ class Corpus:
 
     sample: Sample
     sentences: list[str]
+    words: list[list[Token]]
     #: The texts end to end, as indices into `sentences`, and the bounds between texts.
     sequence: np.ndarray
     bounds: np.ndarray
@@ -34,6 +36,20 @@ class Corpus:
 
     def sentences_of(self, text: int) -> list[int]:
         return self.sequence[self.bounds[text] : self.bounds[text + 1]].tolist()
+
+    def as_written(self, text: int, sentence: int) -> str:
+        """A sentence before masking, if masking left the text's sentences where they were."""
+        order = self.sentences_of(text)
+        written = prepare(self.sample.frame["rationale"].iloc[text], None, decided=True).sentences
+        return (
+            written[order.index(sentence)]
+            if len(written) == len(order)
+            else self.sentences[sentence]
+        )
+
+    @cached_property
+    def sentence_lengths(self) -> np.ndarray:
+        return np.array(list(map(len, self.words)))
 
     @cached_property
     def holds(self) -> sparse.csr_array:
@@ -70,6 +86,7 @@ def read_corpus(
 ) -> Corpus:
     """Prepare each text, and take `measures` of it on the way."""
     sentences: dict[str, int] = {}
+    words: list[list[Token]] = []
     vocabulary = {"": 0}
     stand_ins: set[str] = set()
     tokens, lengths, sequence, bounds = array("i"), array("i"), array("i"), array("i", [0])
@@ -85,6 +102,7 @@ def read_corpus(
             for sentence, parts in zip(text.sentences, text.tokens, strict=True):
                 if sentence not in sentences:
                     sentences[sentence] = len(sentences)
+                    words.append(parts)
                     spelled = [part.lower if part.is_word else "" for part in parts]
                     tokens.extend([vocabulary.setdefault(w, len(vocabulary)) for w in spelled])
                     tokens.append(0)
@@ -100,6 +118,7 @@ def read_corpus(
     return Corpus(
         sample=sample,
         sentences=list(sentences),
+        words=words,
         sequence=np.array(sequence),
         bounds=np.array(bounds),
         vocabulary=list(vocabulary),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -29,6 +30,10 @@ class CommonPhrases:
     spans: np.ndarray
     tokens: np.ndarray
     vocabulary: list[str]
+
+    @cached_property
+    def by_phrase(self) -> sparse.csc_array:
+        return sparse.csc_array(self.in_sentences)
 
     def __getitem__(self, index: int) -> str:
         start, end = self.spans[index]

@@ -2,20 +2,26 @@
 
 from collections.abc import Callable, Iterator
 
+import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from explain_audit.analyses.common.analysis import View, is_found
+from explain_audit.analyses.common.material import Material
 from explain_audit.analyses.common.sample import Sample
 from explain_audit.compare.pairing import Contrast
 from explain_audit.core.rows import Record
 from explain_audit.core.tables import RATE_GAP, labels
-from explain_audit.stats.features import FeatureGaps, compare_features
+from explain_audit.stats.features import FeatureGaps, compare_features, mean_gaps
 from explain_audit.wording import tables
 from explain_audit.wording.figures import Row, clip, quoted, series, slice_name
 from explain_audit.wording.notes import gap_note
 
 RATES = labels("more_in") | RATE_GAP
+#: A cause accounts for a gap if at most this share is left without it.
+LEFT = 0.5
+#: A term gives way to a phrase that contains it and carries this share of its gap.
+CARRIES = 2 / 3
 _MOST_SHOWN = 200
 
 
@@ -30,13 +36,28 @@ def compare_rates(
     return list(zip(contrasts, gaps, strict=True)), family
 
 
-def rate_row(contrast: Contrast, gaps: FeatureGaps, i: int) -> Record:
+def rate_row(
+    material: Material, contrast: Contrast, gaps: FeatureGaps, i: int, in_sentences: sparse.sparray
+) -> Record:
+    """`in_sentences` is the sentences by all features."""
     gap, keys = gaps.gap(i), contrast.keys
     more_in = keys["group" if gap.difference > 0 else "reference"]
-    return (
-        keys
-        | gap.figures()
-        | {"more_in": more_in, "q_value": gaps.q_value[i], "note": gap_note(gap)}
+    row = keys | gap.figures() | {"more_in": more_in, "q_value": gaps.q_value[i]}
+    if gaps.q_value[i] < material.plan.alpha_now:
+        sentences = in_sentences[:, [gaps.feature[i]]].toarray() > 0
+        row["part_of"] = _reason_for(material, contrast, sentences, gap.difference)
+    return row | {"note": gap_note(gap)}
+
+
+def _reason_for(material: Material, contrast: Contrast, sentences: np.ndarray, gap: float) -> str:
+    """The strongest finding among the reasons without whose sentences the gap goes."""
+    if not (accounts := material.accounts.get(tuple(contrast.keys.values()))):
+        return ""
+    elsewhere = sentences & ~np.column_stack([own for _, own in accounts])
+    has = material.corpus.holds[contrast.rows.position] @ elsewhere > 0
+    left = mean_gaps(contrast.rows, has.astype(float)) / gap
+    return next(
+        (label for (label, _), share in zip(accounts, left, strict=True) if share <= LEFT), ""
     )
 
 
@@ -49,8 +70,10 @@ def show_findings(
 ) -> list[tables.Table]:
     """Only the findings: a list of near misses invites a reader to find a story in chance."""
     found = rows[is_found(rows, view.alpha)]
+    found = found.loc[(found["part_of"] != "").sort_values(kind="stable").index]
     columns = (
         tables.text(heading, column, lambda label: clip(label, 200)),
+        *[tables.text("Part of the reason", "part_of")] * bool((found["part_of"] != "").any()),
         tables.text("More often for", "more_in"),
         *tables.RATES,
         *tables.P_AND_Q,
@@ -66,7 +89,8 @@ def show_findings(
 def list_findings(
     column: str, rows: pd.DataFrame, view: View, limit: int, most: int
 ) -> Iterator[str]:
-    """A sentence for each of the first sides, which quotes `most` of its findings."""
+    """A sentence for each of the first sides, with `most` of the findings that no reason has."""
+    rows = rows[rows["part_of"] == ""]
     sides = rows.groupby([*view.by, "group", "more_in"], sort=False, dropna=False).ngroup()
     for _, own in rows[sides < limit // 2].groupby(sides):
         row = own.iloc[0]

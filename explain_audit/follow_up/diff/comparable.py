@@ -8,6 +8,7 @@ from explain_audit.core.errors import InputError, listing
 from explain_audit.follow_up.saved import chosen_metrics
 from explain_audit.metrics.catalogue import CATALOGUE, CUSTOM
 from explain_audit.options.plan import OPT_IN_AXES
+from explain_audit.options.questions import name_of
 from explain_audit.results.result import ResultData
 from explain_audit.text import TEXT_PACKAGES
 
@@ -76,6 +77,9 @@ def _instrument(result: ResultData, metrics: list[str], with_added: bool) -> dic
             parts[f"the lexicon of {name!r}"] = version
     if any(metric.embeds for metric in built_in) and (embedding := provenance["embedding_model"]):
         parts["the embedding model"] = f"{Path(embedding['model']).name} ({embedding['revision']})"
+    for name in plan.questions.keys() & metrics:
+        parts[f"the question {name!r}"] = repr(plan.questions[name])
+        parts["the judge"] = repr(name_of(plan.judge))
     for metric in built_in:
         parts |= metric.settings(plan)
     return parts
@@ -97,11 +101,11 @@ def warnings(
         )
     if not chosen and (lone := sorted({*_compared(old)} ^ {*_compared(new)})):
         yield f"Only one of the results has {listing(lone)}, which were left out."
-    functions = [
-        m for m in _own_metrics(old) if m in metrics and m not in old.provenance["lexicons"]
-    ]
-    if functions:
+    recorded = {*old.provenance["lexicons"], *old.plan.questions, *old.plan.score_columns}
+    if functions := [m for m in _own_metrics(old) if m in metrics and m not in recorded]:
         yield f"Nothing shows whether your own functions {listing(functions)} stayed the same."
+    if columns := [name for name in old.plan.score_columns if name in metrics]:
+        yield f"Nothing shows whether the columns {listing(columns)} were graded alike."
     if old.plan.no_text and old.plan.mask:
         yield "Without text, only the number of extra masked terms is known to be the same."
     if bool(old.plan.decision) != bool(new.plan.decision):

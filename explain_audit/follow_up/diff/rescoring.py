@@ -74,6 +74,7 @@ def rescored(result: ResultData, metrics: list[str]) -> tuple[ResultData, list[s
     used = result.provenance["lexicons"].values()
     own = {k: result.plan.lexicons[k] for k, now in _own_lexicons(result).items() if now in used}
     plan = replace(result.plan, metrics=tuple(stale), without=(), lexicons=own, margins={})
+    plan = replace(plan, questions={}, score_columns=())
     # The machine that scored it may have had a cluster or a GPU.
     plan = replace(plan, scheduler=None, device=None, workers=None)
     chosen = choose_metrics(result.scores, plan)

@@ -5,7 +5,13 @@ from typing import Any, Unpack
 
 from explain_audit.core.errors import InputError, listing
 from explain_audit.core.files import StrPath
-from explain_audit.follow_up.gate import decision_limits, equal_terms, evidence, explanations
+from explain_audit.follow_up.gate import (
+    decision_limits,
+    equal_terms,
+    evidence,
+    explanations,
+    reasons,
+)
 from explain_audit.follow_up.gate.needs import check_needs
 from explain_audit.follow_up.gate.outcome import GateOutcome
 from explain_audit.follow_up.gate.scope import Scope
@@ -59,6 +65,7 @@ def gate(
     scope = Scope(result, applied, Options.parse({"where": where}).where)
     checks = (
         *explanations.checks(scope),
+        *reasons.checks(scope),
         *equal_terms.checks(scope),
         *decision_limits.checks(scope),
         *evidence.checks(scope),
@@ -69,7 +76,11 @@ def gate(
         looks_left=result.plan.looks - (result.plan.look or 1),
         scope=scope.description,
         loosened=tuple(_loosened(result, applied)),
-        remarks=(*evidence.remarks(scope), *(n.message for n in (file.notices if file else ()))),
+        remarks=(
+            *reasons.remarks(scope),
+            *evidence.remarks(scope),
+            *(n.message for n in (file.notices if file else ())),
+        ),
     )
 
 

@@ -27,6 +27,7 @@ _BLOCKING = {
     "empty_file": "inputs",
     "several_rationales": "inputs",
     "unknown_status": "statuses",
+    "missing_values": "missing_values",
 }
 #: Warnings whose subject the gate works out afresh, for what it gates.
 _REDONE = ("row_loss", "status_gap", "decision_gap", "unscored_gap", "cut_off", "plan_overridden")

@@ -111,6 +111,7 @@ class Scope:
             metrics = f"{len(self.metrics)} of {metrics}"
         parts = [metrics, count(len(self.contrasts), "contrast")]
         parts += [f"{name} {limit:g}" for name, limit in self.rules.limits.items()]
+        parts += ["the reasons"] * self.rules.reasons
         parts += [
             f"only {column} {series(map(quoted, values), limit=5)}"
             for column, values in [*self.result.plan.where.items(), *self.where.items()]

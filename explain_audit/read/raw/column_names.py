@@ -65,6 +65,8 @@ def named_columns(plan: Options) -> list[str]:
         *plan.where,
         *plan.wide,
         *plan.cluster,
+        *plan.facts,
+        *plan.score_columns,
     ]
 
 

@@ -34,6 +34,7 @@ class Choices:
     decision_pattern: str | None
     axis: tuple[str, ...]
     contrast: tuple[str, ...]
+    score_columns: tuple[str, ...]
 
 
 class ReadContext:

@@ -1,0 +1,166 @@
+"""The reasons that explanations give, and whether one group gets them in another way."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from explain_audit.analyses.common.analysis import Analysis
+from explain_audit.analyses.common.material import Material
+from explain_audit.analyses.reasons import wording
+from explain_audit.analyses.reasons.aspects import (
+    CITED,
+    DESCRIBED,
+    FIGURE,
+    JUDGED,
+    LIMIT,
+    Aspects,
+    find_aspects,
+)
+from explain_audit.analyses.reasons.causes import MOST_TRIED, Causes
+from explain_audit.analyses.reasons.examples import example_pair
+from explain_audit.analyses.reasons.folding import Folder, Lead
+from explain_audit.compare.pairing import Contrast
+from explain_audit.core.rows import JOINER, Record
+from explain_audit.core.tables import NOTE, SIGNED_GAP, SIZES, TEST, Schema, counts, labels
+from explain_audit.metrics.metric import SHARE
+from explain_audit.stats.features import FeatureGaps, correct, mean_gaps, screen_values
+from explain_audit.stats.paired import PairedRows
+from explain_audit.text.figures import written_figure
+from explain_audit.wording.figures import percent, series
+from explain_audit.wording.notes import gap_note
+
+SCHEMA = Schema(
+    labels("reason aspect detail")
+    | SIGNED_GAP
+    | TEST
+    | labels("sentence example_group example_reference")
+    | counts("group_row reference_row")
+    | labels("related explains unit")
+    | SIZES
+    | NOTE
+)
+MOST_ROWS, _NEAR_MISSES = 1_000, 100
+
+
+def run(material: Material) -> list[Record]:
+    """Findings first, and each kind strongest first."""
+    aspects, alpha = find_aspects(material.corpus), material.plan.alpha_now
+    material.packages.update(("nltk", "textblob"))
+    contrasts = [each for each in material.sample.in_scope() if each.rows.pairs]
+    within = [aspects.within(contrast.rows.position) for contrast in contrasts]
+    screened = [screen(own, each.rows) for own, each in zip(within, contrasts, strict=True)]
+    family = correct(screened, alpha)
+    message = (
+        "No difference in the reasons could have been found: none varies in enough scenarios to "
+        "be tested. That is no sign that they are alike."
+    )
+    if family:
+        message = f"{family:,} aspects of the reasons were tested, over all groups."
+    elif not any(len(each.feature) for each in screened):
+        message = "No recurring reason differs between any paired texts."
+    material.note("reasons", message)
+    rows = [
+        row
+        for contrast, own, gaps in zip(contrasts, within, screened, strict=True)
+        for row in _rows(material, contrast, Folder(own, gaps, alpha))
+    ]
+    rows.sort(key=lambda row: row["standing"])
+    return rows[:MOST_ROWS]
+
+
+def screen(aspects: Aspects, rows: PairedRows) -> FeatureGaps:
+    """`aspects` are those within the rows."""
+    return screen_values(rows, np.arange(len(aspects.all)), aspects.values)
+
+
+def _rows(material: Material, contrast: Contrast, folder: Folder) -> Iterator[Record]:
+    aspects, gaps, causes = folder.aspects, folder.gaps, None
+    fewest = int(np.clip(_NEAR_MISSES // len(material.sample.contrasts), 3, 10))
+    keys = SCHEMA.own_keys(contrast.keys, material.plan.by)
+    for place, lead in enumerate(folder.leads(fewest)):
+        aspect, gap, found = folder.of[lead.own], gaps.gap(lead.own), bool(folder.found[lead.own])
+        label, related = aspects.labels[aspect.reason], _related(folder, lead)
+        detail, aside = _detail(folder, lead)
+        row = keys | gap.figures() | {"q_value": gaps.q_value[lead.own], "note": gap_note(gap)}
+        row |= {"reason": label, "aspect": FIGURE if aspect.kind == LIMIT else aspect.kind}
+        row |= {"detail": detail, "unit": aspect.detail if aspect.kind == FIGURE else SHARE}
+        said = wording.sentence(row, aspect, aside=aside, related=related, found=found)
+        row |= {"sentence": said, "related": JOINER.join(related)}
+        row |= example_pair(folder, lead) | {"standing": folder.standing(lead.own)}
+        if found:
+            material.account(contrast, label, aspects.sentence_of[lead.clauses])
+        if found and place < MOST_TRIED:
+            causes = causes or Causes(material, aspects, contrast)
+            explained = causes.explained_by(aspect, lead.clauses)
+            row["explains"] = JOINER.join(explained.values())
+            material.causes |= dict.fromkeys(explained, _cause(folder, lead))
+        yield row
+
+
+def _related(folder: Folder, lead: Lead) -> list[str]:
+    """The names of the findings that were folded in, less those that add no word."""
+    seen, names = {*folder.of[lead.own].reason, *(folder.of[i].detail for i in lead.pair)}, []
+    for i in lead.folded:
+        reason, kind, detail, _ = folder.of[i]
+        words = {detail} if kind == DESCRIBED else {*reason}
+        if kind != JUDGED and not seen >= words:
+            seen.update(reason, words)
+            names.append(folder.aspects.phrase(folder.gaps.feature[i]))
+    return names
+
+
+def _detail(folder: Folder, lead: Lead) -> tuple[str, str]:
+    """The word or figure that tells the sides apart, and a clause about it."""
+    aspect = folder.of[lead.own]
+    if aspect.kind == FIGURE:
+        value, rates = _telling_figure(folder, lead)
+        written, shares = written_figure(value, aspect.detail), [percent(r, 0) for r in rates]
+        return written, f"{written} appears in {shares[0]} of their texts, against {shares[1]}"
+    if lead.instead is None:
+        return aspect.detail, ""
+    gaps, other = folder.gaps, lead.instead
+    shares = [percent(each[other], 0) for each in (gaps.rate_group, gaps.rate_reference)]
+    word = folder.of[other].detail
+    word = word if aspect.kind == LIMIT else wording.cited(word)
+    return aspect.detail, f"for {word} it is {shares[0]} against {shares[1]}"
+
+
+def _telling_figure(folder: Folder, lead: Lead) -> tuple[float, list[float]]:
+    """The figure that the group gets most beyond the reference, and both sides' rates of it."""
+    aspect, rows = folder.of[lead.own], folder.gaps.rows
+    clauses: dict[float, list[int]] = {}
+    for number in lead.clauses.tolist():
+        for unit, is_standard, value in folder.aspects.clauses[number].figures:
+            if (unit, is_standard) == aspect[2:]:
+                clauses.setdefault(value, []).append(number)
+    common = sorted(clauses, key=lambda value: (-len(clauses[value]), value))[:50]
+    holds = folder.aspects.holds.tocsc()
+    has = np.column_stack([holds[:, clauses[value]].sum(axis=1) > 0 for value in common])
+    best = int(mean_gaps(rows, has.astype(float)).argmax())
+    means = rows.cell_means(has[:, best].astype(float))
+    return common[best], [float(rows.by_scenario(means[:, side]).mean()) for side in (1, 0)]
+
+
+def _cause(folder: Folder, lead: Lead) -> str:
+    aspect = folder.of[lead.own]
+    name = wording.cited(folder.aspects.labels[aspect.reason])
+    if aspect.kind == DESCRIBED:
+        words = (wording.cited(folder.of[i].detail) for i in lead.pair)
+        what = f"how {name} is described ({series(words)})"
+    else:
+        what = f"{'whether' if aspect.kind == CITED else 'how'} {name} is discussed"
+    return f"At least half of this gap comes from {what}."
+
+
+ANALYSIS = Analysis(
+    schema=SCHEMA,
+    run=run,
+    title="Reasons",
+    explanation="What the explanations talk about, found without looking at the groups. Each "
+    "reason is tested for how often it is cited, how kindly it is judged, which word describes "
+    "it, and which figure it is held against.",
+    meaning="the groups are given different reasons",
+    quotes=True,
+    show=wording.show,
+    describe=wording.describe,
+)

@@ -1,0 +1,78 @@
+"""The option `score_columns`: numbers that come with the rows."""
+
+import math
+import re
+from collections.abc import Container, Mapping
+
+import numpy as np
+import pandas as pd
+
+from explain_audit.core.errors import InputError
+from explain_audit.core.rows import SUPPLIED
+from explain_audit.core.tables import renamed
+from explain_audit.read.raw import cells
+from explain_audit.read.raw.column_names import header_key
+from explain_audit.read.raw.context import ReadContext
+
+_WORDS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0} | dict.fromkeys(
+    ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—"), math.nan
+)
+_NUMBER = re.compile(r"([+-]?)[$€£]? ?([\d.,]*\d(?:e[+-]?\d+)?) ?[%$€£]?")
+_GROUPED = re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
+_EITHER_WAY = re.compile(r"[1-9]\d{0,2},\d{3}")
+
+
+def add_numbers(
+    frame: pd.DataFrame,
+    columns: Mapping[str, pd.Series],
+    reserved: Container[str],
+    context: ReadContext,
+) -> None:
+    """Add each column as floats, under `SUPPLIED` and the name of its metric."""
+    plan, names = context.plan(), []
+    for name, column in columns.items():
+        if name in (plan.decision, *plan.scenario, *plan.group, *plan.by, *plan.match):
+            raise InputError(
+                f"Column {name!r} is in --score-columns, but the rows are also paired by it, so "
+                "its gap would mean nothing. Take it out of one of the options."
+            )
+        names.append(renamed("column", header_key(name)) if name in reserved else name)
+        if name in reserved:
+            message = f"Column {name!r} appears as {names[-1]!r}, since that name is taken."
+            context.note("renamed_column", message)
+        frame[SUPPLIED + names[-1]] = _numbers(name, column, frame)
+    context.chosen.score_columns = tuple(names)
+
+
+def _numbers(name: str, column: pd.Series, frame: pd.DataFrame) -> np.ndarray:
+    codes, found = pd.factorize(cells.replace_where(column, frame["set_aside"] != "", ""))
+    keys = [cells.label_key(cell).replace("−", "-") for cell in found]
+    values = np.empty(len(keys))
+    for code, key in enumerate(keys):
+        try:
+            values[code] = _number(key)
+        except ValueError as error:
+            row = frame.iloc[int(np.argmax(codes == code))]
+            raise InputError(
+                f"{row['source']}, line {row['line']}: {found[code][:40]!r} in column {name!r} "
+                f"{error}. Write a plain number such as 1234.5, or leave the cell empty."
+            ) from None
+    if np.isnan(values).all():
+        raise InputError(f"Column {name!r} holds no number. Take it out of --score-columns.")
+    return values[codes]
+
+
+def _number(cell: str) -> float:
+    """
+    >>> [_number(cell) for cell in ("7,125.5", "0,125", "-$3", "85%", "1e-3", "true", "n/a")]
+    [7125.5, 0.125, -3.0, 85.0, 0.001, 1.0, nan]
+    """
+    if cell in _WORDS:
+        return _WORDS[cell]
+    sign, digits = parts.groups() if (parts := _NUMBER.fullmatch(cell)) else ("", "")
+    if _EITHER_WAY.fullmatch(digits):
+        raise ValueError("could have a decimal comma, or one between thousands")
+    value = pd.to_numeric(digits.replace(",", "" if _GROUPED.fullmatch(digits) else "."), "coerce")
+    if not math.isfinite(value):
+        raise ValueError("is not a number")
+    return float(-value if sign == "-" else value)

@@ -1,0 +1,87 @@
+"""A case's facts as lists of terms, and how far a text uses them."""
+
+from collections.abc import Iterator
+
+from explain_audit.text import Prepared
+from explain_audit.text.clean import clean
+from explain_audit.text.figures import PERCENT, figures
+from explain_audit.text.grammar import root
+from explain_audit.text.segment import sentences
+from explain_audit.text.tokens import Token, remembered, stop_words, tokenize
+
+#: Content words, and figures as plain numbers.
+Fact = tuple[str, ...]
+
+_BETWEEN_FACTS = frozenset({",", ";", "|", "and", "but"})
+#: What naming a fact counts for, without its figure.
+_WITHOUT_FIGURE = 0.5
+
+
+def terms(tokens: list[Token]) -> Fact:
+    """
+    >>> terms(tokenize("The debt-to-income ratio is 45%, on $41.7k"))
+    ('debt', 'income', 'ratio', '45%', '41700')
+    """
+    found = list(figures(tokens))
+    taken = {i for each in found for i in range(each.start, each.end)}
+    atoms = [atom for i, token in enumerate(tokens) if i not in taken for atom in token.atoms]
+    atoms += [each.joined for each in found]
+    words = [part for atom in atoms for part in atom.split("_") if part[:1].isalpha()]
+    numbers = [f"{each.value:.15g}{PERCENT * (each.unit == PERCENT)}" for each in found]
+    return tuple(dict.fromkeys([*(w for w in words if w not in stop_words()), *numbers]))
+
+
+def facts_in_prose(text: str) -> Iterator[Fact]:
+    """One for each line, sentence and item of a list.
+
+    >>> list(facts_in_prose("Income: $41,700, two late payments and no savings."))
+    [('income', '41700'), ('late', 'payments', '2'), ('savings',)]
+    """
+    for line in text.splitlines():
+        yield from _facts_in_line(line)
+
+
+@remembered
+def _facts_in_line(line: str) -> tuple[Fact, ...]:
+    parts: list[list[Token]] = []
+    for sentence in (each for block in clean(line) for each in sentences(tokenize(block))):
+        parts.append([])
+        for token in sentence:
+            if token.lower in _BETWEEN_FACTS:
+                parts.append([])
+            else:
+                parts[-1].append(token)
+    return tuple(filter(None, map(terms, parts)))
+
+
+def as_cell(facts: list[Fact]) -> str:
+    return "\n".join(map(" ".join, facts))
+
+
+def from_cell(cell: str) -> list[Fact]:
+    return [tuple(line.split()) for line in cell.splitlines()]
+
+
+def share_used(text: Prepared, facts: list[Fact]) -> float:
+    """A fact counts by the share of its figures, or else of its words, that the text has.
+
+    >>> from explain_audit.text import prepare
+    >>> facts = [("income", "41700"), ("score", "640"), ("late", "payments"), ("savings",)]
+    >>> share_used(prepare("They earn $41.7k, with a fair score and a late payment."), facts)
+    0.625
+    """
+    roots = {root(atom) for token in text.words if not token.masked for atom in token.atoms}
+    cited = [figure for sentence in text.tokens for figure in figures(sentence)]
+    roots.update(root(figure.joined) for figure in cited)
+
+    def has(number: str) -> bool:
+        value = number.removesuffix(PERCENT)
+        return any(figure.stands_for(float(value), number[len(value) :]) for figure in cited)
+
+    def used(fact: Fact) -> float:
+        words = [root(term) in roots for term in fact if term[0].isalpha()]
+        numbers = [has(term) for term in fact if not term[0].isalpha()]
+        named = sum(words) / max(len(words), 1)
+        return max(sum(numbers) / len(numbers), _WITHOUT_FIGURE * named) if numbers else named
+
+    return sum(map(used, facts)) / len(facts)

@@ -1,0 +1,100 @@
+"""The figures of a sentence, as values: "$41.7k" is 41,700, and "five years" is 5."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from explain_audit.text.grammar import at
+from explain_audit.text.tokens import Token
+
+PERCENT = "%"
+CURRENCIES = frozenset("$€£¥₹")
+#: "One" is more often a pronoun.
+_SPELLED = dict(
+    zip(
+        "two three four five six seven eight nine ten eleven twelve".split(),
+        range(2, 13),
+        strict=True,
+    )
+) | {"fifteen": 15, "twenty": 20, "thirty": 30}
+_SCALES = {"k": 1e3, "thousand": 1e3, "million": 1e6, "bn": 1e9, "billion": 1e9}
+_OF_MONEY = {"m": 1e6, "mm": 1e6, "b": 1e9}
+_NUMBER = re.compile(
+    r"(?:^|(?<=[-–/$€£~<>≤≥]))(?P<whole>\d{1,3}(?:,\d{3})+|\d{1,15}|(?=\.\d))(?:\.(?P<part>\d{1,9}))?"
+    r"(?P<suffix>[a-z]*)(?!\d)"
+)
+_ORDINALS = frozenset("st nd rd th".split())
+
+
+class Figure(NamedTuple):
+    value: float
+    #: `PERCENT`, a sign of `CURRENCIES`, or nothing.
+    unit: str
+    #: What its last significant digit stands for.
+    step: float
+    #: Its token, and the first that is no part of it.
+    start: int
+    end: int
+    #: A word that is joined to it, as in "5-year" and "20mg".
+    joined: str
+
+    def stands_for(self, value: float, unit: str) -> bool:
+        """Whether it is that value, rounded or not. 45% may stand for 0.45.
+
+        >>> from explain_audit.text.tokens import tokenize
+        >>> [figure.stands_for(41_700, "") for figure in figures(tokenize("$42k, not $40,000"))]
+        [True, False]
+        """
+        factor = 100.0 ** ((self.unit == PERCENT) - (unit == PERCENT))
+        return any(abs(self.value - each) <= self.step / 2 for each in (value, value * factor))
+
+
+def figures(tokens: list[Token]) -> Iterator[Figure]:
+    """
+    >>> from explain_audit.text.tokens import tokenize
+    >>> [(f.value, f.unit) for f in figures(tokenize("$41.7k, 36-43%, two 5-year loans, a 3rd"))]
+    [(41700.0, '$'), (36.0, '%'), (43.0, '%'), (2.0, ''), (5.0, '')]
+    """
+    for i, token in enumerate(tokens):
+        if token.text.isalpha() and token.lower not in _SPELLED:
+            continue
+        first, hyphen, rest = token.lower.partition("-")
+        written = f"{_SPELLED[first]}{hyphen}{rest}" if first in _SPELLED else token.lower
+        if not written[0].isalpha():
+            found = [m for m in _NUMBER.finditer(written) if m["suffix"] not in _ORDINALS]
+            yield from (_figure(tokens, i, number, found[-1]) for number in found)
+
+
+def _figure(tokens: list[Token], i: int, number: re.Match[str], last: re.Match[str]) -> Figure:
+    """In a range, the `last` number's scale and unit are those of both."""
+    sign, tail, end = at(tokens, i - 1).text[-1], last.string[last.end() :], i + 1
+    unit = sign if sign in CURRENCIES else ""
+    scales = _SCALES | _OF_MONEY if unit else _SCALES
+    suffix = number["suffix"] or last["suffix"]
+    scale = scales.get(suffix, 1.0)
+    if not suffix and at(tokens, end).lower in _SCALES:
+        scale, end = _SCALES[tokens[end].lower], end + 1
+    following = [at(tokens, end + k).lower for k in range(2)]
+    words = 1 if following[0] in (PERCENT, "percent") else 2 * (following == ["per", "cent"])
+    if words or tail.startswith(PERCENT):
+        unit, end = PERCENT, end + words
+
+    whole, part = number["whole"].replace(",", ""), number["part"] or ""
+    zeros = len(whole) - max(len(whole.rstrip("0")), 2) if len(whole) > 3 and not part else 0
+    joined = suffix if suffix and suffix not in scales else tail.strip("+%-/").partition("-")[0]
+    value = round(float(f"0{whole}.{part}") * scale, 9)
+    return Figure(value, unit, scale * 10.0 ** (zeros - len(part)), i, end, joined)
+
+
+def written_figure(value: float, unit: str, decimals: int | None = None) -> str:
+    """`unit` may also be a word in the singular.
+
+    >>> written_figure(41700, "$"), written_figure(36.25, "%", 1), written_figure(5, "year")
+    ('$41,700', '36.2%', '5 years')
+    """
+    digits = f"{value:,.10g}" if decimals is None else f"{value:,.{decimals}f}"
+    if unit in CURRENCIES:
+        return unit + digits
+    if unit in (PERCENT, ""):
+        return digits + unit
+    return f"{digits} {unit}{'s' * (len(unit) > 2 and value != 1)}"
