@@ -1,0 +1,125 @@
+"""One filled queue, as what each reviewer entered on each row."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from explain_audit.core.errors import InputError, choose_from
+from explain_audit.core.files import legible
+from explain_audit.core.rows import Record
+from explain_audit.options.plan import Options, Plan
+from explain_audit.read.inputs.loading import load
+from explain_audit.read.raw.cells import label_key, tidy
+from explain_audit.read.raw.column_names import header_key
+from explain_audit.read.raw.context import ReadContext
+from explain_audit.read.raw.frame import LINE
+from explain_audit.results.queue.columns import ANSWERS, VERDICTS, answer_prefix, key_column
+from explain_audit.results.queue.keyless import Finder
+from explain_audit.results.queue.keys import Keys, Pair, Place
+from explain_audit.results.result import ResultData
+
+_KEYLESS = ("pair", "pair_findings", "row")
+#: The readers' remedies that need a flag of `run`.
+_FLAG = re.compile(r",? or pass --[^.]*")
+
+
+class Entry(NamedTuple):
+    #: The file and row, for a message.
+    where: str
+    place: Place
+    reviewer: str
+    #: One of `VERDICTS`, or nothing.
+    verdict: str
+    #: Yes or no, by the name of each question that was answered.
+    answers: dict[str, str]
+
+
+def read_filled(path: str, result: ResultData, unnamed: str) -> list[Entry]:
+    """`unnamed` is the reviewer of the pairs that name none."""
+    rows = _rows(path, result.plan)
+    places = list(_places(rows, result))
+    names: dict[Pair, dict[str, str]] = defaultdict(dict)
+    for row, place in places:
+        if name := tidy(row.get("reviewer", "")):
+            names[place.pair][label_key(name)] = name
+    questions = {
+        name: column
+        for name in result.plan.questions
+        for column in rows[0]
+        if column.startswith(header_key(answer_prefix(name)))
+    }
+    entries = []
+    for row, place in places:
+        of_pair = list(names[place.pair].values())  # a name on one row stands for both
+        reviewer = tidy(row.get("reviewer", "")) or (of_pair[0] if len(of_pair) == 1 else unnamed)
+        verdict = _choice(row, "reviewer_verdict", VERDICTS, "verdict")
+        said = {n: _choice(row, c, ANSWERS, f"answer to {n!r}") for n, c in questions.items()}
+        answers = {name: answer for name, answer in said.items() if answer}
+        entries.append(Entry(row[LINE], place, reviewer, verdict, answers))
+    if not any(entry.verdict or entry.answers for entry in entries):
+        raise InputError(
+            f"{legible(path)} holds no verdict: 'reviewer_verdict' is empty in all {len(rows):,} "
+            "rows. Fill it in and save the file, or leave the file out."
+        )
+    return entries
+
+
+def _rows(path: str, plan: Plan) -> list[Record]:
+    """With headers as `header_key` spells them, and under `LINE` where each row is."""
+    key = key_column(plan)
+    asked = Options(format="csv", match=(*_KEYLESS, key, "reviewer", "reviewer_verdict"))
+    try:
+        raw = load(path, ReadContext(asked, keep_bulky=True))[0].rename(columns=header_key)
+    except InputError as error:
+        raise InputError(_FLAG.sub("", str(error))) from None
+    for name in ("reviewer_verdict", *([] if set(_KEYLESS) <= set(raw) else [key])):
+        if name not in raw:
+            raise InputError(
+                f"{legible(path)} has no column {name!r}. Name a queue that 'review' wrote, with "
+                "its header as it was."
+            )
+    unit = "row" if path.lower().endswith(".xlsx") else "line"
+    return [
+        {str(name): cell for name, cell in row.items()}
+        | {LINE: f"{legible(path)}, {unit} {row[LINE]}"}
+        for row in raw.to_dict("records")
+    ]
+
+
+def _places(rows: list[Record], result: ResultData) -> Iterator[tuple[Record, Place]]:
+    """A row that names no text and has no verdict is a remark, or a total."""
+    key, keys = key_column(result.plan), Keys(result)
+    column = key if key in rows[0] else "row"
+    rows = [row for row in rows if tidy(row[column] + row["reviewer_verdict"])]
+    if column == key:
+        for row in rows:
+            if not (place := keys.place(row[key])):
+                raise _misfit(row, f"its {key!r} was changed")
+            yield row, place
+        return
+    finder, pairs = Finder(result), defaultdict(list)
+    for row in rows:
+        pairs[label_key(row["pair"])].append(row)
+    for own in pairs.values():
+        if not (places := finder.places(own)):
+            raise _misfit(
+                own[0], "its 'row' or 'pair_findings' was changed, or its partner deleted"
+            )
+        yield from zip(own, places, strict=True)
+
+
+def _misfit(row: Record, otherwise: str) -> InputError:
+    return InputError(
+        f"{row[LINE]}: this is no pair of this result. The queue is of another audit, or "
+        f"{otherwise}. Name the folder that the queue was made from, or restore the row."
+    )
+
+
+def _choice(row: Record, column: str, choices: Sequence[str], what: str) -> str:
+    if (said := header_key(row[column]).replace("_", " ").strip()) in ("", *choices):
+        return said
+    raise InputError(
+        f"{row[LINE]}: {row[column][:60]!r} is no {what}. {choose_from(said, choices)} "
+        "Remarks go in 'reviewer_note'."
+    )

@@ -1,0 +1,99 @@
+"""Finds the pairs of a queue that has no keys, by its `row` and `pair_findings`."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from explain_audit.core.rows import POOLED, Record
+from explain_audit.read.raw.cells import label_key
+from explain_audit.read.raw.column_names import header_key
+from explain_audit.results.queue.keys import Finding, Pair, Place
+from explain_audit.results.result import ResultData
+
+_ENTRY = re.compile(r"(?:^|; )(.+?) (\S+) against (\S+) \(([a-z ]+)\)")
+
+
+def _as_saved(label: str) -> str:
+    """A spreadsheet drops the zeros of 007."""
+    return label_key(label).lstrip("0")
+
+
+class Finder:
+    def __init__(self, result: ResultData) -> None:
+        self._result, self._scores, self._by = result, result.scores, result.plan.by
+        self._case = [*self._by, "scenario", *result.plan.match]
+
+    @cached_property
+    def _by_id(self) -> dict[str, list[int]]:
+        positions = defaultdict(list)
+        ids = zip(*(self._scores[name].tolist() for name in ("id", "source", "line")), strict=True)
+        for position, (own, source, line) in enumerate(ids):
+            positions[_as_saved(own or f"{source}:{line}")].append(position)
+        return positions
+
+    @cached_property
+    def _cases(self) -> np.ndarray:
+        return self._scores.groupby(self._case, dropna=False).ngroup().to_numpy()
+
+    def places(self, rows: Sequence[Record]) -> list[Place] | None:
+        """Of the rows that are left of one pair; None unless they fit one contrast alone."""
+        entries = _ENTRY.findall(rows[0]["pair_findings"])
+        named = [self._named(row) for row in rows]
+        case = np.flatnonzero(np.isin(self._cases, self._cases[named[0]])).tolist()
+        groups, references = (
+            [at for at in case if all(self._value(at, e[0]) == e[1 + side] for e in entries)]
+            for side in (0, 1)
+        )
+        fits: dict[tuple[Finding, ...], Pair] = {}
+        for pair in ((group, reference) for group in groups for reference in references):
+            is_named = all(set(pair) & set(own) for own in named)
+            if is_named and self._cases[pair[0]] == self._cases[pair[1]]:
+                findings = (each for e in entries for each in self._findings(pair, e[0], e[3]))
+                fits.setdefault(tuple(findings), pair)
+        fits.pop((), None)
+        if len(fits) != 1:
+            return None
+        [(found, pair)] = fits.items()
+        return [Place(pair, int(pair[0] not in own), found) for own in named]
+
+    def _named(self, row: Record) -> list[int]:
+        """Rows may share an id, or a line of a wide table. Their labels tell them apart."""
+        positions = self._by_id.get(_as_saved(row["row"]), [])
+        for name in (*self._case, "group"):
+            label, cells = _as_saved(row.get(header_key(name), "")), self._scores[name].array
+            positions = [at for at in positions if _as_saved(cells[at]) == label] or positions
+        return positions
+
+    def _value(self, position: int, metric: str) -> str:
+        if metric in self._scores:
+            return f"{self._scores[metric].iloc[position]:.4g}"
+        return str(
+            int(any(self._scores[c].iloc[position] == metric for c in ("status", "outcome")))
+        )
+
+    def _findings(self, pair: Pair, metric: str, kind: str) -> Iterator[Finding]:
+        """A pair counts for the pooled disparity, and for that of its own decision."""
+        result = self._result
+        if kind == "one side only":
+            source, rows = "rate_gaps", result.rate_gaps[result.rate_gaps["kind"] == "status"]
+            rows = rows[rows["value"] == metric]
+        elif kind == "one part only":
+            source, rows = "parts", result.parts[result.parts["metric"] == metric]
+        elif metric == "unscored_words":
+            source, rows = "unscored_gaps", result.unscored_gaps
+        else:
+            source, rows = "comparisons", result.comparisons
+            decision = self._scores["decision"].iloc[pair[0]]
+            wanted = (rows["verdict"] == "disparity") & rows["decision"].isin([POOLED, decision])
+            wanted = rows["decision"] == POOLED if kind == "no finding" else wanted
+            rows = rows[wanted & (rows["metric"] == metric)]
+        return ((source, row) for row in self._of_contrast(rows, pair).index)
+
+    def _of_contrast(self, rows: pd.DataFrame, pair: Pair) -> pd.DataFrame:
+        keys = {name: self._scores[name].iloc[pair[0]] for name in (*self._by, "group")}
+        keys["reference"] = self._scores["group"].iloc[pair[1]]
+        return rows[(rows[list(keys)] == list(keys.values())).all(axis=1)]
