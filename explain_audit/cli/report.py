@@ -13,6 +13,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--no-text", action="store_true", help="quote no word of a rationale, and no person's name"
     )
+    parser.add_argument(
+        "--reviewed",
+        nargs="+",
+        action="extend",
+        metavar="FILE",
+        help="queues from 'review' with verdicts filled in",
+    )
 
 
 def run(args: argparse.Namespace) -> int:
@@ -24,7 +31,7 @@ def run(args: argparse.Namespace) -> int:
     result, saved_in = load(args.result), folder_of(args.result)
     out = Path(args.out or saved_in)
     refuse_to_overwrite((out / n for n in DOCUMENTS), (saved_in / n for n in DATA_FILES))
-    for path in report.write(result, out, no_text=args.no_text):
+    for path in report.write(result, out, no_text=args.no_text, reviewed=args.reviewed):
         print(f"Wrote {path}")
     if args.no_text and not result.plan.no_text:
         announce(

@@ -22,6 +22,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="add the most extreme pairs of comparisons that show no disparity",
     )
+    parser.add_argument(
+        "--blind", action="store_true", help="hide groups and names, and shuffle the sides"
+    )
     parser.add_argument("--overwrite", action="store_true", help="replace FILE if it exists")
 
 
@@ -29,10 +32,12 @@ def run(args: argparse.Namespace) -> int:
     from explain_audit.api.result import load
     from explain_audit.follow_up.review import review
     from explain_audit.results.inputs import spare_result
+    from explain_audit.wording.terminal import command_line
 
     result = load(args.folder)
     spare_result(args.out, result, args.folder)
-    options = {n: getattr(args, n) for n in ("metrics", "pairs", "largest_gaps", "overwrite")}
+    names = ("metrics", "pairs", "largest_gaps", "blind", "overwrite")
+    options = {name: getattr(args, name) for name in names}
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", AuditWarning)
         queue = review(result, args.out, **options)
@@ -41,13 +46,14 @@ def run(args: argparse.Namespace) -> int:
     print(f"Wrote {len(queue) // 2:,} pairs to {args.out}.")
     if queue.empty and not args.largest_gaps:
         print("There is no finding. --largest-gaps lists the most extreme pairs all the same.")
-    elif not queue.empty and not result.plan.no_text:
-        print(f"To audit them again: {_run_command(args.out, result.plan)}")
+    elif not queue.empty:
+        words = ["explain-audit", "report", args.folder, "--reviewed", args.out]
+        print(f"Once the verdicts are filled in: {command_line(words)}")
+        if not (args.blind or result.plan.no_text):
+            print(f"To audit them again: {command_line(_run_command(args.out, result.plan))}")
     return 0
 
 
-def _run_command(path: str, plan: Plan) -> str:
-    from explain_audit.wording.terminal import command_line
-
+def _run_command(path: str, plan: Plan) -> list[str]:
     words = plan.as_flags(["reference", "by", "match", "axis", "mask"])
-    return command_line(["explain-audit", "run", path, *words, "--out", "regression"])
+    return ["explain-audit", "run", path, *words, "--out", "regression"]

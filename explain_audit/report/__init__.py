@@ -1,14 +1,16 @@
 """Everything that a person reads from a result. It formats numbers and computes no statistic."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from explain_audit.core import folder
-from explain_audit.core.files import StrPath
+from explain_audit.core.files import StrPath, refuse_to_overwrite
 from explain_audit.report import plain_text
 from explain_audit.report.findings import Findings
 from explain_audit.results.anonymous import without_text
 from explain_audit.results.inputs import DOCUMENTS, spare_sources
 from explain_audit.results.result import ResultData
+from explain_audit.results.reviewed import Reviews, read_reviews
 
 __all__ = ["documents", "notebook", "terminal", "write"]
 
@@ -25,19 +27,30 @@ def notebook(result: ResultData) -> str:
     return page.notebook(Findings(result))
 
 
-def documents(result: ResultData) -> dict[str, str]:
+def documents(result: ResultData, reviews: Reviews | None = None) -> dict[str, str]:
     """The text of the report and of its Markdown summary, by file name."""
     from explain_audit.report import page
 
-    findings = Findings(result)
-    return dict(zip(DOCUMENTS, (page.html(findings), page.markdown(findings)), strict=True))
+    given = (Findings(result),) if reviews is None else (Findings(result), reviews)
+    return dict(zip(DOCUMENTS, (page.html(*given), page.markdown(*given)), strict=True))
 
 
-def write(result: ResultData, path: StrPath, *, no_text: bool = False) -> list[Path]:
-    """Write both documents into a folder. With `no_text` they have no rationale and no name."""
+def write(
+    result: ResultData,
+    path: StrPath,
+    *,
+    no_text: bool = False,
+    reviewed: StrPath | Sequence[StrPath] | None = None,
+) -> list[Path]:
+    """Write both documents into a folder. With `no_text` they have no rationale and no name.
+
+    `reviewed` names queues from `review` in which verdicts were filled in.
+    """
     written = [Path(path, name) for name in DOCUMENTS]
     spare_sources(written, result)
-    texts = documents(without_text(result) if no_text or result.plan.no_text else result)
+    reviews = read_reviews(result, reviewed) if reviewed else None
+    refuse_to_overwrite(written, reviews.files["path"] if reviews else ())
+    texts = documents(without_text(result) if no_text or result.plan.no_text else result, reviews)
     with folder.replacing_files(path) as staging:
         folder.write_texts(staging, texts)
     return written

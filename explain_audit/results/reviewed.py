@@ -57,7 +57,7 @@ def read_reviews(result: ResultData, paths: StrPath | Sequence[StrPath]) -> Revi
         digest = sha256(path)
         original = next((file["path"] for file in files if file["sha256"] == digest), "")
         entries += [] if original else own
-        files.append(_described(own) | {"path": name, "sha256": digest, "copy_of": original})
+        files.append({"path": legible(path), "sha256": digest, "copy_of": original} | _sizes(own))
     verdicts = _votes("verdict on this pair", ((e, e.place.pair, e.verdict) for e in entries))
     behind: dict[Finding, set[Pair]] = defaultdict(set)
     for entry in entries:
@@ -80,7 +80,7 @@ def read_reviews(result: ResultData, paths: StrPath | Sequence[StrPath]) -> Revi
     )
 
 
-def _described(entries: list[Entry]) -> Record:
+def _sizes(entries: list[Entry]) -> Record:
     return {
         "blind": all(entry.place.blind for entry in entries),
         "n_pairs": len({entry.place.pair for entry in entries}),
