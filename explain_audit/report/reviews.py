@@ -51,8 +51,8 @@ def overview(reviews: Reviews) -> list[str]:
         most = "most of its reviewers" if total["n_shared"] else "its reviewer"
         said += [
             _upheld(total),
-            f"A pair is upheld if {most} found the difference unjustified. The pairs were chosen "
-            "to show the findings, so these counts are no rate for all cases.",
+            f"A pair is upheld if {most} found the difference unjustified. The pairs are no "
+            "random sample, so these counts are no rate for all cases.",
         ]
     said += map(_of_question, reviews.questions.to_dict("records"))
     return said + [
