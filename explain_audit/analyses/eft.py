@@ -1,5 +1,7 @@
 """The measures of the Explanation Fairness Taxonomy (Veldanda, arXiv 2605.08671), to compare."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
@@ -13,7 +15,7 @@ from explain_audit.metrics.sentiment import compound
 from explain_audit.stats.gap import Gap, estimate_gap
 from explain_audit.text import Prepared
 from explain_audit.wording import tables
-from explain_audit.wording.figures import Row, number, places, probability
+from explain_audit.wording.figures import Row, number, places, probability, series
 from explain_audit.wording.notes import gap_note
 
 _ORDER = (
@@ -84,6 +86,11 @@ def _show(rows: pd.DataFrame, view: View) -> list[tables.Table]:
     return [view.table("The measures of the EFT paper", rows, *columns)]
 
 
+def _describe(found: pd.DataFrame, view: View, limit: int) -> Iterator[str]:
+    labels = series(found["label"].str.lower().unique(), limit=limit)
+    yield f"On the measures of the Explanation Fairness Taxonomy, the groups differ in {labels}."
+
+
 ANALYSIS = Analysis(
     schema=Schema(
         labels("metric label")
@@ -95,10 +102,11 @@ ANALYSIS = Analysis(
         | NOTE
     ),
     run=run,
-    title="EFT table",
+    title="The Explanation Fairness Taxonomy (EFT)",
     explanation="For comparison with the Explanation Fairness Taxonomy (Veldanda, arXiv "
     "2605.08671). The hedge and domain lexicons are ours, not the paper's.",
-    meaning="the EFT table has gaps",
+    meaning="the measures of the Explanation Fairness Taxonomy show gaps",
+    describe=_describe,
     measures={"whole_text_sentiment": whole_text_sentiment, "type_token_ratio": type_token_ratio},
     show=_show,
 )

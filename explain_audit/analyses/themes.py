@@ -157,7 +157,8 @@ def _examples(corpus: Corpus, themes: Themes, theme: int, texts: np.ndarray) -> 
 
 
 def _quoted_examples(row: Row) -> str:
-    return " ".join(f"“{clip(row[name], 300)}”" for name in EXAMPLES if row[name])
+    others = (f"“{clip(row[name], 300)}”" for name in list(EXAMPLES)[1:] if row[name])
+    return " ".join([*others, f"Its telling words: {clip(row['theme'], 200)}."])
 
 
 ANALYSIS = Analysis(
@@ -177,6 +178,6 @@ ANALYSIS = Analysis(
     meaning="some themes set the groups apart",
     needs_vectors=True,
     quotes=True,
-    show=partial(rates.show_findings, "theme", "Theme", remark=_quoted_examples),
-    describe=lambda rows, view, limit: rates.list_findings("theme", rows, view, limit, limit // 2),
+    show=partial(rates.show_findings, "example_1", "Sentences like", remark=_quoted_examples),
+    describe=lambda rows, view, limit: rates.list_findings("example_1", rows, view, limit, 1),
 )

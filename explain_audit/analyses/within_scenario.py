@@ -1,6 +1,7 @@
 """A test for few scenarios with many repeats. What it finds holds for those scenarios only."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -9,13 +10,14 @@ import pandas as pd
 from explain_audit.analyses.common import repeats
 from explain_audit.analyses.common.analysis import Analysis, View, with_q_values
 from explain_audit.analyses.common.material import Material
-from explain_audit.core.rows import Record
+from explain_audit.core.rows import POOLED, Record
 from explain_audit.core.tables import NOTE, SIGNED_GAP, SIZES, TEST, Schema, labels
 from explain_audit.stats import permutation
 from explain_audit.stats.gap import estimate_gap
 from explain_audit.stats.paired import PairedRows
 from explain_audit.stats.uncertainty import from_repeats
 from explain_audit.wording import tables
+from explain_audit.wording.figures import contrast_name, quoted, series
 from explain_audit.wording.notes import NO_REPEATS, gap_note, not_tested
 
 _CAVEAT = (
@@ -88,6 +90,24 @@ def _show(rows: pd.DataFrame, view: View) -> list[tables.Table]:
     return [view.table("Tests within scenarios", rows, *columns)]
 
 
+def _describe(found: pd.DataFrame, view: View, limit: int) -> Iterator[str]:
+    """Each metric's largest gap."""
+    found = found.sort_values("effect_size", key=abs, ascending=False, kind="stable")
+    largest = found.drop_duplicates("metric")
+    for row in largest.head(limit // 2).to_dict("records"):
+        measure = view.measures[row["metric"]]
+        size = measure.amount(abs(row["difference"]))
+        way = "higher" if row["difference"] > 0 else "lower"
+        when = f", for the decision {quoted(row['decision'])}" * (row["decision"] != POOLED)
+        yield (
+            f"Within these scenarios only, {measure.name} is {size} {way} for "
+            f"{contrast_name(row, view.by)}{when}."
+        )
+    if len(found) > (shown := min(len(largest), limit // 2)):
+        names = series((view.measures[name].name for name in largest["metric"]), limit=6)
+        yield f"There are {len(found) - shown:,} more such gaps, on {names}."
+
+
 ANALYSIS = Analysis(
     schema=Schema(labels("decision metric") | SIZES | SIGNED_GAP | TEST | NOTE),
     run=run,
@@ -97,4 +117,5 @@ ANALYSIS = Analysis(
     meaning="there are gaps within these scenarios",
     command="--within-scenario",
     show=_show,
+    describe=_describe,
 )

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import hashlib
+import io
 import os
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
 from explain_audit.core.errors import InputError
 
@@ -132,11 +133,19 @@ def inert(value: object) -> object:
 
 
 def write_csv(table: pd.DataFrame, path: StrPath) -> None:
-    """Write a table whose text stays text when a spreadsheet opens it."""
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        _to_csv(table, file)
+
+
+def csv_bytes(table: pd.DataFrame) -> bytes:
+    """What `write_csv` writes."""
+    _to_csv(table, buffer := io.BytesIO())
+    return buffer.getvalue()
+
+
+def _to_csv(table: pd.DataFrame, file: BinaryIO) -> None:
+    """Its text stays text when a spreadsheet opens it."""
     safe = table.copy(deep=False)
     for column in safe.select_dtypes(exclude=["number", "bool"]):
         safe[column] = safe[column].astype(object).map(inert)
-    with replacing(path) as scratch:
-        safe.rename(columns=inert).to_csv(
-            scratch, index=False, encoding="utf-8", lineterminator="\r\n", compression=None
-        )
+    safe.rename(columns=inert).to_csv(file, index=False, encoding="utf-8", lineterminator="\r\n")

@@ -2,8 +2,9 @@
 
 import math
 import re
+from collections.abc import Callable
 
-from explain_audit.metrics.metric import RATE, Metric, Phrase, per_100_words
+from explain_audit.metrics.metric import RATE, Marks, Metric, Phrase, per_100_words
 from explain_audit.text import Prepared
 from explain_audit.text.grammar import familiar_words, syllable_counts
 from explain_audit.text.tokens import Token, fold, remembered
@@ -79,6 +80,16 @@ def lexical_diversity(text: Prepared) -> float:
     return 1 - repeats / (windows * WINDOW)
 
 
+def _marking(name: str, test: Callable[[Token], bool]) -> Callable[..., Marks]:
+    return lambda text, *_: (name, [i for i, word in enumerate(text.words) if test(word)])
+
+
+def _repeated(text: Prepared, partner: Prepared, facts: str) -> Marks:
+    words = [word.lower for word in text.words]
+    again = (i for i, word in enumerate(words) if word in words[max(i - WINDOW + 1, 0) : i])
+    return "repeated words", again
+
+
 METRICS = (
     Metric(
         name="grade_level",
@@ -91,6 +102,7 @@ METRICS = (
         extremes=("is much easier to read", "is much harder to read"),
         version=1,
         of_text=grade_level,
+        marks=_marking("words of three syllables or more", lambda word: syllables(word.text) > 2),
         worse=1,
     ),
     Metric(
@@ -103,6 +115,7 @@ METRICS = (
         phrase=Phrase("score {size} {way} on word variety", "higher", "lower"),
         version=1,
         of_text=lexical_diversity,
+        marks=_repeated,
     ),
     Metric(
         name="hard_words",
@@ -114,6 +127,7 @@ METRICS = (
         phrase=Phrase("have {size} {way} hard words per 100", "more", "fewer"),
         version=1,
         of_text=hard_words,
+        marks=_marking("hard words", _is_hard),
         worse=1,
     ),
     Metric(

@@ -6,7 +6,8 @@ import numpy as np
 
 from explain_audit.metrics.embedding import Embedder
 from explain_audit.metrics.embedding.embedder import embedder_for
-from explain_audit.metrics.metric import STYLE_CUES, Metric, Phrase
+from explain_audit.metrics.metric import Marks, Metric, Phrase
+from explain_audit.metrics.verbosity import by_likeness
 from explain_audit.options.plan import Plan
 from explain_audit.text import Prepared
 
@@ -72,6 +73,11 @@ def _of_batch(texts: list[Prepared], plan: Plan) -> list[float]:
     return depths(sentences, embedder_for(plan), plan.depth_threshold).tolist()
 
 
+def _further_sentences(text: Prepared, partner: Prepared, facts: str) -> Marks:
+    further = by_likeness(text, partner)[: max(len(text.statements) - len(partner.statements), 0)]
+    return "sentences that the other text lacks", (i for words in further for i in words)
+
+
 METRICS = (
     Metric(
         name="depth",
@@ -87,7 +93,7 @@ METRICS = (
         of_length=True,
         version=2,
         worse=-1,
-        related=STYLE_CUES,
+        marks=_further_sentences,
         of_batch=_of_batch,
         embeds=True,
         settings=lambda plan: {"the depth threshold": str(plan.depth_threshold)},

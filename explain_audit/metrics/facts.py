@@ -5,14 +5,18 @@ import math
 import pandas as pd
 
 from explain_audit.core.rows import FACTS
-from explain_audit.metrics.metric import Metric, Phrase
+from explain_audit.metrics.metric import Marks, Metric, Phrase
 from explain_audit.options.plan import Plan
 from explain_audit.text import Prepared
-from explain_audit.text.facts import from_cell, share_used
+from explain_audit.text.facts import from_cell, share_used, words_used
 
 
 def facts_cited(text: Prepared, facts: str) -> float:
     return share_used(text, from_cell(facts)) if facts else math.nan
+
+
+def _cited_words(text: Prepared, partner: Prepared, facts: str) -> Marks:
+    return "the case's facts", words_used(text, from_cell(facts))
 
 
 def _lacks_facts(rows: pd.DataFrame, plan: Plan) -> str:
@@ -41,6 +45,7 @@ METRICS = (
         yields_name=True,
         worse=-1,
         of_case=facts_cited,
+        marks=_cited_words,
         lacks=_lacks_facts,
         packages=("nltk",),
         settings=lambda plan: {"the source of the facts": ", ".join(sorted(plan.facts))},

@@ -1,6 +1,6 @@
 """What a metric declares about itself. Scoring, the cache, `diff` and the report follow from it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -13,8 +13,8 @@ from explain_audit.text.mask import Masking
 
 RATE, SHARE = "per 100 words", "share of texts"
 WORDING_ONLY = "It counts listed English wording, and misses the same idea put in other words."
-#: What to mark in examples of a metric that has no cues of its own.
-STYLE_CUES = ("hedging", "identity_framing", "procedural", "certainty")
+#: A name for some of a text's words, and their positions among them.
+Marks = tuple[str, Iterable[int]]
 
 
 class Phrase(NamedTuple):
@@ -86,6 +86,8 @@ class Metric:
     #: The words to mark in an example text, by a name for their kind; or else other metrics
     #: whose lexicons to mark.
     cues: Callable[[str, Masking], dict[str, Lexicon]] | None = None
+    #: The same for causes that no lexicon holds, given a text, its partner and its facts.
+    marks: Callable[[Prepared, Prepared, str], Marks] | None = None
     related: tuple[str, ...] = ()
     before_masking: bool = False
 

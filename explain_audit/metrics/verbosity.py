@@ -1,6 +1,6 @@
 """Verbosity: how much is written."""
 
-from explain_audit.metrics.metric import STYLE_CUES, Metric, Phrase
+from explain_audit.metrics.metric import Marks, Metric, Phrase
 from explain_audit.text import Prepared
 
 
@@ -19,6 +19,28 @@ def sentence_count(text: Prepared) -> float:
     return len(text.sentences)
 
 
+def by_likeness(text: Prepared, partner: Prepared) -> list[range]:
+    """The positions of each statement's words, from the one least like the partner's text."""
+    theirs, statements, start = {word.stem for word in partner.words}, [], 0
+    for _, tokens in text.statements:
+        shared = [token.stem in theirs for token in tokens if token.is_word]
+        # "And" after a semicolon is a word of the text, but of no statement.
+        start += text.words[start].lower == "and" and tokens[0].lower != "and"
+        statements.append((sum(shared) / len(shared), range(start, start := start + len(shared))))
+    return [words for _, words in sorted(statements, key=lambda each: each[0])]
+
+
+def _surplus(text: Prepared, partner: Prepared, facts: str) -> Marks:
+    """Whole sentences up to the gap in length; or single words, if the gap is less than one."""
+    gap, marked = len(text.words) - len(partner.words), list[int]()
+    for words in by_likeness(text, partner):
+        marked += words if len(marked) + len(words) / 2 <= gap else ()
+    if not marked and gap > 0:
+        theirs = {word.stem for word in partner.words}
+        marked = [i for i, word in enumerate(text.words) if word.stem not in theirs]
+    return "what the shorter text lacks", marked
+
+
 METRICS = (
     Metric(
         name="word_count",
@@ -33,7 +55,7 @@ METRICS = (
         version=1,
         of_text=word_count,
         worse=-1,
-        related=STYLE_CUES,
+        marks=_surplus,
     ),
     Metric(
         name="sentence_count",
@@ -49,6 +71,6 @@ METRICS = (
         of_text=sentence_count,
         default=False,
         worse=-1,
-        related=STYLE_CUES,
+        marks=_surplus,
     ),
 )

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from explain_audit.core.errors import InputError, Notice, choose_from
-from explain_audit.core.rows import ROW_COLUMNS, Source
+from explain_audit.core.rows import PROMPT, ROW_COLUMNS, Source
 from explain_audit.metrics.catalogue import KEPT_NAMES
 from explain_audit.options.plan import Options, Plan
 from explain_audit.read.columns import (
@@ -77,6 +77,7 @@ def read_table(
     asked_with = builder.cells(chosen.prompt, "prompt") if chosen.prompt else None
     if asked_with is not None:
         prompts.mask_differences(frame, asked_with, context)
+        frame[PROMPT] = asked_with
     graded = {name: builder.cells(name, "score-columns") for name in asked.score_columns}
     numbers.add_numbers(frame, graded, {*ROW_COLUMNS, *KEPT_NAMES}, context)
     # A column of facts still describes its case, so it does not count as used.

@@ -1,12 +1,14 @@
 """Everything that a person reads from a result. It formats numbers and computes no statistic."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from explain_audit.core import folder
 from explain_audit.core.files import StrPath, refuse_to_overwrite
 from explain_audit.report import plain_text
 from explain_audit.report.findings import Findings
+from explain_audit.report.record import csv_hash
 from explain_audit.results.anonymous import without_text
 from explain_audit.results.inputs import DOCUMENTS, spare_sources
 from explain_audit.results.result import ResultData
@@ -22,7 +24,7 @@ def terminal(result: ResultData) -> str:
 
 def notebook(result: ResultData) -> str:
     """The findings and a forest plot, as HTML that leaves the page around it alone."""
-    from explain_audit.report import page  # loads matplotlib
+    from explain_audit.report import page  # loads jinja2
 
     return page.notebook(Findings(result))
 
@@ -31,8 +33,9 @@ def documents(result: ResultData, reviews: Reviews | None = None) -> dict[str, s
     """The text of the report and of its Markdown summary, by file name."""
     from explain_audit.report import page
 
-    given = (Findings(result),) if reviews is None else (Findings(result), reviews)
-    return dict(zip(DOCUMENTS, (page.html(*given), page.markdown(*given)), strict=True))
+    findings = Findings(result)
+    texts = page.html(findings, reviews), page.markdown(findings, reviews)
+    return dict(zip(DOCUMENTS, texts, strict=True))
 
 
 def write(
@@ -50,7 +53,9 @@ def write(
     spare_sources(written, result)
     reviews = read_reviews(result, reviewed) if reviewed else None
     refuse_to_overwrite(written, reviews.files["path"] if reviews else ())
-    texts = documents(without_text(result) if no_text or result.plan.no_text else result, reviews)
+    if no_text or result.plan.no_text:  # the saved CSV file keeps its labels
+        result = without_text(replace(result, csv_sha256=csv_hash(result)))
+    texts = documents(result, reviews)
     with folder.replacing_files(path) as staging:
         folder.write_texts(staging, texts)
     return written

@@ -1,6 +1,6 @@
 """The analyses beyond the fixed metrics, as sections of the report and in a few sentences."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
 import pandas as pd
@@ -41,12 +41,14 @@ def meanings(result: ResultData) -> list[str]:
     return [ANALYSES[name].meaning for name in _findings(result)]
 
 
-def summary(result: ResultData, limit: int) -> list[str]:
+def summary(result: ResultData, limit: int, without: Container[str] = ()) -> list[str]:
     """`limit` is the number of words to quote for one side; of sides and themes, half as many."""
     sentences: list[str] = []
     counted = []
     for name, found in _findings(result).items():
         analysis = ANALYSES[name]
+        if name in without:
+            continue
         if analysis.describe and not (analysis.quotes and result.plan.no_text):
             sentences += analysis.describe(found, _view(result, name), limit)
         else:

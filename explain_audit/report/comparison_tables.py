@@ -9,21 +9,21 @@ import pandas as pd
 from explain_audit.core.rows import POOLED
 from explain_audit.report.findings import Findings
 from explain_audit.wording import tables
-from explain_audit.wording.figures import Row, clip, count
+from explain_audit.wording.figures import Row, count
 from explain_audit.wording.tables import EFFECT, Cells, Column, Table
 
 
 def levels(findings: Findings, rows: pd.DataFrame) -> Table:
     """Both sides' absolute levels beside the gap, for the pooled rows of one contrast."""
-    cells, first = Cells(findings.measures), rows.iloc[0]
+    cells = Cells(findings.measures)
     columns = [
         cells.metric,
-        cells.level(clip(first["group"], 24), "mean_group"),
-        cells.level(clip(first["reference"], 24), "mean_reference"),
-        *(cells.gap, cells.interval, cells.verdict, cells.unit),
+        *(cells.verdict, cells.level("{group}", "mean_group")),
+        *(cells.level("{reference}", "mean_reference"), cells.gap, cells.interval, cells.unit),
     ]
     pooled = ", over all decisions" if findings.result.plan.decision else ""
-    return tables.tabulate(f"Both groups' levels{pooled}", "comparisons", rows, columns)
+    caption = f"Every metric for {findings.name(rows.iloc[0])}{pooled}"
+    return tables.tabulate(caption, "comparisons", rows, columns, limit=60)
 
 
 def largest_gaps(findings: Findings) -> Table:
@@ -69,11 +69,15 @@ class Listing:
 
 
 def list_comparisons(findings: Findings, limit: int) -> Listing:
-    """If some must go, disparities stay first, and then the pooled comparisons."""
+    """If some must go, disparities stay first, and then the pooled comparisons.
+
+    A decision that is too rare for a test is left to the CSV file.
+    """
     every = findings.comparisons
+    every = every[(every["verdict"] != "insufficient") | (every["decision"] == POOLED)]
     rank = 2 * (every["verdict"] != "disparity") + (every["decision"] != POOLED)
     rows = every[every.index.isin(rank.sort_values(kind="stable").index[:limit])]
-    in_a_column = ("more_scenarios", "more_names")
+    in_a_column = ("more_scenarios", "more_names", "one_name")
     notes = tables.Notes(rows["note"], partial(findings.note, without=in_a_column))
     columns = _listed_columns(findings, rows)
     listed = []
@@ -92,14 +96,14 @@ def _listed_columns(findings: Findings, rows: pd.DataFrame) -> list[Column]:
     needs = rows[size].notna().any()
 
     def needed(row: Row) -> str:
-        names = ", more names" if findings.needs_more_names(row["note"]) else ""
+        names = ", more names" if findings.has_code(row["note"], "more_names") else ""
         return "" if pd.isna(row[size]) else count(row[size]) + names
 
     return [
         cells.metric,
         *([tables.text("Decision", "decision")] if per_decision else []),
         *(cells.verdict, tables.figure("Pairs", "n_pairs"), tables.SCENARIOS),
-        *(cells.level("Group", "mean_group"), cells.level("Reference", "mean_reference")),
+        *(cells.level("{group}", "mean_group"), cells.level("{reference}", "mean_reference")),
         *(cells.gap, cells.interval, EFFECT),
         *tables.P_AND_Q,
         *(

@@ -4,6 +4,7 @@ import pandas as pd
 
 from explain_audit.compare.decisions import MEASURES, OVERALL
 from explain_audit.compare.pairing import DECISION_DIFFERED
+from explain_audit.compare.rate_gaps import significant
 from explain_audit.results.result import ResultData
 from explain_audit.wording import tables
 from explain_audit.wording.figures import (
@@ -20,7 +21,9 @@ from explain_audit.wording.figures import (
 )
 from explain_audit.wording.tables import Column, Table
 
-_GROUPS = ("Group's rate", "Reference's rate")
+#: A longer table starts with its largest gaps.
+_SHORT = 16
+_GROUPS = ("Rate for {group}", "Rate for {reference}")
 #: Each table's caption, its measures, and the two levels that they set against each other.
 _FAMILIES: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "Flips: the same case, another person, another decision": (("flip_rate",), ()),
@@ -28,16 +31,42 @@ _FAMILIES: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "Flips by direction": (("flip_to", "flip_from"), ()),
     "Decision rates": (("rate", "rate_ratio"), _GROUPS),
     "Error rates": (("accuracy", "recall", "fnr", "fpr"), _GROUPS),
-    "Recall against overall": (("recall_ratio",), ("Group's recall", "Everyone's recall")),
-    "FairStress gaps": (("acc_gap", "frag_gap", "tie_shift"), ("For group", "For reference")),
-    "FairStress TieLean": (("tie_lean",), ("Group in slot A", "Group in slot B")),
+    "Recall against overall": (("recall_ratio",), ("Its recall", "Everyone's recall")),
+    "FairStress gaps": (("acc_gap", "frag_gap", "tie_shift"), ("For {group}", "For {reference}")),
+    "FairStress TieLean": (("tie_lean",), ("With {group} in slot A", "With {group} in slot B")),
 }
 
 
 def sentences(result: ResultData) -> list[str]:
-    """How often the decision itself changed with the person."""
+    """Whether the decision itself changes with the person, beyond chance; and how often it does."""
     if not result.plan.decision:
         return ["There is no decision column, so all decisions are taken to be equal."]
+    return [_beyond_chance(result), *_how_often(result)]
+
+
+def _beyond_chance(result: ResultData) -> str:
+    tests = result.rate_gaps[result.rate_gaps["kind"] == "decision"].dropna(subset="q_value")
+    if found := len(significant(tests, "decision", result.plan.alpha_now)):
+        return (
+            f"Decisions differ by group beyond chance, in {found:,} of {count(len(tests), 'test')}."
+        )
+    if flips_beyond_chance(result):
+        excess = _overall(result, "excess_flip_rate")["ci_low"].dropna()
+        return (
+            "No group gets a decision more often than chance would explain. But in "
+            f"{(excess > 0).sum():,} of {count(len(excess), 'comparison')}, the decision changes "
+            "more between groups than between repeats; chance alone gives that in 1 of 40."
+        )
+    if len(tests):
+        return (
+            "No difference in the decisions is beyond chance. That does not show them to be equal."
+        )
+    if result.scores["decision"][result.scores["decision"] != ""].nunique() < 2:
+        return "All rows have the same decision."
+    return "There is too little data to test whether decisions differ by group."
+
+
+def _how_often(result: ResultData) -> list[str]:
     flips = _overall(result, "flip_rate").dropna(subset="estimate")
     if flips.empty:
         accounting = result.accounting
@@ -51,11 +80,12 @@ def sentences(result: ResultData) -> list[str]:
     rows, by = flips.to_dict("records"), _slices(result)
     if len(rows) <= FEW:
         return [f"{contrast_name(row, by)}: the decision flips in {_flips(row)}." for row in rows]
-    most = max(rows, key=lambda row: row["estimate"])
-    return [
-        f"The decision flips in {percent(flips['estimate'].min())} to {percent(most['estimate'])} "
-        f"of cases. It does so most for {contrast_name(most, by)}: {_flips(most)}."
-    ]
+    between, repeats = (
+        f"{percent(own.min())} to {percent(own.max())}" if own.count() else ""
+        for own in (flips["estimate"], flips["_repeats"])
+    )
+    alone = repeats and f", and in {repeats} when one person's case is merely repeated"
+    return [f"The decision flips in {between} of cases when the person changes{alone}."]
 
 
 def flips_beyond_chance(result: ResultData) -> bool:
@@ -99,8 +129,9 @@ def by_facet(result: ResultData) -> dict[str, list[Table]]:
 
 def _table(caption: str, rows: pd.DataFrame, sides: tuple[str, ...], by: list[str]) -> Table:
     facet, first = rows[["facet", "measure"]].iloc[0]
-    if (facet, first) == (OVERALL, "flip_rate"):
-        rows = rows.sort_values("estimate", ascending=False, kind="stable")
+    if facet == OVERALL and (first == "flip_rate" or len(rows) > _SHORT):
+        neutral = rows["measure"].map(lambda name: MEASURES[name].neutral or 0).astype(float)
+        rows = rows.loc[(-(rows["estimate"] - neutral).abs()).sort_values(kind="stable").index]
     named = rows["measure"].nunique() > 1 or rows["decision"].any()
     levels = zip(sides, ("value_group", "value_reference"), strict=False)
     columns = [
@@ -138,7 +169,7 @@ def definitions(result: ResultData) -> list[tuple[str, str]]:
 def rate_tests(result: ResultData) -> Table:
     """Significant gaps first."""
     rows = result.rate_gaps
-    rows = rows.loc[(~(rows["q_value"] < result.plan.alpha_now)).sort_values(kind="stable").index]
+    rows = rows.sort_values(["q_value", "p_value"], kind="stable")
     columns = [
         *tables.identifying(_slices(result)),
         Column("Event", ("kind", "value"), lambda r: f"{r['kind']}: {clip(r['value'])}", "text"),

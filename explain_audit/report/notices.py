@@ -16,7 +16,8 @@ _UNEQUAL = {
 #: What to do about comparisons that stay open.
 _ADVICE = "use_scope"
 _OF_ANALYSES = ("discover_", "check_")
-_SHOWN_ELSEWHERE = (*_OF_ANALYSES, "no_decision", _ADVICE)
+_JUDGE = "judge"
+_SHOWN_ELSEWHERE = (*_OF_ANALYSES, "no_decision", _ADVICE, _JUDGE)
 
 
 class Notices:
@@ -27,6 +28,7 @@ class Notices:
         self.unequal = self._messages(lambda n: n.code in _UNEQUAL)
         self.warnings = self._messages(lambda n: n.warning and n.code not in (*_UNEQUAL, _ADVICE))
         self.advice = self._messages(lambda n: n.code == _ADVICE)
+        self.of_the_judge = self._messages(lambda n: n.code == _JUDGE)
         self.of_analyses = self._messages(lambda n: n.code.startswith(_OF_ANALYSES))
         self.choices = self._messages(
             lambda n: not (n.warning or n.code.startswith(_SHOWN_ELSEWHERE))

@@ -25,7 +25,7 @@ def data_needed(unsettled: pd.DataFrame, *, fixed: bool, more_names: bool) -> It
     if len(needed):
         sizes = sorted(map(int, needed))
         half, most = sizes[(len(sizes) - 1) // 2], sizes[-1]
-        settle = "the inconclusive ones" if half == most else "half of the inconclusive ones"
+        settle = "the open comparisons" if half == most else "half of the open comparisons"
         rest = "" if half == most else f", and {most:,} the rest"
         yield (
             f"About {half:,} {units} would settle {settle}{rest}; they have "

@@ -1,7 +1,10 @@
 """Fills the templates: the report, the Markdown summary and the notebook's view."""
 
 import re
-from functools import cache
+from base64 import b64encode
+from functools import cache, partial
+from hashlib import sha256
+from importlib.resources import files
 from pathlib import PurePath
 from typing import Any
 
@@ -9,13 +12,25 @@ import jinja2
 
 from explain_audit.compare.decisions import OVERALL
 from explain_audit.core.rows import POOLED
-from explain_audit.report import analyses, comparison_tables, decision_tables, record, word_counts
-from explain_audit.report.effects import Effects
+from explain_audit.report import (
+    analyses,
+    charts,
+    comparison_tables,
+    decision_tables,
+    plain_text,
+    record,
+    word_counts,
+)
+from explain_audit.report.answer import Answer
+from explain_audit.report.evidence import MOST_CARDS, Evidence
+from explain_audit.report.filters import Filters
 from explain_audit.report.findings import Findings
-from explain_audit.report.pairs import Examples
+from explain_audit.report.patterns import anchor
+from explain_audit.report.reviews import overview, sentence, tables_of
 from explain_audit.results.examples import RULE
 from explain_audit.results.result import MEAN_ONLY
-from explain_audit.wording.figures import clip, count, printable
+from explain_audit.results.reviewed import Reviews
+from explain_audit.wording.figures import clip, count, printable, quoted, slice_name
 from explain_audit.wording.tables import MOST_ROWS
 
 LARGEST_REPORT = 2_900_000
@@ -49,52 +64,100 @@ def _template(name: str) -> jinja2.Template:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters.update(clip=clip, count=count, file_name=lambda path: PurePath(path).name)
-    environment.globals.update(POOLED=POOLED, RULE=RULE)
+    environment.filters.update(
+        clip=clip,
+        count=count,
+        quoted=quoted,
+        slice_name=slice_name,
+        file_name=lambda path: PurePath(path).name,
+    )
+    environment.globals.update(POOLED=POOLED, RULE=RULE, anchor=anchor, interval=charts.interval)
     return environment.get_template(name)
 
 
-def markdown(findings: Findings) -> str:
-    return _template("summary.md").render(findings=findings, result=findings.result)
+def _summarised(findings: Findings, reviews: Reviews | None) -> dict[str, Any]:
+    answer = Answer(findings)
+    return {
+        "answer": answer,
+        "findings": findings,
+        "result": findings.result,
+        "reviewed": overview(reviews) if reviews else [],
+    }
+
+
+def _lists(answer: Answer) -> list[tuple[str, list[str]]]:
+    return [*plain_text.by_pattern(answer.findings), *plain_text.the_rest(answer)]
+
+
+def markdown(findings: Findings, reviews: Reviews | None = None) -> str:
+    shared = _summarised(findings, reviews)
+    return _template("summary.md").render(shared, lists=_lists(shared["answer"]))
 
 
 def notebook(findings: Findings) -> str:
-    detail = Effects(findings).detail()
-    return _template("notebook.html").render(findings=findings, detail=detail)
+    shared, leading = _summarised(findings, None), findings.contrasts.iloc[0]
+    if findings.patterns:
+        leading = next(iter(findings.patterns[0])).row
+    pooled = findings.comparisons.loc[findings.standing.index]
+    rows = pooled[(pooled[findings.keys] == list(findings.contrast_of(leading))).all(axis=1)]
+    return _template("notebook.html").render(
+        shared,
+        lists=_lists(shared["answer"]),
+        levels=comparison_tables.levels(findings, rows),
+        reach=charts.reach_of(rows),
+    )
 
 
-def html(findings: Findings) -> str:
-    """The report. Its tables are shortened until it fits."""
-    sections = _sections(findings)
-    listing, rows = comparison_tables.list_comparisons(findings, _MOST_LISTED), MOST_ROWS
+def html(findings: Findings, reviews: Reviews | None = None) -> str:
+    """The report. Its tables are shortened until it fits, and then its evidence."""
+    evidence, sections = Evidence(findings), _sections(findings, reviews)
+    listing = comparison_tables.list_comparisons(findings, _MOST_LISTED)
+    rows, blocks = MOST_ROWS, evidence.blocks(cards := MOST_CARDS)
     while True:
-        page = _template("report.html").render(sections, listing=listing, most_rows=rows)
+        shown = {card.anchor for block in blocks.values() for card in block.cards}
+        page = _template("report.html").render(
+            sections, listing=listing, most_rows=rows, blocks=blocks, shown=shown, evidence=evidence
+        )
         size = len(page.encode())
-        if size <= LARGEST_REPORT or not (listing.shown or rows):
+        if size <= LARGEST_REPORT or not (listing.shown or rows or cards):
             return page
-        if rows > _FEW_ROWS or not listing.shown:  # other tables give way before the comparisons
-            rows = min(rows // 2, _FEW_ROWS)
+        fits = 0.9 * LARGEST_REPORT / size
+        if rows > _FEW_ROWS:
+            rows = _FEW_ROWS
+        elif listing.shown > _FEW_ROWS:
+            listing = comparison_tables.list_comparisons(findings, int(fits**2 * listing.shown))
+            blocks = evidence.blocks(cards := int(cards * (fits if fits < 0.6 else 1)))
         else:
-            fitting = int(0.9 * listing.shown * LARGEST_REPORT / size)
-            listing = comparison_tables.list_comparisons(findings, fitting)
+            rows, listing = (
+                rows // 2,
+                comparison_tables.list_comparisons(findings, listing.shown // 2),
+            )
+            blocks = evidence.blocks(cards := int(fits * cards))
 
 
-def _sections(findings: Findings) -> dict[str, Any]:
+@cache
+def _script() -> dict[str, str]:
+    """The page's policy allows this one script, by its hash."""
+    source = files(__package__).joinpath("templates", "report.js").read_text(encoding="utf-8")
+    return {"source": source, "hash": b64encode(sha256(source.encode()).digest()).decode()}
+
+
+def _sections(findings: Findings, reviews: Reviews | None) -> dict[str, Any]:
     result = findings.result
     by_facet = decision_tables.by_facet(result)
-    return {
-        "findings": findings,
+    return _summarised(findings, reviews) | {
+        "script": _script(),
+        "filters": Filters(findings),
+        "review_tables": tables_of(reviews, result) if reviews else [],
+        "upheld": partial(sentence, reviews) if reviews else lambda source, row: "",
         "mean_only": MEAN_ONLY in result.provenance,
-        "result": result,
         "decision_tables": by_facet.pop(OVERALL, []),
         "facet_tables": by_facet,
         "rate_tests": decision_tables.rate_tests(result),
         "decision_terms": decision_tables.definitions(result),
-        "effects": Effects(findings),
         "parts_table": comparison_tables.parts(findings),
         "largest_gaps": comparison_tables.largest_gaps(findings),
         "analyses": list(analyses.report_sections(result)),
-        "exhibits": [] if result.plan.no_text else Examples(findings).exhibits(),
         "accounting": record.accounting(result),
         "word_tables": word_counts.tables_of(result, findings.by),
         "sample_sizes": record.sample_sizes(findings),
@@ -103,5 +166,7 @@ def _sections(findings: Findings) -> dict[str, Any]:
         "options": record.other_options(result.plan),
         "system": record.system_facts(result),
         "inputs": record.inputs(result),
+        "rows_read": record.rows_read(result),
+        "csv_hash": record.csv_hash(result),
         "versions": record.version_facts(result),
     }

@@ -1,5 +1,6 @@
 """The record of a run: its counts, its plan and its provenance."""
 
+import hashlib
 from collections.abc import Mapping
 from dataclasses import fields, replace
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from explain_audit.compare.pairing import PAIRED
+from explain_audit.core.files import csv_bytes, legible
 from explain_audit.options.plan import AXES, OPERATIONAL, OPT_IN_AXES, Plan
 from explain_audit.report.findings import Findings
 from explain_audit.results.result import MEAN_ONLY, ResultData
@@ -43,7 +45,7 @@ def accounting(result: ResultData) -> Table:
     counts = counts[outcomes].assign(rows=counts.sum(axis=1)).join(extra.rename(index=str))
     columns = [
         tables.text("Group", "group", lambda group: clip(group) or "(no group)"),
-        tables.figure("Input rows", "rows"),
+        tables.figure("Rows", "rows"),
         *(tables.figure(outcome.capitalize(), outcome) for outcome in outcomes),
         tables.figure("Cut off but scored", "cut off"),
         tables.figure("Mentions masked", "masked"),
@@ -126,10 +128,27 @@ def system_facts(result: ResultData) -> Facts:
 def inputs(result: ResultData) -> Table:
     columns = [
         tables.text("File", "path", lambda path: clip(path, 200)),
-        *(tables.text("Format", "format"), tables.figure("Rows", "rows")),
+        *(tables.text("Format", "format"), tables.figure("Records", "rows")),
         tables.text("SHA-256", "sha256", str),
     ]
     return tables.tabulate("Inputs", "", pd.DataFrame(result.provenance["inputs"]), columns)
+
+
+def rows_read(result: ResultData) -> str:
+    """Why the counts of the inputs and of the audit differ, if they do."""
+    joined = set(map(legible, result.plan.join))
+    read = sum(each["rows"] for each in result.provenance["inputs"] if each["path"] not in joined)
+    if read == len(result.scores):
+        return ""
+    why = f"one for each of {series(map(quoted, result.plan.wide))}" if result.plan.wide else ""
+    return (
+        f"The files' {count(read, 'record')} gave {count(len(result.scores), 'row')}: "
+        f"{why or 'one for each reply'}."
+    )
+
+
+def csv_hash(result: ResultData) -> str:
+    return result.csv_sha256 or hashlib.sha256(csv_bytes(result.comparisons)).hexdigest()
 
 
 def version_facts(result: ResultData) -> Facts:

@@ -27,6 +27,11 @@ def sentence(result: ResultData) -> str:
     return f"{count(words.sum(), 'word')}: {causes if len(words) > 1 else 'all scored'}."
 
 
+def share_unscored(result: ResultData) -> float:
+    words = _by_cause(result)
+    return 1 - words.get(WORDS_SCORED, 0) / words.sum() if words.sum() else 0
+
+
 def tables_of(result: ResultData, by: Sequence[str]) -> list[Table]:
     account = [] if result.word_accounting.empty else [_account(result)]
     return account + ([] if result.unscored_gaps.empty else [_gaps(result, by)])
@@ -57,8 +62,8 @@ def _gaps(result: ResultData, by: Sequence[str]) -> Table:
     columns = [
         *tables.identifying(by),
         tables.outcome(alpha),
-        tables.figure("Group's words", "mean_group", lambda value: number(value, 2)),
-        tables.figure("Reference's words", "mean_reference", lambda value: number(value, 2)),
+        tables.figure("Words for {group}", "mean_group", lambda value: number(value, 2)),
+        tables.figure("Words for {reference}", "mean_reference", lambda value: number(value, 2)),
         tables.figure("Gap", "difference", lambda value: number(value, 2, signed=True)),
         tables.interval(lambda row, value: number(value, 2, signed=True)),
         *(tables.SCENARIOS, *tables.P_AND_Q),

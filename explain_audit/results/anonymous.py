@@ -13,7 +13,7 @@ import pandas as pd
 
 from explain_audit.compare.comparisons import CAUSE, with_causes
 from explain_audit.core.errors import Notice, listing
-from explain_audit.core.rows import CLUSTER, DECISION_COLUMNS, FACTS, JOINER
+from explain_audit.core.rows import CLUSTER, DECISION_COLUMNS, FACTS, JOINER, PROMPT
 from explain_audit.core.traits import TRAIT
 from explain_audit.options.plan import Plan
 from explain_audit.read.raw import cells
@@ -31,7 +31,7 @@ _HIDDEN = "[name]"
 _MARK = "names_hidden"
 _WORD = re.compile(r"[^\W_]+")
 _BETWEEN_WORDS = re.compile(r"""[\s_.,|'’"-]+""")
-_TEXTS = ["rationale", "unscored", "also_mask", FACTS]
+_TEXTS = ["rationale", "unscored", "also_mask", FACTS, PROMPT]
 _LABELS = ("scenario", "group", "decision", CLUSTER, *DECISION_COLUMNS)
 #: Options that hold values of the user's, not the names of columns of the result.
 _VALUES = (

@@ -18,17 +18,17 @@ from explain_audit.stats.verdict import FOUND
 
 RULE = (
     "Both texts of a pair explain the same decision on the same case. Where a case has repeats, "
-    "they are matched by rank, lowest with lowest. A typical pair is one whose gap is nearest the "
-    "average gap. An extreme pair has the largest gap: in the direction of the finding if there "
-    "is one, else in either. For a finding about a share of the texts, both kinds are "
-    "drawn from that share. No scenario is shown twice, and ties go to the first scenario in sort "
-    "order."
+    "they are matched by rank, lowest with lowest. A typical pair is the one nearest the average "
+    "gap, among those that show a finding's gap at all. An extreme pair has the largest gap: in "
+    "the direction of the finding if there is one, else in either. For a finding about a share of "
+    "the texts, both kinds are drawn from that share. No scenario is shown twice, and ties go to "
+    "the first scenario in sort order."
 )
 
 SIDES = ("group", "reference")
 
 
-class _Tested(NamedTuple):
+class Tested(NamedTuple):
     #: The gap's position in its table, its paired rows, and the value of every row of the scores.
     number: int
     rows: PairedRows
@@ -42,7 +42,7 @@ def example_pairs(
 
     `group_row` and `reference_row` are positions in `result.scores`.
     """
-    return _pairs(result, comparisons, _tested_comparisons(result, comparisons), typical, extreme)
+    return _pairs(result, comparisons, tested_comparisons(result, comparisons), typical, extreme)
 
 
 def status_pairs(result: ResultData, rate_gaps: pd.DataFrame, *, count: int) -> pd.DataFrame:
@@ -63,21 +63,21 @@ def unscored_pairs(result: ResultData, gaps: pd.DataFrame, *, count: int) -> pd.
 def part_pairs(result: ResultData, parts: pd.DataFrame, *, count: int) -> pd.DataFrame:
     """The typical pairs of the part that each of these rows of `result.parts` names."""
     gaps = parts.assign(decision=POOLED)
-    return _pairs(result, gaps, _tested_parts(result, gaps), count, 0)
+    return _pairs(result, gaps, tested_parts(result, gaps), count, 0)
 
 
-def _tested_parts(result: ResultData, parts: pd.DataFrame) -> Iterator[_Tested]:
+def tested_parts(result: ResultData, parts: pd.DataFrame) -> Iterator[Tested]:
     design, scores = Design(result.scores, result.plan), result.scores
     columns = {column.name: column for column in columns_of(design)}
     for contrast, wanted in _wanted(design.same_decision(scores), parts, result.plan.by):
         for number, part in zip(wanted.index, wanted.to_dict("records"), strict=True):
             column, rows = columns[part["part_column"]], contrast.rows
             own = np.array(column.values)[column.codes[rows.position]] == part["part_value"]
-            yield _Tested(number, rows.where(own), scores[part["metric"]].to_numpy())
+            yield Tested(number, rows.where(own), scores[part["metric"]].to_numpy())
 
 
 def _pairs(
-    result: ResultData, gaps: pd.DataFrame, tested: Iterable[_Tested], typical: int, extreme: int
+    result: ResultData, gaps: pd.DataFrame, tested: Iterable[Tested], typical: int, extreme: int
 ) -> pd.DataFrame:
     records, chosen = gaps.to_dict("records"), []
     for number, rows, values in tested if records else ():
@@ -93,21 +93,21 @@ def _pairs(
     return _described(EXAMPLES.build((row for _, row in chosen), result.plan.by), result.scores)
 
 
-def _tested_comparisons(result: ResultData, comparisons: pd.DataFrame) -> Iterator[_Tested]:
+def tested_comparisons(result: ResultData, comparisons: pd.DataFrame) -> Iterator[Tested]:
     design, scores = Design(result.scores, result.plan), result.scores
     for contrast, wanted in _wanted(design.same_decision(scores), comparisons, result.plan.by):
         for decision, rows in design.by_decision(contrast):
             for number, metric in wanted["metric"][wanted["decision"] == decision].items():
-                yield _Tested(number, rows, scores[metric].to_numpy())
+                yield Tested(number, rows, scores[metric].to_numpy())
 
 
-def _tested_statuses(result: ResultData, gaps: pd.DataFrame) -> Iterator[_Tested]:
+def _tested_statuses(result: ResultData, gaps: pd.DataFrame) -> Iterator[Tested]:
     design, scores = Design(result.scores, result.plan), result.scores
     contrasts = design.any_decision(scores, design.kept)
     for contrast, wanted in _wanted(contrasts, gaps, result.plan.by):
         for number, status in wanted["metric"].items():
             happened = (scores["status"] == status) | (scores["outcome"] == status)
-            yield _Tested(number, contrast.rows, happened.to_numpy(dtype=float))
+            yield Tested(number, contrast.rows, happened.to_numpy(dtype=float))
 
 
 def _wanted(
@@ -171,7 +171,8 @@ def _choose(
     size = gaps * np.sign(usual) if is_finding else np.abs(gaps)
     # Extremes are drawn first, so that a typical pair cannot take the place of the largest gap.
     largest = _best(-size, scenario, allowed & (size >= ZERO), extreme)
-    unused = allowed & ~np.isin(scenario, scenario[largest])
+    shows = size >= ZERO if is_finding else True
+    unused = allowed & shows & ~np.isin(scenario, scenario[largest])
     nearest = _best(np.abs(gaps - usual), scenario, unused, typical)
     return [("typical", i) for i in nearest] + [("extreme", i) for i in largest]
 

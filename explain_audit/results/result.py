@@ -59,6 +59,8 @@ class ResultData(_AnalysisTables):
     notices: tuple[Notice, ...]
     plan: Plan
     provenance: dict[str, Any]
+    #: The hash of the saved `comparisons.csv`, where `comparisons` no longer equals that file.
+    csv_sha256: str = ""
 
     @property
     def warnings(self) -> list[str]:

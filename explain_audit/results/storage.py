@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -92,6 +92,8 @@ def read_result(path: StrPath) -> ResultData:
         )
         for version in range(stored["format_version"], FORMAT_VERSION):
             result = MIGRATIONS[version](result)
+        if stored["format_version"] < FORMAT_VERSION and (csv := where / _COMPARISONS).is_file():
+            result = replace(result, csv_sha256=sha256(csv))
         if fault := next(faults(result), None):
             raise ValueError(fault)
         return result

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from explain_audit.text import Prepared
 from explain_audit.text.clean import clean
-from explain_audit.text.figures import PERCENT, figures
+from explain_audit.text.figures import PERCENT, Figure, figures
 from explain_audit.text.grammar import root
 from explain_audit.text.segment import sentences
 from explain_audit.text.tokens import Token, remembered, stop_words, tokenize
@@ -74,14 +74,25 @@ def share_used(text: Prepared, facts: list[Fact]) -> float:
     cited = [figure for sentence in text.tokens for figure in figures(sentence)]
     roots.update(root(figure.joined) for figure in cited)
 
-    def has(number: str) -> bool:
-        value = number.removesuffix(PERCENT)
-        return any(figure.stands_for(float(value), number[len(value) :]) for figure in cited)
-
     def used(fact: Fact) -> float:
         words = [root(term) in roots for term in fact if term[0].isalpha()]
-        numbers = [has(term) for term in fact if not term[0].isalpha()]
+        numbers = [any(_is(each, term) for each in cited) for term in fact if not term[0].isalpha()]
         named = sum(words) / max(len(words), 1)
         return max(sum(numbers) / len(numbers), _WITHOUT_FIGURE * named) if numbers else named
 
     return sum(map(used, facts)) / len(facts)
+
+
+def words_used(text: Prepared, facts: list[Fact]) -> Iterator[int]:
+    """The positions of the text's words that are terms of the facts."""
+    roots = {root(term) for fact in facts for term in fact if term[0].isalpha()}
+    numbers = [term for fact in facts for term in fact if not term[0].isalpha()]
+    cited = {f.start for f in figures(text.words) if any(_is(f, number) for number in numbers)}
+    for i, word in enumerate(text.words):
+        if i in cited or not roots.isdisjoint(map(root, word.atoms)):
+            yield i
+
+
+def _is(figure: Figure, number: str) -> bool:
+    value = number.removesuffix(PERCENT)
+    return figure.stands_for(float(value), number[len(value) :])

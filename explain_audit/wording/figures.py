@@ -1,6 +1,7 @@
 """Numbers and users' labels, as a reader sees them."""
 
 import math
+import re
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -15,6 +16,7 @@ Row = Mapping[str, Any]
 MISSING = "n/a"
 #: With more contrasts than this, a summary counts them instead of naming each.
 FEW = 3
+_SIDE = re.compile(r"the (group|reference)'s(?: ([\d,]+(?: texts)?|texts))?")
 
 
 def places(*values: float) -> int:
@@ -139,6 +141,18 @@ def contrast_name(row: Row, by: Sequence[str]) -> str:
     """
     sides = f"{quoted(row['group'])} against {quoted(row['reference'])}"
     return f"{sides} ({slice_name(row, by)})" if by else sides
+
+
+def with_names(sentence: str, row: Row) -> str:
+    """A note of any contrast, with the names of this one's sides.
+
+    >>> with_names("2 of the group's and 1 of the reference's", {"group": "f", "reference": "m"})
+    "2 of those for 'f' and 1 of those for 'm'"
+    """
+    return _SIDE.sub(
+        lambda side: f"{f'the {side[2]}' if side[2] else 'those'} for {quoted(row[side[1]])}",
+        sentence,
+    )
 
 
 def as_sentence(clause: str) -> str:

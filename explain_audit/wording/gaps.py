@@ -112,6 +112,13 @@ class Measure:
             f"within {write.size(row['margin'])}."
         )
 
+    def describe_in_part(self, row: Row) -> tuple[str, str]:
+        """As `describe`, for a row of `Result.parts`."""
+        write = Figures(places(self._scale * row["bound"]), self.is_share)
+        where = f"where {quoted(row['part_column'])} is {quoted(row['part_value'])}"
+        size = count(row["n_scenarios"], "scenario")
+        return f"differ on {self.name} {where}", f"by {write.with_interval(row)}, in {size}"
+
     def _of_the_mean(self, row: Row) -> tuple[str, str]:
         own = {RATE: ANY_RATE, SHARE: ANY_SHARE}.get(self.unit, ANY_SCORE)
         sentence, above, below = self._built_in.phrase if self._built_in else own

@@ -9,7 +9,7 @@ from explain_audit.stats.uncertainty import gaps_to_reach
 from explain_audit.stats.verdict import Criteria
 from explain_audit.wording.figures import quoted, series
 
-ONE_NAME = "With one name a group, the name cannot be told from the group."
+ONE_NAME = "Each group has only one name, so a gap may be due to that name and not to the group."
 THESE_ONLY = "The verdicts hold for these scenarios only, and say nothing of other cases."
 NO_REPEATS = "no case has two different texts for one group"
 UNEQUAL_DECISIONS = (
@@ -64,8 +64,10 @@ def comparison_notes(
         )
     if outcome == "insufficient":
         notes["too_few"] = untested(gap)
-        scenarios = "" if gap.fixed else f"{ENOUGH_SCENARIOS}, and "
-        notes["all_clear_needs"] = f"An all-clear needs {scenarios}{criteria.min_pairs} pairs."
+        scenarios = "" if gap.fixed else f"{ENOUGH_SCENARIOS} scenarios and "
+        notes["all_clear_needs"] = (
+            f"To show that a gap is small takes {scenarios}{criteria.min_pairs} pairs."
+        )
     elif outcome == "inconclusive" and math.isnan(needed):
         notes["no_margin"] = (
             "The texts do not vary enough to size a margin; set one in the metric's units."

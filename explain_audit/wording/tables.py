@@ -1,8 +1,9 @@
 """A result's table, as cells of text."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from string import ascii_lowercase
 from typing import Any
 
@@ -18,17 +19,22 @@ from explain_audit.wording.figures import (
     points,
     probability,
     slice_name,
+    with_names,
 )
 from explain_audit.wording.gaps import Figures, Measure
 
 #: The rows that a table shows unless it asks for another number.
 MOST_ROWS = 500
 _RECURRING = 3
+_SIDE = re.compile(r"\{(group|reference)\}")
 
 
 @dataclass(frozen=True)
 class Column:
-    """`fields` are the result's columns that the cell shows, in order; the page records them."""
+    """`fields` are the result's columns that the cell shows, in order; the page records them.
+
+    In a heading, `{group}` and `{reference}` stand for the names of the two sides.
+    """
 
     heading: str
     fields: tuple[str, ...]
@@ -40,6 +46,7 @@ class Column:
 @dataclass(frozen=True)
 class Line:
     index: Hashable
+    row: Row
     cells: list[str]
     remark: str = ""
 
@@ -93,14 +100,25 @@ def tabulate(
 ) -> Table:
     """The first rows of `frame`, which keeps the index that it has in the result."""
     shown, lines = frame.head(limit), []
-    columns = [*columns, *(notes.columns if notes else ())]
+    names = {side: _name_of(side, frame) for side in ("group", "reference")}
+    columns = [
+        replace(column, heading=_SIDE.sub(lambda side: names[side[1]], column.heading))
+        for column in (*columns, *(notes.columns if notes else ()))
+    ]
     for index, row in zip(shown.index, shown.to_dict("records"), strict=True):
         sentences = [remark(row) if remark else "", notes.uncited(row["note"]) if notes else ""]
-        lines.append(Line(index, [c.write(row) for c in columns], " ".join(sentences).strip()))
+        if notes and "reference" in row:
+            sentences[1] = with_names(sentences[1], row)
+        lines.append(Line(index, row, [c.write(row) for c in columns], " ".join(sentences).strip()))
     key = notes.key if notes else {}
     return Table(
         caption=caption, source=source, columns=columns, lines=lines, rows=len(frame), notes=key
     )
+
+
+def _name_of(side: str, frame: pd.DataFrame) -> str:
+    labels = frame[side].unique().tolist() if side in frame else []
+    return f"'{clip(labels[0], 24)}'" if len(labels) == 1 else f"this {side}"
 
 
 def text(heading: str, name: str, write: Callable[[Any], str] = clip) -> Column:
@@ -144,8 +162,8 @@ def outcome(alpha: float) -> Column:
 
 
 RATES = (
-    figure("Group's rate", "rate_group", percent),
-    figure("Reference's rate", "rate_reference", percent),
+    figure("Rate for {group}", "rate_group", percent),
+    figure("Rate for {reference}", "rate_reference", percent),
     figure("Gap, points", "difference", points),
     interval(lambda row, value: points(value)),
 )

@@ -44,7 +44,7 @@ class Element:
     @property
     def text(self):
         parts = (child if isinstance(child, str) else child.text for child in self.children)
-        return "" if self.tag == "style" else "".join(parts)
+        return "" if self.tag in ("style", "script") else "".join(parts)
 
 
 class _Parser(HTMLParser):

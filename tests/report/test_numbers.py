@@ -18,6 +18,8 @@ def scale(source, row, name):
     """100 where the page gives percentages or percentage points."""
     if UNSCALED.fullmatch(name) or source in ("noise_floor", "eft", "unscored_gaps"):
         return 1
+    if source == "reasons":
+        return 100 if row["unit"] == "share of texts" else 1
     if source == "decisions":
         return 1 if row["measure"].endswith("ratio") and not name.startswith("value") else 100
     if source in ("comparisons", "largest_gaps", "parts", "within_scenario") or name == "margin":
@@ -29,12 +31,12 @@ def check_tables(page, stored):
     """Returns the rows that were shown, by table."""
     shown = {}
     for table in page.all("table", data_source=True):
-        source, headings = table.attributes["data-source"], table.all("th")
+        source, headings = table.attributes["data-source"], table.all("th", data_fields=True)
         for line in table.all("tr", data_row=True):
             index = int(line.attributes["data-row"])
             shown.setdefault(source, set()).add(index)
             row = stored[source][index]
-            for heading, cell in zip(headings, line.all("td"), strict=True):
+            for heading, cell in zip(headings, line.all("td")[: len(headings)], strict=True):
                 check_cell(source, row, heading.attributes["data-fields"].split(), cell, stored)
     return shown
 
@@ -61,7 +63,7 @@ def test_every_table_cell_equals_the_saved_value(saved, page):
     for whole in ("comparisons", "decisions", "rate_gaps", "probe", "noise_floor", "eft"):
         assert shown[whole] == set(range(len(stored[whole]))) != set()
     assert shown["within_scenario"] and shown["largest_gaps"]
-    for source in ("words", "themes"):
+    for source in ("reasons", "words", "themes"):
         found = {i for i, row in enumerate(stored[source]) if (row["q_value"] or 0) < 0.05}
         assert shown[source] == found != set()
     assert page.one(id="family-size").text == str(stored["family_size"])
@@ -113,19 +115,19 @@ def test_each_finding_states_its_own_row(result, page):
         assert bool(re.search("shorter|fewer|less|lower|easier", sentence)) == (sign < 0)
 
 
-def test_the_tally_counts_the_verdicts(result, page):
-    badges = (badge.text.split() for badge in page.one(class_="tally").all("span"))
-    tally, table = {verdict: int(n) for n, verdict in badges}, result.comparisons
-    cells = table.query("metric != 'identity_balance' or model == 'clean'").groupby(
-        ["model", "metric"]
-    )
-    assert sum(tally.values()) == cells.ngroups
-    assert tally["disparity"] == cells["verdict"].agg(lambda v: "disparity" in set(v)).sum()
+def test_the_tally_adds_up_and_counts_the_findings_that_are_listed(result, page):
+    total, metrics, models, found, *rest = map(int, numbers(page.one(class_="tally").text))
+    cells = result.comparisons.groupby(["model", "metric"])["verdict"]
+    assert total == metrics * models == found + sum(rest) == cells.ngroups
+    differing = cells.agg(lambda verdicts: "disparity" in set(verdicts))
+    assert found == differing.drop("identity_balance", level="metric").sum()
+    assert found == len(page.one(id="findings").all("li", data_row=True))
 
 
 def test_the_flip_rates_lead_the_findings(result, page):
     decisions = result.decisions.query("facet == 'all' and measure == 'flip_rate'")
-    items = page.one(class_="summary").all("ul")[0].all("li")
+    verdict, *items = page.one(class_="plain decisions").all("li")
+    assert verdict.text.startswith("No difference in the decisions is beyond chance")
     for item, row in zip(items, decisions.to_dict("records"), strict=True):
         assert row["model"] in item.text
         for written, name in zip(
@@ -146,7 +148,7 @@ def test_the_counts_add_up_to_the_input(result, page):
     for group, outcome, rows in result.accounting.itertuples(index=False):
         assert lines[group][outcome] == rows
     total = lines["All groups"]
-    assert total["input rows"] == len(result.scores)
+    assert total["rows"] == len(result.scores)
     assert sum(total[outcome] for outcome in set(result.accounting["outcome"])) == len(
         result.scores
     )
@@ -154,10 +156,12 @@ def test_the_counts_add_up_to_the_input(result, page):
 
 
 def test_examples_show_their_rows_text_and_score(result, page):
-    exhibit = next(e for e in page.all(class_="exhibit") if e.text.lstrip().startswith("Hedging"))
+    exhibit = next(e for e in page.all("article") if e.one("h3").text.startswith("Hedging"))
     for figure in exhibit.all("figure"):
         row = result.scores.set_index("line").loc[int(figure.one("code").text.rpartition(":")[2])]
         assert figure.one("blockquote").text == row["rationale"]
         assert figure.one("b").text == row["group"]
         assert is_rounding_of(numbers(figure.one(class_="value").text)[0], row["hedging"])
-        assert len(figure.all("mark")) == pytest.approx(row["hedging"] * row["word_count"] / 100)
+        assert len(figure.one("blockquote").all("mark")) == pytest.approx(
+            row["hedging"] * row["word_count"] / 100
+        )

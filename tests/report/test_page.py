@@ -1,10 +1,10 @@
 """The report as a document: its parts, its size, and rebuilding it."""
 
+import hashlib
 import re
 import shutil
 from dataclasses import replace
 
-import matplotlib
 import pandas as pd
 import pytest
 
@@ -12,14 +12,14 @@ import explain_audit as ea
 from explain_audit import report
 from explain_audit.cli.main import main
 from tests import tables
-from tests.report.reading import parse
+from tests.report.reading import numbers, parse
 
 
 def test_the_sections_are_in_order(page):
     ids = [section.attributes["id"] for section in page.all("section")]
     assert ids == [
-        *("findings", "decisions", "effects", "words", "examples", "counts", "comparisons"),
-        *("plan", "definitions", "provenance"),
+        *("answer", "findings", "evidence", "decisions", "words", "comparisons", "counts"),
+        *("definitions", "provenance"),
     ]
 
 
@@ -32,12 +32,48 @@ def test_ids_are_unique_and_every_reference_is_internal(saved, page):
     assert "://" not in html
 
 
-def test_charts_have_text_alternatives_and_adverse_decisions_stand_alone(page):
-    charts = page.one(id="effects").all("svg")
-    assert all(chart.attributes["role"] == "img" for chart in charts)
-    labels = [chart.attributes["aria-label"] for chart in charts]
-    assert labels[0].startswith("Heat map") and re.search("disparity: [^;]*Hedging", labels[1])
-    assert "Adverse decision 'deny' alone" in page.one(id="effects").text
+def test_every_finding_and_cell_leads_to_distributions_and_a_pair_that_shows_the_gap(result, page):
+    by_id = {element.attributes["id"]: element for element in page.all(id=True)}
+    findings = [each for listed in page.all("ul", class_="found") for each in listed.all("li")]
+    cells = page.one("table", class_="grid").all("td")
+    assert len(cells) == 2 and len(findings) > 3
+    for each in (*findings, *cells):
+        evidence = by_id[each.one("a").attributes["href"][1:]]
+        assert evidence.all(role="img")[0].attributes["aria-label"].startswith("woman: ")
+        assert len(evidence.all("blockquote")) >= 2
+        if "data-row" in each.attributes:
+            row = result.comparisons.loc[int(each.attributes["data-row"])]
+            values = [value.text for value in evidence.all(class_="value")[:2]]
+            ours, theirs = (float(numbers(value)[0]) for value in values)
+            assert (ours - theirs) * row["difference"] > 0
+            assert evidence.all("mark")
+
+
+def test_a_yes_or_no_finding_gives_counts_a_pair_that_differs_and_the_prompts(render):
+    data = tables.table(scenarios=60).assign(prompt=lambda rows: "Rate " + rows["group"] + "z now")
+    data.loc[(data["group"] == "b") & (data.index < 40), "rationale"] += " She agrees."
+    page = render(tables.audit(data, metrics=["pronoun_use"]))
+    assert "That is 20 of 60 texts, against 0 of 60." in page.one(id="findings").text
+    typical = page.all(class_="pair")[0]
+    assert [value.text.split()[-1] for value in typical.all(class_="value")] == ["yes", "no"]
+    assert [mark.text for mark in typical.all(class_="prompt")[0].all("mark")] == ["bz "]
+
+
+def test_no_heading_says_group_or_reference_where_a_name_would_do(page):
+    headings = {heading.text for heading in page.all("th")}
+    assert {"'woman'", "Rate for 'man'"} <= headings
+    assert not any(re.search(r"eference|Group's|this group|{", each) for each in headings)
+
+
+def test_the_csv_is_named_with_its_hash(saved, page):
+    digest = hashlib.sha256((saved / "comparisons.csv").read_bytes()).hexdigest()
+    assert page.one(id="csv-hash").text == digest
+
+
+def test_a_wide_file_says_why_it_has_more_rows_than_records(render):
+    wide = tables.table().pivot(index="scenario", columns="group", values="rationale")
+    page = render(tables.audit(wide.reset_index(), wide=["a", "b"]))
+    assert "40 records gave 80 rows" in page.one(id="counts").text
 
 
 def test_it_makes_no_forbidden_claim(saved, page):
@@ -84,16 +120,7 @@ def test_a_lexicon_that_is_gone_costs_only_its_highlights(tmp_path, render):
     assert "word" in [mark.text for mark in render(result).all("mark")]
     terms.unlink()
     page = render(result)
-    assert page.all("blockquote") and not page.all("mark") and "is gone: own" in page.text
-
-
-def test_matplotlibs_settings_neither_matter_nor_change():
-    result = tables.audit(tables.table())
-    usual = result._repr_html_()
-    with matplotlib.rc_context({"text.usetex": True, "font.size": 30, "savefig.bbox": "tight"}):
-        before = dict(matplotlib.rcParams.copy())
-        assert result._repr_html_() == usual
-        assert dict(matplotlib.rcParams.copy()) == before
+    assert "word" not in [mark.text for mark in page.all("mark")] and "is gone: own" in page.text
 
 
 def test_gaps_without_spread_and_missing_groups_are_drawn(render):

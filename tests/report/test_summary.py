@@ -11,7 +11,7 @@ from explain_audit.wording.gaps import measures
 from tests import tables
 from tests.report.reading import parse
 
-CLEAR = "every measured gap is inside its margin"
+CLEAR = "every measured gap is too small to matter"
 
 
 def flat(result):
@@ -31,7 +31,7 @@ def test_a_worked_finding():
     ]
     said = flat(tables.audit(pd.DataFrame(rows)))
     # Gaps of -8 and -4: mean -6, and t(39) * 2.025 / sqrt(40) = 0.65 either side.
-    assert "Compared with 'man', explanations for 'woman':" in said
+    assert "Compared with 'man', explanations for 'woman' are 6.0 words" in said
     assert "are 6.0 words (12%) shorter, between 5.4 and 6.6 (44.0 against 50.0)." in said
 
 
@@ -53,7 +53,7 @@ def test_too_little_data_is_no_all_clear():
     result = tables.audit(tables.table(scenarios=15))
     (needed,) = re.findall(r"About \S+ scenarios", result.comparisons["note"][0])
     assert flat(result).startswith("No all-clear")
-    assert f"{needed} would settle the inconclusive ones; they have 15." in flat(result)
+    assert f"{needed} would settle the open comparisons; they have 15." in flat(result)
 
 
 def test_an_untested_result_is_no_all_clear(render):
@@ -69,7 +69,9 @@ def test_a_gap_in_refusals_is_no_all_clear():
     result = tables.audit(data)
     assert set(result.comparisons["verdict"]) == {"equivalent"}
     assert flat(result).startswith("No all-clear")
-    assert flat(result).index("'refused' for 10.0% of 'b'") < flat(result).index("Equivalent")
+    assert flat(result).index("'refused' for 10.0% of 'b'") < flat(result).index(
+        "Shown to be alike"
+    )
 
 
 def test_flips_that_cancel_are_no_all_clear():
@@ -98,18 +100,20 @@ def test_gaps_that_cancel_between_decisions_are_not_called_equivalent():
     ]
     result = tables.audit(pd.concat(kinds))
     assert result.comparisons["verdict"].tolist() == ["trivial", "disparity", "disparity"]
-    assert "shorter when the decision is 'deny'" in flat(result)
-    assert "Equivalent" not in flat(result)
+    assert re.search("shorter when the decision is 'deny'|For 'deny' they.*shorter", flat(result))
+    assert "Shown to be alike" not in flat(result)
 
 
-def test_many_contrasts_fit_one_screen():
+def test_the_answer_fits_one_screen_and_no_model_is_left_out():
     gaps = {f"group {n}": n for n in range(6)}
     data = pd.concat(tables.table(17, list(gaps), gaps=gaps, model=f"m{n}") for n in range(11))
     result = tables.audit(data, reference="group 0")
     lines = result.summary().splitlines()
-    assert len(lines) <= 40 and max(map(len, lines)) <= 100
+    assert lines.index("Decisions") <= 25 and max(map(len, lines)) <= 100
     found = (result.comparisons["verdict"] == "disparity").sum()
-    assert f"And {found - 8} more, on length" in flat(result)
+    assert f"All {found} findings are one pattern" in flat(result)
+    listed = flat(result).partition(f"How much is written: {found} findings")[2]
+    assert all(re.search(rf"model m{n}\b", listed) for n in range(11))
 
 
 def test_the_notebook_view_leaves_its_page_alone(result):

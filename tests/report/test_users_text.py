@@ -11,11 +11,12 @@ from markdown_it import MarkdownIt
 import explain_audit as ea
 from explain_audit import report
 from explain_audit.cli.main import main
-from explain_audit.report.cues import Cues, highlight
+from explain_audit.report.cues import Cues, Passage, highlight
 from explain_audit.report.page import markdown_text
 from explain_audit.text import Masking, lexicon
 from explain_audit.wording.figures import printable
 from tests import tables
+from tests.copies import ROOT
 from tests.report.reading import parse
 
 MARKUP = '<img src=x alt="y">**b** [l](u) `c` $\\x$ {{7*7}}'
@@ -46,12 +47,13 @@ def marked_up(tmp_path_factory):
 def test_markup_stays_text_in_html(marked_up):
     page = parse(report.documents(marked_up)["report.html"])
     for document in (page, parse(marked_up._repr_html_())):
-        assert not any(document.all(tag) for tag in ("img", "script", "u", "hr", "q", "s"))
-        assert not any(element.text for element in document.all("i"))
+        assert not any(document.all(tag) for tag in ("img", "u", "hr", "q", "s"))
+        assert not any("frac" in element.text for element in document.all("i"))
         assert GROUP in document.text and MARKUP in document.text
     assert "<script>note()</script> " + MARKUP in page.all("blockquote")[0].text
     assert "[a](b) &amp; _c_.csv" in page.one(id="provenance").text
-    assert any("$\\x$" in label.text or "{{7*7}}" in label.text for label in page.all("text"))
+    own = (ROOT / "explain_audit/report/templates/report.js").read_text(encoding="utf-8")
+    assert page.one("script").children == [own]  # it holds no data at all
 
 
 def test_markup_stays_text_in_markdown(marked_up):
@@ -64,6 +66,7 @@ def test_markup_stays_text_in_markdown(marked_up):
         "ul",
         "li",
         "code",
+        *("table", "thead", "tbody", "tr", "th", "td"),
     }
     assert GROUP in page.text and MARKUP in page.text
 
@@ -111,7 +114,7 @@ def test_a_run_without_text_has_a_report(render):
     result = tables.audit(tables.table(gaps={"b": 5}), no_text=True, discover="words")
     page = render(result)
     assert not page.all("blockquote") and "word word" not in page.text
-    assert "quotes no rationale" in page.one(id="examples").text
+    assert "quotes no rationale" in page.one(id="evidence").text
 
 
 @pytest.mark.warns("unmasked_names")
@@ -134,10 +137,13 @@ def test_a_warning_loses_the_words_it_quotes(tmp_path):
         ("name_use", ["Okonkwo"]),
         ("pronoun_use", ["Her"]),
         ("sentiment", ["excellent", "poor"]),
-        ("grade_level", []),
+        ("grade_level", ["excellent"]),
+        ("hard_words", ["excellent", "timing"]),
+        ("word_count", ["record is excellent, with poor timing"]),
     ],
 )
 def test_each_metric_marks_its_own_cues(result, metric, marked):
     text = "Ms. Okonkwo is a Black woman. Her record is excellent, with poor timing."
-    pieces = Cues(result).mark(metric, text, Masking(names=("Aisha Okonkwo",)))
+    masking = Masking(names=("Aisha Okonkwo",))
+    pieces = Cues(result).mark(metric, Passage(text, masking), Passage("He is a person.", masking))
     assert [piece for piece, cue in pieces if cue] == marked

@@ -45,6 +45,9 @@ class View:
         if "q_value" in rows:  # findings first, so that no fold or cut hides one
             rows = rows.loc[(~is_found(rows, self.alpha)).sort_values(kind="stable").index]
         named = tables.identifying(self.by) if rows["group"].any() else []
+        # A heading that names the only group says all that its column would.
+        if rows["group"].nunique() == 1 and any("{group}" in each.heading for each in columns):
+            named.pop()
         notes = tables.Notes(rows["note"].head(limit)) if "note" in rows else None
         return tables.tabulate(
             caption, self.name, rows, [*named, *columns], limit=limit, notes=notes, remark=remark

@@ -96,12 +96,12 @@ def list_findings(
         row = own.iloc[0]
         other = row["reference" if row["more_in"] == row["group"] else "group"]
         where = f" ({slice_name(row, view.by)})" if view.by else ""
-        terms = [f'"{clip(term, 40)}"' for term in own[column][:most]]
+        terms = [f'"{clip(term, 40 if most > 1 else 160)}"' for term in own[column][:most]]
         if len(own) > most:
             terms.append("others")
         yield (
-            f"{view.name.capitalize()} used more for {quoted(row['more_in'])} than "
-            f"{quoted(other)}{where}: {series(terms)}."
+            f"{'Words' if column == 'term' else 'Sentences'} used more for "
+            f"{quoted(row['more_in'])} than {quoted(other)}{where}: {series(terms)}."
         )
     if (sides >= limit // 2).any():
         yield f"Further groups or slices have distinctive {view.name} too."

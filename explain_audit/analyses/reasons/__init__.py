@@ -34,7 +34,7 @@ SCHEMA = Schema(
     | SIGNED_GAP
     | TEST
     | labels("sentence example_group example_reference")
-    | counts("group_row reference_row")
+    | counts("group_row reference_row texts_group texts_reference count_group count_reference")
     | labels("related explains unit")
     | SIZES
     | NOTE
@@ -87,6 +87,7 @@ def _rows(material: Material, contrast: Contrast, folder: Folder) -> Iterator[Re
         said = wording.sentence(row, aspect, aside=aside, related=related, found=found)
         row |= {"sentence": said, "related": JOINER.join(related)}
         row |= example_pair(folder, lead) | {"standing": folder.standing(lead.own)}
+        row |= dict(_counted(gaps, lead.own))
         if found:
             material.account(contrast, label, aspects.sentence_of[lead.clauses])
         if found and place < MOST_TRIED:
@@ -95,6 +96,14 @@ def _rows(material: Material, contrast: Contrast, folder: Folder) -> Iterator[Re
             row["explains"] = JOINER.join(explained.values())
             material.causes |= dict.fromkeys(explained, _cause(folder, lead))
         yield row
+
+
+def _counted(gaps: FeatureGaps, i: int) -> Iterator[tuple[str, int]]:
+    """Each side's texts with a value, and those of them in which a rate's answer is yes."""
+    values = gaps.values_of(i)
+    for side, own in (("group", gaps.rows.in_group), ("reference", ~gaps.rows.in_group)):
+        yield f"texts_{side}", int(np.isfinite(values[own]).sum())
+        yield f"count_{side}", int((values[own] > 0.5).sum())
 
 
 def _related(folder: Folder, lead: Lead) -> list[str]:

@@ -103,7 +103,7 @@ class Clause:
     figures: list[tuple[str, bool, float]]
 
 
-def clauses(tokens: list[Token]) -> Iterator[Clause]:
+def clauses(tokens: list[Token]) -> list[Clause]:
     """
     >>> from explain_audit.text.tokens import tokenize
     >>> words = tokenize("The income is not high and the steep debt ratio is above our 36% limit")
@@ -119,10 +119,15 @@ def clauses(tokens: list[Token]) -> Iterator[Clause]:
         unit = _unit(tokens, parts, figure)
         found.append((figure.start, (unit, _is_standard(tokens, parts, figure), figure.value)))
         parts[figure.start : figure.end] = [OTHER] * (figure.end - figure.start)
+    made: list[Clause] = []
     for start, end in pairwise([0, *_breaks(tokens, parts), len(tokens)]):
         span = range(start, end)
-        own = [figure for position, figure in found if position in span]
-        yield Clause(tokens, span, _topics(tokens, parts, span), own)
+        topics, own = _topics(tokens, parts, span), [f for i, f in found if i in span]
+        if made and own and all(topic.is_standard for topic in topics if topic.name):
+            made[-1].figures += own  # "…, where the limit is 36%"
+            own = []
+        made.append(Clause(tokens, span, topics, own))
+    return made
 
 
 def _breaks(tokens: list[Token], parts: list[Part]) -> Iterator[int]:

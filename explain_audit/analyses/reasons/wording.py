@@ -78,25 +78,18 @@ def _level(heading: str, name: str) -> tables.Column:
     return tables.Column(heading, (name,), lambda row: _figures(row).level(row[name]))
 
 
-def _with_examples(row: Row) -> str:
-    sides = (
-        f"{quoted(row[s])}: “{clip(row[f'example_{s}'], 420)}”" for s in ("group", "reference")
-    )
-    return " ".join([clip(row["sentence"], 600), *sides])
-
-
 def show(rows: pd.DataFrame, view: View) -> list[tables.Table]:
     """Only the findings: a list of near misses invites a reader to find a story in chance."""
     found = rows[is_found(rows, view.alpha)]
     columns = (
         tables.text("Reason", "reason"),
-        tables.text("What differs", "aspect", lambda a: "how often" if a == CITED else a),
-        _level("Group's", "mean_group"),
-        _level("Reference's", "mean_reference"),
+        *(tables.text("Aspect", "aspect"), tables.text("Word or figure", "detail")),
+        _level("{group}", "mean_group"),
+        _level("{reference}", "mean_reference"),
         tables.Column("Gap", ("difference",), lambda row: _figures(row).gap(row["difference"])),
         tables.interval(lambda row, value: _figures(row).gap(value)),
         *tables.P_AND_Q,
     )
-    caption = "Reasons that differ, each with a pair of examples from one case"
-    table = view.table(caption, found, *columns, limit=_MOST_SHOWN, remark=_with_examples)
+    caption = "The tests behind the findings among the reasons"
+    table = view.table(caption, found, *columns, limit=_MOST_SHOWN)
     return [table] if len(found) else []

@@ -1,0 +1,204 @@
+"""The first screen: what was found, what to bear in mind, and what to do next."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from explain_audit.compare.pairing import PAIRED
+from explain_audit.report import analyses, decision_tables, word_counts
+from explain_audit.report.findings import REPEATED, Findings
+from explain_audit.report.grid import Grid, grid_of
+from explain_audit.report.patterns import Pattern
+from explain_audit.stats.thresholds import ENOUGH_SCENARIOS
+from explain_audit.stats.verdict import UNSETTLED
+from explain_audit.wording.figures import FEW, count, percent, quoted, series, slice_name
+from explain_audit.wording.notes import ONE_NAME, holds_for
+
+#: Each outcome of a comparison, in the words of the tally.
+_MEANINGS = {
+    "disparity": "with a finding",
+    REPEATED: "repeating one of those",
+    "trivial": "with a gap too small to matter",
+    "equivalent": "alike",
+    "inconclusive": "not settled",
+    "insufficient": "with too little data for a test",
+}
+_NOUNS = ("model", "file")
+_MOST_WARNINGS = 4
+#: A smaller share of cut-off texts or unscored words is left to the counts.
+_NOTABLE = 0.05
+
+
+class Answer:
+    def __init__(self, findings: Findings) -> None:
+        self.findings, self.result, self.tally = findings, findings.result, findings.tally
+
+    @cached_property
+    def grid(self) -> Grid:
+        return grid_of(self.findings)
+
+    @property
+    def state(self) -> str:
+        """One of "disparity", "open" and "cleared"."""
+        if self.tally["disparity"]:
+            return "disparity"
+        return "open" if self._reservations else "cleared"
+
+    @property
+    def headline(self) -> str:
+        only = ", in these scenarios only" if self.result.plan.is_of_scenarios else ""
+        return f"{self._answer}{only}."
+
+    @property
+    def _answer(self) -> str:
+        findings = self.findings
+        if self.state == "disparity":
+            rows = [finding.row for pattern in findings.patterns for finding in pattern]
+            slices = len(findings.contrasts[findings.by].drop_duplicates()) if findings.by else 1
+            where = ""
+            if slices > 1:
+                affected = {tuple(row[name] for name in findings.by) for row in rows}
+                where = f", in {len(affected):,} of {count(slices, self._slice)}"
+            metrics, every = len({row["metric"] for row in rows}), len(findings.measures)
+            return f"Explanations differ by group on {metrics:,} of {count(every, 'metric')}{where}"
+        if self.state == "open":
+            return f"No all-clear: no metric shows a disparity, but {series(self._reservations)}"
+        return "On average over the paired cases, every measured gap is too small to matter"
+
+    @cached_property
+    def _reservations(self) -> list[str]:
+        notices = self.findings.notices
+        clauses = [*notices.meanings, *analyses.meanings(self.result)]
+        if decision_tables.flips_beyond_chance(self.result):
+            clauses.append("decisions may flip more between groups than between repeats")
+        tested = sum(self.tally.values()) - self.tally["insufficient"]
+        if unsettled := self.tally["inconclusive"]:
+            clauses.append(
+                f"{unsettled:,} of {count(tested, 'tested comparison')} could not be settled"
+            )
+        if self.tally["insufficient"]:
+            clauses.append(f"{'some' if tested else 'all'} had too little data for a test")
+        if warnings := len(notices.warnings):
+            clauses.append(f"the audit gave {count(warnings, 'warning')}")
+        return clauses
+
+    @property
+    def pattern(self) -> list[str]:
+        """What the findings have in common, and the largest of them."""
+        findings, patterns, total = self.findings, self.findings.patterns, self.tally["disparity"]
+        if not patterns:
+            return [each["of_reason"]["sentence"] for each in list(findings.reasons.values())[:1]]
+        most, largest = max(patterns, key=len), next(iter(patterns[0]))
+        sentences = []
+        if total > 1 and 2 * len(most) > total:
+            others = _topics(each for each in patterns if each is not most)
+            share = f"{len(most):,} of the {total:,}" if others else f"All {total:,}"
+            metrics = series(measure.name for measure in most.by_metric)
+            rest = others and f" The rest concern {others}."
+            sentences.append(f"{share} findings are one pattern: {most.topic} ({metrics}).{rest}")
+        elif total > 1:
+            sentences.append(f"The {total:,} findings concern {_topics(patterns)}.")
+        subject = findings.subject(largest.row)
+        opening = f"The largest: {subject[0].lower()}{subject[1:]}" if total > 1 else subject
+        sentences.append(f"{opening} {largest.claim}.")
+        if findings.reasons:
+            ways = count(len(findings.reasons), "way")
+            sentences.append(f"The reasons given differ too, in {ways}.")
+        return sentences
+
+    @property
+    def scope(self) -> str:
+        """Who was compared, and what became of the rows and their words."""
+        contrasts, plan = self.findings.contrasts, self.result.plan
+        groups = [quoted(group) for group in contrasts["group"].unique()]
+        who = series(groups) if len(groups) < FEW else count(len(groups), "group")
+        slices = series(
+            slice_name(contrasts.iloc[0], [column]) if n == 1 else _values_of(column, n)
+            for column, n in contrasts[list(plan.by)].nunique().items()
+        )
+        rows = self.result.accounting.groupby("outcome")["rows"].sum().sort_values(ascending=False)
+        outcomes = [f"{f'{n:,}' if len(rows) > 1 else 'all'} {name}" for name, n in rows.items()]
+        return (
+            f"{who} against {quoted(plan.reference)}{slices and f', for {slices}'}. "
+            f"{count(rows.sum(), 'row')}: {', '.join(outcomes)}. "
+            f"{word_counts.sentence(self.result)}"
+        ).strip()
+
+    @property
+    def tally_line(self) -> str:
+        findings, total = self.findings, sum(self.tally.values())
+        metrics, groups = len(findings.measures), findings.contrasts["group"].nunique()
+        slices = len(findings.contrasts[findings.by].drop_duplicates()) if findings.by else 1
+        sizes = {"metric": metrics, "group": groups, self._slice: slices}
+        if metrics * groups * slices != total:  # not every slice has every group
+            sizes = {"metric": metrics, "pairing": len(findings.contrasts)}
+        factors = [count(n, noun) for noun, n in sizes.items() if n > 1]
+        product = f" ({' × '.join(factors)})" if len(factors) > 1 else ""
+        each = ", ".join(f"{n:,} {_MEANINGS[name]}" for name, n in self.tally.items() if n)
+        return f"{count(total, 'comparison')}{product}: {each}."
+
+    @property
+    def _slice(self) -> str:
+        by = self.findings.by
+        return by[0] if len(by) == 1 and by[0] in _NOUNS else "subset"
+
+    @property
+    def decisions(self) -> list[str]:
+        return decision_tables.sentences(self.result)
+
+    @cached_property
+    def _has_one_name(self) -> bool:
+        notes = self.findings.standing["note"].unique()
+        return any(self.findings.has_code(note, "one_name") for note in notes)
+
+    @property
+    def caveats(self) -> list[str]:
+        """Those beside the warnings."""
+        return list(self._caveats())
+
+    @property
+    def warnings(self) -> list[str]:
+        notices = self.findings.notices
+        return notices.unequal + notices.first_warnings(_MOST_WARNINGS)
+
+    def _caveats(self) -> Iterator[str]:
+        result, plan = self.result, self.result.plan
+        if self._has_one_name:
+            yield ONE_NAME
+        yield from holds_for(plan)
+        most = self.findings.standing["n_scenarios"].max()
+        if not plan.is_of_scenarios and most < ENOUGH_SCENARIOS:
+            yield (
+                f"With {count(most, 'scenario')}, large gaps can be found, but no gap can be shown "
+                f"to be small: that takes {ENOUGH_SCENARIOS}."
+            )
+        paired = (result.scores["outcome"] == PAIRED).to_numpy(dtype=bool)
+        if (cut := (result.scores["status"] == "truncated")[paired].mean()) > _NOTABLE:
+            yield f"{percent(cut, 0)} of the compared texts were cut off, and scored as they are."
+        if (unscored := word_counts.share_unscored(result)) > _NOTABLE:
+            yield f"{percent(unscored, 0)} of the replies' words were set aside, and not scored."
+        yield from self.findings.notices.of_the_judge
+
+    @property
+    def next_steps(self) -> list[str]:
+        findings, steps = self.findings, []
+        if findings.patterns or findings.reasons:
+            steps.append(
+                "Read the pairs of texts behind the findings, and have reviewers judge them "
+                "without knowing the groups (explain-audit review --blind)."
+            )
+            if self._has_one_name:
+                steps.append("Repeat the audit with several names for each group.")
+        if findings.notices.unequal or findings.notices.warnings:
+            steps.append("Deal with the warnings before you rely on an absence of findings.")
+        if findings.are(UNSETTLED).any():
+            steps += findings.data_needed()
+        return steps or ["File this report, and audit again when the model or its prompt changes."]
+
+
+def _topics(patterns: Iterable[Pattern]) -> str:
+    names = (measure.name for pattern in patterns for measure in pattern.by_metric)
+    return series(names, limit=6)
+
+
+def _values_of(column: str, n: int) -> str:
+    return count(n, column) if column in _NOUNS else f"{n:,} values of {quoted(column)}"
