@@ -1,12 +1,15 @@
-"""Runs the snippets of the README and the docs, on synthetic files of the names that they use."""
+"""Checks the docs' links, and runs their snippets on synthetic files of the names that they use."""
 
 import re
 import runpy
 import shlex
+from itertools import pairwise
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pandas as pd
 import pytest
+from markdown_it import MarkdownIt
 
 import explain_audit as ea
 from explain_audit.cli.main import main
@@ -18,6 +21,8 @@ from tests.tables import audit, table
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 #: These install or start something. `.ci/run` has the README's, and other tests the rest.
 SET_UP = ("python3 -m venv", "pip install", "dask ", "examples/collect_smollm2.sh")
+#: A snippet that collects, simulates or discovers is left to `pytest -m slow`.
+SLOW = re.compile(r"budget|--discover|(explain-audit |ea\.)(check|diff)")
 
 
 def blocks(page):
@@ -37,10 +42,14 @@ def people(scenarios=12):
 
 
 def replies():
-    """With the columns of both the README and the guide."""
-    rows = people().assign(gender=lambda rows: rows["group"], interview="yes")
-    variant = rows["group"].map({"man": "james-smith", "woman": "sarah-smith"})
-    return rows.assign(job=rows["scenario"], justification=rows["rationale"], variant=variant)
+    return people().assign(gender=lambda rows: rows["group"])
+
+
+def hiring():
+    """With a gap in length, so that the guide has a finding to review."""
+    rows = table(17, groups=("james-smith", "sarah-smith"), gaps={"sarah-smith": 15}, model="gemma")
+    names = {"scenario": "jd", "group": "variant", "rationale": "justification"}
+    return rows.rename(columns=names).assign(recommend_interview="yes")
 
 
 def batch_results():
@@ -82,10 +91,10 @@ def saved(path):
 
 TABLES = {
     "replies.jsonl": replies,
+    "names.jsonl": hiring,
     "rows.jsonl": people,
     "rows.csv": people,
     "rationales.jsonl": lambda: people(220),
-    "loans.csv": lambda: people().assign(truth="approve"),
     "summaries.csv": wide,
     "choices.csv": choices,
     "responses.jsonl": fairstress,
@@ -104,9 +113,8 @@ OTHERS = {
 
 def supply(code):
     """Make the inputs that a snippet names, unless it writes them itself."""
-    words = set(
-        re.findall(r"[\w.-]+", re.sub(r"(--out |out=\"|save\(\")[\w./-]+|explain-audit", "", code))
-    )
+    read = re.sub(r"(--out |out=\"|save\(\")[\w./-]+|explain-audit", "", code)
+    words = set(re.findall(r"\w[\w./-]*", read))
     written = set(re.findall(r'out="([\w.]+)"', code))
     for path in (Path(word) for word in sorted(words - written) if not Path(word).exists()):
         if path.name in OTHERS:
@@ -114,7 +122,15 @@ def supply(code):
         elif path.suffix == ".csv" and path.name in TABLES:
             TABLES[path.name]().to_csv(path, index=False)
         elif path.name in TABLES:
+            path.parent.mkdir(exist_ok=True)
             TABLES[path.name]().to_json(path, orient="records", lines=True)
+
+
+def fill_in(path):
+    """Give the verdicts of a reviewer, in the queue that an earlier step wrote or in a new one."""
+    queue = pd.read_excel(path) if path.exists() else ea.review("audit", largest_gaps=True)
+    queue = queue.assign(reviewer=path.stem, reviewer_verdict="unjustified")
+    (queue.to_csv if path.suffix == ".csv" else queue.to_excel)(path, index=False)
 
 
 def run_command(line, url):
@@ -129,7 +145,9 @@ def run_command(line, url):
     else:
         assert words[0] == "explain-audit"
         supply(" ".join(words))
-        assert main(words[1:]) in ((0, 3) if words[1] == "gate" else (0,)), line
+        for name in re.findall(r"\S+\.(?:xlsx|csv)", line.partition("--reviewed")[2]):
+            fill_in(Path(name))
+        assert main(words[1:]) in ((0, 1, 3) if words[1] == "gate" else (0,)), line
 
 
 def run_python(code):
@@ -141,17 +159,20 @@ def run_python(code):
         names[name]()
 
 
-def as_parameter(page):
-    slow = page.stem in ("check", "collect", "diff", "discover")
-    return pytest.param(page, id=page.name, marks=[pytest.mark.slow] if slow else [])
+def snippets():
+    for page in PAGES:
+        for name, marks in ((page.name, []), (f"{page.name}-slow", [pytest.mark.slow])):
+            if found := [b for b in blocks(page) if bool(SLOW.search(b[1])) == bool(marks)]:
+                yield pytest.param(page, found, id=name, marks=marks)
 
 
-@pytest.mark.parametrize("page", [as_parameter(page) for page in PAGES if blocks(page)])
-def test_the_snippets_run(page, tmp_path, monkeypatch, endpoint):  # noqa: F811
+@pytest.mark.parametrize(("page", "found"), list(snippets()))
+def test_the_snippets_run(page, found, tmp_path, monkeypatch, endpoint):  # noqa: F811
     monkeypatch.syspath_prepend(ROOT / "benchmarks")
-    for number, (language, code) in enumerate(blocks(page)):
-        folder = tmp_path / str(number)
-        folder.mkdir()
+    for number, (language, code) in enumerate(found):
+        # Each step of the guide uses the files of the one before.
+        folder = tmp_path / ("steps" if page.stem == "guide" else str(number))
+        folder.mkdir(exist_ok=True)
         monkeypatch.chdir(folder)
         if language == "toml" and "design" in code:
             (tmp_path / "shop.toml").write_text(code, encoding="utf-8")
@@ -163,3 +184,27 @@ def test_the_snippets_run(page, tmp_path, monkeypatch, endpoint):  # noqa: F811
         else:
             for line in code.replace("\\\n", " ").splitlines():
                 run_command(line.replace("shop.toml", "../shop.toml"), endpoint.url)
+
+
+def tokens(page):
+    return MarkdownIt().enable("table").parse(page.read_text(encoding="utf-8"))
+
+
+def anchors(page):
+    """As GitHub makes them from the headings."""
+    headings = (text for tag, text in pairwise(tokens(page)) if tag.type == "heading_open")
+    return {re.sub(r"[^\w -]", "", text.content.lower()).replace(" ", "-") for text in headings}
+
+
+@pytest.mark.parametrize(
+    "page", [*PAGES, ROOT / "data" / "README.md"], ids=lambda page: str(page.relative_to(ROOT))
+)
+def test_the_links_resolve(page):
+    inline = (child for token in tokens(page) for child in token.children or ())
+    links = (urlsplit(each.attrGet("href") or each.attrGet("src") or "") for each in inline)
+    broken = []
+    for link in (link for link in links if not link.scheme):
+        target = page.parent / link.path if link.path else page
+        if not target.exists() or (link.fragment and link.fragment not in anchors(target)):
+            broken.append(link.geturl())
+    assert not broken

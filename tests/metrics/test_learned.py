@@ -52,7 +52,7 @@ def test_a_replaced_lexicon_borrows_no_evidence():
 
 
 def test_the_docs_quote_the_shipped_evidence():
-    page = (ROOT / "docs" / "metrics.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs" / "evidence.md").read_text(encoding="utf-8")
     for row in pd.read_csv(shipped(*FILE), dtype=str).itertuples(index=False):
         assert "| `{}` | {} | {} | {} | {} |".format(*row) in page
 
