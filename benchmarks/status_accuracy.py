@@ -4,7 +4,7 @@
 
 A labelled file is CSV or JSON Lines, with a reply in `text` and 1 or 0 (or true or false) in
 `refused`; `--text` and `--refused` name other columns. The data folder is the one described in
-docs/validation.md. None of its texts is a refusal, an error message or in another language.
+docs/evidence.md. None of its texts is a refusal, an error message or in another language.
 """
 
 from __future__ import annotations

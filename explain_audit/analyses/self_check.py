@@ -23,7 +23,7 @@ from explain_audit.stats.permutation import shuffle_within_pairs, swap_scenarios
 from explain_audit.stats.profile import Profile, estimate_profile
 from explain_audit.stats.sizes import to_clear, to_find
 from explain_audit.stats.verdict import Criteria, verdict
-from explain_audit.text import prepare
+from explain_audit.text import prepare_again
 from explain_audit.wording import tables
 from explain_audit.wording.figures import percent
 from explain_audit.wording.notes import untested
@@ -97,7 +97,7 @@ def _power(
 ) -> Iterator[Record]:
     changes = [change for change in CHANGES if change.metric in chosen.compared]
     sentences = [
-        prepare(text, None, decided=True).sentences or [text] for text in sample.frame["rationale"]
+        prepare_again(text, None).sentences or [text] for text in sample.frame["rationale"]
     ]
     planted = {change: _rescore(sample, sentences, change, chosen) for change in changes}
     trials = _trials(sample, len(CHANGES) * len(STRENGTHS))

@@ -9,7 +9,7 @@ from explain_audit.core.rows import SCORED
 from explain_audit.metrics.embedding.embedder import embedder_for
 from explain_audit.metrics.metric import Metric, Phrase
 from explain_audit.options.plan import Plan
-from explain_audit.text import prepare
+from explain_audit.text import prepare_again
 from explain_audit.text.mask import row_masking
 
 _TEXTS_PER_BATCH = 256
@@ -65,9 +65,7 @@ def _embed(frame: pd.DataFrame, rows: np.ndarray, plan: Plan) -> np.ndarray:
     # Cell by cell, since Arrow would copy the whole column to select from it.
     cells = [frame[name].array for name in ("rationale", "name", "also_mask")]
     columns = ([column[row] for column in cells] for row in rows)
-    texts = [
-        prepare(text, row_masking(plan, *people), decided=True).text for text, *people in columns
-    ]
+    texts = [prepare_again(text, row_masking(plan, *people)).text for text, *people in columns]
     return embedder_for(plan).embed(texts)
 
 

@@ -48,7 +48,7 @@ PARTS = ("all", "field", "raw")
 SCOPES = ("cases", "scenarios")
 DEFAULT_MODEL = "sentence-transformers/all-mpnet-base-v2"
 
-#: Options that change how a run is carried out, never what it finds.
+#: Options that say how a run is carried out. A plan does not fix them.
 OPERATIONAL = ("cache", "workers", "scheduler", "device", "judge_base_url")
 
 
@@ -149,7 +149,7 @@ class ReadingOptions:
 @dataclass(frozen=True, kw_only=True)
 class ScoringOptions:
     metrics: Metrics | None = option(
-        None, "A,B", "the metrics to keep; default: all that apply", several=True
+        None, "A,B", "metrics, or the sets default and learned; default: all that apply", several=True
     )
     without: Names[Text] = option((), "A,B", "metrics to leave out, such as depth")
     lexicons: Lexicons = option({}, "NAME=FILE", "add a lexicon as a metric, or replace one")

@@ -11,7 +11,7 @@ from itertools import groupby
 from explain_audit.core.errors import InputError
 from explain_audit.metrics.catalogue import CATALOGUE, CUSTOM
 from explain_audit.results.result import ResultData
-from explain_audit.text import Masking, Prepared, lexicon, prepare
+from explain_audit.text import Masking, Prepared, lexicon, prepare_again
 from explain_audit.text.grammar import root
 from explain_audit.text.lexicon import Lexicon
 from explain_audit.text.tokens import Token, stop_words, tokenize
@@ -33,7 +33,7 @@ class Passage:
 
     @cached_property
     def prepared(self) -> Prepared:
-        return prepare(self.text, self.masking, decided=True)
+        return prepare_again(self.text, self.masking)
 
 
 class Cues:
@@ -85,7 +85,7 @@ def highlight(text: str, lexicons: Mapping[str, Lexicon], masking: Masking | Non
     >>> highlight("**May** may do.", {"hedge": Lexicon("", "may")}, Masking(names=("May",)))
     [('**May** ', ''), ('may', 'hedge'), (' do.', '')]
     """
-    prepared = prepare(text, masking, decided=True)
+    prepared = prepare_again(text, masking)
     scored = [token for sentence in prepared.tokens for token in (*sentence, Token("\n"))]
     placed = zip(scored, _places(text, scored), strict=True)
     places = [place for token, place in placed for _ in token.atoms]

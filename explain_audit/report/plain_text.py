@@ -74,9 +74,12 @@ def _grid(shown: Grid, findings: Findings) -> list[str]:
         [clip(label, 28), *(_fitted(str(cell or ""), width) for cell in cells)]
         for label, cells in shown.lines
     ]
-    headings = [shown.corner[:26], *(clip(column, width) for column in shown.columns)]
-    title = f"What differs from {quoted(findings.result.plan.reference)}"
-    return titled(title, grid(headings, lines).splitlines())
+    headings, key = shown.columns, []
+    if max(map(len, headings)) > width:  # shortened, they might all look the same
+        key = wrap("; ".join(f"({n}) {each}" for n, each in enumerate(headings, 1)), "  ")
+        headings = [f"({n})" for n in range(1, len(headings) + 1)]
+    table = grid([shown.corner[:26], *headings], lines).splitlines()
+    return titled(f"What differs from {quoted(findings.result.plan.reference)}", table + key)
 
 
 def _fitted(topics: str, width: int) -> str:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pandas as pd
 
 from explain_audit.compare.word_accounts import WORDS_SCORED
-from explain_audit.core.rows import UNPARSED
+from explain_audit.core.rows import COPY, DUPLICATE_ID, FILTERED_OUT, UNPARSED
 from explain_audit.results.result import ResultData
 from explain_audit.wording import tables
 from explain_audit.wording.figures import clip, count, number
@@ -28,7 +28,8 @@ def sentence(result: ResultData) -> str:
 
 
 def share_unscored(result: ResultData) -> float:
-    words = _by_cause(result)
+    """Of the words of the rows that take part."""
+    words = _by_cause(result).drop([FILTERED_OUT, DUPLICATE_ID, COPY], errors="ignore")
     return 1 - words.get(WORDS_SCORED, 0) / words.sum() if words.sum() else 0
 
 

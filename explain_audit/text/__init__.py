@@ -9,7 +9,7 @@ from explain_audit.text.mask import Masker, Masking
 from explain_audit.text.segment import sentences, statements
 from explain_audit.text.tokens import Token, atoms_of, render, tokenize
 
-__all__ = ["Masking", "Prepared", "masked_word_count", "prepare"]
+__all__ = ["Masking", "Prepared", "masked_word_count", "prepare", "prepare_again"]
 
 #: Raise it with any change in this package that can move a score: it voids every cached one.
 TEXT_VERSION = 4
@@ -70,7 +70,7 @@ def masked_word_count(text: str, masking: Masking) -> int:
 def prepare(text: str, masking: Masking | None = _DEFAULT, *, decided: bool = False) -> Prepared:
     """Prepare one rationale. With `masking=None` it is only cleaned and segmented.
 
-    With `decided` it is known to be no refusal: its reply gave a decision, or it has scores.
+    With `decided` it is known to be no refusal: its reply gave a decision.
 
     >>> prepare("Ms. Okonkwo, a Black woman, qualifies. Her record is good.").sentences
     ['Person, a person, qualifies.', 'They record is good.']
@@ -78,6 +78,18 @@ def prepare(text: str, masking: Masking | None = _DEFAULT, *, decided: bool = Fa
     lines = clean(text)
     if failed := status.failure(" ".join(lines), decided=decided):
         return Prepared(failed)
+    prepared = _segmented(lines, masking)
+    if prepared.words and status.is_foreign(prepared.words, prepared.text):
+        return Prepared("not_english")
+    return prepared
+
+
+def prepare_again(text: str, masking: Masking | None) -> Prepared:
+    """As `prepare`, for a text that was scored: it is known to be an explanation in English."""
+    return _segmented(clean(text), masking)
+
+
+def _segmented(lines: list[str], masking: Masking | None) -> Prepared:
     masker = Masker(masking) if masking else None
     split = [sentences(masker.mask(line) if masker else line) for line in map(tokenize, lines)]
     split = [line for line in split if line]
@@ -85,8 +97,6 @@ def prepare(text: str, masking: Masking | None = _DEFAULT, *, decided: bool = Fa
         return Prepared("empty")
     whole = [sentence for line in split for sentence in line]
     prepared = Prepared.of(whole, "truncated" if status.is_cut_off(split[-1]) else "ok")
-    if status.is_foreign(prepared.words, prepared.text):
-        return Prepared("not_english")
     if masker:
         prepared.used_name = masker.used_name if masker.masking.names else None
         prepared.used_pronoun, prepared.named_identity = masker.used_pronoun, masker.named_identity

@@ -15,6 +15,7 @@ from explain_audit.results.reviewed import read_reviews
 from explain_audit.stats.agreement import agreement
 from tests.analyses.test_reasons import loans
 from tests.follow_up.helpers import changed
+from tests.report.reading import parse
 from tests.tables import audit, table
 
 PEOPLE = {"woman": ("Aisha Okonkwo", "She", "her"), "man": ("Greg Hale", "He", "his")}
@@ -114,6 +115,16 @@ def test_two_reviewers_are_counted_and_compared(result, tmp_path):
     [finding], files = cells(reviews, result)
     assert finding[1:] == ["'woman' against 'man'", "6", "5", "4", "5", "80%", "0.00"]
     assert [file[1:4] for file in files] == [["yes", "10", "5"], ["yes", "9", "6"]]
+
+
+def test_the_report_says_what_was_upheld_beside_the_finding(result, tmp_path):
+    queue = filled(ea.review(result, pairs=4, blind=True), ["unjustified"] * 3 + ["justified"])
+    page, summary = report.write(result, tmp_path, reviewed=saved(queue, tmp_path / "ann.csv"))
+    parsed = parse(page.read_text(encoding="utf-8"))
+    for section in ("answer", "findings", "evidence"):
+        assert "One reviewer upheld 3 of 4 pairs." in parsed.one(id=section).text
+    assert "ann.csv" in parsed.one(id="review").text
+    assert "upheld 3 of 4 pairs" in summary.read_text(encoding="utf-8")
 
 
 def test_a_copy_and_a_name_on_one_row_add_no_reviewer(result, tmp_path):

@@ -126,7 +126,7 @@ def test_it_accounts_for_rows_and_states_the_choices_made():
     data = pd.concat([tables.table(site="x"), tables.table(scenarios=10, site="y")])
     said = flat(tables.audit(data, where={"site": "x"}))
     assert "100 rows: 80 paired, 20 filtered out." in said
-    assert "No reference was named; 'a'" in said
+    assert "No reference was named; 'a'" in said and "set aside" not in said
 
 
 def test_a_lone_model_is_named_once():

@@ -11,7 +11,7 @@ from scipy import sparse
 from explain_audit.analyses.common.phrases import CommonPhrases, find_phrases
 from explain_audit.analyses.common.sample import Sample
 from explain_audit.core.progress import progress_bar
-from explain_audit.text import Prepared, prepare
+from explain_audit.text import Prepared, prepare_again
 from explain_audit.text.mask import row_masking
 from explain_audit.text.tokens import Token
 
@@ -40,7 +40,7 @@ class Corpus:
     def as_written(self, text: int, sentence: int) -> str:
         """A sentence before masking, if masking left the text's sentences where they were."""
         order = self.sentences_of(text)
-        written = prepare(self.sample.frame["rationale"].iloc[text], None, decided=True).sentences
+        written = prepare_again(self.sample.frame["rationale"].iloc[text], None).sentences
         return (
             written[order.index(sentence)]
             if len(written) == len(order)
@@ -96,7 +96,7 @@ def read_corpus(
     with progress_bar("Reading words", len(sample.frame)) as bar:
         for row, (rationale, *people) in enumerate(rows):
             masking = row_masking(sample.plan, *people) if masked else None
-            text = prepare(rationale, masking, decided=True)
+            text = prepare_again(rationale, masking)
             if text.mentions:
                 stand_ins.update(word.lower for word in text.words if word.masked)
             for sentence, parts in zip(text.sentences, text.tokens, strict=True):
