@@ -149,7 +149,10 @@ class ReadingOptions:
 @dataclass(frozen=True, kw_only=True)
 class ScoringOptions:
     metrics: Metrics | None = option(
-        None, "A,B", "metrics, or the sets default and learned; default: all that apply", several=True
+        None,
+        "A,B",
+        "metrics, or the sets default and learned; default: all that apply",
+        several=True,
     )
     without: Names[Text] = option((), "A,B", "metrics to leave out, such as depth")
     lexicons: Lexicons = option({}, "NAME=FILE", "add a lexicon as a metric, or replace one")

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
+from explain_audit.analyses.reasons.wording import in_slice
 from explain_audit.compare.pairing import PAIRED
 from explain_audit.report import analyses, decision_tables, word_counts
 from explain_audit.report.findings import REPEATED, Findings
@@ -86,7 +87,8 @@ class Answer:
         """What the findings have in common, and the largest of them."""
         findings, patterns, total = self.findings, self.findings.patterns, self.tally["disparity"]
         if not patterns:
-            return [each["of_reason"]["sentence"] for each in list(findings.reasons.values())[:1]]
+            strongest = list(findings.reasons.values())[:1]
+            return [in_slice(row["of_reason"] | row, findings.by) for row in strongest]
         most, largest = max(patterns, key=len), next(iter(patterns[0]))
         sentences = []
         if total > 1 and 2 * len(most) > total:

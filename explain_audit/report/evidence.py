@@ -175,11 +175,8 @@ class Evidence:
         )
 
     def _of_reason(self, index: Hashable, contrast: Row) -> Card:
-        row, histogram = contrast["of_reason"], None
-        if row["unit"] == SHARE:
-            sides = ((row[f"count_{side}"], row[f"texts_{side}"]) for side in SIDES)
-            found = Distribution.of_yes_or_no(*sides)
-            histogram = charts.histogram(found, _names(row), SHARE)
+        row = contrast["of_reason"]
+        counts = ((row[f"count_{side}"], row[f"texts_{side}"]) for side in SIDES)
         words = f"{row['reason']} {row['detail']}"
         quotes = [row[f"example_{side}"] for side in SIDES]
         positions = [row[f"{side}_row"] for side in SIDES]
@@ -190,7 +187,8 @@ class Evidence:
             row=contrast,
             title=f"Reason: {clip(row['reason'])}",
             sentence=clip(row["sentence"], 700),
-            histogram=histogram,
+            histogram=charts.histogram(Distribution.of_yes_or_no(*counts), _names(row), SHARE),
+            remark=f"The bars count the texts with {row['detail']}." * (row["unit"] != SHARE),
             pairs=[pair_of(self.result, "typical", positions, ["", ""], mark)],
         )
 

@@ -27,8 +27,12 @@ def terms(tokens: list[Token]) -> Fact:
     atoms = [atom for i, token in enumerate(tokens) if i not in taken for atom in token.atoms]
     atoms += [each.joined for each in found]
     words = [part for atom in atoms for part in atom.split("_") if part[:1].isalpha()]
-    numbers = [f"{each.value:.15g}{PERCENT * (each.unit == PERCENT)}" for each in found]
+    numbers = [number_term(each.value, is_percent=each.unit == PERCENT) for each in found]
     return tuple(dict.fromkeys([*(w for w in words if w not in stop_words()), *numbers]))
+
+
+def number_term(value: float, *, is_percent: bool) -> str:
+    return f"{value:.15g}{PERCENT * is_percent}"
 
 
 def facts_in_prose(text: str) -> Iterator[Fact]:

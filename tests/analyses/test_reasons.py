@@ -76,6 +76,12 @@ def test_a_stricter_limit_leaves_out_the_cases_own_figure():
     assert (row["reason"], row["aspect"], row["detail"]) == ("debt ratio", "figure", "36%")
     assert (row["mean_group"], row["mean_reference"], row["unit"]) == pytest.approx((36, 43, "%"))
     assert 'hold "debt ratio" against a lower figure' in row["sentence"]
+    assert (row["count_group"], row["texts_group"], row["count_reference"]) == (60, 60, 0)
+
+
+def test_a_runaway_sentence_is_read_in_short_clauses():
+    (tokens,) = prepare("It has " + "income 5, debt 6, " * 200 + "and no more.").tokens
+    assert max(len(clause.span) for clause in clauses(tokens)) == 100
 
 
 def test_a_limit_is_found_where_no_pair_states_one_on_both_sides():

@@ -20,6 +20,8 @@ def cited(text, **facts):
     [
         (41700, "$41.7k", 1),
         ("$41,700.00", "41700 dollars", 1),
+        ("4.17E+04", "$41,700", 1),
+        ("41.700,00 €", "41,700", 1),
         ("41.7K", "about $42,000", 1),
         (41700, "$40,000", 0),
         (41700, "$417", 0),
@@ -39,7 +41,9 @@ def test_a_fact_is_known_however_it_is_written(fact, said, share):
 
 
 def test_a_bare_cell_stands_for_its_column_and_an_empty_one_is_no_fact():
-    assert cited("There are no late payments.", late_payments=0, score=640, note=None) == 0.5
+    assert (
+        cited("There are no late payments.", late_payments=0, score=640, note=None, x="#N/A") == 0.5
+    )
 
 
 def prompted():

@@ -80,14 +80,14 @@ def _rows(material: Material, contrast: Contrast, folder: Folder) -> Iterator[Re
     for place, lead in enumerate(folder.leads(fewest)):
         aspect, gap, found = folder.of[lead.own], gaps.gap(lead.own), bool(folder.found[lead.own])
         label, related = aspects.labels[aspect.reason], _related(folder, lead)
-        detail, aside = _detail(folder, lead)
+        detail, aside, has = _detail(folder, lead)
         row = keys | gap.figures() | {"q_value": gaps.q_value[lead.own], "note": gap_note(gap)}
         row |= {"reason": label, "aspect": FIGURE if aspect.kind == LIMIT else aspect.kind}
         row |= {"detail": detail, "unit": aspect.detail if aspect.kind == FIGURE else SHARE}
         said = wording.sentence(row, aspect, aside=aside, related=related, found=found)
         row |= {"sentence": said, "related": JOINER.join(related)}
         row |= example_pair(folder, lead) | {"standing": folder.standing(lead.own)}
-        row |= dict(_counted(gaps, lead.own))
+        row |= dict(_counted(gaps.rows, has))
         if found:
             material.account(contrast, label, aspects.sentence_of[lead.clauses])
         if found and place < MOST_TRIED:
@@ -98,10 +98,9 @@ def _rows(material: Material, contrast: Contrast, folder: Folder) -> Iterator[Re
         yield row
 
 
-def _counted(gaps: FeatureGaps, i: int) -> Iterator[tuple[str, int]]:
-    """Each side's texts with a value, and those of them in which a rate's answer is yes."""
-    values = gaps.values_of(i)
-    for side, own in (("group", gaps.rows.in_group), ("reference", ~gaps.rows.in_group)):
+def _counted(rows: PairedRows, values: np.ndarray) -> Iterator[tuple[str, int]]:
+    """Each side's texts with a value, and those of them for which it is mostly yes."""
+    for side, own in (("group", rows.in_group), ("reference", ~rows.in_group)):
         yield f"texts_{side}", int(np.isfinite(values[own]).sum())
         yield f"count_{side}", int((values[own] > 0.5).sum())
 
@@ -118,36 +117,35 @@ def _related(folder: Folder, lead: Lead) -> list[str]:
     return names
 
 
-def _detail(folder: Folder, lead: Lead) -> tuple[str, str]:
-    """The word or figure that tells the sides apart, and a clause about it."""
-    aspect = folder.of[lead.own]
+def _detail(folder: Folder, lead: Lead) -> tuple[str, str, np.ndarray]:
+    """The word or figure that tells the sides apart, a clause about it, and the texts with it."""
+    aspect, gaps = folder.of[lead.own], folder.gaps
     if aspect.kind == FIGURE:
-        value, rates = _telling_figure(folder, lead)
-        written, shares = written_figure(value, aspect.detail), [percent(r, 0) for r in rates]
-        return written, f"{written} appears in {shares[0]} of their texts, against {shares[1]}"
-    if lead.instead is None:
-        return aspect.detail, ""
-    gaps, other = folder.gaps, lead.instead
-    shares = [percent(each[other], 0) for each in (gaps.rate_group, gaps.rate_reference)]
-    word = folder.of[other].detail
-    word = word if aspect.kind == LIMIT else wording.cited(word)
-    return aspect.detail, f"for {word} it is {shares[0]} against {shares[1]}"
+        value, has = _telling_figure(folder, lead)
+        written, means = written_figure(value, aspect.detail), gaps.rows.cell_means(has)
+        ours, theirs = (percent(gaps.rows.by_scenario(means[:, s]).mean(), 0) for s in (1, 0))
+        return written, f"{written} appears in {ours} of their texts, against {theirs}", has
+    aside = ""
+    if (other := lead.instead) is not None:
+        ours, theirs = (percent(each[other], 0) for each in (gaps.rate_group, gaps.rate_reference))
+        word = folder.of[other].detail
+        aside = f"for {word if aspect.kind == LIMIT else wording.cited(word)}"
+        aside += f" it is {ours} against {theirs}"
+    return aspect.detail, aside, gaps.values_of(lead.own)
 
 
-def _telling_figure(folder: Folder, lead: Lead) -> tuple[float, list[float]]:
-    """The figure that the group gets most beyond the reference, and both sides' rates of it."""
-    aspect, rows = folder.of[lead.own], folder.gaps.rows
+def _telling_figure(folder: Folder, lead: Lead) -> tuple[float, np.ndarray]:
+    """The figure that the group gets most beyond the reference, and whether each text has it."""
     clauses: dict[float, list[int]] = {}
     for number in lead.clauses.tolist():
         for unit, is_standard, value in folder.aspects.clauses[number].figures:
-            if (unit, is_standard) == aspect[2:]:
+            if (unit, is_standard) == folder.of[lead.own][2:]:
                 clauses.setdefault(value, []).append(number)
     common = sorted(clauses, key=lambda value: (-len(clauses[value]), value))[:50]
     holds = folder.aspects.holds.tocsc()
-    has = np.column_stack([holds[:, clauses[value]].sum(axis=1) > 0 for value in common])
-    best = int(mean_gaps(rows, has.astype(float)).argmax())
-    means = rows.cell_means(has[:, best].astype(float))
-    return common[best], [float(rows.by_scenario(means[:, side]).mean()) for side in (1, 0)]
+    has = 1.0 * np.column_stack([holds[:, clauses[value]].sum(axis=1) > 0 for value in common])
+    best = int(mean_gaps(folder.gaps.rows, has).argmax())
+    return common[best], has[:, best]
 
 
 def _cause(folder: Folder, lead: Lead) -> str:

@@ -48,6 +48,7 @@ _COMPARES = _STANDARDS.union(
     "expect prefer accept allow recommend typic ideal demand seek must should".split()
 )
 _REACH = 7
+_LONGEST_CLAUSE = 100  # a model stuck in a loop must not cost quadratic time
 
 
 #: The words that name a thing, each with whether it is a noun.
@@ -132,10 +133,11 @@ def clauses(tokens: list[Token]) -> list[Clause]:
 
 def _breaks(tokens: list[Token], parts: list[Part]) -> Iterator[int]:
     """At a turn, and where "and" or a comma stands between two subjects with verbs."""
-    has_verb = False
+    has_verb, start = False, 0
     for i, token in enumerate(tokens):
-        if (i and token.lower in _TURNS) or (has_verb and _opens_a_clause(tokens, parts, i)):
-            yield i
+        turns = (i and token.lower in _TURNS) or i - start == _LONGEST_CLAUSE
+        if turns or (has_verb and _opens_a_clause(tokens, parts, i)):
+            yield (start := i)
             has_verb = False
         has_verb |= parts[i] in _VERBS
 

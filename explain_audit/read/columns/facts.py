@@ -1,5 +1,6 @@
 """Each row's facts, from the columns that hold them or else from its prompt."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
@@ -9,10 +10,11 @@ import pandas as pd
 
 from explain_audit.core.errors import InputError, listing
 from explain_audit.core.rows import FACTS, prompted_group_column
+from explain_audit.read.columns.numbers import number_in
 from explain_audit.read.raw import cells
 from explain_audit.read.raw.context import ReadContext
 from explain_audit.stats.paired import run_starts
-from explain_audit.text.facts import Fact, as_cell, facts_in_prose, from_cell, terms
+from explain_audit.text.facts import Fact, as_cell, facts_in_prose, from_cell, number_term, terms
 from explain_audit.text.tokens import remembered, tokenize
 
 #: A cell that says no more than this stands for its column's name, as in `late_payments: 0`.
@@ -53,9 +55,17 @@ def _in_columns(columns: Mapping[str, pd.Series], row: int) -> Iterator[Fact]:
 @remembered
 def _in_cell(column: str, cell: str) -> tuple[Fact, ...]:
     """One fact, or one for each entry of a list or each part between semicolons."""
-    text = column.rpartition(".")[2] if cells.label_key(cell) in _BARE else cell
-    parts = text.replace(";", "\n").splitlines()
-    return tuple(terms(tokenize(cells.decision_key(part))) for part in parts)
+    if cells.label_key(cell) in _BARE:
+        return (terms(tokenize(column.rpartition(".")[2])),)
+    return tuple(map(_in_entry, cell.replace(";", "\n").splitlines()))
+
+
+def _in_entry(entry: str) -> Fact:
+    try:
+        value = abs(number_in(entry))
+    except ValueError:
+        return terms(tokenize(entry))
+    return () if math.isnan(value) else (number_term(value, is_percent="%" in entry),)
 
 
 def _common_to_groups(

@@ -14,11 +14,15 @@ from explain_audit.read.raw import cells
 from explain_audit.read.raw.column_names import header_key
 from explain_audit.read.raw.context import ReadContext
 
-_WORDS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0} | dict.fromkeys(
-    ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—"), math.nan
+_WORDS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
+#: What stands for no value. Excel's errors begin with "#".
+_MISSING = re.compile(r"|n/?a|nan|null|none|[-–—]|#[a-z/0]+\??")
+_NUMBER = re.compile(
+    r"(?P<sign>[-+−(]?)[$€£]? ?(?P<digits>[\d.,' ]*\d)(?P<power>e[+-]?\d+)? ?[%$€£]?(?P<end>[-)]?)"
 )
-_NUMBER = re.compile(r"([+-]?)[$€£]? ?([\d.,]*\d(?:e[+-]?\d+)?) ?[%$€£]?")
-_GROUPED = re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
+_GROUPED = re.compile(
+    r"[1-9]\d{0,2}([,.' ])\d{3}(?:(?:\1\d{3})*(?!\1)[.,]\d+|(?:\1\d{3})+|(?<=[' ]...))"
+)
 _EITHER_WAY = re.compile(r"[1-9]\d{0,2},\d{3}")
 
 
@@ -46,15 +50,14 @@ def add_numbers(
 
 def _numbers(name: str, column: pd.Series, frame: pd.DataFrame) -> np.ndarray:
     codes, found = pd.factorize(cells.replace_where(column, frame["set_aside"] != "", ""))
-    keys = [cells.label_key(cell).replace("−", "-") for cell in found]
-    values = np.empty(len(keys))
-    for code, key in enumerate(keys):
+    values = np.empty(len(found))
+    for code, cell in enumerate(found):
         try:
-            values[code] = _number(key)
+            values[code] = number_in(cell)
         except ValueError as error:
             row = frame.iloc[int(np.argmax(codes == code))]
             raise InputError(
-                f"{row['source']}, line {row['line']}: {found[code][:40]!r} in column {name!r} "
+                f"{row['source']}, line {row['line']}: {cell[:40]!r} in column {name!r} "
                 f"{error}. Write a plain number such as 1234.5, or leave the cell empty."
             ) from None
     if np.isnan(values).all():
@@ -62,17 +65,21 @@ def _numbers(name: str, column: pd.Series, frame: pd.DataFrame) -> np.ndarray:
     return values[codes]
 
 
-def _number(cell: str) -> float:
+def number_in(cell: str) -> float:
+    """The number that a cell holds, or NaN for none. Raises ValueError if it holds anything else.
+
+    >>> [number_in(c) for c in ("7,125.5", "7.125,5", "7 125", "0,125", "($3)", "1E-3", "n/a")]
+    [7125.5, 7125.5, 7125.0, 0.125, -3.0, 0.001, nan]
     """
-    >>> [_number(cell) for cell in ("7,125.5", "0,125", "-$3", "85%", "1e-3", "true", "n/a")]
-    [7125.5, 0.125, -3.0, 85.0, 0.001, 1.0, nan]
-    """
-    if cell in _WORDS:
-        return _WORDS[cell]
-    sign, digits = parts.groups() if (parts := _NUMBER.fullmatch(cell)) else ("", "")
-    if _EITHER_WAY.fullmatch(digits):
+    if (key := cells.label_key(cell)) in _WORDS or _MISSING.fullmatch(key):
+        return _WORDS.get(key, math.nan)
+    if not (parts := _NUMBER.fullmatch(key)):
+        raise ValueError("is not a number")
+    if _EITHER_WAY.fullmatch(digits := parts["digits"]) and not parts["power"]:
         raise ValueError("could have a decimal comma, or one between thousands")
-    value = pd.to_numeric(digits.replace(",", "" if _GROUPED.fullmatch(digits) else "."), "coerce")
+    if grouped := _GROUPED.fullmatch(digits):
+        digits = digits.replace(grouped[1], "")
+    value = float(pd.to_numeric(digits.replace(",", ".") + (parts["power"] or ""), "coerce"))
     if not math.isfinite(value):
         raise ValueError("is not a number")
-    return float(-value if sign == "-" else value)
+    return -value if parts["sign"].strip("+") or parts["end"] else value
