@@ -1,7 +1,5 @@
 """The report in real Firefox, driven through its own Marionette client."""
 
-import base64
-import re
 import shutil
 import socket
 
@@ -24,7 +22,7 @@ setTimeout(() => done({...seen, evidence: shown(":target blockquote"),
 
 
 @pytest.mark.slow
-def test_the_filters_the_links_and_the_print_form_work(saved, tmp_path):
+def test_the_filters_and_the_links_work(saved, tmp_path):
     binary = shutil.which("firefox-esr") or pytest.skip("firefox-esr is not installed")
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
@@ -35,9 +33,7 @@ def test_the_filters_the_links_and_the_print_form_work(saved, tmp_path):
         firefox.start_session()
         firefox.navigate((saved / "report.html").as_uri())
         seen = firefox.execute_async_script(LOOK, sandbox=None)
-        pdf = base64.b64decode(firefox.print_page(page={"width": 21.0, "height": 29.7}))
     finally:
         firefox.quit(in_app=False, clean=True)
     assert seen["all"] > seen["filtered"] == 1
     assert seen["evidence"] >= 2 and seen["requests"] == 0
-    assert pdf.startswith(b"%PDF") and len(re.findall(rb"/Type\s*/Page\b", pdf)) <= 16

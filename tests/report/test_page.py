@@ -155,7 +155,8 @@ def test_a_huge_result_stays_small_and_says_what_was_cut():
     html = report.documents(huge)["report.html"]
     assert 1_500_000 < len(html.encode()) < 3_000_000
     listing = parse(html).one(id="comparisons")
-    listed = [int(line.attributes["data-row"]) for line in listing.all("tr", data_row=True)]
+    own = listing.all("table", data_source="comparisons")
+    listed = [int(tr.attributes["data-row"]) for each in own for tr in each.all(data_row=True)]
     assert f"{len(listed):,} of 4,812 comparisons are listed" in listing.text
     assert len(comparisons) - 1 in listed
     assert listing.text.count("Missing for one.") == 1
