@@ -25,7 +25,7 @@ def test_no_module_imports_itself_by_any_path():
 
 def test_nothing_reaches_into_a_library():
     def is_private(name):
-        is_of_a_named_tuple = name == "_replace"  # public, despite its name
+        is_of_a_named_tuple = name in ("_replace", "_asdict")  # public, despite their names
         return name.startswith("_") and not (name.startswith("__") or is_of_a_named_tuple)
 
     found = []

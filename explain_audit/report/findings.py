@@ -115,7 +115,8 @@ class Findings:
         ]
         for index, row in parts.to_dict("index").items():
             claim, figures = self.measures[row["metric"]].describe_in_part(row)
-            found.append(Finding("parts", index, row, claim, figures, ""))
+            varies = f"The gap varies with {quoted(row['part_column'])}."
+            found.append(Finding("parts", index, row, claim, figures, varies))
         return patterns_of(found, self.measures)
 
     @cached_property
@@ -145,7 +146,7 @@ class Findings:
         elif cleared := [quoted(r["decision"]) for r in decisions if r["verdict"] in CLEARED]:
             sentences.append(f"The gap is too small to matter for {series(cleared)}.")
         for part in same_cell:
-            if part.get("part_column", "decision") != "decision":
+            if "part_column" in part and not (decisions and part["part_column"] == "decision"):
                 sentences.append(measure.describe_part(part, varies=True))
         return Finding("comparisons", index, row, claim, figures, " ".join(sentences))
 

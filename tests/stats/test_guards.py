@@ -87,7 +87,7 @@ def test_one_name_a_group_is_noted_and_shared_names_are_not():
     values = np.random.default_rng(0).normal(size=80)
     lone = estimate_gap(layout(40, names=lambda _, in_group: in_group.astype(int)), values)
     shared = estimate_gap(layout(40, names=lambda position, _: position // 2 % 5), values)
-    assert "cannot be told from the group" in notes(lone, "equivalent", 1, CRITERIA)["one_name"]
+    assert "only one name" in notes(lone, "equivalent", 1, CRITERIA)["one_name"]
     assert (notes(shared, "equivalent", 1, CRITERIA), len(shared.uncertainties)) == ({}, 1)
 
 
