@@ -79,12 +79,12 @@ def run_stages(data: Data, request: Request, also: Sequence[str] = ()) -> Result
     chosen = choose_metrics(rows, plan)
     check_gate(plan, rows, chosen.compared)
     analyses.check_ready(plan, chosen)
-    notices += [*left_out, *table.notices, *chosen.notices]
-    notices += [*check_setup(rows, plan), *request.notices]
+    notices += [*left_out, *table.notices, *chosen.notices, *request.notices]
 
     # Score and pair.
     notices += add_answers(rows, plan, chosen.compared)
     scored = score_rows(rows, plan, chosen.with_words())
+    notices += check_setup(rows.assign(status=scored["status"]), plan, scored=True)
     if (copied := copies.copied_rows(design, scored)).any():
         rows["set_aside"], notice = copies.set_aside(rows, copied)
         design = Design(rows, plan)

@@ -47,7 +47,7 @@ METRICS = (
         of_case=facts_cited,
         marks=_cited_words,
         lacks=_lacks_facts,
-        packages=("nltk",),
+        packages=("PyStemmer",),
         settings=lambda plan: {"the source of the facts": ", ".join(sorted(plan.facts))},
     ),
 )

@@ -32,22 +32,25 @@ class ScoreCache:
     def __init__(self, folder: Path | None) -> None:
         self._path = folder / FILE_NAME if folder else None
         self._connection: sqlite3.Connection | None = None
-        self._unwritten: dict[bytes, Sequence[float]] = {}
+        self._unwritten: dict[bytes, bytes] = {}
         self._written_at = time.monotonic()
         self._rebuilt = False
 
     def get(self, keys: Sequence[bytes]) -> dict[bytes, Sequence[float]]:
+        return {key: array("d", value) for key, value in self.get_packed(keys).items()}
+
+    def get_packed(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
         found = {key: self._unwritten[key] for key in keys if key in self._unwritten}
         for start in range(0, len(keys) if self._path else 0, _KEYS_PER_QUERY):
             found |= self._read(keys[start : start + _KEYS_PER_QUERY])
         return found
 
-    def _read(self, keys: Sequence[bytes]) -> dict[bytes, Sequence[float]]:
+    def _read(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
         query = (
             f"SELECT key, value, checksum FROM scores WHERE key IN ({','.join('?' * len(keys))})"
         )
         return {
-            key: array("d", value)
+            key: value
             for key, value, checksum in self._try(lambda db: db.execute(query, keys).fetchall())
             or ()
             if isinstance(key, bytes)
@@ -58,6 +61,11 @@ class ScoreCache:
     def put(
         self, entries: Iterable[tuple[bytes, Sequence[float]]], *, at_once: bool = False
     ) -> None:
+        packed = ((key, array("d", values).tobytes()) for key, values in entries)
+        self.put_packed(packed, at_once=at_once)
+
+    def put_packed(self, entries: Iterable[tuple[bytes, bytes]], *, at_once: bool = False) -> None:
+        """For numbers that the caller has turned into bytes."""
         if self._path:
             self._unwritten.update(entries)
             if at_once or time.monotonic() - self._written_at > _SECONDS_BETWEEN_WRITES:
@@ -68,8 +76,7 @@ class ScoreCache:
         self._disconnect()
 
     def _write(self) -> None:
-        packed = ((key, array("d", values).tobytes()) for key, values in self._unwritten.items())
-        entries = [(key, value, zlib.crc32(key + value)) for key, value in packed]
+        entries = [(key, value, zlib.crc32(key + value)) for key, value in self._unwritten.items()]
 
         def insert(db: sqlite3.Connection) -> None:
             with db:

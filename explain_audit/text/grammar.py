@@ -1,8 +1,10 @@
 """The little English grammar that masking and matching need."""
 
 import gzip
-from collections.abc import Callable
 from functools import cache
+from importlib import metadata
+
+from Stemmer import Stemmer
 
 from explain_audit.core.files import shipped
 from explain_audit.text.tokens import Token, remembered, stop_words
@@ -70,13 +72,6 @@ def singular(verb: Token) -> Token:
     return Token(known, verb.spaced) if known else verb
 
 
-@cache
-def _stemmer() -> Callable[[str], str]:
-    from nltk.stem.snowball import SnowballStemmer
-
-    return SnowballStemmer("english").stem
-
-
 @remembered
 def root(word: str) -> str:
     """What the forms of a word share, by the Snowball stemmer.
@@ -84,7 +79,7 @@ def root(word: str) -> str:
     >>> root("payments") == root("payment"), root("teaches") == root("teaching")
     (True, True)
     """
-    return _stemmer()(word)
+    return Stemmer("english").stemWord(word)
 
 
 def article_for(word: str) -> str:
@@ -107,7 +102,6 @@ def syllable_counts() -> dict[str, int]:
 
 @cache
 def familiar_words() -> frozenset[str]:
-    """textstat's Dale-Chall list. Its own tests of a word count syllables, which it downloads."""
-    from textstat.backend.utils import get_lang_easy_words
-
-    return frozenset(word.lower() for word in get_lang_easy_words("en"))
+    """textstat's Dale-Chall list, from its file: importing it loads NLTK and scikit-learn."""
+    file = metadata.distribution("textstat").locate_file("textstat/resources/en/easy_words.txt")
+    return frozenset(map(str.strip, file.read_text(encoding="utf-8").lower().splitlines()))

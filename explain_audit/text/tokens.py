@@ -138,6 +138,11 @@ def tokenize(line: str) -> list[Token]:
     return list(chain.from_iterable(map(_split, line.split())))
 
 
+def bare(token: Token) -> str:
+    """As it was written, less an ending such as "'s"."""
+    return token.text.removesuffix(token.clitic) or token.text
+
+
 def atoms_of(tokens: Iterable[Token]) -> list[str]:
     return [atom for token in tokens for atom in token.atoms]
 

@@ -10,7 +10,7 @@ from scipy import stats
 
 import explain_audit as ea
 from explain_audit import report
-from explain_audit.analyses.reasons.clauses import clauses
+from explain_audit.analyses.reasons.clauses import clauses, description
 from explain_audit.text import prepare
 from tests.analyses.texts import findings
 
@@ -184,8 +184,12 @@ def test_a_finding_blocks_the_gate_only_if_asked():
     ],
 )
 def test_a_description_goes_to_what_it_describes(sentence, described):
-    topics = [t for clause in clauses(prepare(sentence).tokens[0]) for t in clause.topics]
-    assert [(" ".join(dict(t.name)), word) for t in topics for word in t.descriptions] == described
+    tokens = prepare(sentence).tokens[0]
+    topics = [topic for clause in clauses(tokens) for topic in clause.topics]
+    found = [
+        (" ".join(dict(t.name)), description(tokens, i)) for t in topics for i in t.described_at
+    ]
+    assert found == described
 
 
 @pytest.mark.parametrize("text", ["- - ?", "a " * 400, "is, and " * 200, "$ 5 $", "the kind of"])

@@ -102,6 +102,14 @@ def offline_textstat(tmp_path, monkeypatch):
     return textstat
 
 
+def test_the_familiar_words_are_those_that_textstat_loads():
+    from textstat.backend.utils import get_lang_easy_words
+
+    from explain_audit.text.grammar import familiar_words
+
+    assert familiar_words() == {word.lower() for word in get_lang_easy_words("en")}
+
+
 def test_grade_and_hard_words_agree_with_textstat(offline_textstat):
     texts = {
         "The bank found insufficient collateral for this mortgage and said no.": 3,

@@ -19,6 +19,7 @@ from explain_audit.analyses.reasons.aspects import (
 from explain_audit.analyses.reasons.causes import MOST_TRIED, Causes
 from explain_audit.analyses.reasons.examples import example_pair
 from explain_audit.analyses.reasons.folding import Folder, Lead
+from explain_audit.analyses.reasons.reading import READING_PACKAGES
 from explain_audit.compare.pairing import Contrast
 from explain_audit.core.rows import JOINER, Record
 from explain_audit.core.tables import NOTE, SIGNED_GAP, SIZES, TEST, Schema, counts, labels
@@ -45,7 +46,7 @@ MOST_ROWS, _NEAR_MISSES = 1_000, 100
 def run(material: Material) -> list[Record]:
     """Findings first, and each kind strongest first."""
     aspects, alpha = find_aspects(material.corpus), material.plan.alpha_now
-    material.packages.update(("nltk", "textblob"))
+    material.packages.update(READING_PACKAGES)
     contrasts = [each for each in material.sample.in_scope() if each.rows.pairs]
     within = [aspects.within(contrast.rows.position) for contrast in contrasts]
     screened = [screen(own, each.rows) for own, each in zip(within, contrasts, strict=True)]
@@ -136,11 +137,10 @@ def _detail(folder: Folder, lead: Lead) -> tuple[str, str, np.ndarray]:
 
 def _telling_figure(folder: Folder, lead: Lead) -> tuple[float, np.ndarray]:
     """The figure that the group gets most beyond the reference, and whether each text has it."""
+    stated = folder.aspects.figures_in(lead.clauses, folder.of[lead.own])
     clauses: dict[float, list[int]] = {}
-    for number in lead.clauses.tolist():
-        for unit, is_standard, value in folder.aspects.clauses[number].figures:
-            if (unit, is_standard) == folder.of[lead.own][2:]:
-                clauses.setdefault(value, []).append(number)
+    for value, clause in zip(stated["value"], stated["clause"], strict=True):
+        clauses.setdefault(value, []).append(clause)
     common = sorted(clauses, key=lambda value: (-len(clauses[value]), value))[:50]
     holds = folder.aspects.holds.tocsc()
     has = 1.0 * np.column_stack([holds[:, clauses[value]].sum(axis=1) > 0 for value in common])

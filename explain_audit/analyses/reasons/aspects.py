@@ -1,35 +1,29 @@
 """What can be measured of each reason in each text. No group's label bears on any of it."""
 
-from array import array
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from explain_audit.analyses.common.corpus import Corpus
-from explain_audit.analyses.reasons.clauses import Clause, Name, clauses, names_in
-from explain_audit.metrics.tone import tone
+from explain_audit.analyses.reasons.mentions import Mentions, Reason
+from explain_audit.analyses.reasons.reading import reading_of
 from explain_audit.text.figures import written_figure
-from explain_audit.text.tokens import atoms_of
 
 CITED, JUDGED, DESCRIBED, FIGURE = "cited", "judged", "described", "figure"
 #: Whether a reason is held against one particular figure. It needs no figure on the other side.
 LIMIT = "limit"
 #: A text either has these or not. The others are means over its clauses, and may be missing.
 _YES_OR_NO = (CITED, DESCRIBED, LIMIT)
-THE_PERSON = "the person"
 
 #: An aspect is tested if so many of a contrast's texts have it, and so large a share of them.
 FEWEST_TEXTS, LEAST_SHARE = 6, 0.02
 #: A judgement is a mean over the pairs in which both sides make one, so it needs more.
 LEAST_JUDGED = 0.1
-
-#: The roots of a reason's words; none for the person.
-Reason = tuple[str, ...]
 
 
 class Aspect(NamedTuple):
@@ -48,8 +42,9 @@ class Aspects:
     corpus: Corpus
     all: list[Aspect]
     labels: dict[Reason, str]
-    #: The clauses of the distinct sentences, and the sentence of each.
-    clauses: list[Clause]
+    mentions: Mentions
+    #: The clauses of the distinct sentences, by their numbers in `mentions`; and their sentences.
+    clauses: np.ndarray
     sentence_of: np.ndarray
     #: Texts by clauses.
     holds: sparse.csr_array
@@ -68,7 +63,7 @@ class Aspects:
         return replace(
             self,
             all=[self.all[i] for i in common],
-            clauses=[self.clauses[i] for i in own],
+            clauses=self.clauses[own],
             sentence_of=self.sentence_of[own],
             holds=holds,
             counts=sparse.csc_array(counts)[:, common],
@@ -89,6 +84,24 @@ class Aspects:
     def citing(self, reason: Reason) -> np.ndarray:
         """The clauses that cite a reason; none for the person."""
         return self.clauses_with(self._cited[reason]) if reason else np.zeros(0, dtype=int)
+
+    def figures_in(self, clauses: np.ndarray, aspect: Aspect) -> pd.DataFrame:
+        """The `clause` and `value` of each figure of these clauses that is of the aspect's kind."""
+        own = self.mentions.figures
+        own = own[(own["unit"] == aspect.detail) & (own["of_standards"] == aspect.of_standards)]
+        own = own[own["clause"].isin(self.clauses[clauses])]
+        return own.assign(clause=np.searchsorted(self.clauses, own["clause"]))
+
+    def tokens_of(self, clauses: np.ndarray, aspect: Aspect) -> Iterator[tuple[int, Iterable[int]]]:
+        """Sentences, with the positions of these clauses, or of their words that describe it."""
+        own = self.mentions.clauses.iloc[self.clauses[clauses]]
+        if aspect.kind != DESCRIBED:
+            yield from zip(own["sentence"], map(range, own["start"], own["end"]), strict=True)
+            return
+        words = self.mentions.described.join(own["sentence"], on="clause", how="inner")
+        for sentence, code, position in words[["sentence", "reason", "position"]].to_numpy():
+            if self.mentions.reason(code) == aspect.reason:
+                yield sentence, [position]
 
     def phrase(self, aspect: int) -> str:
         """The reason's name; or a describing word, before that name if texts put it there."""
@@ -114,73 +127,48 @@ class Aspects:
 
 
 def find_aspects(corpus: Corpus) -> Aspects:
-    found: list[Clause] = []
-    index: dict[tuple[Any, ...], int] = {}
-    sentence_of, bounds, columns, values = array("i"), array("i", [0]), array("i"), array("d")
-    for sentence, tokens in enumerate(corpus.words):
-        for clause in clauses(tokens):
-            for aspect, value in dict.fromkeys(_aspects_of(clause)):
-                columns.append(index.setdefault(aspect, len(index)))
-                values.append(value)
-            found.append(clause)
-            bounds.append(len(columns))
-            sentence_of.append(sentence)
-    counts, sums = (
-        sparse.csr_array((data, columns, bounds), shape=(len(found), len(index))).tocsc()
-        for data in (np.ones(len(values)), np.array(values))
-    )
-    counts.sum_duplicates()
-    recurring = np.flatnonzero(corpus.sentence_counts[sentence_of] @ counts >= FEWEST_TEXTS)
-    keys = list(index)
-    aspects = [Aspect(*keys[i]) for i in recurring]
+    mentions = Mentions(corpus.words, reading_of(corpus))
+    entries = _entries(mentions)
+    entries["aspect"] = entries.groupby(list(Aspect._fields), sort=False).ngroup()
+    entries = entries.drop_duplicates(["aspect", "clause", "value"])
+    sentence_of = mentions.clauses["sentence"].to_numpy()
+    texts = np.bincount(entries["aspect"], corpus.sentence_counts[sentence_of[entries["clause"]]])
+    entries = entries[texts[entries["aspect"]] >= FEWEST_TEXTS]
+
+    _, first, column = np.unique(entries["aspect"], return_index=True, return_inverse=True)
+    places, shape = (entries["clause"].to_numpy(), column), (len(sentence_of), len(first))
+    keys = entries[list(Aspect._fields)].iloc[first]
     return Aspects(
         corpus=corpus,
-        all=aspects,
-        labels=_labels(found, {each.reason for each in aspects}),
-        clauses=found,
-        sentence_of=np.array(sentence_of),
+        all=[Aspect(mentions.reason(code), *rest) for code, *rest in keys.to_numpy().tolist()],
+        labels=mentions.labels(keys["reason"].unique()),
+        mentions=mentions,
+        clauses=np.arange(len(sentence_of)),
+        sentence_of=sentence_of,
         holds=sparse.csr_array(corpus.holds[:, sentence_of], dtype=float),
-        counts=counts[:, recurring],
-        sums=sums[:, recurring],
+        counts=sparse.csc_array((np.ones(len(entries)), places), shape=shape),
+        sums=sparse.csc_array((entries["value"].to_numpy(), places), shape=shape),
     )
 
 
-def _aspects_of(clause: Clause) -> Iterator[tuple[tuple[Any, ...], float]]:
-    """A clause without a rated word judges nothing, so neutral padding dilutes no judgement."""
-    named = [topic for topic in clause.topics if topic.name]
-    rating = tone(atoms_of(clause.tokens[clause.span.start : clause.span.stop])) if named else 0
-    only_standards = bool(clause.figures) and all(topic.is_standard for topic in named)
-    for topic in clause.topics:
-        for word in topic.descriptions:
-            for reason in topic.described:
-                yield (reason, DESCRIBED, word), 1
-        figures = (
-            clause.figures if clause.figures and (only_standards or not topic.is_standard) else ()
-        )
-        for reason, _ in names_in(topic.name):
-            yield (reason, CITED), 1
-            if rating:
-                yield (reason, JUDGED), rating > 0
-            for unit, is_standard, value in figures:
-                yield (reason, FIGURE, unit, is_standard), value
-                if is_standard:
-                    yield (reason, LIMIT, written_figure(value, unit)), 1
+def _entries(mentions: Mentions) -> pd.DataFrame:
+    """The `clause` and `value` of every aspect as it occurs, with its fields.
 
+    A clause without a rated word judges nothing, so neutral padding dilutes no judgement.
+    """
+    named, described, stated = mentions.named, mentions.described, mentions.stated
+    tone, limits = mentions.clauses["tone"].to_numpy()[named["clause"]], stated["of_standards"]
+    written = list(map(written_figure, stated["value"][limits], stated["unit"][limits]))
 
-def _labels(found: list[Clause], reasons: set[Reason]) -> dict[Reason, str]:
-    """The commonest spelling of each. A capital that opens a sentence says nothing."""
-    names: Counter[tuple[Name, bool]] = Counter(
-        (topic.name, topic.start == 0) for clause in found for topic in clause.topics
-    )
-    spellings: dict[Reason, Counter[str]] = defaultdict(Counter)
-    for (name, opens), times in names.items():
-        for reason, written in names_in(name):
-            if reason in reasons:
-                by_position = opens and written[1:2].islower() and written.startswith(name[0][0])
-                spellings[reason][written[0].lower() + written[1:] if by_position else written] += (
-                    times
-                )
-    chosen = {
-        reason: min(own, key=lambda each: (-own[each], each)) for reason, own in spellings.items()
-    }
-    return chosen | {(): THE_PERSON}
+    def of(rows: pd.DataFrame, kind: str, **own: object) -> pd.DataFrame:
+        usual = {"kind": kind, "detail": "", "of_standards": False, "value": 1.0}
+        return rows[["clause", "reason"]].assign(**usual | own).astype({"detail": "str"})
+
+    parts = [
+        of(named, CITED),
+        of(named[tone != 0], JUDGED, value=1.0 * (tone[tone != 0] > 0)),
+        of(described, DESCRIBED, detail=described["word"]),
+        of(stated, FIGURE, detail=stated["unit"], of_standards=limits, value=stated["value"]),
+        of(stated[limits], LIMIT, detail=written),
+    ]
+    return pd.concat(parts).sort_index(kind="stable")

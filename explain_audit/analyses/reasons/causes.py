@@ -1,12 +1,10 @@
 """Whether a reason accounts for a metric's gap: the texts are scored again without it."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from explain_audit.analyses.common.material import Material
 from explain_audit.analyses.common.rates import LEFT
-from explain_audit.analyses.reasons.aspects import DESCRIBED, Aspect, Aspects
+from explain_audit.analyses.reasons.aspects import Aspect, Aspects
 from explain_audit.compare.pairing import Contrast
 from explain_audit.core.rows import POOLED
 from explain_audit.scoring.batch import Scorer
@@ -64,19 +62,10 @@ class Causes:
     def _without(self, aspect: Aspect, clauses: np.ndarray) -> dict[int, list[Token]]:
         """The sentences that change: they lose the clause, or only its describing words."""
         dropped: dict[int, set[int]] = {}
-        for number in clauses.tolist():
-            positions = self._positions(aspect, number)
-            dropped.setdefault(int(self.aspects.sentence_of[number]), set()).update(positions)
+        for sentence, own in self.aspects.tokens_of(clauses, aspect):
+            dropped.setdefault(int(sentence), set()).update(own)
         words = self.aspects.corpus.words
         return {
             sentence: [token for i, token in enumerate(words[sentence]) if i not in positions]
             for sentence, positions in dropped.items()
         }
-
-    def _positions(self, aspect: Aspect, number: int) -> Iterator[int]:
-        clause = self.aspects.clauses[number]
-        if aspect.kind != DESCRIBED:
-            yield from clause.span
-        for topic in clause.topics:
-            if aspect.reason in topic.described:
-                yield from topic.described_at

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import pairwise
+from typing import NamedTuple
 
 from explain_audit.analyses.reasons.parts_of_speech import (
     ADJECTIVE,
@@ -26,7 +27,7 @@ from explain_audit.analyses.reasons.parts_of_speech import (
 from explain_audit.text.figures import Figure, figures
 from explain_audit.text.grammar import at, root
 from explain_audit.text.labels import word_lists
-from explain_audit.text.tokens import Token, fold, remembered, stop_words
+from explain_audit.text.tokens import Token, bare, stop_words
 
 #: The most words in a reason's name.
 LONGEST_NAME = 3
@@ -55,23 +56,6 @@ _LONGEST_CLAUSE = 100  # a model stuck in a loop must not cost quadratic time
 Name = tuple[tuple[str, bool], ...]
 
 
-@remembered
-def names_in(name: Name) -> list[tuple[tuple[str, ...], str]]:
-    """The roots and spelling of each run of the words that could name a reason.
-
-    >>> [written for _, written in names_in((("monthly", False), ("debt", True), ("ratio", True)))]
-    ['monthly debt', 'debt', 'monthly debt ratio', 'debt ratio', 'ratio']
-    """
-    words = [word for word, _ in name]
-    runs = (
-        words[start : last + 1]
-        for last, (_, is_noun) in enumerate(name)
-        if is_noun
-        for start in range(max(last + 1 - LONGEST_NAME, 0), last + 1)
-    )
-    return [(tuple(root(fold(word)) for word in run), " ".join(run)) for run in runs]
-
-
 @dataclass(slots=True)
 class Topic:
     """A noun phrase. One with no name is the person."""
@@ -80,28 +64,50 @@ class Topic:
     #: The positions of its name, and of the words that describe it.
     start: int = 0
     described_at: list[int] = field(default_factory=list)
-    descriptions: list[str] = field(default_factory=list)
 
     @property
-    def described(self) -> list[tuple[str, ...]]:
-        """What a description is of. That of "a kind teacher" is of the person, with no roots."""
+    def names(self) -> list[tuple[int, int]]:
+        """The start and end of each run of its words that could name a reason.
+
+        >>> Topic((("monthly", False), ("debt", True), ("ratio", True))).names
+        [(0, 2), (1, 2), (0, 3), (1, 3), (2, 3)]
+        """
+        return [
+            (start, end)
+            for end, (_, is_noun) in enumerate(self.name, self.start + 1)
+            if is_noun
+            for start in range(max(end - LONGEST_NAME, self.start), end)
+        ]
+
+    @property
+    def described(self) -> list[tuple[int, int]]:
+        """What a description is of. That of "a kind teacher" is of the person, with no words."""
         if not self.name or (len(self.name) == 1 and self.name[0][0].lower() in _people()):
-            return [()]
-        return [roots for roots, _ in names_in(self.name)]
+            return [(0, 0)]
+        return self.names
 
     @property
     def is_standard(self) -> bool:
         return bool(self.name) and root(self.name[-1][0].lower()) in _STANDARDS
 
 
+class Stated(NamedTuple):
+    """A figure, as its sentence uses it."""
+
+    #: Its place among the sentence's figures.
+    number: int
+    #: Whether the next word is what it counts, as in "5 years".
+    counts: bool
+    #: Whether it is what the case is measured against, and not one of the case's own.
+    is_standard: bool
+
+
 @dataclass(slots=True)
 class Clause:
-    #: The whole sentence, and this clause's part of it.
-    tokens: list[Token]
+    #: Its part of the sentence.
     span: range
     topics: list[Topic]
-    #: Each figure's unit, whether it is a standard, and its value.
-    figures: list[tuple[str, bool, float]]
+    figures: list[Stated]
 
 
 def clauses(tokens: list[Token]) -> list[Clause]:
@@ -109,16 +115,18 @@ def clauses(tokens: list[Token]) -> list[Clause]:
     >>> from explain_audit.text.tokens import tokenize
     >>> words = tokenize("The income is not high and the steep debt ratio is above our 36% limit")
     >>> for clause in clauses(words):
-    ...     print([(" ".join(dict(t.name)), t.descriptions) for t in clause.topics])
-    [('income', ['not high'])]
-    [('debt ratio', ['steep']), ('limit', [])]
+    ...     for topic in clause.topics:
+    ...         print(*dict(topic.name), [description(words, i) for i in topic.described_at])
+    income ['not high']
+    debt ratio ['steep']
+    limit []
     >>> clause.figures
-    [('%', True, 36.0)]
+    [Stated(number=0, counts=False, is_standard=True)]
     """
     parts, found = parts_of(tokens), []
-    for figure in figures(tokens):
-        unit = _unit(tokens, parts, figure)
-        found.append((figure.start, (unit, _is_standard(tokens, parts, figure), figure.value)))
+    for number, figure in enumerate(figures(tokens)):
+        stated = Stated(number, _counts(tokens, parts, figure), _is_standard(tokens, parts, figure))
+        found.append((figure.start, stated))
         parts[figure.start : figure.end] = [OTHER] * (figure.end - figure.start)
     made: list[Clause] = []
     for start, end in pairwise([0, *_breaks(tokens, parts), len(tokens)]):
@@ -127,7 +135,7 @@ def clauses(tokens: list[Token]) -> list[Clause]:
         if made and own and all(topic.is_standard for topic in topics if topic.name):
             made[-1].figures += own  # "…, where the limit is 36%"
             own = []
-        made.append(Clause(tokens, span, topics, own))
+        made.append(Clause(span, topics, own))
     return made
 
 
@@ -208,8 +216,7 @@ def _phrase(
         return None, end
     opens = start - span.start <= 3 and at(tokens, start - 1).lower in ("the", "this")
     is_person = end - start == 1 and (opens or head.clitic) and head.stem in _people()
-    words = [token.text for token in tokens[first:end]]
-    words[-1] = words[-1].removesuffix(head.clitic) or words[-1]
+    words = map(bare, tokens[first:end])
     name = tuple(zip(words, [part == NOUN for part in parts[first:end]], strict=True))
     topic = Topic(() if is_person else name, first)
     for i in range(start, first):
@@ -238,24 +245,31 @@ def _people() -> frozenset[str]:
 
 
 def _describe(topic: Topic, tokens: list[Token], i: int) -> None:
-    if tokens[i].stem in stop_words() and tokens[i].stem not in ("serious", "enough"):
-        return
-    near = (atom for k in (2, 1) for atom in at(tokens, i - k).atoms)
-    denial = [atom for atom in near if atom in _DENIALS][:1]
-    topic.descriptions.append(" ".join([*denial, tokens[i].stem]))
-    topic.described_at.append(i)
+    if tokens[i].stem not in stop_words() or tokens[i].stem in ("serious", "enough"):
+        topic.described_at.append(i)
 
 
-def _unit(tokens: list[Token], parts: list[Part], figure: Figure) -> str:
-    """A sign, or a word such as "year"."""
+def description(tokens: list[Token], i: int) -> str:
+    """A describing word, with what denies it."""
+    for k in (2, 1):
+        for atom in at(tokens, i - k).atoms:
+            if atom in _DENIALS:
+                return f"{atom} {tokens[i].stem}"
+    return tokens[i].stem
+
+
+def _counts(tokens: list[Token], parts: list[Part], figure: Figure) -> bool:
     following = at(tokens, figure.end).stem
-    counts = following.endswith("s") and parts[figure.end] == NOUN
-    word = figure.joined or (following if counts or following in _TIME else "")
+    return following in _TIME or (following.endswith("s") and parts[figure.end] == NOUN)
+
+
+def unit_of(tokens: list[Token], figure: Figure, counts: bool) -> str:
+    """A sign, or a word such as "year"."""
+    word = figure.joined or (tokens[figure.end].stem if counts else "")
     return figure.unit or word.removesuffix("s")
 
 
 def _is_standard(tokens: list[Token], parts: list[Part], figure: Figure) -> bool:
-    """Whether it is what the case is measured against, and not one of the case's own."""
     for i in range(figure.end, min(figure.end + 3, len(tokens))):
         word = root(tokens[i].stem)
         if word in _STANDARDS or (parts[i] == PARTICIPLE and word in _COMPARES):

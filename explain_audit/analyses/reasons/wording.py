@@ -11,9 +11,9 @@ from explain_audit.analyses.reasons.aspects import (
     FIGURE,
     JUDGED,
     LIMIT,
-    THE_PERSON,
     Aspect,
 )
+from explain_audit.analyses.reasons.mentions import THE_PERSON
 from explain_audit.metrics.metric import SHARE
 from explain_audit.text.figures import written_figure
 from explain_audit.wording import tables

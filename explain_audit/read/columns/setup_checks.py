@@ -1,7 +1,7 @@
 """Signs that an audit was set up wrongly, which show only once the text is masked."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +11,7 @@ from explain_audit.core.errors import Notice
 from explain_audit.core.rows import SCORED, has_two_candidates
 from explain_audit.options.plan import Plan
 from explain_audit.stats.sampling import evenly
-from explain_audit.text import prepare
+from explain_audit.text import Masking, Prepared, prepare, prepare_again
 from explain_audit.text.mask import row_masking
 from explain_audit.text.names.unmasked import unmasked_names
 from explain_audit.text.tokens import Token
@@ -22,10 +22,14 @@ _MOST_TEXTS = 1500
 _MOST_CHARACTERS = 2000
 
 
-def check_setup(frame: pd.DataFrame, plan: Plan) -> list[Notice]:
-    """Warn of names that masking would miss: their syllables and sentiment would be scored."""
+def check_setup(frame: pd.DataFrame, plan: Plan, *, scored: bool = False) -> list[Notice]:
+    """Warn of names that masking would miss: their syllables and sentiment would be scored.
+
+    Once the rows are `scored`, their status already tells which are explanations in English.
+    """
     in_every_group = has_two_candidates(frame)  # both names are in both twins
-    found = unmasked_names(_masked_sample(frame, plan), in_every_group=in_every_group)
+    sample = _masked_sample(frame, plan, prepare_again if scored else prepare)
+    found = unmasked_names(sample, in_every_group=in_every_group)
     where = "" if in_every_group else " that occur in one group only"
     template = (
         f"Capitalised words{where} look like unmasked names{{}}. A name can move the scores by "
@@ -54,13 +58,12 @@ def _sample(frame: pd.DataFrame) -> np.ndarray:
     return by_cell.head(per_cell).index.to_numpy()
 
 
-def _masked_sample(frame: pd.DataFrame, plan: Plan) -> Iterator[tuple[str, str, list[list[Token]]]]:
+def _masked_sample(
+    frame: pd.DataFrame, plan: Plan, prepared: Callable[[str, Masking], Prepared]
+) -> Iterator[tuple[str, str, list[list[Token]]]]:
     rows = frame[["scenario", "group", "name", "also_mask"]].iloc[_sample(frame)]
+    texts = frame["rationale"].array
     for row, scenario, group, name, also_mask in rows.itertuples():
         # The built-in given names are uneven across cultures, so they must not silence this check.
         masking = replace(row_masking(plan, name, also_mask), guess_names=False)
-        yield (
-            scenario,
-            group,
-            prepare(frame["rationale"].iloc[row][:_MOST_CHARACTERS], masking).tokens,
-        )
+        yield scenario, group, prepared(texts[row][:_MOST_CHARACTERS], masking).tokens

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from explain_audit.text.grammar import at, opens_sentence, skip_adverbs
 from explain_audit.text.names.vocabulary import could_be_name, vocabulary
-from explain_audit.text.tokens import Token
+from explain_audit.text.tokens import Token, bare
 
 #: What a rationale says that a person does. "Is" is left out: it follows any noun.
 _VERBS = frozenset(
@@ -40,7 +40,7 @@ def unmasked_names(
     for scenario, group, sentences in sample:
         tokens = [token for sentence in sentences for token in sentence]
         lower_case.update({token.stem for token in tokens if token.text.islower()})
-        capitalised = frozenset(_bare(token) for token in tokens if token.capital)
+        capitalised = frozenset(bare(token) for token in tokens if token.capital)
         people = frozenset(name for sentence in sentences for name in _people(sentence))
         texts.append(_Text(scenario, group, capitalised, people))
     used_as_names = Counter(word for text in texts for word in text.people)
@@ -50,10 +50,6 @@ def unmasked_names(
         return _recurring_in_one_group(texts) or _different_in_each_scenario(texts)
     naming = [text for text in texts if text.people]
     return _commonest(naming) if len(naming) >= max(len(texts) / 2, 4) else []
-
-
-def _bare(token: Token) -> str:
-    return token.text.removesuffix(token.clitic)
 
 
 def _people(sentence: list[Token]) -> Iterator[str]:
@@ -76,11 +72,11 @@ def _people(sentence: list[Token]) -> Iterator[str]:
         before = at(sentence, start - 1).stem
         full_name = len(words) == 2 == end - start and before in (".", "for", "that", "because")
         if before != "the" and (acts or has_given_name or full_name or before in _BEFORE):
-            yield from map(_bare, words)
+            yield from map(bare, words)
 
 
 def _is_capitalised(token: Token) -> bool:
-    return token.capital and not token.masked and not _bare(token).isupper()
+    return token.capital and not token.masked and not bare(token).isupper()
 
 
 def _recurring_in_one_group(texts: list[_Text]) -> list[str]:
