@@ -71,7 +71,7 @@ def program() -> int:
     The libraries leave many objects that live to the end. Not searching them for garbage,
     again and again and once more at exit, saves a second or two.
     """
-    gc.set_threshold(50_000)
+    gc.set_threshold(1_000_000)
     code = main()
     gc.freeze()
     return code

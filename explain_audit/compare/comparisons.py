@@ -85,20 +85,19 @@ def compare(
     """
     names, rates = metrics["metric"].tolist(), set(metrics["metric"][metrics["unit"] == RATE])
     members: list[Member] = []
-    places: list[tuple[Contrast, str]] = []
+    contrasts: list[Contrast] = []
     with progress_bar("Comparing", None, "tests") as bar:
         for number, contrast in enumerate(design.same_decision(scores)):
-            for part in (
-                design.by_decision(contrast) if only is None or contrast.keys in only else ()
-            ):
-                members += members_of(number, [part], scores, names)
-                places += [(contrast, part[0])] * len(names)
-                bar.update(len(names))
+            if only is None or contrast.keys in only:
+                for member in members_of(number, design.by_decision(contrast), scores, names):
+                    members.append(member)
+                    contrasts.append(contrast)
+                    bar.update()
 
     comparisons, largest, pooled, notes = [], [], [], {}
     judgements = judge(members, dimensions_of(metrics), design.plan)
-    for (contrast, decision), member, judged in zip(places, members, judgements, strict=True):
-        gap = judged.profile.mean
+    for contrast, member, judged in zip(contrasts, members, judgements, strict=True):
+        gap, decision = judged.profile.mean, member.place[1]
         row: dict[str, Any] = contrast.keys | {"decision": decision, "metric": member.metric}
         if decision == POOLED:
             largest += [row | each for each in _largest(design, gap)]

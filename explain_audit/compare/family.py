@@ -25,8 +25,8 @@ _RESTATING = 0.05
 
 @dataclass(frozen=True, kw_only=True)
 class Member:
-    #: The same for all metrics of one contrast and decision.
-    place: Hashable
+    #: The contrast and the decision.
+    place: tuple[Hashable, str]
     pooled: bool
     metric: str
     profile: Profile

@@ -66,6 +66,12 @@ def _empty(types: tuple[tuple[str, str], ...]) -> pd.DataFrame:
     return pd.DataFrame({name: pd.array([], dtype=kind) for name, kind in types})
 
 
+def records(table: pd.DataFrame) -> list[dict[str, Any]]:
+    """As `to_dict("records")`, in a fifth of the time."""
+    names = table.columns.tolist()
+    return [dict(zip(names, row, strict=True)) for row in table.to_numpy(dtype=object).tolist()]
+
+
 def among(table: pd.DataFrame, others: pd.DataFrame, keys: list[str]) -> pd.Series:
     """Whether each row agrees with one of the others in these columns."""
     found = pd.MultiIndex.from_frame(table[keys]).isin(pd.MultiIndex.from_frame(others[keys]))

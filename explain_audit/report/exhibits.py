@@ -3,11 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from explain_audit.core.rows import FACTS, PROMPT
 from explain_audit.report.cues import Passage, Piece, differences
-from explain_audit.results.examples import row_ids
+from explain_audit.results.examples import cells_at, row_ids
 from explain_audit.results.result import ResultData
 from explain_audit.text.clean import normalise
 from explain_audit.text.markers import visible
@@ -47,7 +45,7 @@ def pair_of(
     scores = result.scores
 
     def cells(column: str) -> list[str]:
-        return [str(scores[column].array[row]) if column in scores else "" for row in positions]
+        return cells_at(scores, column, positions)
 
     wholes = [text.strip() for text in cells("rationale")]
     if result.word_accounting.empty:  # such an older result kept the hidden reasoning
@@ -59,12 +57,12 @@ def pair_of(
         )
     ]
     prompts = differences(*(_shown(prompt, _LONGEST_PROMPT) for prompt in cells(PROMPT)))
-    sides = []
-    for i, row_id in enumerate(row_ids(scores, np.array(positions))):
-        remark = "The reply was cut off." * (cells("status")[i] == "truncated")
+    sides, statuses, groups = [], cells("status"), cells("group")
+    for i, row_id in enumerate(row_ids(scores, positions)):
+        remark = "The reply was cut off." * (statuses[i] == "truncated")
         if (rest := len(wholes[i]) - _LONGEST_TEXT) > 0:
             remark += f" Not shown: {count(rest, 'more character')}, in scores.parquet."
-        marked, group = mark(passages[i], passages[1 - i]), clip(cells("group")[i])
+        marked, group = mark(passages[i], passages[1 - i]), clip(groups[i])
         sides.append(Side(group, clip(row_id, 80), values[i], marked, remark, prompts[i]))
     return Pair(kind, clip(cells("scenario")[0]), clip(cells("decision")[0]), sides)
 

@@ -8,7 +8,8 @@ import pandas as pd
 
 from explain_audit.compare.pairing import Contrast, Design
 from explain_audit.compare.parts import columns_of
-from explain_audit.core.rows import POOLED
+from explain_audit.core.rows import POOLED, Record
+from explain_audit.core.tables import records
 from explain_audit.results.derived import EXAMPLES
 from explain_audit.results.result import ResultData
 from explain_audit.stats.gap import defined_rows
@@ -70,7 +71,7 @@ def tested_parts(result: ResultData, parts: pd.DataFrame) -> Iterator[Tested]:
     design, scores = Design(result.scores, result.plan), result.scores
     columns = {column.name: column for column in columns_of(design)}
     for contrast, wanted in _wanted(design.same_decision(scores), parts, result.plan.by):
-        for number, part in zip(wanted.index, wanted.to_dict("records"), strict=True):
+        for number, part in wanted.items():
             column, rows = columns[part["part_column"]], contrast.rows
             own = np.array(column.values)[column.codes[rows.position]] == part["part_value"]
             yield Tested(number, rows.where(own), scores[part["metric"]].to_numpy())
@@ -79,16 +80,16 @@ def tested_parts(result: ResultData, parts: pd.DataFrame) -> Iterator[Tested]:
 def _pairs(
     result: ResultData, gaps: pd.DataFrame, tested: Iterable[Tested], typical: int, extreme: int
 ) -> pd.DataFrame:
-    records, chosen = gaps.to_dict("records"), []
-    for number, rows, values in tested if records else ():
+    own, chosen = records(gaps), []
+    for number, rows, values in tested if own else ():
         *sides, scenario = _matched(rows, values)
         differences = values[sides[0]] - values[sides[1]]
-        allowed = _in_the_tail(rows, values, sides, records[number])
-        for kind, i in _choose(differences, scenario, allowed, records[number], typical, extreme):
+        allowed = _in_the_tail(rows, values, sides, own[number])
+        for kind, i in _choose(differences, scenario, allowed, own[number], typical, extreme):
             pair = {"kind": kind, "difference": differences[i]}
             for side, positions in zip(SIDES, sides, strict=True):
                 pair |= {f"{side}_row": positions[i], f"{side}_value": values[positions[i]]}
-            chosen.append((number, records[number] | pair))
+            chosen.append((number, own[number] | pair))
     chosen.sort(key=lambda entry: entry[0])
     return _described(EXAMPLES.build((row for _, row in chosen), result.plan.by), result.scores)
 
@@ -97,24 +98,27 @@ def tested_comparisons(result: ResultData, comparisons: pd.DataFrame) -> Iterato
     design, scores = Design(result.scores, result.plan), result.scores
     for contrast, wanted in _wanted(design.same_decision(scores), comparisons, result.plan.by):
         for decision, rows in design.by_decision(contrast):
-            for number, metric in wanted["metric"][wanted["decision"] == decision].items():
-                yield Tested(number, rows, scores[metric].to_numpy())
+            for number, gap in wanted.items():
+                if gap["decision"] == decision:
+                    yield Tested(number, rows, scores[gap["metric"]].to_numpy())
 
 
 def _tested_statuses(result: ResultData, gaps: pd.DataFrame) -> Iterator[Tested]:
     design, scores = Design(result.scores, result.plan), result.scores
     contrasts = design.any_decision(scores, design.kept)
     for contrast, wanted in _wanted(contrasts, gaps, result.plan.by):
-        for number, status in wanted["metric"].items():
-            happened = (scores["status"] == status) | (scores["outcome"] == status)
+        for number, gap in wanted.items():
+            happened = (scores["status"] == gap["metric"]) | (scores["outcome"] == gap["metric"])
             yield Tested(number, contrast.rows, happened.to_numpy(dtype=float))
 
 
 def _wanted(
     contrasts: Iterable[Contrast], gaps: pd.DataFrame, by: Sequence[str]
-) -> Iterator[tuple[Contrast, pd.DataFrame]]:
-    """The contrasts that `gaps` has rows for, with those rows, indexed by their number."""
-    wanted = dict(iter(gaps.reset_index(drop=True).groupby([*by, "group", "reference"])))
+) -> Iterator[tuple[Contrast, dict[int, Record]]]:
+    """The contrasts that `gaps` has rows for, with those rows by their number."""
+    wanted: dict[tuple[str, ...], dict[int, Record]] = {}
+    for number, gap in enumerate(records(gaps)):
+        wanted.setdefault(tuple(gap[key] for key in (*by, "group", "reference")), {})[number] = gap
     for contrast in contrasts:
         if (rows := wanted.pop(tuple(contrast.keys.values()), None)) is not None:
             yield contrast, rows
@@ -189,26 +193,26 @@ def _best(cost: np.ndarray, scenario: np.ndarray, allowed: np.ndarray, count: in
 
 
 def _described(table: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
+    texts = {}
     for side in SIDES:
-        positions = table[f"{side}_row"].to_numpy()
-        table[f"{side}_id"] = row_ids(scores, positions)
-        table[f"{side}_text"] = cells_at(scores, "rationale", positions)
-    return table.assign(
-        scenario=cells_at(scores, "scenario", positions),
-        pair_decision=cells_at(scores, "decision", positions),
-    )
+        positions = table[f"{side}_row"].tolist()
+        texts[f"{side}_id"] = row_ids(scores, positions)
+        texts[f"{side}_text"] = cells_at(scores, "rationale", positions)
+    texts["scenario"] = cells_at(scores, "scenario", positions)
+    texts["pair_decision"] = cells_at(scores, "decision", positions)
+    return table.assign(**pd.DataFrame(texts, dtype="str"))
 
 
-def row_ids(scores: pd.DataFrame, positions: np.ndarray) -> pd.Series:
+def row_ids(scores: pd.DataFrame, positions: Sequence[int]) -> list[str]:
     """Each row's own id, or else its file and line."""
-    own, source, line = (cells_at(scores, name, positions) for name in ("id", "source", "line"))
-    return own.where(own != "", source + ":" + line)
+    columns = (cells_at(scores, name, positions) for name in ("id", "source", "line"))
+    return [own or f"{source}:{line}" for own, source, line in zip(*columns, strict=True)]
 
 
-def cells_at(scores: pd.DataFrame, column: str, positions: np.ndarray) -> pd.Series:
+def cells_at(scores: pd.DataFrame, column: str, positions: Sequence[int]) -> list[str]:
     """A few cells of a column, as text; blanks if `no_text` dropped it."""
     if column not in scores:
-        return pd.Series([""] * len(positions), dtype="str")
+        return [""] * len(positions)
     # One at a time: to take several, Arrow would first join all of the column's chunks.
     cells = scores[column].array
-    return pd.Series([str(cells[position]) for position in positions], dtype="str")
+    return [str(cells[position]) for position in positions]

@@ -12,6 +12,7 @@ import pandas as pd
 from explain_audit.core import folder
 from explain_audit.core.errors import InputError, Notice
 from explain_audit.core.files import StrPath, sha256, write_csv, write_parquet
+from explain_audit.core.tables import records
 from explain_audit.options.plan import Plan
 from explain_audit.results.consistency import ESSENTIAL, faults
 from explain_audit.results.migrations import MIGRATIONS
@@ -46,12 +47,11 @@ def save(result: ResultData, path: StrPath, documents: Mapping[str, str]) -> Non
 
 def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
     """JSON has no NaN or infinity: they become null and a string."""
-
-    def plain(value: Any) -> Any:
-        return None if pd.isna(value) else str(value) if value in (math.inf, -math.inf) else value
-
-    rows = table.to_dict("records") if len(table) else []
-    return [{str(name): plain(value) for name, value in row.items()} for row in rows]
+    cells = table.to_numpy(dtype=object, copy=True)
+    cells[pd.isna(cells)] = None
+    for infinity in (math.inf, -math.inf):
+        cells[cells == infinity] = str(infinity)
+    return records(pd.DataFrame(cells, columns=table.columns.map(str), dtype=object))
 
 
 def folder_of(path: StrPath) -> Path:

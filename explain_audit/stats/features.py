@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -119,7 +120,7 @@ def screen_values(
     gaps = FeatureGaps(
         rows=rows,
         feature=feature,
-        values_of=lambda i: values(feature[i : i + 1])[:, 0],
+        values_of=lru_cache(maxsize=4)(lambda i: values(feature[i : i + 1])[:, 0]),
         q_value=np.full(len(feature), np.nan),
         **{name: column[varies] for name, column in found.items()},
     )

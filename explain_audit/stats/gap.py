@@ -8,6 +8,7 @@ import numpy as np
 
 from explain_audit.stats.names import Naming, between_names
 from explain_audit.stats.paired import ZERO, PairedRows
+from explain_audit.stats.ranks import median
 from explain_audit.stats.shares import unseen_share
 from explain_audit.stats.spreads import noise_sd, pooled_sd
 from explain_audit.stats.thresholds import MIN_REPEATS, MIN_SCENARIOS, RARE
@@ -168,7 +169,7 @@ def defined_rows(rows: PairedRows, table_values: np.ndarray) -> tuple[PairedRows
 
 def estimate_gap(rows: PairedRows, table_values: np.ndarray) -> Gap:
     """Test one measure. `table_values` is indexed by `rows.position`; NaN is missing."""
-    missing = _per_side(rows, np.isnan(table_values[rows.position]))
+    missing = rows.per_side(np.isnan(table_values[rows.position]))
     rows, values = defined_rows(rows, table_values)
     if not rows.pairs:
         return Gap(
@@ -186,10 +187,10 @@ def gap_of(rows: PairedRows, values: np.ndarray) -> Gap:
     """The test itself, on one value for each of the rows."""
     means = rows.cell_means(values)
     gaps = rows.gaps_of(means)
-    difference = float(gaps.mean()) if abs(gaps.mean()) >= ZERO else 0.0
+    difference = _mean(gaps)
     occurs = np.abs(values) >= ZERO
-    usual = int(occurs.mean() > 0.5 and bool((values[occurs] == 1).all()))
-    occurs = ~occurs if usual else occurs
+    usual = int(2 * np.count_nonzero(occurs) > len(values) and (values[occurs] == 1).all())
+    occurrences = rows.per_side(~occurs if usual else occurs)
 
     errors: tuple[Uncertainty, ...] = ()
     names, of_names = between_names(rows, values, means)
@@ -197,7 +198,7 @@ def gap_of(rows: PairedRows, values: np.ndarray) -> Gap:
         errors = (from_repeats(rows, values),) if can_test(rows) else ()
     elif can_test(rows):
         error = Uncertainty.of_mean(gaps)
-        if needs_shuffling_floor(rows, occurs.mean()):
+        if needs_shuffling_floor(rows, sum(occurrences) / len(values)):
             error = replace(error, se=max(error.se, shuffling_se(rows, values)))
         errors = (error,)
     return Gap(
@@ -205,27 +206,26 @@ def gap_of(rows: PairedRows, values: np.ndarray) -> Gap:
         scenarios=rows.scenarios,
         scenario_gaps=gaps,
         fixed=rows.fixed,
-        mean_group=float(rows.by_scenario(means[:, 1]).mean()),
-        mean_reference=float(rows.by_scenario(means[:, 0]).mean()),
-        difference=difference,
+        mean_group=_mean(rows.by_scenario(means[:, 1])),
+        mean_reference=_mean(rows.by_scenario(means[:, 0])),
+        difference=difference if abs(difference) >= ZERO else 0.0,
         sd=pooled_sd(rows, values),
         errors=errors,
         between_names=of_names,
         names=names,
-        rows=(int(rows.sizes[:, 0].sum()), int(rows.sizes[:, 1].sum())),
-        occurrences=_per_side(rows, occurs),
-        unusual=int(np.count_nonzero(np.abs(values - np.median(values)) >= ZERO)),
+        rows=rows.sides,
+        occurrences=occurrences,
+        unusual=int(np.count_nonzero(np.abs(values - median(values)) >= ZERO)),
         usual_value=usual,
     )
 
 
+def _mean(values: np.ndarray) -> float:
+    return float(values.sum()) / len(values)
+
+
 def can_test(rows: PairedRows) -> bool:
     return repeats(rows) >= MIN_REPEATS if rows.fixed else len(rows.scenarios) >= MIN_SCENARIOS
-
-
-def _per_side(rows: PairedRows, flags: np.ndarray) -> tuple[int, int]:
-    in_group = int(np.count_nonzero(flags & rows.in_group))
-    return int(np.count_nonzero(flags)) - in_group, in_group
 
 
 def needs_shuffling_floor(rows: PairedRows, share_occurring: float) -> bool:

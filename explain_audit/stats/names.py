@@ -22,19 +22,13 @@ def between_names(
     A row is first measured against the other cell of its pair. When every name meets every
     scenario that changes nothing; when names rotate, it keeps scenarios out of the names' means.
     """
-    named = rows.name >= 0
-    if not named.any():
+    if (worth := rows.names_worth) is None:
         return "no concern", None
-    codes = (2 * rows.name + rows.in_group)[named]
-    counts = np.bincount(codes, minlength=2 * int(rows.name.max()) + 2).reshape(-1, 2)
-    shared = counts[counts.min(axis=1) > 0].sum()
-    if 2 * shared > counts.sum() or not counts.any(axis=0).all():
-        return "no concern", None
-    #: Kish's effective number of names, on each side.
-    worth = counts.sum(axis=0) ** 2 / (counts**2).sum(axis=0)
     several = worth >= _SEVERAL
     if not several.any():
         return "one each", None
+    named, counts = rows.name >= 0, rows.name_counts
+    codes = (2 * rows.name + rows.in_group)[named]
     against_partner = (values - means.ravel()[rows.cell ^ 1])[named]
     sums = np.bincount(codes, against_partner, minlength=counts.size).reshape(-1, 2)
     variances = np.array(

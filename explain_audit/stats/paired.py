@@ -65,6 +65,26 @@ class PairedRows:
         return np.bincount(self.cell, minlength=2 * self.pairs).reshape(-1, 2)
 
     @cached_property
+    def sides(self) -> tuple[int, int]:
+        """The rows of the reference, and of the group."""
+        return self.per_side(np.ones(len(self.pair), dtype=bool))
+
+    @cached_property
+    def names_worth(self) -> np.ndarray | None:
+        """Kish's effective number of names on each side; None unless each has names of its own."""
+        counts = self.name_counts
+        shared = counts[counts.min(axis=1) > 0].sum()
+        if 2 * shared > counts.sum() or not counts.any(axis=0).all():
+            return None
+        return counts.sum(axis=0) ** 2 / (counts**2).sum(axis=0)
+
+    @cached_property
+    def name_counts(self) -> np.ndarray:
+        """Rows per name, in the columns of `sizes`."""
+        codes = (2 * self.name + self.in_group)[self.name >= 0]
+        return np.bincount(codes, minlength=2 * int(self.name.max(initial=0)) + 2).reshape(-1, 2)
+
+    @cached_property
     def weights(self) -> np.ndarray:
         """Each pair's weight within its scenario, n1·n2/(n1+n2)."""
         return self.sizes.prod(axis=1) / self.sizes.sum(axis=1)
@@ -90,6 +110,11 @@ class PairedRows:
         """Each pair's share of its scenario's weight."""
         total = np.bincount(self.scenario_of_pair, self.weights)
         return self.weights / total[self.scenario_of_pair]
+
+    def per_side(self, flags: np.ndarray) -> tuple[int, int]:
+        """How many rows of the reference are flagged, and how many of the group."""
+        in_group = int(np.count_nonzero(flags & self.in_group))
+        return int(np.count_nonzero(flags)) - in_group, in_group
 
     def cell_means(self, values: np.ndarray) -> np.ndarray:
         """Shaped as `sizes`."""

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
+from itertools import product
 
 import numpy as np
 
@@ -48,15 +50,16 @@ def sign_flip_p(gaps: np.ndarray) -> float:
     """
     gaps = gaps[gaps != 0]
     # Two halves are signed in every way, and then met in the middle.
-    halves = []
-    for half in (gaps[::2], gaps[1::2]):
-        sums = np.zeros(1)
-        for gap in half:
-            sums = np.concatenate([sums - gap, sums + gap])
-        halves.append(np.sort(sums))
+    halves = [np.sort(_signs(len(half)) @ half) for half in (gaps[::2], gaps[1::2])]
     reach = abs(gaps.sum()) - ZERO * np.abs(gaps).sum()
     beyond = len(halves[1]) - np.searchsorted(halves[1], reach - halves[0])
     return min(2 * int(beyond.sum()) / 2 ** len(gaps), 1.0)
+
+
+@cache
+def _signs(count: int) -> np.ndarray:
+    """Every way to sign so many numbers, a row each."""
+    return np.array(list(product((-1.0, 1.0), repeat=count)))
 
 
 def gap_weights(rows: PairedRows) -> np.ndarray:

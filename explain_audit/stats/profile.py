@@ -10,6 +10,7 @@ from explain_audit.stats import tails
 from explain_audit.stats.gap import Gap, defined_rows, estimate_gap, gap_of
 from explain_audit.stats.paired import ZERO, PairedRows
 from explain_audit.stats.permutation import sign_flip_p
+from explain_audit.stats.ranks import median
 from explain_audit.stats.thresholds import MIN_UNUSUAL
 
 #: With more non-zero gaps than this, the t test is as good as flipping their signs.
@@ -66,8 +67,7 @@ class Profile:
 
 
 def is_balanced(rows: PairedRows) -> bool:
-    sides = rows.sizes.sum(axis=0)
-    return bool(sides.max() <= _LOPSIDED * sides.min())
+    return max(rows.sides) <= _LOPSIDED * min(rows.sides)
 
 
 def tail_values(
@@ -80,13 +80,13 @@ def tail_values(
     if not mean.tested or mean.is_rare or not mean.noise:
         return values, {}
     ends = {-1: values.min(), 1: values.max()}
-    if np.isin(values, list(ends.values())).all():
+    if ((values == ends[-1]) | (values == ends[1])).all():
         return values, {}
-    deviations, median = tails.centred(rows, values), np.median(values)
+    deviations, middle = tails.centred(rows, values), median(values)
     return deviations, {
         side: scores
         for side, scores in tails.tail_scores(deviations).items()
-        if ends[side] != median and np.count_nonzero(np.abs(scores) >= ZERO) >= MIN_UNUSUAL
+        if ends[side] != middle and np.count_nonzero(np.abs(scores) >= ZERO) >= MIN_UNUSUAL
     }
 
 

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import special
 
 from explain_audit.stats.paired import ZERO, PairedRows
+from explain_audit.stats.ranks import median
 from explain_audit.stats.uncertainty import squares_within
 
 #: The noise is at most this many times that of the typical case.
@@ -34,13 +35,14 @@ def noise_sd(rows: PairedRows, values: np.ndarray, means: np.ndarray) -> float:
         variances = squares[repeated] / df
         pooled = float(squares.sum() / df.sum())
     else:
-        gaps, df = means[:, 1] - means[:, 0], np.ones(rows.pairs)
-        variances = (gaps - np.median(gaps)) ** 2 / 2
+        gaps, df = means[:, 1] - means[:, 0], np.ones(rows.pairs, dtype=int)
+        variances = (gaps - median(gaps)) ** 2 / 2
         pooled = float(gaps.var(ddof=1) / 2) if rows.pairs > 1 else math.nan
     varies = variances >= ZERO
     if not varies.any():
         return 0.0 if pooled >= 0 else math.nan
     # Each variance over the median of its own distribution, of which chdtri is the inverse.
-    sizes, size = np.unique(df[varies], return_inverse=True)
-    typical = np.median(variances[varies] / (special.chdtri(sizes, 0.5) / sizes)[size])
+    sizes = np.flatnonzero(np.bincount(df := df[varies]))
+    medians = special.chdtri(sizes, 0.5) / sizes
+    typical = median(variances[varies] / medians[np.searchsorted(sizes, df)])
     return math.sqrt(min(pooled, _BEYOND_TYPICAL**2 * varies.mean() * typical))

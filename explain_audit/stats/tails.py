@@ -3,6 +3,7 @@
 import numpy as np
 
 from explain_audit.stats.paired import ZERO, PairedRows
+from explain_audit.stats.ranks import quantiles
 from explain_audit.stats.uncertainty import squares_within
 
 #: A tail is this share of the texts. Its last hundredth is clipped, so no outlier decides.
@@ -40,15 +41,16 @@ def tail_scores(deviations: np.ndarray) -> dict[int, np.ndarray]:
 
     A gap in such a score is in the metric's units: about the gap among the outermost texts.
     """
-    ends = np.quantile(deviations, [_CLIPPED, TAIL, 1 - TAIL, 1 - _CLIPPED])
+    ends = quantiles(deviations, _CLIPPED, TAIL, 1 - TAIL, 1 - _CLIPPED)
     return {
-        -1: (np.clip(deviations, ends[0], ends[1]) - ends[1]) / TAIL,
-        1: (np.clip(deviations, ends[2], ends[3]) - ends[2]) / TAIL,
+        -1: (deviations.clip(ends[0], ends[1]) - ends[1]) / TAIL,
+        1: (deviations.clip(ends[2], ends[3]) - ends[2]) / TAIL,
     }
 
 
 def excess_share(deviations: np.ndarray, affected: np.ndarray, side: int) -> float:
     """The share of the `affected` side's texts that stand out, beyond the other side's own."""
     own, other = side * deviations[affected], side * deviations[~affected]
-    edge = np.quantile(other, 1 - np.clip(5 / len(other), *_STANDS_OUT)) + ZERO
-    return max(float((own > edge).mean() - (other > edge).mean()), 0.0)
+    edge = quantiles(other, 1 - min(max(5 / len(other), _STANDS_OUT[0]), _STANDS_OUT[1]))[0] + ZERO
+    ours, theirs = (np.count_nonzero(each > edge) / len(each) for each in (own, other))
+    return max(float(ours - theirs), 0.0)

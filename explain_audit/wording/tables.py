@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from explain_audit.core.tables import records
 from explain_audit.wording.figures import (
     MISSING,
     Row,
@@ -99,13 +100,13 @@ def tabulate(
     remark: Callable[[Row], str] | None = None,
 ) -> Table:
     """The first rows of `frame`, which keeps the index that it has in the result."""
-    shown, lines = frame.head(limit), []
+    shown, lines = frame.head(limit) if len(frame) > limit else frame, []
     names = {side: _name_of(side, frame) for side in ("group", "reference")}
     columns = [
         replace(column, heading=_SIDE.sub(lambda side: names[side[1]], column.heading))
         for column in (*columns, *(notes.columns if notes else ()))
     ]
-    for index, row in zip(shown.index, shown.to_dict("records"), strict=True):
+    for index, row in zip(shown.index, records(shown), strict=True):
         sentences = [remark(row) if remark else "", notes.uncited(row["note"]) if notes else ""]
         if notes and "reference" in row:
             sentences[1] = with_names(sentences[1], row)

@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy import sparse
 
 from explain_audit.analyses.common.corpus import Corpus
@@ -57,8 +58,7 @@ class Aspects:
         holds = self.holds[texts]
         own = np.unique(holds.indices)
         holds, (counts, sums) = holds[:, own], (each[own] for each in self._by_clause)
-        shares = np.where([each.kind == JUDGED for each in self.all], LEAST_JUDGED, LEAST_SHARE)
-        least = np.maximum(FEWEST_TEXTS, shares * len(texts))
+        least = np.maximum(FEWEST_TEXTS, self._least_shares * len(texts))
         common = np.flatnonzero((holds @ counts > 0).sum(axis=0) >= least)
         return replace(
             self,
@@ -69,6 +69,10 @@ class Aspects:
             counts=sparse.csc_array(counts)[:, common],
             sums=sparse.csc_array(sums)[:, common],
         )
+
+    @cached_property
+    def _least_shares(self) -> np.ndarray:
+        return np.where([each.kind == JUDGED for each in self.all], LEAST_JUDGED, LEAST_SHARE)
 
     @cached_property
     def _by_clause(self) -> tuple[sparse.csr_array, sparse.csr_array]:
@@ -128,47 +132,56 @@ class Aspects:
 
 def find_aspects(corpus: Corpus) -> Aspects:
     mentions = Mentions(corpus.words, reading_of(corpus))
-    entries = _entries(mentions)
-    entries["aspect"] = entries.groupby(list(Aspect._fields), sort=False).ngroup()
-    entries = entries.drop_duplicates(["aspect", "clause", "value"])
     sentence_of = mentions.clauses["sentence"].to_numpy()
-    texts = np.bincount(entries["aspect"], corpus.sentence_counts[sentence_of[entries["clause"]]])
-    entries = entries[texts[entries["aspect"]] >= FEWEST_TEXTS]
-
-    _, first, column = np.unique(entries["aspect"], return_index=True, return_inverse=True)
-    places, shape = (entries["clause"].to_numpy(), column), (len(sentence_of), len(first))
-    keys = entries[list(Aspect._fields)].iloc[first]
+    texts = corpus.sentence_counts[sentence_of]
+    firsts, counts, sums = zip(
+        *(_recurring(*kind, texts) for kind in _kinds(mentions)), strict=True
+    )
+    first = pd.concat(firsts)
+    order = np.argsort(first.index, kind="stable")
+    keys = first[list(Aspect._fields)].iloc[order].to_numpy().tolist()
     return Aspects(
         corpus=corpus,
-        all=[Aspect(mentions.reason(code), *rest) for code, *rest in keys.to_numpy().tolist()],
-        labels=mentions.labels(keys["reason"].unique()),
+        all=[Aspect(mentions.reason(code), *rest) for code, *rest in keys],
+        labels=mentions.labels(first["reason"].unique()),
         mentions=mentions,
         clauses=np.arange(len(sentence_of)),
         sentence_of=sentence_of,
         holds=sparse.csr_array(corpus.holds[:, sentence_of], dtype=float),
-        counts=sparse.csc_array((np.ones(len(entries)), places), shape=shape),
-        sums=sparse.csc_array((entries["value"].to_numpy(), places), shape=shape),
+        counts=sparse.csc_array(sparse.hstack(counts))[:, order],
+        sums=sparse.csc_array(sparse.hstack(sums))[:, order],
     )
 
 
-def _entries(mentions: Mentions) -> pd.DataFrame:
-    """The `clause` and `value` of every aspect as it occurs, with its fields.
+def _kinds(mentions: Mentions) -> Iterator[tuple[str, pd.DataFrame, ArrayLike]]:
+    """Each with the mentions that have it, and their values.
 
     A clause without a rated word judges nothing, so neutral padding dilutes no judgement.
     """
-    named, described, stated = mentions.named, mentions.described, mentions.stated
-    tone, limits = mentions.clauses["tone"].to_numpy()[named["clause"]], stated["of_standards"]
-    written = list(map(written_figure, stated["value"][limits], stated["unit"][limits]))
+    named, stated = mentions.named, mentions.stated
+    tone = mentions.clauses["tone"].to_numpy()[named["clause"]]
+    limits = stated[stated["of_standards"]]
+    written = list(map(written_figure, limits["value"], limits["unit"]))
+    yield CITED, named, 1.0
+    yield JUDGED, named[tone != 0], 1.0 * (tone[tone != 0] > 0)
+    yield DESCRIBED, mentions.described.rename(columns={"word": "detail"}), 1.0
+    yield FIGURE, stated.rename(columns={"unit": "detail"}), stated["value"]
+    yield LIMIT, limits.assign(detail=written, of_standards=False), 1.0
 
-    def of(rows: pd.DataFrame, kind: str, **own: object) -> pd.DataFrame:
-        usual = {"kind": kind, "detail": "", "of_standards": False, "value": 1.0}
-        return rows[["clause", "reason"]].assign(**usual | own).astype({"detail": "str"})
 
-    parts = [
-        of(named, CITED),
-        of(named[tone != 0], JUDGED, value=1.0 * (tone[tone != 0] > 0)),
-        of(described, DESCRIBED, detail=described["word"]),
-        of(stated, FIGURE, detail=stated["unit"], of_standards=limits, value=stated["value"]),
-        of(stated[limits], LIMIT, detail=written),
-    ]
-    return pd.concat(parts).sort_index(kind="stable")
+def _recurring(
+    kind: str, rows: pd.DataFrame, values: ArrayLike, texts: np.ndarray
+) -> tuple[pd.DataFrame, sparse.csc_array, sparse.csc_array]:
+    """Each aspect's first mention, its counts and its sums. `texts` counts those of each clause."""
+    keys = [name for name in Aspect._fields if name in rows]
+    rows = rows.assign(aspect=rows.groupby(keys, sort=False).ngroup(), value=values)
+    rows = rows.drop_duplicates(["aspect", "clause", "value"])
+    first = rows.drop_duplicates("aspect")
+    places, shape = (rows["clause"], rows["aspect"]), (len(texts), len(first))
+    counts, sums = (
+        sparse.csc_array((each, places), shape=shape)
+        for each in (np.ones(len(rows)), rows["value"])
+    )
+    kept = np.flatnonzero(texts @ counts >= FEWEST_TEXTS)
+    lacking = {name: usual for name, usual in Aspect._field_defaults.items() if name not in rows}
+    return first.iloc[kept].assign(kind=kind, **lacking), counts[:, kept], sums[:, kept]
