@@ -41,7 +41,8 @@ def save(result: ResultData, path: StrPath, documents: Mapping[str, str]) -> Non
             "lengths": {"notices": len(result.notices)} | {n: len(t) for n, t in tables.items()},
             "scores_sha256": sha256(staging / _SCORES),
         }
-        text = json.dumps(manifest, allow_nan=False, indent=1, default=str)
+        # A value to a line. With `indent`, json would take its slow path.
+        text = json.dumps(manifest, allow_nan=False, separators=(",\n", ": "), default=str)
         folder.write_texts(staging, {**documents, _MANIFEST: text})
 
 
