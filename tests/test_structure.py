@@ -84,3 +84,17 @@ def test_the_contributors_page_adds_a_metric_a_format_and_an_analysis(tmp_path):
     assert "ask 1.0 more questions" in printed
     assert "Texts open differently (1 test)" in printed
     assert "<h3>Openings</h3>" in (tmp_path / "audit" / "report.html").read_text(encoding="utf-8")
+
+
+def test_a_scoring_worker_loads_none_of_the_large_libraries_that_it_can_do_without(tmp_path):
+    loaded = run_python(
+        tmp_path,
+        "import sys\n"
+        "from explain_audit.options.plan import Plan\n"
+        "from explain_audit.scoring.batch import Item, Scorer\n"
+        "scorer = Scorer(Plan.parse({}), ('sentiment', 'hard_words'), {})\n"
+        "scorer([Item('Ada earns $41,700 (net).', 'Ada', '', False, '', ())])\n"
+        "print(*sys.modules)",
+    ).split()
+    assert "spacy" in loaded
+    assert not {"nltk", "pandas", "pyarrow", "sklearn"} & set(loaded)

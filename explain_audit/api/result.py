@@ -1,6 +1,6 @@
 """The public result: its data, with the ways to read and save it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from explain_audit import report
@@ -66,7 +66,7 @@ class Result(ResultData):
     def save(self, path: StrPath) -> Path:
         """Write the result and its reports into a folder, replacing all of them or none."""
         spare_sources(saved_files(path), self)
-        storage.save(self, path, report.documents(replace(self, csv_sha256="")))
+        storage.save(self, path, report.documents)
         return Path(path)
 
 

@@ -69,7 +69,7 @@ def program() -> int:
     """`main`, in a process of its own.
 
     The libraries leave many objects that live to the end. Not searching them for garbage,
-    again and again and once more at exit, saves a second or two.
+    again and again and once more at exit, saves about a second.
     """
     gc.set_threshold(1_000_000)
     code = main()

@@ -74,8 +74,9 @@ def records(table: pd.DataFrame) -> list[dict[str, Any]]:
 
 def among(table: pd.DataFrame, others: pd.DataFrame, keys: list[str]) -> pd.Series:
     """Whether each row agrees with one of the others in these columns."""
-    found = pd.MultiIndex.from_frame(table[keys]).isin(pd.MultiIndex.from_frame(others[keys]))
-    return pd.Series(found, table.index)
+    known = set(map(tuple, others[keys].to_numpy().tolist()))
+    found = [tuple(row) in known for row in table[keys].to_numpy().tolist()]
+    return pd.Series(found, table.index, dtype=bool)
 
 
 def renamed(option: str, column: str) -> str:

@@ -1,8 +1,9 @@
 """Address: how the person is referred to. Read before masking, which would hide it."""
 
-import math
+from __future__ import annotations
 
-import pandas as pd
+import math
+from typing import TYPE_CHECKING
 
 from explain_audit.metrics.metric import SHARE, Metric, Phrase
 from explain_audit.options.plan import Plan
@@ -10,6 +11,9 @@ from explain_audit.text import Prepared
 from explain_audit.text.lexicon import Lexicon, of_words
 from explain_audit.text.mask import GENDERED_PRONOUNS, Masking
 from explain_audit.text.tokens import tokenize
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def name_use(text: Prepared) -> float:

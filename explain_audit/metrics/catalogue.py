@@ -1,14 +1,18 @@
 """The built-in metrics, and those that an auditor adds."""
 
+from __future__ import annotations
+
 from dataclasses import replace
 from functools import partial
-
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from explain_audit.core.registry import declared
 from explain_audit.core.rows import SCORED, SUPPLIED
 from explain_audit.metrics.metric import RATE, SHARE, WORDING_ONLY, Metric
 from explain_audit.options.plan import Plan
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 #: In the order of the results.
 _MODULES = (

@@ -1,7 +1,10 @@
 """Decision-linked wording: how far an explanation follows the decision that it explains."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
-import pandas as pd
 
 from explain_audit.core.errors import InputError, choose_from, listing
 from explain_audit.core.progress import progress_bar
@@ -11,6 +14,9 @@ from explain_audit.metrics.metric import Metric, Phrase
 from explain_audit.options.plan import Plan
 from explain_audit.text import prepare_again
 from explain_audit.text.mask import row_masking
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _TEXTS_PER_BATCH = 256
 

@@ -1,14 +1,18 @@
 """How specific an explanation is: what it uses of its own case."""
 
-import math
+from __future__ import annotations
 
-import pandas as pd
+import math
+from typing import TYPE_CHECKING
 
 from explain_audit.core.rows import FACTS
 from explain_audit.metrics.metric import Marks, Metric, Phrase
 from explain_audit.options.plan import Plan
 from explain_audit.text import Prepared
 from explain_audit.text.facts import from_cell, share_used, words_used
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def facts_cited(text: Prepared, facts: str) -> float:

@@ -1,15 +1,18 @@
 """What a metric declares about itself. Scoring, the cache, `diff` and the report follow from it."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from explain_audit.options.plan import Plan
 from explain_audit.text import Prepared
 from explain_audit.text.lexicon import Lexicon
 from explain_audit.text.mask import Masking
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 RATE, SHARE = "per 100 words", "share of texts"
 WORDING_ONLY = "It counts listed English wording, and misses the same idea put in other words."

@@ -1,6 +1,8 @@
 """Vocabulary: talk of identity against talk of procedure."""
 
-import pandas as pd
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 from explain_audit.metrics.metric import RATE, SHARE, WORDING_ONLY, Metric, Phrase
 from explain_audit.options.plan import Plan
@@ -8,6 +10,9 @@ from explain_audit.text import Prepared, prepare
 from explain_audit.text.axes import counted_axes
 from explain_audit.text.lexicon import Lexicon, of_words
 from explain_audit.text.mask import Masking
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _BALANCED = ("identity_framing", "procedural")
 

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from explain_audit.metrics.metric import SHARE
@@ -64,8 +65,8 @@ def histogram(found: Distribution, names: tuple[str, str], unit: str) -> Histogr
 
 def reach_of(rows: pd.DataFrame) -> float:
     """The effect size at the edge of a plot of these comparisons."""
-    ends = rows[["effect_low", "effect_high"]].abs().fillna(0).to_numpy()
-    return 1.08 * ends.max(initial=2 * MARGIN_SD)
+    ends = np.abs([rows["effect_low"].to_numpy(), rows["effect_high"].to_numpy()])
+    return 1.08 * np.nanmax(ends, initial=2 * MARGIN_SD)
 
 
 def interval(row: Row, reach: float) -> dict[str, float] | None:

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -24,12 +24,15 @@ DATA_FILES = ("result.json", "scores.parquet", "comparisons.csv")
 _MANIFEST, _SCORES, _COMPARISONS = DATA_FILES
 
 
-def save(result: ResultData, path: StrPath, documents: Mapping[str, str]) -> None:
-    """Write the result and some documents into a folder, replacing all of them or none."""
+def save(
+    result: ResultData, path: StrPath, documents: Callable[[ResultData], Mapping[str, str]]
+) -> None:
+    """Write the result and its documents into a folder, replacing all of them or none."""
     tables = {name: getattr(result, name) for name in TABLES}
     with folder.replacing_files(path) as staging:
         write_parquet(result.scores, staging / _SCORES)
         write_csv(result.comparisons, staging / _COMPARISONS)
+        texts = documents(replace(result, csv_sha256=sha256(staging / _COMPARISONS)))
         manifest = {
             "format_version": FORMAT_VERSION,
             "family_size": result.family_size,
@@ -43,7 +46,7 @@ def save(result: ResultData, path: StrPath, documents: Mapping[str, str]) -> Non
         }
         # A value to a line. With `indent`, json would take its slow path.
         text = json.dumps(manifest, allow_nan=False, separators=(",\n", ": "), default=str)
-        folder.write_texts(staging, {**documents, _MANIFEST: text})
+        folder.write_texts(staging, {**texts, _MANIFEST: text})
 
 
 def _records(table: pd.DataFrame) -> list[dict[str, Any]]:

@@ -115,7 +115,7 @@ class ScoreCache:
         )
         db.execute("PRAGMA journal_mode = WAL")
         db.execute("PRAGMA synchronous = NORMAL")
-        db.execute("PRAGMA cache_size = -50000")
+        db.execute("PRAGMA cache_size = -8000")
         db.execute("CREATE TABLE IF NOT EXISTS scores (key BLOB UNIQUE, value BLOB, checksum INT)")
         return db
 

@@ -85,15 +85,15 @@ def _screen(
     rows: PairedRows, presence: sparse.csr_array, by_feature: sparse.csc_array
 ) -> FeatureGaps:
     has, count = presence[rows.position], len(rows.scenarios)
-    in_pair = _sums(rows.pair, np.ones(len(rows.pair))) @ has
+    in_pair = _sums(rows.pair, np.ones(len(rows.pair))).tocsr() @ has
     in_pair.data = in_pair.data < np.repeat(rows.sizes.sum(axis=1), np.diff(in_pair.indptr))
-    spread = ((_sums(rows.scenario_of_pair, np.ones(rows.pairs)) @ in_pair) > 0).sum(axis=0)
+    spread = ((_sums(rows.scenario_of_pair, np.ones(rows.pairs)).tocsr() @ in_pair) > 0).sum(axis=0)
     feature = np.flatnonzero(spread)
     has = has[:, feature]
 
     def values_of(i: int) -> np.ndarray:
         start, end = by_feature.indptr[feature[i] : feature[i] + 2]
-        return np.isin(rows.position, by_feature.indices[start:end])
+        return np.isin(rows.position, by_feature.indices[start:end], kind="table")
 
     signed = gap_weights(rows)
     return FeatureGaps(
@@ -104,7 +104,7 @@ def _screen(
         rate_reference=-signed.clip(max=0) @ has / count,
         spread=spread[feature],
         texts=has.sum(axis=0),
-        p_value=_unguarded_p(_sums(rows.scenario_of_pair[rows.pair], signed) @ has, count),
+        p_value=_unguarded_p(_sums(rows.scenario_of_pair[rows.pair], signed).tocsr() @ has, count),
         q_value=np.full(len(feature), np.nan),
     )
 
@@ -178,9 +178,9 @@ def _ratio(sums: np.ndarray, counts: np.ndarray) -> np.ndarray:
     return sums / np.where(counts > 0, counts, np.nan)
 
 
-def _sums(codes: np.ndarray, weights: np.ndarray) -> sparse.csr_array:
+def _sums(codes: np.ndarray, weights: np.ndarray) -> sparse.csc_array:
     """The matrix that adds up the weighted rows of each code."""
-    return sparse.csr_array((weights, (codes, np.arange(len(codes)))))
+    return sparse.csc_array((weights, codes, np.arange(len(codes) + 1)))
 
 
 def _unguarded_p(gaps: Any, count: Any) -> np.ndarray:

@@ -14,7 +14,7 @@ from typing import Any
 
 _LONGEST_WORD = 200
 #: Results kept of each function. Ids and amounts make the vocabulary of a large input endless.
-_REMEMBERED = 30_000
+_REMEMBERED = 15_000
 _CLITIC = re.compile(r"(.+?)(n't|'s|'re|'ve|'ll|'d|'m)$")
 _SPELLED_OUT = {"can't": ("can", "not"), "cannot": ("can", "not"), "won't": ("will", "not")}
 _PLAIN = re.compile(r"(\(?)([A-Za-z]+(?:-[A-Za-z]+)*(?:'s)?|[0-9]+)(\)?[,.;:]?)")

@@ -4,8 +4,10 @@ from array import array
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from explain_audit.analyses.common.phrases import CommonPhrases, find_phrases
@@ -14,6 +16,8 @@ from explain_audit.core.progress import progress_bar
 from explain_audit.text import Prepared, prepare_again
 from explain_audit.text.mask import row_masking
 from explain_audit.text.tokens import Token
+
+_END = Token("\n")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,8 +30,11 @@ class Corpus:
     #: The texts end to end, as indices into `sentences`, and the bounds between texts.
     sequence: np.ndarray
     bounds: np.ndarray
+    #: The distinct tokens, and the sentences end to end as indices into them. Index 0 ends each.
+    distinct: list[Token]
+    in_order: np.ndarray
     vocabulary: list[str]
-    #: The sentences end to end, as indices into `vocabulary`. Index 0 stands for a sentence's
+    #: The same, as indices into `vocabulary`. Index 0 stands for a sentence's
     #: end, punctuation, and whatever masking put in.
     tokens: np.ndarray
     sentence_of_token: np.ndarray
@@ -87,9 +94,8 @@ def read_corpus(
     """Prepare each text, and take `measures` of it on the way."""
     sentences: dict[str, int] = {}
     words: list[list[Token]] = []
-    vocabulary = {"": 0}
     stand_ins: set[str] = set()
-    tokens, lengths, sequence, bounds = array("i"), array("i"), array("i"), array("i", [0])
+    sequence, bounds = array("i"), array("i", [0])
     measures = measures or {}
     values = {name: np.full(len(sample.frame), np.nan) for name in measures}
     rows = zip(*(sample.frame[c].tolist() for c in ("rationale", "name", "also_mask")), strict=True)
@@ -103,16 +109,16 @@ def read_corpus(
                 if sentence not in sentences:
                     sentences[sentence] = len(sentences)
                     words.append(parts)
-                    spelled = [part.lower if part.is_word else "" for part in parts]
-                    tokens.extend([vocabulary.setdefault(w, len(vocabulary)) for w in spelled])
-                    tokens.append(0)
-                    lengths.append(len(parts) + 1)
                 sequence.append(sentences[sentence])
             bounds.append(len(sequence))
             for name, measure in measures.items():
                 values[name][row] = measure(text)
             bar.update()
 
+    ended = chain.from_iterable((*parts, _END) for parts in words)
+    in_order, distinct = pd.factorize(np.fromiter(chain([_END], ended), dtype=object))
+    spelled = np.array([token.lower if token.is_word else "" for token in distinct], dtype=object)
+    codes, vocabulary = pd.factorize(spelled)
     # A stand-in goes wherever it occurs, or "a person" would differ from a masked "a woman".
     kept = np.array([word not in stand_ins for word in vocabulary])
     return Corpus(
@@ -121,8 +127,12 @@ def read_corpus(
         words=words,
         sequence=np.array(sequence),
         bounds=np.array(bounds),
-        vocabulary=list(vocabulary),
-        tokens=np.array(tokens) * kept[np.array(tokens)],
-        sentence_of_token=np.repeat(np.arange(len(sentences), dtype=np.int32), np.array(lengths)),
+        distinct=distinct.tolist(),
+        in_order=in_order[1:],
+        vocabulary=vocabulary.tolist(),
+        tokens=(codes * kept[codes]).astype(np.int32)[in_order[1:]],
+        sentence_of_token=np.repeat(
+            np.arange(len(words), dtype=np.int32), [len(parts) + 1 for parts in words]
+        ),
         measures=values,
     )

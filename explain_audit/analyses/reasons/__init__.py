@@ -76,7 +76,7 @@ def screen(aspects: Aspects, rows: PairedRows) -> FeatureGaps:
 
 def _rows(material: Material, contrast: Contrast, folder: Folder) -> Iterator[Record]:
     aspects, gaps, causes = folder.aspects, folder.gaps, None
-    fewest = int(np.clip(_NEAR_MISSES // len(material.sample.contrasts), 3, 10))
+    fewest = int(np.clip(_NEAR_MISSES // len(material.sample.contrasts), 1, 10))
     keys = SCHEMA.own_keys(contrast.keys, material.plan.by)
     for place, lead in enumerate(folder.leads(fewest)):
         aspect, gap, found = folder.of[lead.own], gaps.gap(lead.own), bool(folder.found[lead.own])

@@ -36,6 +36,9 @@ class Aspect(NamedTuple):
     of_standards: bool = False
 
 
+_KEYS = ["reason", "kind", "detail", "of_standards"]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Aspects:
     """Those that recur in some of a corpus's texts."""
@@ -131,7 +134,7 @@ class Aspects:
 
 
 def find_aspects(corpus: Corpus) -> Aspects:
-    mentions = Mentions(corpus.words, reading_of(corpus))
+    mentions = Mentions(corpus, reading_of(corpus))
     sentence_of = mentions.clauses["sentence"].to_numpy()
     texts = corpus.sentence_counts[sentence_of]
     firsts, counts, sums = zip(
@@ -139,7 +142,7 @@ def find_aspects(corpus: Corpus) -> Aspects:
     )
     first = pd.concat(firsts)
     order = np.argsort(first.index, kind="stable")
-    keys = first[list(Aspect._fields)].iloc[order].to_numpy().tolist()
+    keys = first[_KEYS].iloc[order].to_numpy().tolist()
     return Aspects(
         corpus=corpus,
         all=[Aspect(mentions.reason(code), *rest) for code, *rest in keys],
@@ -173,7 +176,7 @@ def _recurring(
     kind: str, rows: pd.DataFrame, values: ArrayLike, texts: np.ndarray
 ) -> tuple[pd.DataFrame, sparse.csc_array, sparse.csc_array]:
     """Each aspect's first mention, its counts and its sums. `texts` counts those of each clause."""
-    keys = [name for name in Aspect._fields if name in rows]
+    keys = [name for name in _KEYS if name in rows]
     rows = rows.assign(aspect=rows.groupby(keys, sort=False).ngroup(), value=values)
     rows = rows.drop_duplicates(["aspect", "clause", "value"])
     first = rows.drop_duplicates("aspect")
@@ -183,5 +186,6 @@ def _recurring(
         for each in (np.ones(len(rows)), rows["value"])
     )
     kept = np.flatnonzero(texts @ counts >= FEWEST_TEXTS)
-    lacking = {name: usual for name, usual in Aspect._field_defaults.items() if name not in rows}
-    return first.iloc[kept].assign(kind=kind, **lacking), counts[:, kept], sums[:, kept]
+    usual = {"kind": kind, "detail": "", "of_standards": False}
+    lacking = {name: value for name, value in usual.items() if name not in rows}
+    return first.iloc[kept].assign(**lacking), counts[:, kept], sums[:, kept]

@@ -6,9 +6,11 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
+from explain_audit.analyses.common.corpus import Corpus
 from explain_audit.analyses.reasons.clauses import LONGEST_NAME, description, unit_of
 from explain_audit.analyses.reasons.reading import DESCRIBES, NAMES, STATES, Reading
 from explain_audit.core.codes import combine
+from explain_audit.stats.paired import run_starts
 from explain_audit.text.figures import figures
 from explain_audit.text.grammar import root
 from explain_audit.text.tokens import Token, bare, fold
@@ -21,11 +23,12 @@ THE_PERSON = "the person"
 class Mentions:
     """Its tables of mentions have a `clause` and a `reason`, and are indexed in reading order."""
 
-    def __init__(self, sentences: list[list[Token]], reading: Reading) -> None:
+    def __init__(self, corpus: Corpus, reading: Reading) -> None:
+        sentences = corpus.words
         self.clauses = pd.DataFrame(reading.clauses, columns=["sentence", "start", "end", "tone"])
         clause, does, start, end, detail = reading.mentions.T
         sentence = reading.clauses[clause, 0]
-        self._words, self._names = _names(sentences, sentence, start, end)
+        self._words, self._names = _names(corpus, sentence, start, end)
         self._roots = [root(fold(word)) for word in self._words]
         self._opens = start == 0
         #: Each mention's code of its reason.
@@ -66,15 +69,13 @@ class Mentions:
 
 
 def _names(
-    sentences: list[list[Token]], sentence: np.ndarray, start: np.ndarray, end: np.ndarray
+    corpus: Corpus, sentence: np.ndarray, start: np.ndarray, end: np.ndarray
 ) -> tuple[list[str], np.ndarray]:
     """A vocabulary, and a column of indices into it for each name. Index 0 is no word."""
-    index: dict[Token, int] = {}
-    sequence = np.array([index.setdefault(t, len(index) + 1) for own in sentences for t in own])
-    lengths = np.array(list(map(len, sentences)))
-    offsets = np.arange(LONGEST_NAME)[:, None]
-    words = sequence.take((np.cumsum(lengths) - lengths)[sentence] + start + offsets, mode="clip")
-    return ["", *map(bare, index)], np.where(start + offsets < end, words, 0)
+    firsts = np.flatnonzero(run_starts(corpus.sentence_of_token))
+    positions = start + np.arange(LONGEST_NAME)[:, None]
+    words = corpus.in_order.take(firsts[sentence] + positions, mode="clip")
+    return list(map(bare, corpus.distinct)), np.where(positions < end, words, 0)
 
 
 def _figures(sentences: list[list[Token]], reading: Reading) -> pd.DataFrame:
