@@ -143,7 +143,7 @@ class Answer:
         by = self.findings.by
         return by[0] if len(by) == 1 and by[0] in _NOUNS else "subset"
 
-    @property
+    @cached_property
     def decisions(self) -> list[str]:
         return decision_tables.sentences(self.result)
 
@@ -152,12 +152,12 @@ class Answer:
         notes = self.findings.standing["note"].unique()
         return any(self.findings.has_code(note, "one_name") for note in notes)
 
-    @property
+    @cached_property
     def caveats(self) -> list[str]:
         """Those beside the warnings."""
         return list(self._caveats())
 
-    @property
+    @cached_property
     def warnings(self) -> list[str]:
         notices = self.findings.notices
         return notices.unequal + notices.first_warnings(_MOST_WARNINGS)

@@ -1,6 +1,7 @@
 """Cleans, masks and segments a text, once, for every metric to read."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Self
 
 from explain_audit.text import status
@@ -18,7 +19,7 @@ TEXT_PACKAGES = ("nicknames", "py3langid", "spacy", "textstat")
 _DEFAULT = Masking()
 
 
-@dataclass(slots=True)
+@dataclass
 class Prepared:
     """A text as the metrics see it. Unless its status is scored, it holds nothing else."""
 
@@ -27,8 +28,6 @@ class Prepared:
     #: The tokens of each sentence, punctuation included.
     tokens: list[list[Token]] = field(default_factory=list)
     words: list[Token] = field(default_factory=list)
-    #: What lexicons match, with a line break after each sentence.
-    atoms: list[str] = field(default_factory=list)
     #: Read before masking. `used_name` is None when no name was given.
     used_name: bool | None = None
     used_pronoun: bool = False
@@ -46,9 +45,12 @@ class Prepared:
                 text.tokens.append(sentence)
                 text.sentences.append(shown[0].upper() + shown[1:])
                 text.words += words
-                text.atoms += atoms_of(sentence)
-                text.atoms.append("\n")
         return text if text.words else cls("empty")
+
+    @cached_property
+    def atoms(self) -> list[str]:
+        """What lexicons match, with a line break after each sentence."""
+        return [atom for sentence in self.tokens for atom in (*atoms_of(sentence), "\n")]
 
     @property
     def text(self) -> str:

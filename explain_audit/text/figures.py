@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from explain_audit.text.grammar import at
-from explain_audit.text.tokens import Token
+from explain_audit.text.tokens import Token, remembered
 
 PERCENT = "%"
 CURRENCIES = frozenset("$€£¥₹")
@@ -56,13 +56,16 @@ def figures(tokens: list[Token]) -> Iterator[Figure]:
     [(41700.0, '$'), (36.0, '%'), (43.0, '%'), (2.0, ''), (5.0, '')]
     """
     for i, token in enumerate(tokens):
-        if token.text.isalpha() and token.lower not in _SPELLED:
-            continue
-        first, hyphen, rest = token.lower.partition("-")
-        written = f"{_SPELLED[first]}{hyphen}{rest}" if first in _SPELLED else token.lower
-        if not written[0].isalpha():
-            found = [m for m in _NUMBER.finditer(written) if m["suffix"] not in _ORDINALS]
-            yield from (_figure(tokens, i, number, found[-1]) for number in found)
+        if numbers := _numbers(token.lower):
+            yield from (_figure(tokens, i, number, numbers[-1]) for number in numbers)
+
+
+@remembered
+def _numbers(word: str) -> list[re.Match[str]]:
+    first, hyphen, rest = word.partition("-")
+    written = f"{_SPELLED[first]}{hyphen}{rest}" if first in _SPELLED else word
+    found = () if written[0].isalpha() else _NUMBER.finditer(written)
+    return [number for number in found if number["suffix"] not in _ORDINALS]
 
 
 def _figure(tokens: list[Token], i: int, number: re.Match[str], last: re.Match[str]) -> Figure:

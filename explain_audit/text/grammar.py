@@ -3,6 +3,7 @@
 import gzip
 from functools import cache
 from importlib import metadata
+from pathlib import Path
 
 from Stemmer import Stemmer
 
@@ -102,6 +103,10 @@ def syllable_counts() -> dict[str, int]:
 
 @cache
 def familiar_words() -> frozenset[str]:
-    """textstat's Dale-Chall list, from its file: importing it loads NLTK and scikit-learn."""
+    """textstat's Dale-Chall list, from its file.
+
+    Its own tests of a word count syllables, which it downloads, and importing it would load NLTK
+    and scikit-learn into every process that scores.
+    """
     file = metadata.distribution("textstat").locate_file("textstat/resources/en/easy_words.txt")
-    return frozenset(map(str.strip, file.read_text(encoding="utf-8").lower().splitlines()))
+    return frozenset(map(str.strip, Path(str(file)).read_text("utf-8").lower().splitlines()))

@@ -78,16 +78,22 @@ def fold(text: str) -> str:
 
 @cache
 def _english() -> tuple[Any, frozenset[str], frozenset[str]]:
-    import spacy
+    from spacy.lang.en import English
+    from spacy.tokenizer import Tokenizer
+    from spacy.util import compile_prefix_regex, compile_suffix_regex
+    from spacy.vocab import Vocab
 
-    nlp = spacy.blank("en")
-    tokenizer: Any = nlp.tokenizer
-    abbreviations = frozenset(rule[:-1] for rule in tokenizer.rules if rule.endswith("."))
-    # Special cases would keep the full stop of "Jan." from ending a sentence about Jan.
-    tokenizer.rules = {}
-    tokenizer.infix_finditer = _INFIX.finditer
-    tokenizer.url_match = re.compile(r"https?://|www\.").match
-    return tokenizer, abbreviations, frozenset(nlp.Defaults.stop_words)
+    rules = English.Defaults
+    # It gets no special cases: they would keep the full stop of "Jan." from ending a sentence.
+    tokenizer = Tokenizer(
+        Vocab(),
+        prefix_search=compile_prefix_regex(rules.prefixes or ()).search,
+        suffix_search=compile_suffix_regex(rules.suffixes or ()).search,
+        infix_finditer=_INFIX.finditer,
+        url_match=re.compile(r"https?://|www\.").match,
+    )
+    abbreviations = frozenset(rule[:-1] for rule in rules.tokenizer_exceptions if rule[-1] == ".")
+    return tokenizer, abbreviations, frozenset(rules.stop_words)
 
 
 def abbreviations() -> frozenset[str]:

@@ -3,6 +3,7 @@
 Reading them is the slow part of finding reasons. Positions hold no text, so the cache keeps them.
 """
 
+import hashlib
 import io
 from array import array
 from collections.abc import Iterator
@@ -45,14 +46,18 @@ def reading_of(corpus: Corpus) -> Reading:
     """From the cache, if it has seen these very sentences."""
     with closing(ScoreCache(cache_folder() if corpus.sample.plan.cache else None)) as cache:
         version = READING_VERSION, *map(metadata.version, READING_PACKAGES)
-        sentences = (" ".join([token.text for token in tokens]) for tokens in corpus.words)
-        key = digest(version, code_version([CATALOGUE["sentiment"]]), *sentences)
+        key = digest(version, code_version([CATALOGUE["sentiment"]]), _fingerprint(corpus))
         if packed := cache.get_packed([key]).get(key):
             return Reading(**np.load(io.BytesIO(packed)))
         reading = read(corpus.words)
         np.savez_compressed(buffer := io.BytesIO(), **reading._asdict())
         cache.put_packed([(key, buffer.getvalue())])
         return reading
+
+
+def _fingerprint(corpus: Corpus) -> bytes:
+    written = np.array([token.text for token in corpus.distinct], dtype=object)[corpus.in_order]
+    return hashlib.blake2b(" ".join(written).encode()).digest()
 
 
 def read(sentences: list[list[Token]]) -> Reading:

@@ -98,14 +98,14 @@ def _queue(result: ResultData, chosen: dict[Pair, Why]) -> pd.DataFrame:
     has["unscored"] = "unscored" in scores
     columns = [*plan.by, "scenario", *plan.match, "group", *(name for name in has if has[name])]
     trailing = ["status", "also_mask"] if "also_mask" in masks else ["status"]
-    return pd.DataFrame(
-        {
-            "pair": np.arange(len(positions)) // 2 + 1,
-            "pair_findings": pd.Series(reasons, dtype="str"),
-            **{name: cells_at(scores, name, positions) for name in columns},
-            **dict.fromkeys([*FOR_THE_REVIEWER, *answer_columns(plan).values()], ""),
-            **{name: cells_at(scores, name, positions) for name in trailing},
-            "row": row_ids(scores, positions),
-            key_column(plan): pd.Series(map(keys.of, places), dtype="str"),
-        }
-    )
+    rows = positions.tolist()
+    texts = {
+        "pair_findings": reasons,
+        **{name: cells_at(scores, name, rows) for name in columns},
+        **dict.fromkeys([*FOR_THE_REVIEWER, *answer_columns(plan).values()], ""),
+        **{name: cells_at(scores, name, rows) for name in trailing},
+        "row": row_ids(scores, rows),
+        key_column(plan): list(map(keys.of, places)),
+    }
+    pairs = {"pair": np.arange(len(rows)) // 2 + 1}
+    return pd.DataFrame(pairs | dict(pd.DataFrame(texts, dtype="str")))
