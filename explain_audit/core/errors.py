@@ -23,10 +23,11 @@ def escaped(text: str) -> str:
 class InputError(ValueError):
     """The data or the options cannot be audited. The message gives the cause and the remedy."""
 
-    def __init__(self, fault: str = "", *, see_also: str = "") -> None:
-        super().__init__(escaped(f"{fault} {see_also}" if see_also else fault))
-        #: The message without its pointer to another command.
-        self.fault = escaped(fault)
+    def __init__(self, fault: str = "", *, see_also: str = "", or_pass: str = "") -> None:
+        whole = f"{fault.removesuffix('.')}, or pass {or_pass}." if or_pass else fault
+        super().__init__(escaped(f"{whole} {see_also}" if see_also else whole))
+        #: The message without its pointer to another command; and also without the flag to pass.
+        self.fault, self.without_flag = escaped(whole), escaped(fault)
 
 
 class AuditWarning(UserWarning):

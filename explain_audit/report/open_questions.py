@@ -1,6 +1,7 @@
 """What the comparisons that stay open do rule out, and how much data would settle them."""
 
 from collections.abc import Iterator, Mapping
+from statistics import median_low
 
 import pandas as pd
 
@@ -23,8 +24,7 @@ def data_needed(unsettled: pd.DataFrame, *, fixed: bool, more_names: bool) -> It
     units = "pairs" if fixed else "scenarios"
     needed = unsettled[f"{units}_needed"][unsettled["verdict"] == "inconclusive"].dropna()
     if len(needed):
-        sizes = sorted(map(int, needed))
-        half, most = sizes[(len(sizes) - 1) // 2], sizes[-1]
+        half, most = int(median_low(needed)), int(needed.max())
         settle = "the open comparisons" if half == most else "half of the open comparisons"
         rest = "" if half == most else f", and {most:,} the rest"
         yield (

@@ -1,6 +1,7 @@
 """What the checks of a gate add up to."""
 
 from dataclasses import dataclass
+from statistics import median_low
 
 from explain_audit.follow_up.gate.check import Check, Status
 from explain_audit.follow_up.gate.junit import to_xml
@@ -110,7 +111,7 @@ class GateOutcome:
             sizes, unit = sorted(filter(None, (c.pairs_needed for c in unsettled))), "pairs"
         if self.exit_code != 3 or not sizes:
             return []
-        middle = sizes[(len(sizes) - 1) // 2]
+        middle = median_low(sizes)
         half = f" ({middle:,} for half of them)" if middle < sizes[-1] else ""
         return [
             f"More data would settle {count(len(sizes), 'check')}: about {sizes[-1]:,} {unit} "

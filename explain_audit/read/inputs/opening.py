@@ -65,7 +65,8 @@ def open_file(path: str, context: ReadContext) -> Iterator[Input]:
             yield _from_text(TextFile(path, context), context)
     except UnicodeError:
         raise InputError(
-            f"{path} is not valid text in its encoding. Save it again as UTF-8, or pass --encoding."
+            f"{path} is not valid text in its encoding. Save it again as UTF-8.",
+            or_pass="--encoding",
         ) from None
     except PermissionError:
         raise InputError(f"Cannot read {path}: permission denied. Check who owns it.") from None

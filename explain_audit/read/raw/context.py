@@ -102,7 +102,8 @@ class ReadContext:
         place = f"{source}, {unit} {line}"
         if not self.asked.skip_broken:
             raise InputError(
-                f"{place}: {cause}. Repair it, or pass --skip-broken to skip and count such lines."
+                f"{place}: {cause}. Repair it.",
+                or_pass="--skip-broken to skip and count such lines",
             )
         self.broken_lines.append(place)
         return {LINE: line, SET_ASIDE: BROKEN_LINE}

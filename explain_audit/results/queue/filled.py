@@ -1,6 +1,5 @@
 """One filled queue, as what each reviewer entered on each row."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -20,8 +19,6 @@ from explain_audit.results.queue.keys import Keys, Pair, Place
 from explain_audit.results.result import ResultData
 
 _KEYLESS = ("pair", "pair_findings", "row")
-#: The readers' remedies that need a flag of `run`.
-_FLAG = re.compile(r",? or pass --[^.]*")
 
 
 class Entry(NamedTuple):
@@ -72,7 +69,7 @@ def _rows(path: str, plan: Plan) -> list[Record]:
     try:
         raw = load(path, ReadContext(asked, keep_bulky=True))[0].rename(columns=header_key)
     except InputError as error:
-        raise InputError(_FLAG.sub("", str(error))) from None
+        raise InputError(error.without_flag) from None
     for name in ("reviewer_verdict", *([] if set(_KEYLESS) <= set(raw) else [key])):
         if name not in raw:
             raise InputError(
