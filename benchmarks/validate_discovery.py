@@ -68,7 +68,7 @@ def material(frame, args, discover="all", **options):
     chosen = choose_metrics(result.scores, plan)
     if args.model:
         chosen = replace(chosen, computed=chosen.computed | {"depth": CATALOGUE["depth"]})
-    return Material(Design(result.scores, plan), result.scores, chosen, result.comparisons)
+    return Material(Design(result.scores, plan), result.scores, chosen, lambda: result.comparisons)
 
 
 def only(analysis, frame, args, **options):

@@ -177,7 +177,9 @@ def known(data):
 
 def material_of(result):
     chosen = choose_metrics(result.scores, result.plan)
-    return Material(Design(result.scores, result.plan), result.scores, chosen, result.comparisons)
+    return Material(
+        Design(result.scores, result.plan), result.scores, chosen, lambda: result.comparisons
+    )
 
 
 def shuffles(data, trials=200):

@@ -35,7 +35,7 @@ TESTS, FEWEST_TRIALS, MOST_TRIALS = 40_000, 40, 200
 
 
 def run(material: Material) -> Iterator[Record]:
-    sample, comparisons = material.sample, material.comparisons
+    sample, comparisons = material.sample, material.comparisons()
     pooled = comparisons[comparisons["decision"] == POOLED]
     criteria = criteria_of(material.plan, family_size(comparisons), together=family_size(pooled))
     audits, *alarms = _false_alarms(sample, dimensions_of(material.chosen.describe()), criteria)

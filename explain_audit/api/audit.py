@@ -11,7 +11,8 @@ from explain_audit.api import provenance
 from explain_audit.api.result import Result
 from explain_audit.collect.judge import add_answers
 from explain_audit.compare import cautions, copies, decisions, rate_gaps, word_accounts
-from explain_audit.compare.comparisons import compare, with_causes
+from explain_audit.compare.apart import comparing
+from explain_audit.compare.comparisons import with_causes
 from explain_audit.compare.pairing import Design, accounting
 from explain_audit.core.errors import warn
 from explain_audit.core.files import StrPath
@@ -84,7 +85,6 @@ def run_stages(data: Data, request: Request, also: Sequence[str] = ()) -> Result
     # Score and pair.
     notices += add_answers(rows, plan, chosen.compared)
     scored = score_rows(rows, plan, chosen.with_words())
-    notices += check_setup(rows.assign(status=scored["status"]), plan, scored=True)
     if (copied := copies.copied_rows(design, scored)).any():
         rows["set_aside"], notice = copies.set_aside(rows, copied)
         design = Design(rows, plan)
@@ -99,13 +99,15 @@ def run_stages(data: Data, request: Request, also: Sequence[str] = ()) -> Result
     notices += rate_gaps.unequal_terms(design, scores, rates)
     unscored = word_accounts.unscored_gaps(design, scores)
     notices += word_accounts.unequal_words(unscored, plan)
-    tables = compare(design, scores, chosen.describe(), rate_gaps.unequal_decisions(rates, plan))
+    unequal = rate_gaps.unequal_decisions(rates, plan)
+    with comparing(design, scores, chosen.describe(), unequal) as compared:
+        notices += check_setup(scores, plan, scored=True)
+        material = Material(design, scores, chosen, lambda: compared()["comparisons"])
+        tables = analyses.analyse(material, also) | compared()
     notices += cautions.cut_off(scores, plan, chosen.compared)
     notices += cautions.missing_values(scores, plan, chosen.compared)
     notices += cautions.shared_gaps(scores, plan, tables)
     notices += cautions.few_scenarios(design, scores, tables["comparisons"])
-    material = Material(design, scores, chosen, tables["comparisons"])
-    tables |= analyses.analyse(material, also)
     tables |= with_causes(tables, material.causes)
 
     result = Result(

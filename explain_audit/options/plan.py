@@ -6,7 +6,7 @@ heading of the file and of the command's help.
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from statistics import NormalDist
 from typing import Annotated, Any, Self
 
@@ -225,7 +225,7 @@ class TestingOptions:
 class RunningOptions:
     no_text: Switch = option(False, "", "keep no rationale and no person's name in any output")
     cache: Switch = option(True, "", "reuse scores from earlier runs")
-    workers: Count | None = option(None, "N", "processes to score with; default: all cores")
+    workers: Count | None = option(None, "N", "processes to work with; default: all cores")
     scheduler: Text | None = option(None, "ADDRESS", "score on this Dask scheduler")
     device: Text | None = option(None, "NAME", "cpu, cuda or mps; default: a GPU if there is one")
 
@@ -327,6 +327,11 @@ class Plan(Options):
     `decision` is None only when the data has no decisions, and `by` and `match` name columns of
     the scores.
     """
+
+
+def for_a_worker(plan: Plan) -> Plan:
+    """Without the user's functions, which may not pickle, and the judge's address."""
+    return replace(plan, metrics=None, judge=None, judge_base_url=None)
 
 
 def _plain(value: Any) -> Any:

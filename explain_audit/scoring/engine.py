@@ -5,7 +5,7 @@ import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain, repeat
 
 import numpy as np
@@ -15,7 +15,7 @@ from explain_audit.core.errors import InputError
 from explain_audit.core.files import cache_folder
 from explain_audit.core.progress import progress_bar
 from explain_audit.core.rows import FACTS, RATE_WORDS, SCORED, STATUSES, SUPPLIED
-from explain_audit.options.plan import Plan
+from explain_audit.options.plan import Plan, for_a_worker
 from explain_audit.scoring.batch import Item, Scored, Scorer
 from explain_audit.scoring.cache import ScoreCache
 from explain_audit.scoring.choice import ChosenMetrics
@@ -121,7 +121,7 @@ class Engine:
         self.frame, self.functions = frame, chosen.functions
         quick = (name for name, metric in chosen.computed.items() if metric.of_text)
         self.scorer = Scorer(
-            replace(plan, metrics=None, judge=None, judge_base_url=None),
+            for_a_worker(plan),
             quick=tuple(dict.fromkeys(["sentence_count", *quick])),
             of_cases=tuple(name for name, metric in chosen.computed.items() if metric.of_case),
             costly=tuple(name for name, metric in chosen.computed.items() if metric.of_batch),

@@ -1,14 +1,12 @@
 """Where batches run: in this process, in a pool of processes, or on a Dask cluster."""
 
-import os
-import threading
-import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
 from typing import Any, Protocol
 
 from explain_audit.core.errors import InputError
+from explain_audit.core.processes import process_pool
 from explain_audit.scoring.batch import Item, Scored, Scorer
 
 #: Starting a pool takes as long as scoring about this many texts.
@@ -52,21 +50,7 @@ class _Here:
         pass
 
 
-def _start_worker(parent: int) -> None:
-    """Make a worker end with its parent even if that is killed."""
-
-    def follow_parent() -> None:
-        while os.getppid() == parent:
-            time.sleep(1)
-        os._exit(1)
-
-    if os.name == "posix":
-        threading.Thread(target=follow_parent, daemon=True).start()
-
-
 class _Pool:
-    """loky's executor, whose workers need no `if __name__ == "__main__"` in a user's script."""
-
     def __init__(self, scorer: Scorer, processes: int) -> None:
         self.scorer, self.processes, self.capacity = scorer, processes, 2 * processes
         self.executor: Any = None
@@ -78,12 +62,7 @@ class _Pool:
         if takes_a_turn and self.batches % self.processes == 0:
             return partial(self.scorer, items)
         if self.executor is None:
-            from loky import ProcessPoolExecutor
-
-            others = self.processes - 1 if takes_a_turn else self.processes
-            self.executor = ProcessPoolExecutor(
-                others, initializer=_start_worker, initargs=(os.getpid(),)
-            )
+            self.executor = process_pool(self.processes - 1 if takes_a_turn else self.processes)
         future: Future[Scored] = self.executor.submit(self.scorer, items)
         return future.result
 

@@ -65,7 +65,7 @@ def material(frame, **options):
     result = run_stages(frame, make_request(options | quiet))
     plan = Plan.parse(result.plan.to_json() | {name: options.get(name) for name in quiet})
     chosen = choose_metrics(result.scores, plan)
-    return Material(Design(result.scores, plan), result.scores, chosen, result.comparisons)
+    return Material(Design(result.scores, plan), result.scores, chosen, lambda: result.comparisons)
 
 
 def analyse(frame, **options):

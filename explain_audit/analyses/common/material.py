@@ -23,7 +23,8 @@ class Material:
     #: The scores of all rows, with their texts.
     scores: pd.DataFrame
     chosen: ChosenMetrics
-    comparisons: pd.DataFrame
+    #: Gives the comparisons, which may still be under way.
+    comparisons: Callable[[], pd.DataFrame]
     #: What the corpus measures of each text while it reads them.
     measures: dict[str, Callable[[Prepared], float]] = field(default_factory=dict)
     #: What the analyses have to tell the user, and the packages that they have used.
