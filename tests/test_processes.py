@@ -2,6 +2,8 @@
 
 import multiprocessing
 import os
+import subprocess
+import sys
 import threading
 
 import loky
@@ -66,3 +68,13 @@ def test_so_does_a_process_that_can_start_no_other(two_cores, monkeypatch):
     monkeypatch.setattr(loky, "ProcessPoolExecutor", refuse)
     with processes.meanwhile(os.getpid) as wait:
         assert wait() == os.getpid()
+
+
+def test_a_worker_with_a_progress_bar_leaves_nothing_behind():
+    script = (
+        "from explain_audit.core.processes import meanwhile\n"
+        "from explain_audit.core.progress import progress_bar\n"
+        "with meanwhile(lambda: progress_bar('Counting', 1).close()) as wait: wait()"
+    )
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")

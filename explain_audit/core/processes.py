@@ -21,12 +21,14 @@ def process_pool(processes: int) -> Any:
 
 def _start_worker(parent: int) -> None:
     """Make a worker end with its parent even if that is killed, and leave Ctrl-C to it."""
+    from tqdm import tqdm
 
     def follow_parent() -> None:
         while os.getppid() == parent:
             time.sleep(1)
         os._exit(1)
 
+    tqdm.set_lock(threading.RLock())  # its own is a semaphore, which a stopped worker would leak
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if os.name == "posix":
         threading.Thread(target=follow_parent, daemon=True).start()

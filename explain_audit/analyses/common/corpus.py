@@ -34,8 +34,8 @@ class Corpus:
     distinct: list[Token]
     in_order: np.ndarray
     vocabulary: list[str]
-    #: The same, as indices into `vocabulary`. Index 0 stands for a sentence's
-    #: end, punctuation, and whatever masking put in.
+    #: The same, as indices into `vocabulary`. Index 0 stands for a sentence's end, punctuation,
+    #: and whatever masking put in.
     tokens: np.ndarray
     sentence_of_token: np.ndarray
     #: One value per text.
