@@ -185,18 +185,20 @@ def test_a_slice_keeps_its_values_whatever_its_name():
     result = ea.check(rows, metrics="word_count", without="depth", positive="yes", discover="all")
     tables = [getattr(result, each.name) for each in fields(result)]
     tables += [ea.diff(result, result).changes, ea.review(result)]
-    apart = (result.metrics, result.notes, result.word_accounting)  # these have no slices
+    # The first three have no slices, and `reasons` renames a slice in its own table alone.
+    apart = (result.metrics, result.notes, result.word_accounting, result.reasons)
     names = {
         name
         for t in tables
         if isinstance(t, pd.DataFrame) and all(t is not a for a in apart)
         for name in t
-    }
+    } - {"review_key"}  # which gives way to a slice of its name
     assert {"flag", "reviewer", "n_group", "log_odds", "scenarios_to_find"} <= names <= RESERVED
 
-    for name in ("flag", "reviewer", "n_group", "group_row", "row", "reason", "x"):
+    for name in ("flag", "reviewer", "n_group", "group_row", "row", "reason", "review_key", "x"):
         sliced = audit(rows.assign(**{name: "mine"}), by=name)
         (column,) = sliced.plan.by
         made = sliced.decisions, ea.diff(sliced, sliced).changes, ea.review(sliced)
         assert [set(each[column]) for each in made] == [{"mine"}] * 3
+        assert set(sliced.reasons["by_reason" if name == "reason" else column]) <= {"mine"}
         assert "mine" in report.documents(sliced)["report.html"]

@@ -198,7 +198,7 @@ def test_odd_texts_are_no_fault(text):
     assert np.isfinite(audit(data).reasons["difference"]).all()
 
 
-@pytest.mark.warns("guessed_names", "unmasked_names", "cut_off", "status_gap", "decision_gap")
+@pytest.mark.warns("cut_off", "templates", "unparsed_replies")
 def test_the_known_differences_are_found_with_no_hint(shared):
     from benchmarks.validate_reasons import QUICK, known_results
 
