@@ -66,9 +66,7 @@ def members_of(
     for decision, rows in parts:
         for metric in metrics:
             profile = estimate_profile(rows, values[metric])
-            yield Member(
-                place=(place, decision), pooled=decision == POOLED, metric=metric, profile=profile
-            )
+            yield Member(contrast=place, decision=decision, metric=metric, profile=profile)
 
 
 def compare(
@@ -97,7 +95,7 @@ def compare(
     comparisons, largest, pooled, notes = [], [], [], {}
     judgements = judge(members, dimensions_of(metrics), design.plan)
     for contrast, member, judged in zip(contrasts, members, judgements, strict=True):
-        gap, decision = judged.profile.mean, member.place[1]
+        gap, decision = judged.profile.mean, member.decision
         row: dict[str, Any] = contrast.keys | {"decision": decision, "metric": member.metric}
         if decision == POOLED:
             largest += [row | each for each in _largest(design, gap)]

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from explain_audit.core.rows import POOLED
 from explain_audit.metrics.catalogue import CATALOGUE, CUSTOM
 from explain_audit.options.plan import Plan
 from explain_audit.stats.correction import adjust_weighted
@@ -25,11 +26,14 @@ _RESTATING = 0.05
 
 @dataclass(frozen=True, kw_only=True)
 class Member:
-    #: The contrast and the decision.
-    place: tuple[Hashable, str]
-    pooled: bool
+    contrast: Hashable
+    decision: str
     metric: str
     profile: Profile
+
+    @property
+    def pooled(self) -> bool:
+        return self.decision == POOLED
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,9 +93,9 @@ def weights(members: Sequence[Member], dimensions: Mapping[str, str]) -> np.ndar
     Each dimension weighs the same, however many metrics it has.
     """
 
-    def dimension(member: Member) -> tuple[Hashable, str]:
+    def dimension(member: Member) -> tuple[Hashable, str, str]:
         name = dimensions.get(member.metric, CUSTOM)
-        return member.place, member.metric if name == CUSTOM else name
+        return member.contrast, member.decision, member.metric if name == CUSTOM else name
 
     def restates(metric: str) -> bool:
         parts = CATALOGUE[metric].parts if dimensions.get(metric, CUSTOM) != CUSTOM else ()

@@ -187,7 +187,7 @@ def gap_of(rows: PairedRows, values: np.ndarray) -> Gap:
     """The test itself, on one value for each of the rows."""
     means = rows.cell_means(values)
     gaps = rows.gaps_of(means)
-    difference = _mean(gaps)
+    difference = float(gaps.mean())
     occurs = np.abs(values) >= ZERO
     usual = int(2 * np.count_nonzero(occurs) > len(values) and (values[occurs] == 1).all())
     occurrences = rows.per_side(~occurs if usual else occurs)
@@ -206,8 +206,8 @@ def gap_of(rows: PairedRows, values: np.ndarray) -> Gap:
         scenarios=rows.scenarios,
         scenario_gaps=gaps,
         fixed=rows.fixed,
-        mean_group=_mean(rows.by_scenario(means[:, 1])),
-        mean_reference=_mean(rows.by_scenario(means[:, 0])),
+        mean_group=float(rows.by_scenario(means[:, 1]).mean()),
+        mean_reference=float(rows.by_scenario(means[:, 0]).mean()),
         difference=difference if abs(difference) >= ZERO else 0.0,
         sd=pooled_sd(rows, values),
         errors=errors,
@@ -218,10 +218,6 @@ def gap_of(rows: PairedRows, values: np.ndarray) -> Gap:
         unusual=int(np.count_nonzero(np.abs(values - median(values)) >= ZERO)),
         usual_value=usual,
     )
-
-
-def _mean(values: np.ndarray) -> float:
-    return float(values.sum()) / len(values)
 
 
 def can_test(rows: PairedRows) -> bool:

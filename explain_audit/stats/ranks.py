@@ -1,4 +1,4 @@
-"""Quantiles as numpy defines them. Its own take ten times as long on the arrays of one test."""
+"""Quantiles as numpy defines them. Its own take 5 to 8 times as long on the arrays of one test."""
 
 import numpy as np
 

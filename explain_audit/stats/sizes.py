@@ -99,8 +99,7 @@ def to_settle_limit(scenarios: int, half_width: float, slack: float, *, unseen: 
 
 
 def _at_last_look(criteria: Criteria) -> Criteria:
-    alpha = criteria.last_alpha or criteria.alpha
-    return criteria if alpha == criteria.alpha else replace(criteria, alpha=alpha)
+    return replace(criteria, alpha=criteria.last_alpha or criteria.alpha)
 
 
 def _limits(profile: Profile, margin: float) -> list[tuple[Gap, float]]:

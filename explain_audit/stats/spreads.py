@@ -35,14 +35,13 @@ def noise_sd(rows: PairedRows, values: np.ndarray, means: np.ndarray) -> float:
         variances = squares[repeated] / df
         pooled = float(squares.sum() / df.sum())
     else:
-        gaps, df = means[:, 1] - means[:, 0], np.ones(rows.pairs, dtype=int)
+        gaps, df = means[:, 1] - means[:, 0], np.ones(rows.pairs)
         variances = (gaps - median(gaps)) ** 2 / 2
         pooled = float(gaps.var(ddof=1) / 2) if rows.pairs > 1 else math.nan
     varies = variances >= ZERO
     if not varies.any():
         return 0.0 if pooled >= 0 else math.nan
     # Each variance over the median of its own distribution, of which chdtri is the inverse.
-    sizes = np.flatnonzero(np.bincount(df := df[varies]))
-    medians = special.chdtri(sizes, 0.5) / sizes
-    typical = median(variances[varies] / medians[np.searchsorted(sizes, df)])
+    sizes, size = np.unique(df[varies], return_inverse=True)
+    typical = median(variances[varies] / (special.chdtri(sizes, 0.5) / sizes)[size])
     return math.sqrt(min(pooled, _BEYOND_TYPICAL**2 * varies.mean() * typical))

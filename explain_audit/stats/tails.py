@@ -51,6 +51,5 @@ def tail_scores(deviations: np.ndarray) -> dict[int, np.ndarray]:
 def excess_share(deviations: np.ndarray, affected: np.ndarray, side: int) -> float:
     """The share of the `affected` side's texts that stand out, beyond the other side's own."""
     own, other = side * deviations[affected], side * deviations[~affected]
-    edge = quantiles(other, 1 - min(max(5 / len(other), _STANDS_OUT[0]), _STANDS_OUT[1]))[0] + ZERO
-    ours, theirs = (np.count_nonzero(each > edge) / len(each) for each in (own, other))
-    return max(float(ours - theirs), 0.0)
+    edge = quantiles(other, 1 - np.clip(5 / len(other), *_STANDS_OUT))[0] + ZERO
+    return max(float((own > edge).mean() - (other > edge).mean()), 0.0)

@@ -68,9 +68,7 @@ class Uncertainty:
 
 def spread(values: np.ndarray) -> float:
     """The standard deviation, without its rounding error."""
-    if (count := len(values)) < 2:
-        return 0.0
-    sd = math.sqrt(((values - values.sum() / count) ** 2).sum() / (count - 1))
+    sd = float(values.std(ddof=1)) if len(values) > 1 else 0.0
     return sd if sd >= ZERO else 0.0
 
 

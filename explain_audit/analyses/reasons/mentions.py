@@ -10,6 +10,7 @@ from explain_audit.analyses.common.corpus import Corpus
 from explain_audit.analyses.reasons.clauses import LONGEST_NAME, description, unit_of
 from explain_audit.analyses.reasons.reading import DESCRIBES, NAMES, STATES, Reading
 from explain_audit.core.codes import combine
+from explain_audit.core.tables import Schema
 from explain_audit.stats.paired import run_starts
 from explain_audit.text.figures import figures
 from explain_audit.text.grammar import root
@@ -18,6 +19,11 @@ from explain_audit.text.tokens import Token, bare, fold
 #: The roots of a reason's words; none for the person.
 Reason = tuple[str, ...]
 THE_PERSON = "the person"
+
+_FIGURES = Schema(
+    {"clause": "int32", "unit": "str", "value": "float64", "of_standards": "bool"},
+    per_contrast=False,
+)
 
 
 class Mentions:
@@ -86,5 +92,4 @@ def _figures(sentences: list[list[Token]], reading: Reading) -> pd.DataFrame:
         figure = figures_of(sentence)[number]
         unit = unit_of(sentences[sentence], figure, counts)
         rows.append((clause, unit, figure.value, is_standard))
-    types = {"clause": "int32", "unit": "str", "value": "float64", "of_standards": "bool"}
-    return pd.DataFrame(rows, columns=list(types)).astype(types)
+    return _FIGURES.build(rows)

@@ -44,7 +44,9 @@ class Reading(NamedTuple):
 
 def reading_of(corpus: Corpus) -> Reading:
     """From the cache, if it has seen these very sentences."""
-    with closing(ScoreCache(cache_folder() if corpus.sample.plan.cache else None)) as cache:
+    if not corpus.sample.plan.cache:
+        return read(corpus.words)
+    with closing(ScoreCache(cache_folder())) as cache:
         version = READING_VERSION, *map(metadata.version, READING_PACKAGES)
         key = digest(version, code_version([CATALOGUE["sentiment"]]), _fingerprint(corpus))
         if packed := cache.get_packed([key]).get(key):

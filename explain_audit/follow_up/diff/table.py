@@ -44,7 +44,7 @@ def changes_table(alignment: Alignment, metrics: list[str], *, paired: bool) -> 
     contrasts = dict(_changes(alignment, metrics, paired))
     tests = [(keys, *item) for keys, changes in contrasts.items() for item in changes.items()]
     members = [
-        Member(place=(keys, decision), pooled=decision == POOLED, metric=name, profile=each.profile)
+        Member(contrast=keys, decision=decision, metric=name, profile=each.profile)
         for keys, (_, decision, name), each in tests
     ]
     dimensions = dimensions_of(old.metrics[old.metrics["metric"].isin(metrics)])

@@ -89,7 +89,7 @@ def _queue(result: ResultData, chosen: dict[Pair, Why]) -> pd.DataFrame:
     """A pair that is behind several findings is listed once."""
     scores, plan, keys = result.scores, result.plan, Keys(result)
     places = [Place(pair, s, tuple(why.findings)) for pair, why in chosen.items() for s in (0, 1)]
-    positions = np.array([place.position for place in places], dtype=int)
+    positions = [place.position for place in places]
     reasons = ["; ".join(chosen[place.pair].topics.values()) for place in places]
     masks = [
         name for name in ("name", "also_mask") if name in scores and (scores[name] != "").any()
@@ -98,14 +98,13 @@ def _queue(result: ResultData, chosen: dict[Pair, Why]) -> pd.DataFrame:
     has["unscored"] = "unscored" in scores
     columns = [*plan.by, "scenario", *plan.match, "group", *(name for name in has if has[name])]
     trailing = ["status", "also_mask"] if "also_mask" in masks else ["status"]
-    rows = positions.tolist()
     texts = {
         "pair_findings": reasons,
-        **{name: cells_at(scores, name, rows) for name in columns},
+        **{name: cells_at(scores, name, positions) for name in columns},
         **dict.fromkeys([*FOR_THE_REVIEWER, *answer_columns(plan).values()], ""),
-        **{name: cells_at(scores, name, rows) for name in trailing},
-        "row": row_ids(scores, rows),
+        **{name: cells_at(scores, name, positions) for name in trailing},
+        "row": row_ids(scores, positions),
         key_column(plan): list(map(keys.of, places)),
     }
-    pairs = {"pair": np.arange(len(rows)) // 2 + 1}
+    pairs = {"pair": np.arange(len(positions)) // 2 + 1}
     return pd.DataFrame(pairs | dict(pd.DataFrame(texts, dtype="str")))
