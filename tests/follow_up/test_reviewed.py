@@ -148,6 +148,40 @@ def test_a_queue_without_keys_counts_alike(tmp_path, dropped):
     pd.testing.assert_frame_equal(keyless.findings, keyed.findings)
 
 
+def opposite_in_two_offices():
+    north, south = (table(gaps={"b": gap}, seed=seed) for seed, gap in enumerate((8, -8)))
+    data = pd.concat([north.assign(office="north"), south.assign(office="south")])
+    return audit(data, match="office")
+
+
+def unscored_aside():
+    data = table()
+    data["rationale"] = '{"decision": "deny", "reason": "' + data["rationale"] + '"}'
+    data.loc[data["group"] == "b", "rationale"] += " I doubt it."
+    return audit(data, part="field")
+
+
+@pytest.mark.parametrize("form", ["blind", "open", "keyless"])
+@pytest.mark.parametrize(
+    ("made", "source", "topic"),
+    [
+        (opposite_in_two_offices, "parts", "where office is"),
+        pytest.param(
+            unscored_aside, "unscored_gaps", "not scored", marks=pytest.mark.warns("unscored_gap")
+        ),
+    ],
+)
+def test_a_gap_in_a_part_or_in_unscored_words_is_read_back(tmp_path, made, source, topic, form):
+    result = made()
+    queue = ea.review(result, pairs=4, blind=form == "blind").assign(reviewer_verdict="unjustified")
+    queue = queue.drop(columns="review_key") if form == "keyless" else queue
+    path = saved(queue, tmp_path / "q.csv")
+    findings = read_reviews(result, path).findings.set_index("source")
+    assert findings.loc[source, ["n_reviewed", "n_upheld"]].tolist() == [4, 4]
+    page, _ = report.write(result, tmp_path, reviewed=path)
+    assert topic in parse(page.read_text(encoding="utf-8")).one(id="review").text
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [
