@@ -26,14 +26,14 @@ _NO_TEXT = (
 
 def check_ready(plan: Plan, chosen: ChosenMetrics) -> None:
     """Fail now, before the slow work, if an analysis lacks its model."""
-    if any(ANALYSES[name].needs_vectors for name in _allowed(plan)) and uses_model(plan, chosen):
+    if any(ANALYSES[name].needs_vectors for name in allowed(plan)) and uses_model(plan, chosen):
         embedder_for(plan).check()
 
 
 def analyse(material: Material, also: Sequence[str] = ()) -> dict[str, pd.DataFrame]:
     """Every analysis's table, which is empty unless the plan or `also` asks for it."""
     plan = material.plan
-    wanted = _allowed(plan)
+    wanted = allowed(plan)
     if not set(plan.discover) <= set(wanted):
         material.note("no_text", _NO_TEXT)
     if wanted:
@@ -49,6 +49,7 @@ def analyse(material: Material, also: Sequence[str] = ()) -> dict[str, pd.DataFr
     }
 
 
-def _allowed(plan: Plan) -> list[str]:
+def allowed(plan: Plan) -> list[str]:
+    """The analyses that the plan asks for, less those that `no_text` rules out."""
     asked = [*plan.discover, "within_scenario"] if plan.within_scenario else plan.discover
     return [name for name in asked if not (plan.no_text and ANALYSES[name].quotes)]

@@ -154,7 +154,7 @@ class _Links:
 
         p = p_values(np.arange(len(rows.pair)), rows.in_group, rows.pair)
         if by_names:
-            names, name = np.unique(2 * rows.name + rows.in_group, return_inverse=True)
+            names, name = np.unique(rows.name_cell, return_inverse=True)
             p = np.maximum(p, p_values(name, names % 2 == 1, np.zeros(len(names))))
         return p
 

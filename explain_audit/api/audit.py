@@ -100,7 +100,8 @@ def run_stages(data: Data, request: Request, also: Sequence[str] = ()) -> Result
     unscored = word_accounts.unscored_gaps(design, scores)
     notices += word_accounts.unequal_words(unscored, plan)
     unequal = rate_gaps.unequal_decisions(rates, plan)
-    with comparing(design, scores, chosen.describe(), unequal) as compared:
+    is_busy = bool(analyses.allowed(plan))
+    with comparing(design, scores, chosen.describe(), unequal, is_busy=is_busy) as compared:
         notices += check_setup(scores, plan, scored=True)
         material = Material(design, scores, chosen, lambda: compared()["comparisons"])
         tables = analyses.analyse(material, also) | compared()

@@ -22,13 +22,14 @@ def comparing(
     scores: pd.DataFrame,
     metrics: pd.DataFrame,
     unequal_decisions: Container[dict[str, str]],
+    *,
+    is_busy: bool,
 ) -> Iterator[Callable[[], dict[str, pd.DataFrame]]]:
-    """Gives a function that returns what `compare` does."""
+    """Gives a function that returns what `compare` does. `is_busy`: the block has other work."""
     plan, sent = design.plan, copy(design)
     sent.frame, sent.plan = scores, for_a_worker(plan)
     work = partial(compare, sent, scores, metrics, unequal_decisions)
     tests = (design.slice.max() + 1) * (len(design.groups) - 2) * len(metrics)
     pays = tests >= WORTH_A_PROCESS and scores.memory_usage().sum() <= _MOST_BYTES
-    is_busy = bool(plan.discover) and not plan.no_text
     with meanwhile(work) if pays and is_busy and plan.workers != 1 else nullcontext(work) as tables:
         yield cache(tables)

@@ -28,7 +28,7 @@ def between_names(
     if not several.any():
         return "one each", None
     named, counts = rows.name >= 0, rows.name_counts
-    codes = (2 * rows.name + rows.in_group)[named]
+    codes = rows.name_cell[named]
     against_partner = (values - means.ravel()[rows.cell ^ 1])[named]
     sums = np.bincount(codes, against_partner, minlength=counts.size).reshape(-1, 2)
     variances = np.array(

@@ -78,10 +78,15 @@ class PairedRows:
             return None
         return counts.sum(axis=0) ** 2 / (counts**2).sum(axis=0)
 
+    @property
+    def name_cell(self) -> np.ndarray:
+        """Each row's place in `name_counts`, flattened; negative if it has no name."""
+        return 2 * self.name + self.in_group
+
     @cached_property
     def name_counts(self) -> np.ndarray:
         """Rows per name, in the columns of `sizes`."""
-        codes = (2 * self.name + self.in_group)[self.name >= 0]
+        codes = self.name_cell[self.name >= 0]
         return np.bincount(codes, minlength=2 * int(self.name.max(initial=0)) + 2).reshape(-1, 2)
 
     @cached_property

@@ -100,7 +100,7 @@ def tabulate(
     remark: Callable[[Row], str] | None = None,
 ) -> Table:
     """The first rows of `frame`, which keeps the index that it has in the result."""
-    shown, lines = frame.head(limit) if len(frame) > limit else frame, []
+    shown, lines = frame.head(limit), []
     names = {side: _name_of(side, frame) for side in ("group", "reference")}
     columns = [
         replace(column, heading=_SIDE.sub(lambda side: names[side[1]], column.heading))

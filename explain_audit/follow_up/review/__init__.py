@@ -106,5 +106,6 @@ def _queue(result: ResultData, chosen: dict[Pair, Why]) -> pd.DataFrame:
         "row": row_ids(scores, positions),
         key_column(plan): list(map(keys.of, places)),
     }
-    pairs = {"pair": np.arange(len(positions)) // 2 + 1}
-    return pd.DataFrame(pairs | dict(pd.DataFrame(texts, dtype="str")))
+    queue = pd.DataFrame(texts, dtype="str")
+    queue.insert(0, "pair", np.arange(len(queue)) // 2 + 1)
+    return queue
