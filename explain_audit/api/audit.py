@@ -9,7 +9,6 @@ from explain_audit import analyses
 from explain_audit.analyses.common.material import Material
 from explain_audit.api import provenance
 from explain_audit.api.result import Result
-from explain_audit.collect.judge import add_answers
 from explain_audit.compare import cautions, copies, decisions, rate_gaps, word_accounts
 from explain_audit.compare.apart import comparing
 from explain_audit.compare.comparisons import with_causes
@@ -28,6 +27,7 @@ from explain_audit.results.anonymous import without_text
 from explain_audit.results.derived import RESERVED
 from explain_audit.scoring.choice import choose_metrics
 from explain_audit.scoring.engine import beside, score_rows
+from explain_audit.scoring.judge import add_answers
 
 Data: TypeAlias = StrPath | Sequence[StrPath] | pd.DataFrame
 

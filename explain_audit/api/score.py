@@ -6,7 +6,6 @@ from typing import Any, TypeGuard, Unpack
 
 import pandas as pd
 
-from explain_audit.collect.judge import add_answers
 from explain_audit.core.errors import InputError, Notice, listing, warn
 from explain_audit.core.files import StrPath
 from explain_audit.core.rows import JOINER
@@ -19,6 +18,7 @@ from explain_audit.results.anonymous import Hider
 from explain_audit.results.derived import RESERVED
 from explain_audit.scoring.choice import choose_metrics
 from explain_audit.scoring.engine import score_rows
+from explain_audit.scoring.judge import add_answers
 
 _LABELS = ("source", "line", "id", "scenario", "group", "decision", "name", "set_aside")
 

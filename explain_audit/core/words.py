@@ -11,6 +11,8 @@ LABEL = "labels"
 REPEATED = "repeated"
 #: What `part` or a pattern left out.
 OTHER_PROSE = "other prose"
+#: Text in a provider's message that no rule for that kind of message takes.
+UNREAD = "unread"
 #: The explanation, when the hidden reasoning is audited in its place.
 VISIBLE_REPLY = "visible reply"
 
@@ -20,13 +22,14 @@ KINDS = (
     LABEL,
     REPEATED,
     OTHER_PROSE,
+    UNREAD,
     VISIBLE_REPLY,
     REASONING,
     PROMPT,
     SYNTAX,
 )
 #: What the person sees and no metric reads. The groups are tested for a gap in it.
-UNSCORED = (LABEL, REPEATED, OTHER_PROSE)
+UNSCORED = (LABEL, REPEATED, OTHER_PROSE, UNREAD)
 
 #: An accent that is stored apart from its letter stays in the word.
 _RUN = r"[^\W_]++(?:[\u0300-\u036f]++[^\W_]*+)*+"

@@ -46,7 +46,6 @@ METRICS = (
         phrase=Phrase("cite a share of the case's facts that is {size} {way}", "larger", "smaller"),
         extremes=("cites far fewer of the case's facts", "cites far more of the case's facts"),
         of_length=True,
-        yields_name=True,
         worse=-1,
         of_case=facts_cited,
         marks=_cited_words,

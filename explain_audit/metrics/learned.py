@@ -22,7 +22,6 @@ def _learned(metric: Metric) -> Metric:
         metric,
         limit=f"{metric.limit} {_UNMASKED}",
         default=False,
-        yields_name=True,
         sets=("learned",),
         of_batch=partial(_scores, metric.name),
         check=lambda rows, plan: embedder_for(plan).check_heads(),

@@ -120,7 +120,6 @@ METRICS = (
         extremes=None,
         version=1,
         default=False,
-        yields_name=True,
         of_text=vader,
         files=(),
         cues=lambda text, masking: _rated_by_vader(),

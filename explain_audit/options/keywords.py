@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypedDict, TypeVar, get_args
 
 from explain_audit.core.files import StrPath
@@ -37,6 +37,7 @@ class ScoreKeywords(TypedDict, total=False):
     format: str | None
     encoding: str | None
     sheet: str | int | None
+    records: str | Callable[[Any], Iterable[Any]] | None
     wide: Sequence[str] | None
     candidates: Sequence[str] | None
     id: str | None

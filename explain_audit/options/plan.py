@@ -5,7 +5,7 @@ heading of the file and of the command's help.
 """
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from statistics import NormalDist
 from typing import Annotated, Any, Self
@@ -37,6 +37,7 @@ from explain_audit.options.values import (
     Whole,
     among,
     as_list,
+    expecting,
 )
 
 OPT_IN_AXES = ("age", "disability")
@@ -85,6 +86,7 @@ _Discover = Annotated[
     BeforeValidator(_switched_analyses),
     AfterValidator(_in_running_order),
 ]
+_Records = Annotated[Text | Callable[[Any], Any], expecting("a dotted path or a function")]
 _TWO = AfterValidator(_two_or_none)
 
 
@@ -125,6 +127,11 @@ class ReadingOptions:
     format: Text | None = option(None, "NAME", "the file format, if detection fails")
     encoding: Encoding | None = option(None, "NAME", "the text encoding, if detection fails")
     sheet: Label | None = option(None, "NAME", "the sheet of a workbook")
+    records: _Records | None = option(
+        None,
+        "PATH",
+        "where the rows are in nested data: a dotted path, or a function of one record",
+    )
     wide: _Columns = option((), "COL,COL", "columns that each hold one group's rationales")
     candidates: Annotated[_Columns, _TWO] = option(
         (), "COL,COL", "columns with the groups of candidates A and B; a row's is the winner's"
@@ -311,7 +318,11 @@ class Options(
         The judge's address is left out, as it may hold a secret.
         """
         values = {each.name: _plain(getattr(self, each.name)) for each in fields(self)}
-        return values | {"judge": self.judge and name_of(self.judge), "judge_base_url": None}
+        return values | {
+            "records": self.records and name_of(self.records),
+            "judge": self.judge and name_of(self.judge),
+            "judge_base_url": None,
+        }
 
     def as_flags(self, names: Iterable[str]) -> list[str]:
         """The words of a command that sets these options."""
@@ -331,7 +342,7 @@ class Plan(Options):
 
 def for_a_worker(plan: Plan) -> Plan:
     """Without the user's functions, which may not pickle, and the judge's address."""
-    return replace(plan, metrics=None, judge=None, judge_base_url=None)
+    return replace(plan, records=None, metrics=None, judge=None, judge_base_url=None)
 
 
 def _plain(value: Any) -> Any:

@@ -3,7 +3,8 @@
 import re
 
 from explain_audit.core.errors import InputError
-from explain_audit.providers.replies import Reply, error_status
+from explain_audit.providers.blocks import error_status
+from explain_audit.providers.replies import Reply
 
 
 class Failure(Exception):

@@ -27,14 +27,6 @@ _STOP_REASONS = {
 _BY_REASON = {reason: status for status, text in _STOP_REASONS.items() for reason in text.split()}
 #: A reason may come with its enum's name or with a detail: `FinishReason.STOP`, `error: busy`.
 _REASON = re.compile(r"<?(?:\w*reason\.)?([^:]*)")
-#: A filter's own failure and its list of ratings are no block.
-_FILTERED = re.compile(
-    r"content[ _-]?(?:filter(?!_(?:error|result|offset))|policy|management policy|moderation)"
-    r"|ResponsibleAIPolicy|prohibited[ _]content|violating our usage polic"
-    r"|requires moderation|input was flagged"
-    r"|(?:response|content|prompt|output) (?:was )?blocked|blocked[^.]{0,40}safety",
-    re.IGNORECASE,
-)
 #: Google's older clients write a finish reason as its number.
 _GEMINI_NUMBERS = {1: "STOP", 2: "MAX_TOKENS", 3: "SAFETY", 4: "RECITATION"}
 TEXT_PARTS = {"text", "output_text", "input_text"}
@@ -62,15 +54,6 @@ def stop_status(reason: Any) -> str:
     ('truncated', 'ok', 'ok')
     """
     return known_stop_status(reason) or "ok"
-
-
-def error_status(error: Any) -> str:
-    """Whether a provider's error, as a body or a message, is a content filter's block.
-
-    >>> error_status({"code": "content_filter", "status": 400}), error_status("Rate limit reached")
-    ('refused', 'error')
-    """
-    return "refused" if _FILTERED.search(str(error)) else "error"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,5 +1,5 @@
 """Any input to one table of rows."""
 
-from explain_audit.read.table import Table, read_table
+from explain_audit.read.table import Survey, Table, read_table, survey
 
-__all__ = ["Table", "read_table"]
+__all__ = ["Survey", "Table", "read_table", "survey"]

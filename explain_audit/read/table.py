@@ -9,14 +9,14 @@ import pyarrow as pa
 
 from explain_audit.core.errors import InputError, Notice, choose_from
 from explain_audit.core.rows import PROMPT, ROW_COLUMNS, Source
-from explain_audit.metrics.catalogue import KEPT_NAMES
+from explain_audit.metrics.catalogue import CATALOGUE
 from explain_audit.options.plan import Options, Plan
 from explain_audit.read.columns import (
     alternatives,
     facts,
     ignored,
+    masks,
     numbers,
-    prompts,
     roles,
     templates,
     traits,
@@ -76,22 +76,27 @@ def read_table(
         frame["unscored"] = words.pop(tally.UNSCORED_TEXT)
     asked_with = builder.cells(chosen.prompt, "prompt") if chosen.prompt else None
     if asked_with is not None:
-        prompts.mask_differences(frame, asked_with, context)
         frame[PROMPT] = asked_with
     graded = {name: builder.cells(name, "score-columns") for name in asked.score_columns}
-    numbers.add_numbers(frame, graded, {*ROW_COLUMNS, *KEPT_NAMES}, context)
+    chosen.score_columns, notices = numbers.add_numbers(
+        frame, graded, {*ROW_COLUMNS, *CATALOGUE}, context.plan()
+    )
+    groups = frame["group"][frame["set_aside"] == ""].unique()
+    chosen.axis = audited_axes(chosen.axis, chosen.group, groups)
+    notices += masks.add_mask_terms(frame, asked_with, context.plan())
     # A column of facts still describes its case, so it does not count as used.
     stated = {name: raw[column(raw, name, "facts")] for name in asked.facts}
     facts.add_facts(frame, stated, asked_with, context)
     unused = raw[builder.unused()]
     harmless = ignored.ignored_columns(all_columns(unused), context.plan())
     if need_groups and not (study and study.arrange):
-        unnamed.warn_of_unnamed(frame, unused.drop(columns=harmless, errors="ignore"), context)
+        notices += unnamed.unnamed_columns(
+            frame, unused.drop(columns=harmless, errors="ignore"), context.plan()
+        )
     if need_groups:
         traits.add_traits(frame, builder.of_the_case(set(unused) - harmless), context.plan())
-        templates.warn_of_templates(frame, asked_with, context)
-    groups = frame["group"][frame["set_aside"] == ""].unique()
-    chosen.axis = audited_axes(chosen.axis, chosen.group, groups)
+        notices += templates.signs_of_templates(frame, asked_with, context.plan())
+    context.notices += notices
     del raw, builder, unused, asked_with, graded, stated
     pa.default_memory_pool().release_unused()
     return Table(
@@ -104,6 +109,27 @@ def read_table(
         system=context.system(),
         packages=context.packages,
     )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Survey:
+    """The data as it stands, before any column has a role."""
+
+    #: Every column of the data as text, beside the reader's own (`raw.frame.OWN`).
+    frame: pd.DataFrame
+    sources: list[Source]
+    #: The tool whose study design the table follows. Its columns then need no options.
+    study: str | None
+    #: The dotted paths of the lists in a row, each of which `records` could name.
+    lists: tuple[str, ...]
+
+
+def survey(data: Any, asked: Options) -> Survey:
+    """Read every column of the data, also those that no option names."""
+    context = ReadContext(asked, keep_bulky=True)
+    raw, sources = read_raw(data, context)
+    study = study_of(raw, context)
+    return Survey(frame=raw, sources=sources, study=study and study.name, lists=())
 
 
 def read_raw(data: Any, context: ReadContext) -> tuple[pd.DataFrame, list[Source]]:

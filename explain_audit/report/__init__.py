@@ -6,13 +6,13 @@ from pathlib import Path
 
 from explain_audit.core import folder
 from explain_audit.core.files import StrPath, refuse_to_overwrite
+from explain_audit.follow_up.review.reviewed import Reviews, read_reviews
 from explain_audit.report import plain_text
 from explain_audit.report.findings import Findings
 from explain_audit.report.record import csv_hash
 from explain_audit.results.anonymous import without_text
 from explain_audit.results.inputs import DOCUMENTS, spare_sources
 from explain_audit.results.result import ResultData
-from explain_audit.results.reviewed import Reviews, read_reviews
 
 __all__ = ["documents", "notebook", "terminal", "write"]
 

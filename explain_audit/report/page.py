@@ -12,6 +12,7 @@ import jinja2
 
 from explain_audit.compare.decisions import OVERALL
 from explain_audit.core.rows import POOLED
+from explain_audit.follow_up.review.reviewed import Reviews
 from explain_audit.report import (
     analyses,
     charts,
@@ -29,7 +30,6 @@ from explain_audit.report.patterns import anchor
 from explain_audit.report.reviews import overview, sentence, tables_of
 from explain_audit.results.examples import RULE
 from explain_audit.results.result import MEAN_ONLY
-from explain_audit.results.reviewed import Reviews
 from explain_audit.wording.figures import clip, count, printable, quoted, slice_name
 from explain_audit.wording.tables import MOST_ROWS
 

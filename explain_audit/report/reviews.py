@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from explain_audit.analyses.reasons import SCHEMA as REASONS
 from explain_audit.analyses.reasons.wording import cited
 from explain_audit.core.rows import POOLED
+from explain_audit.follow_up.review.reviewed import Reviews
 from explain_audit.results.result import ResultData
-from explain_audit.results.reviewed import Reviews
 from explain_audit.wording.figures import (
     Row,
     clip,

@@ -10,7 +10,7 @@ import pytest
 
 import explain_audit as ea
 from explain_audit.cli.main import main
-from explain_audit.collect.judge import read_answer
+from explain_audit.scoring.judge import read_answer
 from tests.collect.endpoint import chat, failure
 from tests.tables import audit
 

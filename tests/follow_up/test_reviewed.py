@@ -9,9 +9,9 @@ from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 import explain_audit as ea
 from explain_audit import report
 from explain_audit.cli.main import main
+from explain_audit.follow_up.review.reviewed import read_reviews
 from explain_audit.report.reviews import overview, sentence, tables_of
 from explain_audit.results.anonymous import without_text
-from explain_audit.results.reviewed import read_reviews
 from explain_audit.stats.agreement import agreement
 from tests.analyses.test_reasons import loans
 from tests.follow_up.helpers import changed

@@ -10,16 +10,21 @@ from explain_audit.core.errors import InputError
 from explain_audit.core.files import StrPath, write_csv
 from explain_audit.follow_up.review.blind import blind_queue
 from explain_audit.follow_up.review.choice import Why, chosen_pairs
+from explain_audit.follow_up.review.queue.columns import (
+    ANSWERS,
+    VERDICTS,
+    answer_columns,
+    key_column,
+)
+from explain_audit.follow_up.review.queue.keys import Keys, Pair, Place
 from explain_audit.follow_up.review.workbook import write_xlsx
 from explain_audit.follow_up.saved import opened
 from explain_audit.options.validation import parse_option
 from explain_audit.options.values import Count
 from explain_audit.results.anonymous import without_text
-from explain_audit.results.derived import FOR_THE_REVIEWER, with_names_freed
+from explain_audit.results.derived import FOR_THE_REVIEWER
 from explain_audit.results.examples import cells_at, row_ids
 from explain_audit.results.inputs import spare_result
-from explain_audit.results.queue.columns import ANSWERS, VERDICTS, answer_columns, key_column
-from explain_audit.results.queue.keys import Keys, Pair, Place
 from explain_audit.results.result import ResultData
 
 
@@ -55,7 +60,7 @@ def review(
         Replace `out` if it exists, and with it any reviewer's work.
     """
     pairs = parse_option("pairs", Count, pairs)
-    origin, result = result, with_names_freed(opened(result))
+    origin, result = result, opened(result)
     if blind and result.plan.no_text:
         raise InputError(
             "A blind queue shows only the texts, and this audit kept none. Run it again without "

@@ -8,9 +8,9 @@ import pandas as pd
 from explain_audit.core.rows import JOINER, Record
 from explain_audit.follow_up.review.choice import Why
 from explain_audit.follow_up.review.masking import masked
+from explain_audit.follow_up.review.queue.columns import answer_columns, key_column
+from explain_audit.follow_up.review.queue.keys import Keys, Pair, Place
 from explain_audit.results.derived import FOR_THE_REVIEWER
-from explain_audit.results.queue.columns import answer_columns, key_column
-from explain_audit.results.queue.keys import Keys, Pair, Place
 from explain_audit.results.result import ResultData
 from explain_audit.text.mask import row_masking
 from explain_audit.text.names.vocabulary import could_be_name, identity_labels

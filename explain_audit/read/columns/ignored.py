@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from explain_audit.core.errors import InputError, choose_from
 from explain_audit.options.plan import Options
-from explain_audit.read.raw.column_names import named_columns
-from explain_audit.read.raw.nesting import is_called
+from explain_audit.read.raw.column_names import is_called, named_columns
 
 
 def ignored_columns(unused: Sequence[str], plan: Options) -> set[str]:

@@ -7,12 +7,12 @@ from collections.abc import Container, Mapping
 import numpy as np
 import pandas as pd
 
-from explain_audit.core.errors import InputError
+from explain_audit.core.errors import InputError, Notice
 from explain_audit.core.rows import SUPPLIED
 from explain_audit.core.tables import renamed
+from explain_audit.options.plan import Plan
 from explain_audit.read.raw import cells
 from explain_audit.read.raw.column_names import header_key
-from explain_audit.read.raw.context import ReadContext
 
 _WORDS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
 #: What stands for no value. Excel's errors begin with "#".
@@ -30,10 +30,13 @@ def add_numbers(
     frame: pd.DataFrame,
     columns: Mapping[str, pd.Series],
     reserved: Container[str],
-    context: ReadContext,
-) -> None:
-    """Add each column as floats, under `SUPPLIED` and the name of its metric."""
-    plan, names = context.plan(), []
+    plan: Plan,
+) -> tuple[tuple[str, ...], list[Notice]]:
+    """Add each column as floats, under `SUPPLIED` and the name of its metric.
+
+    Returns the names of those metrics, and a note for each column that had to be renamed.
+    """
+    names, notices = [], []
     for name, column in columns.items():
         if name in (plan.decision, *plan.scenario, *plan.group, *plan.by, *plan.match):
             raise InputError(
@@ -43,9 +46,9 @@ def add_numbers(
         names.append(renamed("column", header_key(name)) if name in reserved else name)
         if name in reserved:
             message = f"Column {name!r} appears as {names[-1]!r}, since that name is taken."
-            context.note("renamed_column", message)
+            notices.append(Notice("renamed_column", message, warning=False))
         frame[SUPPLIED + names[-1]] = _numbers(name, column, frame)
-    context.chosen.score_columns = tuple(names)
+    return tuple(names), notices
 
 
 def _numbers(name: str, column: pd.Series, frame: pd.DataFrame) -> np.ndarray:

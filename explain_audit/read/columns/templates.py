@@ -1,13 +1,15 @@
 """Signs that the scenarios are variants of a few templates, and so not independent."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
-from explain_audit.core.errors import listing
+from explain_audit.core.errors import Notice, listing
 from explain_audit.core.rows import prompted_group_column
 from explain_audit.core.traits import TRAIT
+from explain_audit.options.plan import Plan
 from explain_audit.read.columns import hints
-from explain_audit.read.raw.context import ReadContext
 from explain_audit.stats.sampling import evenly
 from explain_audit.stats.thresholds import ENOUGH_SCENARIOS, MIN_SCENARIOS
 
@@ -16,8 +18,9 @@ _MOST_PROMPTS, _MOST_CHARACTERS = 600, 6000
 _SHARED, _ALIKE = 8, 0.5
 
 
-def warn_of_templates(frame: pd.DataFrame, prompts: pd.Series | None, context: ReadContext) -> None:
-    plan = context.plan()
+def signs_of_templates(
+    frame: pd.DataFrame, prompts: pd.Series | None, plan: Plan
+) -> Iterator[Notice]:
     kept = (frame["set_aside"] == "") & (frame["scenario"] != "")
     scenarios = frame["scenario"][kept].nunique()
     if plan.cluster or plan.is_of_scenarios or scenarios < MIN_SCENARIOS:
@@ -36,7 +39,7 @@ def warn_of_templates(frame: pd.DataFrame, prompts: pd.Series | None, context: R
         remedy = "add a column that says which, and name it with --cluster"
     else:
         return
-    context.warn(
+    yield Notice(
         "templates",
         f"The {scenarios:,} scenarios look like variants of {sign}. If they are, the tests "
         f"overstate the evidence: {remedy}, or use --scope scenarios for verdicts on these alone.",

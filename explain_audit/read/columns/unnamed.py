@@ -1,23 +1,23 @@
 """Finds a column that no option names although it varies by design: a second model, a setting."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
-from explain_audit.core.errors import listing
+from explain_audit.core.errors import Notice, listing
+from explain_audit.options.plan import Plan
 from explain_audit.read.columns import hints
 from explain_audit.read.columns.crossing import Crossing, determines, varies
 from explain_audit.read.columns.traits import sampled_cases
 from explain_audit.read.raw import cells
-from explain_audit.read.raw.context import ReadContext
 
 MOST_VALUES = 50
 _SMALL = 10_000
 
 
-def warn_of_unnamed(frame: pd.DataFrame, unused: pd.DataFrame, context: ReadContext) -> None:
-    rows, cases = sampled_cases(frame, context.plan())
+def unnamed_columns(frame: pd.DataFrame, unused: pd.DataFrame, plan: Plan) -> Iterator[Notice]:
+    rows, cases = sampled_cases(frame, plan)
     groups = frame["group"].cat.codes.to_numpy()[rows]
     for name, column in unused.items() if len(rows) else ():
         if len(column) > _SMALL and not isinstance(column.dtype, pd.CategoricalDtype):
@@ -25,7 +25,7 @@ def warn_of_unnamed(frame: pd.DataFrame, unused: pd.DataFrame, context: ReadCont
         values = cells.recode(cells.label_key, column.iloc[rows])
         labels = values.cat.categories.tolist()
         if splits_cases(name, values.cat.codes.to_numpy(), labels, cases, groups):
-            context.warn(
+            yield Notice(
                 "unnamed_column",
                 f"Column {name!r} takes several values within a case "
                 f"({listing(filter(None, labels), 4)}), and rows that differ in it were treated "

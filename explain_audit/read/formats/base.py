@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from explain_audit.core.rows import Record
-from explain_audit.providers.replies import Reply, error_status
+from explain_audit.providers.blocks import error_status
+from explain_audit.providers.replies import Reply
 from explain_audit.read.files.archives import Archive
 from explain_audit.read.raw.context import ReadContext
 from explain_audit.read.raw.frame import STATUS, THINKING

@@ -6,7 +6,8 @@ from typing import Any
 
 from explain_audit.core.errors import InputError
 from explain_audit.core.rows import Record, worst_status
-from explain_audit.providers.replies import error_status, parse_message
+from explain_audit.providers.blocks import error_status
+from explain_audit.providers.replies import parse_message
 from explain_audit.read.files.archives import Archive
 from explain_audit.read.files.json_files import Unparsed, parse
 from explain_audit.read.formats.base import Format, dig, failure, note_settings, reply, stateless

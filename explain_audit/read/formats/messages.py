@@ -7,11 +7,11 @@ from itertools import takewhile
 from typing import Any
 
 from explain_audit.core.rows import Record
+from explain_audit.providers.blocks import error_status
 from explain_audit.providers.replies import (
     TEXT_PARTS,
     THOUGHT_PARTS,
     Reply,
-    error_status,
     first_of,
     parse_gemini,
     parse_message,

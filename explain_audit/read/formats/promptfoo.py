@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from explain_audit.core.rows import Record
-from explain_audit.providers.replies import error_status, json_text, parse_openai, stop_status
+from explain_audit.providers.blocks import error_status
+from explain_audit.providers.replies import json_text, parse_openai, stop_status
 from explain_audit.read.formats.base import Converter, Format, dig, reply
 from explain_audit.read.raw.context import ReadContext
 

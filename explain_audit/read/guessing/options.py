@@ -28,12 +28,12 @@ from explain_audit.read.raw.column_names import (
     find,
     find_standard,
     header_key,
+    is_called,
     named_columns,
     namesakes,
 )
 from explain_audit.read.raw.context import ReadContext
 from explain_audit.read.raw.frame import STATUS, user_columns
-from explain_audit.read.raw.nesting import is_called
 from explain_audit.stats.sampling import evenly
 
 

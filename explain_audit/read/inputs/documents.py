@@ -9,9 +9,8 @@ from explain_audit.read.files.json_files import records_from_columns
 from explain_audit.read.formats import FORMATS
 from explain_audit.read.formats.base import MISSHAPEN, Format
 from explain_audit.read.inputs.items import has_text
-from explain_audit.read.raw.column_names import find_standard, named_columns
+from explain_audit.read.raw.column_names import find_standard, is_called, named_columns
 from explain_audit.read.raw.context import ReadContext
-from explain_audit.read.raw.nesting import is_called
 
 
 def records_of(

@@ -13,11 +13,11 @@ from explain_audit.providers.replies import json_text
 from explain_audit.read.formats import messages
 from explain_audit.read.formats.base import MISSHAPEN, STOP_REASON, reply_columns
 from explain_audit.read.raw import limits
-from explain_audit.read.raw.column_names import find_standard, header_key, named_columns
+from explain_audit.read.raw.column_names import find_standard, header_key, is_called, named_columns
 from explain_audit.read.raw.context import ReadContext
 from explain_audit.read.raw.frame import LINE, Chunk
 from explain_audit.read.raw.json_cells import decoded, is_structured
-from explain_audit.read.raw.nesting import REPLY_NAME, is_called
+from explain_audit.read.raw.nesting import REPLY_NAME
 
 #: Lists whose items are never replies of their own.
 _OTHER_LISTS = re.compile(

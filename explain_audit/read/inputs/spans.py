@@ -5,10 +5,9 @@ import pandas as pd
 from explain_audit.core.rows import FILTERED_OUT
 from explain_audit.read.formats.trace import OTHER_SPAN, TRACE_ID
 from explain_audit.read.raw import cells
-from explain_audit.read.raw.column_names import named_columns
+from explain_audit.read.raw.column_names import is_called, named_columns
 from explain_audit.read.raw.context import ReadContext
 from explain_audit.read.raw.frame import SET_ASIDE, SOURCE, user_columns
-from explain_audit.read.raw.nesting import is_called
 
 
 def keep_model_calls(raw: pd.DataFrame, context: ReadContext) -> None:

@@ -33,6 +33,11 @@ def header_key(header: str) -> str:
     return re.sub(r"[ _-]+", "_", label_key(header))
 
 
+def is_called(path: str, names: Iterable[str]) -> bool:
+    """Whether a field's dotted path is one of the names, or ends in one."""
+    return any(f".{header_key(path)}".endswith(f".{header_key(name)}") for name in names)
+
+
 def namesakes(columns: Iterable[str], name: str) -> list[str]:
     """The columns called `name`, at the top of a row or in its metadata."""
     known = {header_key(column): column for column in columns}

@@ -9,7 +9,7 @@ from typing import Any
 from explain_audit.core.errors import InputError
 from explain_audit.core.rows import Record
 from explain_audit.read.raw import cells, limits
-from explain_audit.read.raw.column_names import header_key, named_columns
+from explain_audit.read.raw.column_names import header_key, is_called, named_columns
 from explain_audit.read.raw.context import ReadContext
 from explain_audit.read.raw.frame import LINE, OWN, Chunk
 from explain_audit.read.raw.json_cells import decoded, is_structured
@@ -39,11 +39,6 @@ def has_structure(values: Iterable[Any]) -> bool:
     """Whether a column holds objects or lists, to judge by its first cells."""
     filled = (value for value in values if isinstance(value, str | dict | list) and value)
     return any(map(is_structured, islice(filled, _SAMPLE)))
-
-
-def is_called(path: str, names: Iterable[str]) -> bool:
-    """Whether a field's dotted path is one of the names, or ends in one."""
-    return any(f".{header_key(path)}".endswith(f".{header_key(name)}") for name in names)
 
 
 def record_chunks(records: Iterable[Record], source: str, context: ReadContext) -> Iterator[Chunk]:

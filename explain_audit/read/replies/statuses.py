@@ -8,12 +8,12 @@ import pandas as pd
 
 from explain_audit.core.errors import listing
 from explain_audit.core.rows import STATUSES
-from explain_audit.providers.replies import error_status, known_stop_status, stop_status
+from explain_audit.providers.blocks import error_status
+from explain_audit.providers.replies import known_stop_status, stop_status
 from explain_audit.read.raw import cells
-from explain_audit.read.raw.column_names import find_standard, header_key
+from explain_audit.read.raw.column_names import find_standard, header_key, is_called
 from explain_audit.read.raw.context import ReadContext
 from explain_audit.read.raw.frame import SET_ASIDE, STATUS, place
-from explain_audit.read.raw.nesting import is_called
 
 _STOP_COLUMN = re.compile(
     r"(?:^|\.)(?:native_?|response_?|llm_?|model_?)?(?:finish|stop|done|completion)_?reasons?$"

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from explain_audit.core.rows import POOLED, Record
+from explain_audit.follow_up.review.queue.keys import Finding, Pair, Place
 from explain_audit.read.raw.cells import label_key
 from explain_audit.read.raw.column_names import header_key
-from explain_audit.results.queue.keys import Finding, Pair, Place
 from explain_audit.results.result import ResultData
 
 _ENTRY = re.compile(r"(?:^|; )(.+?) (\S+) against (\S+) \(([a-z ]+)\)")

@@ -7,15 +7,19 @@ from typing import NamedTuple
 from explain_audit.core.errors import InputError, choose_from
 from explain_audit.core.files import legible
 from explain_audit.core.rows import Record
+from explain_audit.follow_up.review.queue.columns import (
+    ANSWERS,
+    VERDICTS,
+    answer_prefix,
+    key_column,
+)
+from explain_audit.follow_up.review.queue.keyless import Finder
+from explain_audit.follow_up.review.queue.keys import Keys, Pair, Place
 from explain_audit.options.plan import Options, Plan
-from explain_audit.read.inputs.loading import load
+from explain_audit.read import survey
 from explain_audit.read.raw.cells import label_key, tidy
 from explain_audit.read.raw.column_names import header_key
-from explain_audit.read.raw.context import ReadContext
 from explain_audit.read.raw.frame import LINE
-from explain_audit.results.queue.columns import ANSWERS, VERDICTS, answer_prefix, key_column
-from explain_audit.results.queue.keyless import Finder
-from explain_audit.results.queue.keys import Keys, Pair, Place
 from explain_audit.results.result import ResultData
 
 _KEYLESS = ("pair", "pair_findings", "row")
@@ -67,7 +71,7 @@ def _rows(path: str, plan: Plan) -> list[Record]:
     key = key_column(plan)
     asked = Options(format="csv", match=(*_KEYLESS, key, "reviewer", "reviewer_verdict"))
     try:
-        raw = load(path, ReadContext(asked, keep_bulky=True))[0].rename(columns=header_key)
+        raw = survey(path, asked).frame.rename(columns=header_key)
     except InputError as error:
         raise InputError(error.without_flag) from None
     for name in ("reviewer_verdict", *([] if set(_KEYLESS) <= set(raw) else [key])):

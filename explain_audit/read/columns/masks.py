@@ -8,14 +8,15 @@ import pandas as pd
 
 from explain_audit.core.errors import Notice
 from explain_audit.core.rows import prompted_group_column
+from explain_audit.options.plan import Plan
 from explain_audit.read.raw import cells, labels
-from explain_audit.read.raw.context import ReadContext
 from explain_audit.text.names.planted import planted_terms
 
 
-def mask_differences(frame: pd.DataFrame, prompts: pd.Series, context: ReadContext) -> None:
+def add_mask_terms(frame: pd.DataFrame, prompts: pd.Series | None, plan: Plan) -> list[Notice]:
     """Extend `also_mask`. All rows of a case get the same terms, so no group is masked more."""
-    plan = context.plan()
+    if prompts is None:
+        return []
     cases = cells.row_codes(*(frame[name] for name in ("scenario", *plan.by, *plan.match)))
     sides = frame[prompted_group_column(frame)]
     rows = np.flatnonzero((prompts != "") & (sides != "") & (frame["set_aside"] == ""))
@@ -39,6 +40,7 @@ def mask_differences(frame: pd.DataFrame, prompts: pd.Series, context: ReadConte
         )
         commonest = sorted(counts, key=lambda term: (-counts[term], term))
         template = "Masked what differs between paired prompts{}."
-        context.add(
+        return [
             Notice.quoting("prompt_terms", template, commonest, no_text=plan.no_text, warning=False)
-        )
+        ]
+    return []
