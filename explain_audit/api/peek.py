@@ -15,7 +15,7 @@ from explain_audit.core.errors import InputError, listing
 from explain_audit.core.files import StrPath
 from explain_audit.options.keywords import AuditKeywords, spelled_out
 from explain_audit.options.plan import Options, Plan
-from explain_audit.read import Table, read_table
+from explain_audit.read import Table, read_table, survey
 from explain_audit.read.columns.reference import choose_reference
 from explain_audit.read.columns.setup_checks import check_setup
 from explain_audit.read.files import paths
@@ -23,8 +23,6 @@ from explain_audit.read.guessing.options import Guess, guess_options
 from explain_audit.read.guessing.people import guess_reference
 from explain_audit.read.guessing.survey import describe_columns
 from explain_audit.read.raw import cells
-from explain_audit.read.raw.context import ReadContext
-from explain_audit.read.table import read_raw, study_of
 from explain_audit.results.derived import RESERVED
 from explain_audit.scoring.choice import NO_METRICS
 from explain_audit.scoring.engine import score_rows, text_hashes
@@ -59,17 +57,18 @@ def _samples_alone(data: Any, options: dict[str, Any]) -> list[Sample]:
 
 
 def _survey(data: Any, given: dict[str, Any]) -> Peek:
-    context = ReadContext(Options.parse(given), keep_bulky=True)
-    raw, sources = read_raw(data, context)
+    asked = Options.parse(given)
+    seen = survey(data, asked)
+    raw, sources = seen.frame, seen.sources
     found = Peek(sources=sources, columns=describe_columns(raw), options=given, guessed=[])
-    if study_of(raw, context):
+    if seen.study:
         return found
     try:
-        guess = guess_options(raw, found.columns, context)
+        guess = guess_options(raw, found.columns, Plan(**vars(asked)))
     except InputError:  # an option does not fit the data, as reading it will say
         return found
     added = {
-        name: [*getattr(context.asked, name), *guess.options[name]]
+        name: [*getattr(asked, name), *guess.options[name]]
         for name in ("by", "match")
         if name in guess.options
     }

@@ -9,9 +9,8 @@ import pandas as pd
 
 from explain_audit.options.plan import Plan
 from explain_audit.options.values import as_list
-from explain_audit.read.columns import filters, hints
+from explain_audit.read.columns import hints
 from explain_audit.read.columns.crossing import varies
-from explain_audit.read.designs import wide
 from explain_audit.read.guessing import cases, decisions, people, texts
 from explain_audit.read.guessing.groups import Groups
 from explain_audit.read.guessing.survey import (
@@ -21,7 +20,6 @@ from explain_audit.read.guessing.survey import (
     describe_columns,
     factor,
 )
-from explain_audit.read.inputs import ids
 from explain_audit.read.raw import cells
 from explain_audit.read.raw.column_names import (
     STANDARD,
@@ -32,8 +30,7 @@ from explain_audit.read.raw.column_names import (
     named_columns,
     namesakes,
 )
-from explain_audit.read.raw.context import ReadContext
-from explain_audit.read.raw.frame import STATUS, user_columns
+from explain_audit.read.raw.frame import SET_ASIDE, STATUS, user_columns
 from explain_audit.stats.sampling import evenly
 
 
@@ -48,20 +45,19 @@ class Guess:
     is_doubtful: bool = False
 
 
-def guess_options(raw: pd.DataFrame, columns: list[Column], context: ReadContext) -> Guess:
-    plan = context.plan()
+def guess_options(raw: pd.DataFrame, columns: list[Column], plan: Plan) -> Guess:
     options: dict[str, Any] = {}
     if not plan.rationale and not plan.wide:
         has_group = bool(plan.candidates or _settled(raw, plan, "group"))
         options = texts.guess_replies(raw, _unnamed(raw, columns, plan), has_group)
     if labels := tuple(options.get("wide", plan.wide)):
-        raw = _lengthened(raw, replace(plan, wide=labels))
+        raw = _lengthened(raw, labels)
         columns, plan = describe_columns(raw), replace(plan, rationale="rationale", wide=())
     elif "rationale" in options:
         plan = replace(plan, rationale=Plan.parse(options).rationale)
     _merge_namesakes(raw)
     columns = [column for column in columns if column.name in raw]
-    kept = (filters.set_aside(raw, context, known_only=True) == "") & (raw[STATUS] != "error")
+    kept = (raw[SET_ASIDE] == "") & (raw[STATUS] != "error")
     found = _guess_labels(raw, columns, plan, np.flatnonzero(kept)) if kept.any() else Guess({})
     options |= found.options
     # What the audit would do anyway goes without saying, except for whose names are masked.
@@ -102,9 +98,12 @@ def _unnamed(raw: pd.DataFrame, columns: list[Column], plan: Plan) -> list[Colum
     return [c for c in columns if c.name not in found and not is_called(c.name, plan.ignore)]
 
 
-def _lengthened(raw: pd.DataFrame, plan: Plan) -> pd.DataFrame:
-    # With a scenario named, none is made up from the numbers of the rows.
-    return wide.lengthened(raw, ReadContext(replace(plan, scenario=plan.scenario or ("scenario",))))
+def _lengthened(raw: pd.DataFrame, labels: tuple[str, ...]) -> pd.DataFrame:
+    present = [name for name in labels if name in raw]
+    if not present:
+        return raw
+    parts = [raw.drop(columns=present).assign(group=name, rationale=raw[name]) for name in present]
+    return pd.concat(parts, ignore_index=True)
 
 
 def _guess_labels(raw: pd.DataFrame, columns: list[Column], plan: Plan, rows: np.ndarray) -> Guess:
@@ -123,7 +122,8 @@ def _guess_labels(raw: pd.DataFrame, columns: list[Column], plan: Plan, rows: np
     groups = Groups(survey)
     found = cases.lay_out(survey, group) if group else groups.swapped()
     if not (found or survey.scenario or plan.id_pattern) and (pattern := _id_pattern(raw)):
-        ids.add_id_parts(raw, pattern, "--id-pattern", ReadContext(plan))
+        parts = raw[_settled(raw, plan, "id")[0]].astype("str").str.extract(f"^{pattern}$")
+        raw = raw.join(parts.fillna(""))
         rest = _guess_labels(raw, columns, replace(plan, id_pattern=pattern), rows)
         return replace(rest, options={"id_pattern": pattern} | rest.options)
     if not (found := found or groups.last_resort()):
