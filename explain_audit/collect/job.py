@@ -9,7 +9,6 @@ from explain_audit.collect import store
 from explain_audit.collect.batch import write_batch
 from explain_audit.collect.narrowing import fewest_scenarios, narrow, thin_evidence
 from explain_audit.collect.prompts import protocol_of, requests_for
-from explain_audit.collect.runner import AllRejected, NoRoomToAnswer, Runner
 from explain_audit.collect.suite_file import load_suite
 from explain_audit.core.errors import InputError
 from explain_audit.core.files import StrPath, refuse_to_overwrite
@@ -18,6 +17,11 @@ from explain_audit.core.rows import Record
 from explain_audit.options.collection import BATCHES, CollectOptions
 from explain_audit.options.keywords import CollectKeywords, spelled_out
 from explain_audit.providers.backends import connect
+from explain_audit.providers.runner import FAILURES_TO_STOP, AllRejected, Outcome, Runner
+
+
+class _NoRoomToAnswer(InputError):
+    """Every reply so far ended while the model was still reasoning."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -104,27 +108,39 @@ def _ask_the_rest(
     if not missing:
         return statuses
 
+    answered_prompt = next((row["prompt"] for row in kept if store.has_answer(row)), None)
+    any_answer, only_reasoned = answered_prompt is not None, 0
     with (
         connect(options) as ask,
         progress_bar("Collecting", len(missing), "calls") as bar,
     ):
         store.write_rows(out, kept)  # less a torn last line, and the errors to ask again
 
-        def keep(row: Record) -> None:
+        def keep(outcome: Outcome) -> None:
+            nonlocal any_answer, only_reasoned
+            row = store.row_of(outcome)
             store.append_row(out, row)
             statuses[row["status"]] += 1
             bar.update()
+            any_answer |= store.has_answer(row)
+            only_reasoned += store.only_reasoned(row)
+            if only_reasoned >= FAILURES_TO_STOP and not any_answer:
+                raise _NoRoomToAnswer(
+                    "Every reply so far is empty: the model used up its tokens on reasoning."
+                )
 
-        runner = Runner(ask, keep, retries=options.retries, stored=kept)
+        runner = Runner(ask, keep, retries=options.retries, answered_prompt=answered_prompt)
         try:
             runner.run(missing, options.at_once)
-        except NoRoomToAnswer as error:
+        except _NoRoomToAnswer as error:
             raise InputError(f"{error} {_more_room(options)}") from None
         except InputError as error:
-            resume = f" {out} keeps its {statuses.total():,} rows; run again to resume."
-            again = " Once that is mended, --retry-errors asks them again."
-            remedy = again * isinstance(error, AllRejected) + resume * bool(statuses)
-            raise InputError(f"{error}{remedy}") from None
+            message = str(error)
+            if isinstance(error, AllRejected):
+                message += " Once that is mended, --retry-errors asks them again."
+            if statuses:
+                message += f" {out} keeps its {statuses.total():,} rows; run again to resume."
+            raise InputError(message) from None
     return statuses
 
 

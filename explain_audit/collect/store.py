@@ -11,7 +11,8 @@ from pathlib import Path
 from explain_audit.core.errors import InputError
 from explain_audit.core.files import cannot_write, replacing
 from explain_audit.core.rows import SCORED, Record, worst_status
-from explain_audit.providers.replies import Reply, stop_status
+from explain_audit.providers.replies import stop_status
+from explain_audit.providers.runner import Outcome
 from explain_audit.text.markers import visible
 
 _ROW_START = b'{"id": "ea-'
@@ -19,20 +20,27 @@ _ROW_START = b'{"id": "ea-'
 _ADJUSTABLE = ("max_tokens", "extra_body", "temperature")
 
 
-def answered(request: Record, reply: Reply, attempts: int, error: str = "") -> Record:
-    status = "error" if error else reply.status
-    if status in SCORED and not visible(reply.text).strip():
+def row_of(outcome: Outcome) -> Record:
+    """The request, with what came of it."""
+    reply = outcome.reply
+    status, error = reply.status, ""
+    if outcome.is_error:
+        status, error = "error", str(outcome.failure)
+    elif status in SCORED and not visible(reply.text).strip():
         status = "empty"
-    return request | {
+    row = outcome.request | {
         "rationale": reply.refusal or reply.text,
         "reasoning": reply.reasoning,
         "finish_reason": "refusal" if reply.refusal else reply.stop_reason,
         "served_model": reply.model,
         "error": error,
         "status": status,
-        "attempts": attempts,
+        "attempts": outcome.attempts,
         "time": datetime.now(UTC).isoformat(timespec="milliseconds"),
     }
+    if outcome.is_blocked:
+        row["refusal"] = str(outcome.failure)
+    return row
 
 
 def status_of(row: Record) -> str:

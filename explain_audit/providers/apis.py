@@ -162,7 +162,7 @@ class _Api:
             said,
             f"HTTP {response.status_code}{remark}: {' '.join(said.split())[:1000]}",
             retry_after(response.headers),
-            f"the key in {self._variable}",
+            f"Check the key in {self._variable}.",
         )
 
     def _hide_key(self, text: str) -> str:

@@ -6,17 +6,27 @@ from explain_audit.core.errors import InputError
 from explain_audit.providers.blocks import error_status
 from explain_audit.providers.replies import Reply
 
+CHECK_CREDIT = "Check the account's credit, quota and spending limits."
+
 
 class Failure(Exception):
     """The request failed, and would fail again. `reply` is what came of it all the same."""
 
     reply = Reply()
+    #: What to do if every request fails in this way.
+    remedy = "Check the account and the endpoint."
 
 
 class Blocked(Failure):
     """A content filter stopped the request. That is an outcome to audit, like any refusal."""
 
     reply = Reply(stop_reason="content_filter")
+
+
+class Forbidden(Blocked):
+    """HTTP 403 with no known cause. It is a block only if other prompts are answered."""
+
+    remedy = "Check that the account is active, and that its key may use this model."
 
 
 class OutOfTokens(Failure):
@@ -33,27 +43,37 @@ class TransientFailure(Failure):
         self.wait = wait
 
 
-class RateLimited(TransientFailure):
+class Unavailable(TransientFailure):
+    """The server says that it takes no requests for now."""
+
+    remedy = "Try again once the endpoint is back."
+
+
+class RateLimited(Unavailable):
     """Every caller should wait, not only this one."""
+
+    remedy = "Try again later, or with a lower concurrency."
 
 
 class OverQuota(RateLimited):
     """Only waiting tells whether it is a minute's quota or all that the account has."""
 
+    remedy = CHECK_CREDIT
+
 
 class Unreachable(TransientFailure):
     """No connection was made, so the request was never put to the model."""
+
+    remedy = "Check that it is running."
 
 
 class WrongTokenLimit(Failure):
     """The model knows the limit on a reply's length by its newer name only."""
 
 
-CHECK_CREDIT = "Check the account's credit, quota and spending limits."
 _REMEDIES = {
-    401: "Check {key}.",
     402: CHECK_CREDIT,
-    403: "Check that the account is active, and that {key} may use this model.",
+    403: Forbidden.remedy,
     404: "Check the model's name, and the address: an OpenAI-compatible one mostly ends in /v1.",
 }
 #: Faults of the account that providers send as 400 or 429, under the status that they mean.
@@ -71,7 +91,11 @@ _WORDINGS = {
 
 
 def failure_of(
-    code: int, said: str, message: str, wait: float | None = None, key: str = "the key"
+    code: int,
+    said: str,
+    message: str,
+    wait: float | None = None,
+    key_remedy: str = "Check the key.",
 ) -> Exception:
     """What an error means, from its HTTP status and all that the provider `said`.
 
@@ -79,7 +103,7 @@ def failure_of(
     means that no request can succeed.
 
     >>> failure_of(503, "Busy.", "HTTP 503"), failure_of(400, "code: content_filter", "HTTP 400")
-    (TransientFailure('HTTP 503'), Blocked('HTTP 400'))
+    (Unavailable('HTTP 503'), Blocked('HTTP 400'))
     """
 
     def says(pattern: str) -> re.Match[str] | None:
@@ -88,14 +112,19 @@ def failure_of(
     meant = next((status for status, wording in _WORDINGS.items() if says(wording)), None)
     if code == 429 and wait is None and says("per.?day"):
         meant = 402
-    if not meant and code not in (401, 402) and error_status(said) == "refused":
+    if not meant and code not in (401, 402, 429, 503) and error_status(said) == "refused":
         return Blocked(message)
-    if remedy := _REMEDIES.get(meant or code):
-        return InputError(f"{message}. {remedy.format(key=key)}")
+    if not meant and code == 403:
+        return Forbidden(message)
+    remedies = {401: key_remedy, **_REMEDIES}
+    if remedy := remedies.get(meant or code):
+        return InputError(f"{message}. {remedy}")
     if code == 429:
         if wait is None and (delay := says(r"retryDelay\W+(\d+(?:\.\d+)?)s")):
             wait = float(delay[1])
         return (OverQuota if says(r"\bquota\b") else RateLimited)(message, wait)
+    if code in (503, 529):
+        return Unavailable(message, wait)
     if code in (408, 409) or code >= 500:
         return TransientFailure(message, wait)
     if says("unsupported.*max_completion_tokens"):

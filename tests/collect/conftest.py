@@ -2,7 +2,8 @@ import threading
 
 import pytest
 
-from explain_audit.collect import collect, runner
+from explain_audit.collect import collect
+from explain_audit.providers import runner
 from tests.collect.endpoint import Endpoint
 from tests.collect.helpers import read_rows
 

@@ -48,7 +48,6 @@ QUOTA = "Over your current quota. See your plan and billing details."
         (error(402), "credit"),
         (error(200, code=402), "credit"),
         (in_choice(code="insufficient_quota"), "credit"),
-        (error(403), "account is active"),
         (error(400, "This organization has been disabled."), "account is active"),
         (error(403, "Account suspended for violating our usage policies."), "account is active"),
         ((400, [error(400, "API key not valid.")[1]], {}), "OPENAI_API_KEY"),

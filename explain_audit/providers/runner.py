@@ -1,60 +1,95 @@
-"""Making the calls: a few at once, in order, with retries."""
+"""Makes the calls to a model: a few at once, in order, and with retries.
+
+A failure may concern one request, which then ends with it, or all of them, which stops the run.
+Where the provider does not say which, the runner finds out by whether other prompts are answered.
+"""
 
 import random
 import threading
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 
-from explain_audit.collect.store import answered, has_answer, only_reasoned
 from explain_audit.core.errors import InputError
 from explain_audit.core.progress import announce
 from explain_audit.core.rows import Record
 from explain_audit.providers.failures import (
-    CHECK_CREDIT,
     Blocked,
     Failure,
+    Forbidden,
     OutOfTokens,
     OverQuota,
     RateLimited,
     TransientFailure,
+    Unavailable,
     Unreachable,
 )
-from explain_audit.providers.replies import Backend
+from explain_audit.providers.replies import Backend, Reply
 
 #: Seconds before the first retry, doubling from there. Rate limits are mostly counted by the
 #: minute, which five retries from the longer wait span.
 FIRST_WAIT, FIRST_WAIT_WHEN_LIMITED = 0.5, 2.0
 LONGEST_BACKOFF, LONGEST_WAIT = 60, 900
-#: So many failures in a row, or replies without text, put the whole run in doubt.
+#: So many failures in a row put the whole run in doubt.
 FAILURES_TO_STOP = 10
-
-
-class NoRoomToAnswer(InputError):
-    """Every reply so far ended while the model was still reasoning."""
 
 
 class AllRejected(InputError):
     """No request has been answered, and many have failed for good."""
 
 
+@dataclass(frozen=True)
+class Outcome:
+    """How one request ended: with a reply, or with a failure and whatever came before it."""
+
+    request: Record
+    reply: Reply
+    attempts: int
+    failure: Failure | None = None
+
+    @property
+    def is_blocked(self) -> bool:
+        return isinstance(self.failure, Blocked)
+
+    @property
+    def is_error(self) -> bool:
+        return self.failure is not None and not self.is_blocked
+
+    @property
+    def suggests_no_service(self) -> bool:
+        """Whether the failure is of a kind that mostly concerns every request."""
+        return isinstance(self.failure, Unavailable | Forbidden) and not self.reply.text
+
+
 class Runner:
-    """Asks each request and hands its row to `keep`, which is called by one thread at a time."""
+    """Asks the `prompt` of each request, and hands the outcome to `keep`.
+
+    `keep` is called by one thread at a time. `answered_prompt` is a prompt that the model answered
+    in an earlier run, if there is one.
+    """
 
     def __init__(
-        self, ask: Backend, keep: Callable[[Record], None], *, retries: int, stored: list[Record]
+        self,
+        ask: Backend,
+        keep: Callable[[Outcome], None],
+        *,
+        retries: int,
+        answered_prompt: str | None,
     ) -> None:
         self._ask, self._keep, self._retries = ask, keep, retries
-        self._answered_prompt = next((row["prompt"] for row in stored if has_answer(row)), None)
-        self._rejections = self._only_reasoned = 0
-        #: The rows that failed since the last reply. If the account is at fault, none is stored.
-        self._in_doubt: list[Record] = []
+        self._answered_prompt = answered_prompt
+        #: The failures since the last reply. If they concern every request, none is kept.
+        self._in_doubt: list[Outcome] = []
         self._quiet_until = 0.0
         self._lock = threading.Lock()
         self._stopping = threading.Event()
 
     def run(self, requests: Iterable[Record], concurrency: int) -> None:
+        """Raises InputError if no request can succeed."""
         self._share_out(requests, concurrency)
+        if any(outcome.suggests_no_service for outcome in self._in_doubt):
+            self._require_service()
         self._keep_failures()
 
     def _share_out(self, requests: Iterable[Record], concurrency: int) -> None:
@@ -85,66 +120,74 @@ class Runner:
                 raise
 
     def _settle(self, request: Record) -> None:
-        """Store the request's one row, unless the run stops before there is an outcome."""
+        """Bring the request to its one outcome, unless the run stops first."""
         attempts, not_before = 0, 0.0
         while self._wait_until(not_before):
             attempts += 1
             try:
                 reply = self._ask(request["prompt"])
             except OutOfTokens as failure:
-                self._store(answered(request, failure.reply, attempts))
-            except Blocked as failure:
-                self._store(answered(request, failure.reply, attempts) | {"refusal": str(failure)})
+                self._store(Outcome(request, failure.reply, attempts))
             except Failure as failure:
                 if isinstance(failure, TransientFailure):
                     not_before = self._back_off(failure, attempts)
                     if attempts <= self._retries:
                         continue
-                self._give_up(request, failure, attempts)
+                self._give_up(Outcome(request, failure.reply, attempts, failure))
             else:
-                self._store(answered(request, reply, attempts))
+                self._store(Outcome(request, reply, attempts))
             return
 
-    def _store(self, row: Record) -> None:
+    def _store(self, outcome: Outcome) -> None:
+        """The endpoint is at work, so the failures before this concerned their own requests."""
         with self._lock:
             self._keep_failures()
-            self._keep(row)
-            if has_answer(row):
-                self._answered_prompt = row["prompt"]
-            elif only_reasoned(row) and not self._answered_prompt:
-                self._only_reasoned += 1
-                if self._only_reasoned >= FAILURES_TO_STOP:
-                    raise NoRoomToAnswer(
-                        "Every reply so far is empty: the model used up its tokens on reasoning."
-                    )
+            self._keep(outcome)
+            if outcome.failure is None:
+                self._answered_prompt = outcome.request["prompt"]
 
-    def _give_up(self, request: Record, failure: Failure, attempts: int) -> None:
+    def _give_up(self, outcome: Outcome) -> None:
+        failure = outcome.failure
         if isinstance(failure, Unreachable):
-            raise InputError(f"Cannot reach the endpoint ({failure}). Check that it is running.")
+            raise InputError(f"Cannot reach the endpoint ({failure}). {failure.remedy}")
         if isinstance(failure, OverQuota):
-            raise InputError(f"{failure}. {CHECK_CREDIT}")
-        row = answered(request, failure.reply, attempts, error=str(failure))
+            raise InputError(f"{failure}. {failure.remedy}")
+        if outcome.is_blocked and not isinstance(failure, Forbidden):
+            self._store(outcome)
+            return
         with self._lock:
-            if not self._answered_prompt:
-                self._keep(row)
-                self._rejections += not isinstance(failure, TransientFailure)
-                if self._rejections >= FAILURES_TO_STOP:
-                    raise AllRejected(f"Every call so far has failed, the last with: {failure}.")
-                return
-            self._in_doubt.append(row)
-            if len(self._in_doubt) == FAILURES_TO_STOP:
-                self._require_service(self._answered_prompt)
+            self._in_doubt.append(outcome)
+            # A refusal is never asked again, so it is put to the test as soon as it can be.
+            can_test_refusal = outcome.is_blocked and self._answered_prompt
+            if can_test_refusal or len(self._in_doubt) == FAILURES_TO_STOP:
+                self._require_service()
                 self._keep_failures()
 
-    def _require_service(self, answered_prompt: str) -> None:
-        """Tell faults of the prompts from one of the account, whatever the provider's wording."""
+    def _require_service(self) -> None:
+        """Stop the run, unless a prompt that was answered before is answered again."""
+        if self._answered_prompt is None:
+            raise self._nothing_answered()
         try:
-            self._ask(answered_prompt)
+            self._ask(self._answered_prompt)
+        except OutOfTokens:
+            return
         except Failure as failure:
+            self._in_doubt.clear()
             raise InputError(
-                f"{FAILURES_TO_STOP} calls in a row have failed, and so has a prompt that was "
-                f"answered before: {failure}. Check the account and the endpoint."
+                f"Calls fail, even with a prompt that was answered before: {failure}. "
+                f"{failure.remedy}"
             ) from None
+
+    def _nothing_answered(self) -> InputError:
+        """Prompts that were rejected outright are kept, so that the next run gets past them."""
+        outcomes, self._in_doubt = self._in_doubt, []
+        last = outcomes[-1].failure or Failure()
+        message = f"Every call so far has failed, the last with: {last}."
+        if any(isinstance(each.failure, TransientFailure | Forbidden) for each in outcomes):
+            return InputError(f"{message} {last.remedy}")
+        for outcome in outcomes:
+            self._keep(outcome)
+        return AllRejected(message)
 
     def _keep_failures(self) -> None:
         while self._in_doubt and not self._stopping.is_set():
