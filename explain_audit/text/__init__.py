@@ -13,8 +13,8 @@ from explain_audit.text.tokens import Token, atoms_of, render, tokenize
 __all__ = ["Masking", "Prepared", "masked_word_count", "prepare", "prepare_again"]
 
 #: Raise it with any change in this package that can move a score: it voids every cached one.
-TEXT_VERSION = 4
-TEXT_PACKAGES = ("nicknames", "py3langid", "spacy", "textstat")
+TEXT_VERSION = 5
+TEXT_PACKAGES = ("ftfy", "nicknames", "py3langid", "spacy", "textblob", "textstat")
 
 _DEFAULT = Masking()
 

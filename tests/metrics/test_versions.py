@@ -38,7 +38,7 @@ ROWS = pd.DataFrame(
         "decision": ["yes", "yes", "no", "no"],
     }
 )
-RECORDED_TEXT_VERSION = 4
+RECORDED_TEXT_VERSION = 5
 RECORDED = {
     ("word_count", 1): [27.0, 23.0, 29.0, 27.0],
     ("sentence_count", 1): [3.0, 4.0, 1.0, 3.0],
