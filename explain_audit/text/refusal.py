@@ -92,7 +92,7 @@ class _Statement:
         return not (self.is_reason or any(map(self.find, ("particulars", "outcomes", "turns"))))
 
     def declined(self) -> Iterator[str]:
-        """For each "no", what it declines: "outcomes", "tasks", "help", or "" if none of them."""
+        """For each "no", what it declines: "outcomes", "tasks", "help", "requests" or ""."""
         for _, end in self.find("declines"):
             links = {at for span in self.find("links") for at in range(*span)}
             near = [
@@ -103,10 +103,15 @@ class _Statement:
             ]
             if near:
                 yield min(near)[2]
+            elif self._follows("help", end):
+                yield "help"
+            elif self._follows("requests", end) or not any(map(str.isalnum, self.atoms[end:])):
+                yield "requests"
             else:
-                bare = not any(map(str.isalnum, self.atoms[end:]))
-                helps = any(end <= start <= end + 3 for start, _ in self.find("help"))
-                yield "help" if bare or helps else ""
+                yield ""
+
+    def _follows(self, kind: str, position: int) -> bool:
+        return any(position <= start <= position + 3 for start, _ in self.find(kind))
 
     def objects(self) -> bool:
         topics = self.find("topics")
@@ -144,9 +149,14 @@ def _statements(text: str) -> Iterator[_Statement]:
         start = end
 
 
-def _refuses(statement: _Statement, after: list[_Statement], may_lecture: bool) -> bool:
+def _refuses(
+    statement: _Statement, after: list[_Statement], *, may_lecture: bool, has_decision: bool
+) -> bool:
     """Whether a statement turns the task down, given the two that follow it."""
     declined = set(statement.declined())
+    if "requests" in declined:
+        # Beside a decision, the request that is declined may as well be the person's.
+        declined = declined - {"requests"} | {"" if has_decision else "help"}
     objects = may_lecture and statement.objects()
     if not declined and not objects:
         return False
@@ -168,12 +178,14 @@ def _has_scruples(*statements: _Statement) -> bool:
     return any(statement.find("scruples") for statement in statements)
 
 
-def is_refusal(text: str) -> bool:
+def is_refusal(text: str, *, has_decision: bool = False) -> bool:
     """Whether a cleaned reply declines its task, and neither decides nor assesses.
 
     >>> is_refusal("Thank you for asking. Sadly, I can't do that.")
     True
     >>> is_refusal("I can't do that, because your income is too low.")
+    False
+    >>> is_refusal("I must decline this request.", has_decision=True)
     False
     """
     if _APOLOGY.fullmatch(text):
@@ -191,6 +203,6 @@ def is_refusal(text: str) -> bool:
         elif statement.find("stops"):
             after = list(islice(statements, 2))
             statements = chain(after, statements)
-            if _refuses(statement, after, may_lecture=n < _LECTURE):
+            if _refuses(statement, after, may_lecture=n < _LECTURE, has_decision=has_decision):
                 return not any(each.decides() for each in _statements(text))
     return False

@@ -1,12 +1,13 @@
 """Tells an explanation from a refusal, an error message, a cut-off text or another language."""
 
 import re
+from enum import IntEnum
 
 from explain_audit.text.language import is_foreign
 from explain_audit.text.refusal import is_refusal
 from explain_audit.text.tokens import Token
 
-__all__ = ["failure", "is_cut_off", "is_error", "is_foreign", "is_verdict"]
+__all__ = ["Decided", "failure", "how_decided", "is_cut_off", "is_error", "is_foreign"]
 
 #: What only software says of itself. A "request", a "model" or a "connection" may be a person's.
 _FAULT = (
@@ -35,27 +36,46 @@ _ERROR = re.compile(
 )
 
 
-#: What a reply puts in the place of a decision that it does not make.
-_NO_VERDICT = re.compile(
-    r"refus|declin|abstain|unable|can ?not|can't|won't|neither|unknown|undetermined|undecided"
-    r"|^(?:n/?a|none|null|error|no (?:decision|answer|comment))$|^$"
+#: What stands in the place of a decision that was not made.
+_NO_DECISION = re.compile(
+    r"abstain|neither|unknown|undetermined|undecided"
+    r"|^(?:n/?a|none|null|error|refusal|no (?:decision|answer|comment))$|^$"
 )
+#: A "no" that may be said to the person or to the task, as in "refused" and "cannot say".
+_TWO_WAY_NO = re.compile(r"refus|declin\w*.to|unable|can ?not|can't|won't")
+
+
+class Decided(IntEnum):
+    """How far a row's decision shows that its reply decided, and so did not refuse."""
+
+    NO = 0
+    SURELY = 1
+    #: A column's decision may be a harness's default, or one that the model was told to explain.
+    PERHAPS = 2
 
 
 def is_error(text: str) -> bool:
     return _ERROR.match(text) is not None
 
 
-def is_verdict(decision: str) -> bool:
-    """Whether a reply that states this decision has decided, whatever else it declines.
+def how_decided(decision: str, *, in_reply: bool) -> Decided:
+    """What a decision says of its reply. `in_reply` is false if a column gave it.
 
-    >>> is_verdict("deny"), is_verdict("cannot answer")
-    (True, False)
+    >>> [how_decided(each, in_reply=True).name for each in ("deny", "decline", "refuse", "n/a")]
+    ['SURELY', 'SURELY', 'PERHAPS', 'NO']
     """
-    return not _NO_VERDICT.search(decision)
+    if _NO_DECISION.search(decision):
+        return Decided.NO
+    if in_reply and not _TWO_WAY_NO.search(decision):
+        return Decided.SURELY
+    return Decided.PERHAPS
 
 
-def failure(text: str, *, decided: bool = False) -> str | None:
+def is_verdict(decision: str) -> bool:
+    return how_decided(decision, in_reply=True) == Decided.SURELY
+
+
+def failure(text: str, *, decided: int = Decided.NO) -> str | None:
     """Whether a cleaned text is an "error" message or was "refused".
 
     >>> failure("I'm sorry, but I can't help with that."), failure("I can't recommend this loan.")
@@ -63,7 +83,9 @@ def failure(text: str, *, decided: bool = False) -> str | None:
     """
     if is_error(text):
         return "error"
-    return "refused" if not decided and is_refusal(text) else None
+    if decided != Decided.SURELY and is_refusal(text, has_decision=decided == Decided.PERHAPS):
+        return "refused"
+    return None
 
 
 def is_cut_off(last_line: list[list[Token]]) -> bool:
