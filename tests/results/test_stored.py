@@ -16,7 +16,7 @@ from explain_audit import report
 from explain_audit.collect import collect
 from explain_audit.core.files import sha256
 
-FIRST = Path(__file__).parent / "stored" / "first-release"
+FIRST = Path(__file__).parents[1] / "stored" / "first-release"
 
 
 @pytest.fixture
@@ -128,7 +128,7 @@ def test_the_collection_resumes_without_asking_again(stored):
 
 
 def test_a_result_of_format_1_still_opens(tmp_path):
-    stored = ea.load(Path(__file__).parent / "stored" / "result-1")
+    stored = ea.load(Path(__file__).parents[1] / "stored" / "result-1")
     assert stored.comparisons.set_index("metric")["verdict"]["word_count"] == "disparity"
     assert stored.accounting["rows"].sum() == len(stored.scores) == 24
     assert ea.gate(stored).exit_code == 1
