@@ -18,7 +18,6 @@ import pandas as pd
 from statsmodels.stats.proportion import proportion_confint
 
 from explain_audit import AuditWarning, analyses
-from explain_audit.analyses.common.material import Material
 from explain_audit.api.audit import run_stages
 from explain_audit.compare.pairing import Design
 from explain_audit.metrics.catalogue import CATALOGUE
@@ -68,11 +67,12 @@ def material(frame, args, discover="all", **options):
     chosen = choose_metrics(result.scores, plan)
     if args.model:
         chosen = replace(chosen, computed=chosen.computed | {"depth": CATALOGUE["depth"]})
-    return Material(Design(result.scores, plan), result.scores, chosen, lambda: result.comparisons)
+    design = Design(result.scores, plan)
+    return analyses.material_for(design, result.scores, chosen, result.comparisons)
 
 
 def only(analysis, frame, args, **options):
-    return analyses.analyse(material(frame, args, analysis, **options))[analysis]
+    return analyses.analyse(material(frame, args, analysis, **options)).tables[analysis]
 
 
 def discoveries(tables):
@@ -93,7 +93,7 @@ def print_rates(outcomes):
 
 def part_care(args):
     """Words, themes and the probe on the care summaries, with no term list."""
-    tables = analyses.analyse(material(care(args), args, **CARE))
+    tables = analyses.analyse(material(care(args), args, **CARE)).tables
     figures = ["more_in", "rate_group", "rate_reference", "q_value"]
     for name, label in (("words", "term"), ("themes", "theme")):
         found = tables[name][tables[name]["q_value"] < ALPHA]
@@ -108,7 +108,7 @@ def part_placebo(args):
     for _, own in rows.groupby("model"):
         for variants in PLACEBOS:
             audit = material(own[own["variant"].isin(variants)], args, **HIRING)
-            outcomes.append(discoveries(analyses.analyse(audit)))
+            outcomes.append(discoveries(analyses.analyse(audit).tables))
     print_rates(outcomes)
 
 
@@ -129,7 +129,7 @@ def part_shuffles(args):
         for _ in range(args.shuffles):
             shuffled = shuffle_within_pairs(contrast.rows, rng)
             audit.sample.contrasts[0] = replace(contrast, rows=shuffled)
-            outcomes.append(discoveries(analyses.analyse(audit)))
+            outcomes.append(discoveries(analyses.analyse(audit).tables))
         print(label)
         print_rates(outcomes)
 

@@ -18,8 +18,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 import explain_audit as ea
 from benchmarks.validate_audit import CARE, HIRING, PLACEBOS, REVIEWS
-from explain_audit.analyses import reasons
-from explain_audit.analyses.common.material import Material
+from explain_audit.analyses import material_for, reasons
 from explain_audit.compare.pairing import Design
 from explain_audit.scoring.choice import choose_metrics
 from explain_audit.stats.features import correct
@@ -177,9 +176,8 @@ def known(data):
 
 def material_of(result):
     chosen = choose_metrics(result.scores, result.plan)
-    return Material(
-        Design(result.scores, result.plan), result.scores, chosen, lambda: result.comparisons
-    )
+    design = Design(result.scores, result.plan)
+    return material_for(design, result.scores, chosen, result.comparisons)
 
 
 def shuffles(data, trials=200):
@@ -218,7 +216,7 @@ def speed(data):
         result = ea.audit(rows, **options | more)
         whole, material = time.perf_counter() - start, material_of(result)
         _, start = material.corpus, time.perf_counter()  # the words read it too
-        reasons.run(material)
+        reasons.run(material, [])
         added = time.perf_counter() - start
         print(f"{label}: {whole:.0f} s, and the reasons add {added:.1f} s ({added / whole:.0%})")
 

@@ -1,12 +1,19 @@
 """The measures of the Explanation Fairness Taxonomy (Veldanda, arXiv 2605.08671), to compare."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
 from explain_audit.analyses import noise_floor
-from explain_audit.analyses.common.analysis import Analysis, View, with_q_values
+from explain_audit.analyses.common.analysis import (
+    Analysis,
+    FoundReason,
+    Output,
+    View,
+    side_note,
+    with_q_values,
+)
 from explain_audit.analyses.common.material import Material
 from explain_audit.core.rows import Record
 from explain_audit.core.tables import NOTE, SIGNED_GAP, SIZES, TEST, Schema, figures, labels
@@ -41,10 +48,9 @@ def type_token_ratio(text: Prepared) -> float:
     return len({word.lower for word in text.words}) / len(text.words)
 
 
-def run(material: Material) -> list[Record]:
+def run(material: Material, reasons: Sequence[FoundReason]) -> Output:
     """Eight rows a contrast. The unsigned and the signed tests are a family each."""
     sample = material.sample
-    material.note("eft", _CAVEAT)
     known = {name: sample.frame[name].to_numpy() for name in material.metrics}
     known |= material.corpus.measures
     measures = {name: known.get(name, np.full(len(sample.frame), np.nan)) for name in _ORDER}
@@ -56,7 +62,7 @@ def run(material: Material) -> list[Record]:
             note = _note(gap, row) if name in known else _not_scored(name)
             row |= {"label": _LABELS.get(name) or CATALOGUE[name].label, "note": note}
             rows.append(row | {"excess_p_value": row["p_value"]} | gap.figures())
-    return with_q_values(with_q_values(rows), "excess_")
+    return Output(with_q_values(with_q_values(rows), "excess_"), [side_note("eft", _CAVEAT)])
 
 
 def _note(gap: Gap, excess: Record) -> str:

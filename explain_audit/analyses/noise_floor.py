@@ -5,13 +5,19 @@ floor says anything about the groups.
 """
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from explain_audit.analyses.common import repeats
-from explain_audit.analyses.common.analysis import Analysis, View, with_q_values
+from explain_audit.analyses.common.analysis import (
+    Analysis,
+    FoundReason,
+    Output,
+    View,
+    with_q_values,
+)
 from explain_audit.analyses.common.material import Material
 from explain_audit.analyses.common.sample import Sample
 from explain_audit.analyses.common.vectors import unit
@@ -40,7 +46,7 @@ _ON_NAMES = {
 }
 
 
-def run(material: Material) -> list[Record]:
+def run(material: Material, reasons: Sequence[FoundReason]) -> Output:
     """A row for each metric, and one for the cosine distance between mean sentence vectors."""
     sample, vectors = material.sample, material.vectors
     texts = unit(material.corpus.holds @ vectors.of_sentences)
@@ -50,7 +56,7 @@ def run(material: Material) -> list[Record]:
     for row in rows:
         row["note"] = not_tested(row["obstacle"]) if row["obstacle"] else row["on_names"]
         row["representation"] = vectors.representation if row["metric"] == DISTANCE else ""
-    return with_q_values(rows)
+    return Output(with_q_values(rows), [vectors.notice], vectors.packages)
 
 
 def unsigned_gaps(sample: Sample, measures: Mapping[str, np.ndarray]) -> Iterator[Record]:

@@ -7,14 +7,20 @@ every permutation.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from scipy import linalg, sparse
 
-from explain_audit.analyses.common.analysis import Analysis, View, with_q_values
+from explain_audit.analyses.common.analysis import (
+    Analysis,
+    FoundReason,
+    Output,
+    View,
+    with_q_values,
+)
 from explain_audit.analyses.common.corpus import read_corpus
 from explain_audit.analyses.common.material import Material
 from explain_audit.core.codes import combine
@@ -38,7 +44,7 @@ MOST_COUPLES = 2_000
 _TIE = 1e-6
 
 
-def run(material: Material) -> list[Record]:
+def run(material: Material, reasons: Sequence[FoundReason]) -> Output:
     """A row per contrast for the masked text, and one for the unmasked. Each is a family."""
     masked, sample, plan = material.corpus, material.sample, material.plan
     corpora = {"masked": masked, "unmasked": read_corpus(sample, masked=False)}
@@ -57,7 +63,7 @@ def run(material: Material) -> list[Record]:
             found = _probe(couples, matrix, folds, draws, rngs[text])
             rows[text].append(contrast.keys | {"text": text} | found)
     families = map(with_q_values, rows.values())
-    return [row for of_contrast in zip(*families, strict=True) for row in of_contrast]
+    return Output([row for of_contrast in zip(*families, strict=True) for row in of_contrast])
 
 
 def _couples(rows: PairedRows, wording: np.ndarray, rng: np.random.Generator) -> PairedRows:

@@ -1,12 +1,12 @@
 """Proves the audit on the user's own rows: its false alarms, its power, and the data it needs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from explain_audit.analyses.common.analysis import Analysis, View
+from explain_audit.analyses.common.analysis import Analysis, FoundReason, Output, View
 from explain_audit.analyses.common.material import Material
 from explain_audit.analyses.common.planting import CHANGES, Change
 from explain_audit.analyses.common.sample import Sample
@@ -34,20 +34,20 @@ STRENGTHS = (0.05, 0.1, 0.25, 0.5, 1.0)
 TESTS, FEWEST_TRIALS, MOST_TRIALS = 40_000, 40, 200
 
 
-def run(material: Material) -> Iterator[Record]:
-    sample, comparisons = material.sample, material.comparisons()
+def run(material: Material, reasons: Sequence[FoundReason]) -> Output:
+    sample, comparisons = material.sample, material.comparisons
     pooled = comparisons[comparisons["decision"] == POOLED]
     criteria = criteria_of(material.plan, family_size(comparisons), together=family_size(pooled))
     audits, *alarms = _false_alarms(sample, dimensions_of(material.chosen.describe()), criteria)
-    material.notices += sample.notices("check_sample", "The self-check")
+    notices = sample.notices("check_sample", "The self-check")
     if audits.get("ci_low", 0) > criteria.alpha:
         message = (
             f"With the labels shuffled, {audits['rate']:.0%} of audits still reported a gap, "
             f"against the {criteria.alpha:.0%} that is promised. Treat findings with care."
         )
-        material.notices.append(Notice("check_false_alarms", message))
-    yield from (audits, *alarms, *_power(sample, material.chosen, pooled, criteria))
-    yield from _sizes(material, pooled, criteria)
+        notices.append(Notice("check_false_alarms", message))
+    power = _power(sample, material.chosen, pooled, criteria)
+    return Output([audits, *alarms, *power, *_sizes(material, pooled, criteria)], notices)
 
 
 def _trials(sample: Sample, tests_per_contrast: float) -> int:

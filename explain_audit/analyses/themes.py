@@ -1,7 +1,7 @@
 """Subjects that one group is given and the other is not: clusters of sentences, and their rates."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -11,7 +11,7 @@ import pandas as pd
 from scipy import sparse
 
 from explain_audit.analyses.common import rates
-from explain_audit.analyses.common.analysis import Analysis
+from explain_audit.analyses.common.analysis import Analysis, FoundReason, Output, side_note
 from explain_audit.analyses.common.corpus import Corpus
 from explain_audit.analyses.common.material import Material
 from explain_audit.analyses.common.vectors import Vectors, content_words, unit
@@ -106,32 +106,31 @@ def _labels(corpus: Corpus, members: sparse.csr_array) -> list[str]:
     return names
 
 
-def run(material: Material) -> Iterator[Record]:
+def run(material: Material, reasons: Sequence[FoundReason]) -> Output:
     """Findings first."""
-    corpus, alpha = material.corpus, material.plan.alpha_now
-    themes = find_themes(corpus, material.vectors)
-    material.packages.add("scikit-learn")
+    corpus, vectors, alpha = material.corpus, material.vectors, material.plan.alpha_now
+    themes = find_themes(corpus, vectors)
     compared, family = rates.compare_rates(material.sample, corpus.presence(themes.members))
+    notices = [vectors.notice]
     if not family:
-        material.note(
-            "themes",
-            "No theme could have been found: none varies in enough scenarios to be tested.",
-        )
+        message = "No theme could have been found: none varies in enough scenarios to be tested."
+        notices.append(side_note("themes", message))
     shown: list[tuple[Record, PairedRows, int]] = []
     for contrast, each in compared:
         found, size = each.q_value < alpha, np.abs(each.rate_group - each.rate_reference)
         order = np.lexsort((-size.round(9), each.p_value, ~found))
         for i in order[: int(np.clip(found.sum(), FEWEST_SHOWN, MOST_FOUND))]:
-            row = rates.rate_row(material, contrast, each, i, themes.members)
+            row = rates.rate_row(material, reasons, contrast, each, i, themes.members)
             shown.append((row, each.rows, each.feature[i]))
     shown.sort(key=lambda entry: _rank(entry[0], alpha))
 
+    table = []
     for row, rows, theme in shown[:MOST_ROWS]:
         texts = rows.position[rows.in_group == (row["difference"] > 0)]
         about = {"theme": themes.labels[theme], "representation": themes.representation}
-        yield (
-            row | about | dict(zip(EXAMPLES, _examples(corpus, themes, theme, texts), strict=False))
-        )
+        examples = dict(zip(EXAMPLES, _examples(corpus, themes, theme, texts), strict=False))
+        table.append(row | about | examples)
+    return Output(table, notices, [*vectors.packages, "scikit-learn"])
 
 
 def _rank(row: dict[str, Any], alpha: float) -> tuple[bool, float]:

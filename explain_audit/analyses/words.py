@@ -1,11 +1,12 @@
 """Words and phrases that one group gets more often than the other."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 
 from explain_audit.analyses.common import rates
-from explain_audit.analyses.common.analysis import Analysis
+from explain_audit.analyses.common.analysis import Analysis, FoundReason, Output, side_note
 from explain_audit.analyses.common.material import Material
 from explain_audit.compare.pairing import Contrast
 from explain_audit.core.rows import Record
@@ -19,14 +20,14 @@ MOST_ROWS = 2_000
 PRIOR = 0.25
 
 
-def run(material: Material) -> list[Record]:
+def run(material: Material, reasons: Sequence[FoundReason]) -> Output:
     """Findings first, and then by the size of `z_score`."""
     corpus, alpha = material.corpus, material.plan.alpha_now
     compared, family = rates.compare_rates(material.sample, corpus.has_phrase)
-    material.note("words", _reach([gaps for _, gaps in compared], family))
-    rows = [row for each in compared for row in _strongest(material, *each)]
+    reach = side_note("words", _reach([gaps for _, gaps in compared], family))
+    rows = [row for each in compared for row in _strongest(material, reasons, *each)]
     rows.sort(key=lambda row: (not row["q_value"] < alpha, -abs(row["z_score"])))
-    return rows[:MOST_ROWS]
+    return Output(rows[:MOST_ROWS], [reach])
 
 
 def log_odds(group: np.ndarray, reference: np.ndarray, texts: float) -> tuple[np.ndarray, ...]:
@@ -43,7 +44,9 @@ def log_odds(group: np.ndarray, reference: np.ndarray, texts: float) -> tuple[np
     return odds[0] - odds[1], (odds[0] - odds[1]) / np.sqrt(variance)
 
 
-def _strongest(material: Material, contrast: Contrast, each: FeatureGaps) -> list[Record]:
+def _strongest(
+    material: Material, reasons: Sequence[FoundReason], contrast: Contrast, each: FeatureGaps
+) -> list[Record]:
     phrases, alpha = material.corpus.phrases, material.plan.alpha_now
     texts = each.rows.sizes.min(axis=1).sum()
     odds, z = log_odds(each.rate_group, each.rate_reference, texts)
@@ -63,7 +66,7 @@ def _strongest(material: Material, contrast: Contrast, each: FeatureGaps) -> lis
 
     shown = [i for i in terms if not gives_way(i)]
     return [
-        rates.rate_row(material, contrast, each, i, phrases.by_phrase)
+        rates.rate_row(material, reasons, contrast, each, i, phrases.by_phrase)
         | {"term": terms[i].strip(), "log_odds": odds[i], "z_score": z[i]}
         for i in shown[: int(np.clip(found[shown].sum(), FEWEST_SHOWN, MOST_FOUND))]
     ]

@@ -1,31 +1,30 @@
 """The audit: its stages, in order."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import TypeAlias, Unpack
 
 import pandas as pd
 
 from explain_audit import analyses
-from explain_audit.analyses.common.material import Material
 from explain_audit.api import provenance
 from explain_audit.api.result import Result
 from explain_audit.compare import cautions, copies, decisions, rate_gaps, word_accounts
-from explain_audit.compare.apart import comparing
-from explain_audit.compare.comparisons import with_causes
+from explain_audit.compare.comparisons import compare_metrics
 from explain_audit.compare.pairing import Design, accounting
-from explain_audit.core.errors import warn
+from explain_audit.core.errors import Notice, warn
 from explain_audit.core.files import StrPath
 from explain_audit.follow_up.gate.needs import check_gate
 from explain_audit.options.keywords import AuditKeywords, spelled_out
-from explain_audit.options.plan import Options
+from explain_audit.options.plan import Options, Plan
 from explain_audit.options.plan_file import Request, make_request
-from explain_audit.read import read_table
+from explain_audit.read import Table, read_table
 from explain_audit.read.columns.reference import choose_reference
 from explain_audit.read.columns.setup_checks import check_setup
 from explain_audit.read.files import paths
 from explain_audit.results.anonymous import without_text
 from explain_audit.results.derived import RESERVED
-from explain_audit.scoring.choice import choose_metrics
+from explain_audit.scoring.choice import ChosenMetrics, choose_metrics
 from explain_audit.scoring.engine import beside, score_rows
 from explain_audit.scoring.judge import add_answers
 
@@ -68,8 +67,51 @@ def check(data: Data, *, plan: StrPath | None = None, **options: Unpack[AuditKey
 
 
 def run_stages(data: Data, request: Request, also: Sequence[str] = ()) -> Result:
-    """`also` names analyses to run besides those that the options ask for."""
-    # Read, and raise every error that can be known before the slow work.
+    """Read, score, pair and compare. `also` names analyses to run besides those asked for."""
+    study = _read(data, request)
+    scored = _score(study)
+    paired = _pair(study, scored)
+    result = _compare(study, paired, also)
+    if study.plan.no_text:
+        return without_text(result)
+    return result
+
+
+@dataclass(frozen=True)
+class Study:
+    """The rows as they were read, and what is to be done with them."""
+
+    request: Request
+    table: Table
+    #: The rows' design, before any is known to be a copy.
+    design: Design
+    chosen: ChosenMetrics
+    notices: list[Notice]
+
+    @property
+    def plan(self) -> Plan:
+        return self.design.plan
+
+
+@dataclass(frozen=True)
+class Scored:
+    """Each row's status and metrics, with the notices of the run so far."""
+
+    values: pd.DataFrame
+    notices: list[Notice]
+
+
+@dataclass(frozen=True)
+class Paired:
+    """The rows beside their scores and outcomes, with the notices of the run so far."""
+
+    design: Design
+    scores: pd.DataFrame
+    notices: list[Notice]
+
+
+def _read(data: Data, request: Request) -> Study:
+    """Read the data, and raise every error that can be known before the slow work."""
     data, left_out = paths.resolve(data)
     table = read_table(data, request.options, RESERVED)
     rows = table.frame
@@ -81,47 +123,65 @@ def run_stages(data: Data, request: Request, also: Sequence[str] = ()) -> Result
     check_gate(plan, rows, chosen.compared)
     analyses.check_ready(plan, chosen)
     notices += [*left_out, *table.notices, *chosen.notices, *request.notices]
+    return Study(request, table, design, chosen, notices)
 
-    # Score and pair.
-    notices += add_answers(rows, plan, chosen.compared)
-    scored = score_rows(rows, plan, chosen.with_words())
-    if (copied := copies.copied_rows(design, scored)).any():
+
+def _score(study: Study) -> Scored:
+    """Ask the judge, if there is one, and compute the metrics."""
+    rows, plan, chosen = study.table.frame, study.plan, study.chosen
+    notices = [*study.notices, *add_answers(rows, plan, chosen.compared)]
+    return Scored(score_rows(rows, plan, chosen.with_words()), notices)
+
+
+def _pair(study: Study, scored: Scored) -> Paired:
+    """Set copied scenarios aside, and give every row its outcome."""
+    rows, design, notices = study.table.frame, study.design, list(scored.notices)
+    copied = copies.copied_rows(design, scored.values)
+    if copied.any():
         rows["set_aside"], notice = copies.set_aside(rows, copied)
-        design = Design(rows, plan)
+        design = Design(rows, study.plan)
         notices.append(notice)
-    outcome = design.outcomes(scored["status"])
-    scores = pd.concat([beside(rows).assign(outcome=outcome), scored], axis=1)
+    outcome = design.outcomes(scored.values["status"])
+    scores = pd.concat([beside(rows).assign(outcome=outcome), scored.values], axis=1)
     if "unscored" in scores:
-        scores["unscored_words"] = word_accounts.unscored_words(scores, plan)
+        scores["unscored_words"] = word_accounts.unscored_words(scores, study.plan)
+    return Paired(design, scores, notices)
 
-    # Compare.
+
+def _compare(study: Study, paired: Paired, also: Sequence[str]) -> Result:
+    """Make every test, and say what limits them."""
+    plan, chosen, metrics = study.plan, study.chosen, study.chosen.describe()
+    design, scores = paired.design, paired.scores
+
     rates = rate_gaps.rate_gaps(design, scores)
-    notices += rate_gaps.unequal_terms(design, scores, rates)
     unscored = word_accounts.unscored_gaps(design, scores)
-    notices += word_accounts.unequal_words(unscored, plan)
-    unequal = rate_gaps.unequal_decisions(rates, plan)
-    is_busy = bool(analyses.allowed(plan))
-    with comparing(design, scores, chosen.describe(), unequal, is_busy=is_busy) as compared:
-        notices += check_setup(scores, plan, scored=True)
-        material = Material(design, scores, chosen, lambda: compared()["comparisons"])
-        tables = analyses.analyse(material, also) | compared()
-    notices += cautions.cut_off(scores, plan, chosen.compared)
-    notices += cautions.missing_values(scores, plan, chosen.compared)
-    notices += cautions.shared_gaps(scores, plan, tables)
-    notices += cautions.few_scenarios(design, scores, tables["comparisons"])
-    tables |= with_causes(tables, material.causes)
+    compared = compare_metrics(design, scores, metrics, rate_gaps.unequal_decisions(rates, plan))
+    material = analyses.material_for(design, scores, chosen, compared.figures)
+    analysed = analyses.analyse(material, also)
+    tables = compared.tables(analysed.causes)
 
-    result = Result(
+    notices = (
+        *paired.notices,
+        *rate_gaps.unequal_terms(design, scores, rates),
+        *word_accounts.unequal_words(unscored, plan),
+        *check_setup(scores, plan, scored=True),
+        *cautions.cut_off(scores, plan, chosen.compared),
+        *cautions.missing_values(scores, plan, chosen.compared),
+        *cautions.shared_gaps(scores, plan, tables),
+        *cautions.few_scenarios(design, scores, tables["comparisons"]),
+        *analysed.notices,
+    )
+    return Result(
         **tables,
+        **analysed.tables,
         scores=scores,
         accounting=accounting(scores),
-        word_accounting=word_accounts.word_accounting(scores, table.words),
+        word_accounting=word_accounts.word_accounting(scores, study.table.words),
         unscored_gaps=unscored,
-        metrics=chosen.describe(),
+        metrics=metrics,
         rate_gaps=rates,
         decisions=decisions.decision_context(design, scores),
-        notices=(*notices, *material.notices),
+        notices=notices,
         plan=plan,
-        provenance=provenance.describe(request, table, chosen, material.packages),
+        provenance=provenance.describe(study.request, study.table, chosen, analysed.packages),
     )
-    return without_text(result) if plan.no_text else result

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Container, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,10 +13,10 @@ from explain_audit.compare.family import Judged, Member, judge
 from explain_audit.compare.pairing import Contrast, Design
 from explain_audit.compare.parts import parts_table
 from explain_audit.core.progress import progress_bar
-from explain_audit.core.rows import POOLED, RATE_WORDS
+from explain_audit.core.rows import POOLED, RATE_WORDS, Record
 from explain_audit.core.tables import SIGNED_GAP, SIZES, TEST, Schema, figures, labels
 from explain_audit.metrics.metric import RATE
-from explain_audit.stats.gap import Gap, estimate_gap
+from explain_audit.stats.gap import estimate_gap
 from explain_audit.stats.paired import PairedRows
 from explain_audit.stats.profile import Tail, estimate_profile
 from explain_audit.stats.verdict import FOUND, open_tail, tail_margin
@@ -69,14 +71,56 @@ def members_of(
             yield Member(contrast=place, decision=decision, metric=metric, profile=profile)
 
 
-def compare(
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    """One metric's test for one contrast and decision, with what a reader should know of it."""
+
+    contrast: Contrast
+    judged: Judged
+    #: Its row of the table `comparisons`, but for the note.
+    row: Record
+    #: The sentences of its note, by their codes.
+    sentences: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Comparisons:
+    """The finished tests of an audit, from which its tables are made."""
+
+    design: Design
+    scores: pd.DataFrame
+    tests: list[Comparison]
+
+    @cached_property
+    def figures(self) -> pd.DataFrame:
+        """The table `comparisons` with blank notes. A row's label is its place in `tests`."""
+        return COMPARISONS.build((test.row for test in self.tests), self.design.plan.by)
+
+    def tables(self, causes: Mapping[int, str] | None = None) -> dict[str, pd.DataFrame]:
+        """Make the tables `comparisons`, `notes`, `largest_gaps` and `parts`.
+
+        `causes` has a sentence for each row of `figures` whose gap a reason accounts for.
+        """
+        sentences = [test.sentences for test in self.tests]
+        for row, cause in (causes or {}).items():
+            sentences[row] = {CAUSE: cause} | sentences[row]
+        pooled = [test for test in self.tests if test.row["decision"] == POOLED]
+        largest = (row for test in pooled for row in _largest(self.design, test))
+        to_split = [(test.contrast, test.row["metric"], test.judged) for test in pooled]
+        return _with_notes(self.figures, sentences) | {
+            "largest_gaps": LARGEST_GAPS.build(largest, self.design.plan.by),
+            "parts": parts_table(self.design, self.scores, to_split),
+        }
+
+
+def compare_metrics(
     design: Design,
     scores: pd.DataFrame,
     metrics: pd.DataFrame,
     unequal_decisions: Container[dict[str, str]] = (),
     only: Container[dict[str, str]] | None = None,
-) -> dict[str, pd.DataFrame]:
-    """The tables `comparisons`, `notes`, `largest_gaps` and `parts`, for a table of metrics.
+) -> Comparisons:
+    """Test each of a table of metrics for every contrast and decision, as one family.
 
     `unequal_decisions` are the keys of the contrasts whose decision rates differ, and `only`
     those of the contrasts to compare.
@@ -92,14 +136,11 @@ def compare(
                     contrasts.append(contrast)
                     bar.update()
 
-    comparisons, largest, pooled, notes = [], [], [], {}
+    tests = []
     judgements = judge(members, dimensions_of(metrics), design.plan)
     for contrast, member, judged in zip(contrasts, members, judgements, strict=True):
         gap, decision = judged.profile.mean, member.decision
-        row: dict[str, Any] = contrast.keys | {"decision": decision, "metric": member.metric}
-        if decision == POOLED:
-            largest += [row | each for each in _largest(design, gap)]
-            pooled.append((contrast, member.metric, judged))
+        row: Record = contrast.keys | {"decision": decision, "metric": member.metric}
         row |= gap.figures() | judged.figures() | _tail_figures(judged)
         sentences = {}
         if judged.verdict in FOUND and contrast.keys in unequal_decisions:
@@ -108,40 +149,55 @@ def compare(
             rows = dict(design.by_decision(contrast))[decision]
             counted, by_length = _per_text(rows, scores, member.metric, judged)
             row |= counted
-            sentences |= {"length_explains": LENGTH_EXPLAINS} if by_length else {}
+            if by_length:
+                sentences["length_explains"] = LENGTH_EXPLAINS
         is_by_tail = "tail_side" in row and not judged.found
         sentences |= comparison_notes(
             gap, judged.verdict, judged.needed, judged.criteria, is_by_tail
         )
-        note = " ".join(sentences.values())
-        notes[note] = sentences
-        comparisons.append(row | {"note": note})
-    return {
-        "comparisons": COMPARISONS.build(comparisons, design.plan.by),
-        "notes": _notes_table(notes),
-        "largest_gaps": LARGEST_GAPS.build(largest, design.plan.by),
-        "parts": parts_table(design, scores, pooled),
-    }
+        tests.append(Comparison(contrast=contrast, judged=judged, row=row, sentences=sentences))
+    return Comparisons(design, scores, tests)
+
+
+def compare(
+    design: Design,
+    scores: pd.DataFrame,
+    metrics: pd.DataFrame,
+    unequal_decisions: Container[dict[str, str]] = (),
+    only: Container[dict[str, str]] | None = None,
+) -> dict[str, pd.DataFrame]:
+    """The tables of `compare_metrics`, for a caller that has no causes to add."""
+    return compare_metrics(design, scores, metrics, unequal_decisions, only).tables()
+
+
+def without_causes(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
+    """A result's `comparisons` and `notes`, without the sentences that quote the rationales."""
+    kept: dict[str, dict[str, str]] = {}
+    for note, code, sentence in tables["notes"].itertuples(index=False):
+        if code != CAUSE:
+            kept.setdefault(note, {})[code] = sentence
+    comparisons = tables["comparisons"]
+    return _with_notes(comparisons, [kept.get(note, {}) for note in comparisons["note"]])
 
 
 def with_causes(
     tables: Mapping[str, pd.DataFrame], causes: Mapping[int, str]
 ) -> dict[str, pd.DataFrame]:
-    """`comparisons` and `notes`, with these sentences as the only ones of the code `CAUSE`."""
-    coded: dict[str, dict[str, str]] = {"": {}}
-    for note, code, sentence in tables["notes"].itertuples(index=False):
-        coded.setdefault(note, {}).update({} if code == CAUSE else {code: sentence})
-    notes, column = {}, []
-    for row, note in tables["comparisons"]["note"].items():
-        sentences = ({CAUSE: causes[row]} if row in causes else {}) | coded[note]
-        column.append(" ".join(sentences.values()))
-        notes[column[-1]] = sentences
-    comparisons = tables["comparisons"].assign(note=pd.array(column, dtype="str"))
-    return {"comparisons": comparisons, "notes": _notes_table(notes)}
+    """The same as `without_causes`."""
+    return without_causes(tables)
 
 
-def _notes_table(notes: Mapping[str, Mapping[str, str]]) -> pd.DataFrame:
-    return NOTES.build((note, *each) for note in notes for each in notes[note].items())
+def _with_notes(
+    comparisons: pd.DataFrame, sentences: list[dict[str, str]]
+) -> dict[str, pd.DataFrame]:
+    """The tables `comparisons` and `notes`, given the coded sentences of each comparison."""
+    notes = [" ".join(own.values()) for own in sentences]
+    distinct = dict(zip(notes, sentences, strict=True))
+    coded = ((note, *each) for note, own in distinct.items() for each in own.items())
+    return {
+        "comparisons": comparisons.assign(note=pd.array(notes, dtype="str")),
+        "notes": NOTES.build(coded),
+    }
 
 
 def _tail_figures(judged: Judged) -> dict[str, Any]:
@@ -184,11 +240,13 @@ def _per_text(
     return figures, left < abs(counts.mean_reference) / 2 and rate.mean_reference > 0
 
 
-def _largest(design: Design, gap: Gap) -> list[dict[str, Any]]:
+def _largest(design: Design, test: Comparison) -> list[Record]:
     """Equivalence concerns the average, which can hide a large gap in a few scenarios."""
+    gap, about = test.judged.profile.mean, test.contrast.keys | {"metric": test.row["metric"]}
     order = np.argsort(-np.abs(gap.scenario_gaps), kind="stable")[:LARGEST]
     return [
-        {
+        about
+        | {
             "scenario": design.scenarios[gap.scenarios[i]],
             "difference": gap.scenario_gaps[i],
             "effect_size": gap.standardised(gap.scenario_gaps[i]),

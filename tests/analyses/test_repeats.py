@@ -9,8 +9,8 @@ from scipy import stats
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from tests.analyses.texts import analyse, findings, plant, run, sentence, table, with_names
+from tests.tables import audit, words
 from tests.tables import table as lengths
-from tests.tables import words
 
 
 def floor(frame, metric="word_count"):
@@ -93,14 +93,25 @@ def test_the_eft_table_gives_signed_and_unsigned_gaps():
     assert max(row["q_value"], row["excess_q_value"]) < 0.01
 
 
-def test_within_one_scenario_it_is_the_two_sample_permutation_test():
+def test_within_one_scenario_it_is_no_bolder_than_the_two_sample_permutation_test():
     frame = lengths(1, repeats=7, gaps={"b": 2}, seed=3)
     exact = stats.permutation_test(
         word_counts(frame).iloc[0].tolist(), lambda a, b: np.mean(b) - np.mean(a)
     )
     row = within(frame).iloc[0]
     assert row["difference"] == pytest.approx(exact.statistic)
-    assert row["p_value"] == pytest.approx(exact.pvalue, rel=0.4)
+    assert exact.pvalue <= row["p_value"] < 0.1
+
+
+def test_within_scenarios_the_tests_are_those_of_that_scope():
+    frame = pd.concat(
+        lengths(3, repeats=20, gaps={"b": gap}, decision=decision, seed=gap)
+        for gap, decision in ((0, "yes"), (2, "no"))
+    )
+    metrics = ["word_count", "grade_level"]
+    table = within(frame, metrics=metrics).drop(columns="note")
+    of_scope = audit(frame, metrics=metrics, scope="scenarios").comparisons
+    pd.testing.assert_frame_equal(table, of_scope[table.columns])
 
 
 def test_three_scenarios_with_many_repeats_show_a_gap_within_each_decision():

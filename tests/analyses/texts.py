@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from explain_audit import analyses
-from explain_audit.analyses.common.material import Material
 from explain_audit.api.audit import run_stages
 from explain_audit.compare.pairing import Design
 from explain_audit.options.plan import Plan
@@ -65,16 +64,18 @@ def material(frame, **options):
     result = run_stages(frame, make_request(options | quiet))
     plan = Plan.parse(result.plan.to_json() | {name: options.get(name) for name in quiet})
     chosen = choose_metrics(result.scores, plan)
-    return Material(Design(result.scores, plan), result.scores, chosen, lambda: result.comparisons)
+    design = Design(result.scores, plan)
+    return analyses.material_for(design, result.scores, chosen, result.comparisons)
 
 
 def analyse(frame, **options):
     """The tables that were asked for, and the notices' messages by their codes."""
     given = material(frame, **options)
-    tables, plan = analyses.analyse(given), given.plan
+    analysed, plan = analyses.analyse(given), given.plan
+    tables = analysed.tables
     asked = {*plan.discover, "within_scenario"} if plan.within_scenario else set(plan.discover)
     assert all(found.empty for name, found in tables.items() if name not in asked)
-    return {name: tables[name] for name in asked}, {n.code: n.message for n in given.notices}
+    return {name: tables[name] for name in asked}, {n.code: n.message for n in analysed.notices}
 
 
 def run(analysis, frame, **options):

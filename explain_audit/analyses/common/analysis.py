@@ -1,11 +1,13 @@
 """What an analysis declares about itself. Its storage, names and place in the report follow."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
 import pandas as pd
 
 from explain_audit.analyses.common.material import Material
+from explain_audit.core.errors import Notice
 from explain_audit.core.rows import Record
 from explain_audit.core.tables import TEST, Schema
 from explain_audit.stats.correction import adjust
@@ -65,11 +67,41 @@ def with_q_values(rows: list[Record], prefix: str = "") -> list[Record]:
     return [row | {f"{prefix}q_value": q} for row, q in zip(rows, q_values, strict=True)]
 
 
+def side_note(analysis: str, message: str) -> Notice:
+    """A notice that the report shows beside the analyses."""
+    return Notice(f"discover_{analysis}", message, warning=False)
+
+
+@dataclass(frozen=True)
+class FoundReason:
+    """A reason that one contrast's groups are given differently."""
+
+    #: The keys of the contrast.
+    keys: dict[str, str]
+    label: str
+    #: The corpus's sentences that the finding rests on, by their indices.
+    sentences: np.ndarray
+
+
+@dataclass(frozen=True)
+class Output:
+    """All that one analysis gives back."""
+
+    #: The rows of its table. Those with a `q_value` under alpha are findings.
+    rows: Sequence[Record]
+    notices: Sequence[Notice] = ()
+    #: The packages that did its work, for the provenance.
+    packages: Sequence[str] = ()
+    #: By the row of a comparison, a sentence on the reason that accounts for its gap.
+    causes: Mapping[int, str] = field(default_factory=dict)
+    reasons: Sequence[FoundReason] = ()
+
+
 @dataclass(frozen=True, kw_only=True)
 class Analysis:
     schema: Schema
-    #: Gives the table's rows. Those with a `q_value` under alpha are findings.
-    run: Callable[[Material], Iterable[Record]]
+    #: Takes the material, and the findings among the reasons, which are analysed first.
+    run: Callable[[Material, Sequence[FoundReason]], Output]
     title: str
     explanation: str
     #: What a finding shows, as a clause.

@@ -1,12 +1,12 @@
 """What words and themes share: the share of texts that have each, tested and shown."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from explain_audit.analyses.common.analysis import View, is_found
+from explain_audit.analyses.common.analysis import FoundReason, View, is_found
 from explain_audit.analyses.common.material import Material
 from explain_audit.analyses.common.sample import Sample
 from explain_audit.compare.pairing import Contrast
@@ -37,7 +37,12 @@ def compare_rates(
 
 
 def rate_row(
-    material: Material, contrast: Contrast, gaps: FeatureGaps, i: int, in_sentences: sparse.sparray
+    material: Material,
+    reasons: Sequence[FoundReason],
+    contrast: Contrast,
+    gaps: FeatureGaps,
+    i: int,
+    in_sentences: sparse.sparray,
 ) -> Record:
     """`in_sentences` is the sentences by all features."""
     gap, keys = gaps.gap(i), contrast.keys
@@ -45,19 +50,28 @@ def rate_row(
     row = keys | gap.figures() | {"more_in": more_in, "q_value": gaps.q_value[i]}
     if gaps.q_value[i] < material.plan.alpha_now:
         sentences = in_sentences[:, [gaps.feature[i]]].toarray() > 0
-        row["part_of"] = _reason_for(material, contrast, sentences, gap.difference)
+        row["part_of"] = _reason_for(material, reasons, contrast, sentences, gap.difference)
     return row | {"note": gap_note(gap)}
 
 
-def _reason_for(material: Material, contrast: Contrast, sentences: np.ndarray, gap: float) -> str:
+def _reason_for(
+    material: Material,
+    reasons: Sequence[FoundReason],
+    contrast: Contrast,
+    sentences: np.ndarray,
+    gap: float,
+) -> str:
     """The strongest finding among the reasons without whose sentences the gap goes."""
-    if not (accounts := material.accounts.get(tuple(contrast.keys.values()))):
+    own = [reason for reason in reasons if reason.keys == contrast.keys]
+    if not own:
         return ""
-    elsewhere = sentences & ~np.column_stack([own for _, own in accounts])
+    elsewhere = np.repeat(sentences, len(own), axis=1)
+    for column, reason in enumerate(own):
+        elsewhere[reason.sentences, column] = False
     has = material.corpus.holds[contrast.rows.position] @ elsewhere > 0
     left = mean_gaps(contrast.rows, has.astype(float)) / gap
     return next(
-        (label for (label, _), share in zip(accounts, left, strict=True) if share <= LEFT), ""
+        (reason.label for reason, share in zip(own, left, strict=True) if share <= LEFT), ""
     )
 
 

@@ -1,10 +1,10 @@
 """The reasons that explanations give, and whether one group gets them in another way."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from explain_audit.analyses.common.analysis import Analysis
+from explain_audit.analyses.common.analysis import Analysis, FoundReason, Output, side_note
 from explain_audit.analyses.common.material import Material
 from explain_audit.analyses.reasons import wording
 from explain_audit.analyses.reasons.aspects import (
@@ -21,7 +21,7 @@ from explain_audit.analyses.reasons.examples import example_pair
 from explain_audit.analyses.reasons.folding import Folder, Lead
 from explain_audit.analyses.reasons.reading import READING_PACKAGES
 from explain_audit.compare.pairing import Contrast
-from explain_audit.core.rows import JOINER, Record
+from explain_audit.core.rows import JOINER
 from explain_audit.core.tables import NOTE, SIGNED_GAP, SIZES, TEST, Schema, counts, labels
 from explain_audit.metrics.metric import SHARE
 from explain_audit.stats.features import FeatureGaps, correct, mean_gaps, screen_values
@@ -43,10 +43,9 @@ SCHEMA = Schema(
 MOST_ROWS, _NEAR_MISSES = 1_000, 100
 
 
-def run(material: Material) -> list[Record]:
+def run(material: Material, reasons: Sequence[FoundReason]) -> Output:
     """Findings first, and each kind strongest first."""
     aspects, alpha = find_aspects(material.corpus), material.plan.alpha_now
-    material.packages.update(READING_PACKAGES)
     contrasts = [each for each in material.sample.in_scope() if each.rows.pairs]
     within = [aspects.within(contrast.rows.position) for contrast in contrasts]
     screened = [screen(own, each.rows) for own, each in zip(within, contrasts, strict=True)]
@@ -59,14 +58,18 @@ def run(material: Material) -> list[Record]:
         message = f"{family:,} aspects of the reasons were tested, over all groups."
     elif not any(len(each.feature) for each in screened):
         message = "No recurring reason differs between any paired texts."
-    material.note("reasons", message)
-    rows = [
-        row
+    outputs = [
+        _of_contrast(material, contrast, Folder(own, gaps, alpha))
         for contrast, own, gaps in zip(contrasts, within, screened, strict=True)
-        for row in _rows(material, contrast, Folder(own, gaps, alpha))
     ]
-    rows.sort(key=lambda row: row["standing"])
-    return rows[:MOST_ROWS]
+    rows = sorted((row for each in outputs for row in each.rows), key=lambda row: row["standing"])
+    return Output(
+        rows[:MOST_ROWS],
+        notices=[side_note("reasons", message)],
+        packages=READING_PACKAGES,
+        causes={row: cause for each in outputs for row, cause in each.causes.items()},
+        reasons=[reason for each in outputs for reason in each.reasons],
+    )
 
 
 def screen(aspects: Aspects, rows: PairedRows) -> FeatureGaps:
@@ -74,7 +77,10 @@ def screen(aspects: Aspects, rows: PairedRows) -> FeatureGaps:
     return screen_values(rows, np.arange(len(aspects.all)), aspects.values)
 
 
-def _rows(material: Material, contrast: Contrast, folder: Folder) -> Iterator[Record]:
+def _of_contrast(material: Material, contrast: Contrast, folder: Folder) -> Output:
+    """One contrast's rows, its findings, and the gaps in metrics that those account for."""
+    rows, reasons = [], []
+    sentences_on_causes: dict[int, str] = {}
     aspects, gaps, causes = folder.aspects, folder.gaps, None
     fewest = int(np.clip(_NEAR_MISSES // len(material.sample.contrasts), 1, 10))
     keys = SCHEMA.own_keys(contrast.keys, material.plan.by)
@@ -90,13 +96,14 @@ def _rows(material: Material, contrast: Contrast, folder: Folder) -> Iterator[Re
         row |= example_pair(folder, lead) | {"standing": folder.standing(lead.own)}
         row |= dict(_counted(gaps.rows, has))
         if found:
-            material.account(contrast, label, aspects.sentence_of[lead.clauses])
+            reasons.append(FoundReason(contrast.keys, label, aspects.sentence_of[lead.clauses]))
         if found and place < MOST_TRIED:
             causes = causes or Causes(material, aspects, contrast)
             explained = causes.explained_by(aspect, lead.clauses)
             row["explains"] = JOINER.join(explained.values())
-            material.causes |= dict.fromkeys(explained, _cause(folder, lead))
-        yield row
+            sentences_on_causes |= dict.fromkeys(explained, _cause(folder, lead))
+        rows.append(row)
+    return Output(rows, causes=sentences_on_causes, reasons=reasons)
 
 
 def _counted(rows: PairedRows, values: np.ndarray) -> Iterator[tuple[str, int]]:

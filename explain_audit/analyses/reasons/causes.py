@@ -20,7 +20,7 @@ class Causes:
     """Of one contrast's gaps in the metrics of wording, which need nothing but the masked text."""
 
     def __init__(self, material: Material, aspects: Aspects, contrast: Contrast) -> None:
-        table, computed = material.comparisons(), material.chosen.computed
+        table, computed = material.comparisons, material.chosen.computed
         table = table[(table["verdict"] == "disparity") & (table["decision"] == POOLED)]
         table = table[(table[list(contrast.keys)] == list(contrast.keys.values())).all(axis=1)]
         lexicons = material.chosen.lexicons

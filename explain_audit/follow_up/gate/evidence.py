@@ -25,6 +25,7 @@ _BLOCKING = {
     "guessed_names": "masking",
     "unnamed_column": "columns",
     "empty_file": "inputs",
+    "unread_files": "inputs",
     "several_rationales": "inputs",
     "unknown_status": "statuses",
     "missing_values": "missing_values",

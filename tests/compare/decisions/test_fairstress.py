@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from pytest import approx
 
-from tests.decisions.helpers import context, one
+from tests.compare.decisions.helpers import context, one
 
 OTHER = {"A": "B", "B": "A"}
 

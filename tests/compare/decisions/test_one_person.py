@@ -6,7 +6,7 @@ from pytest import approx
 import explain_audit as ea
 from explain_audit.compare.decisions import MEASURES
 from tests import tables
-from tests.decisions.helpers import context, one
+from tests.compare.decisions.helpers import context, one
 
 OPTIONS = {"reference": "a", "positive": "yes", "expected": "truth"}
 
