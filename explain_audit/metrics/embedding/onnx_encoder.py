@@ -22,15 +22,12 @@ class OnnxEncoder(Encoder):
     def __init__(self, folder: Path, *, precision: Precision, threads: int | None) -> None:
         from loky import cpu_count
         from safetensors.numpy import load_file
-        from tokenizers import Tokenizer
 
         from explain_audit.metrics.embedding.graph import Graph  # loads onnx
 
         super().__init__()
         self._threads = threads or cpu_count()
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._tokenizer.no_padding()
-        self._tokenizer.no_truncation()
+        self._tokenizer = _load_tokenizer(folder / "tokenizer.json")
 
         config = json.loads((folder / "config.json").read_bytes())
         window = json.loads((folder / "sentence_bert_config.json").read_bytes())["max_seq_length"]
@@ -68,6 +65,17 @@ class OnnxEncoder(Encoder):
         if self._position_bias is not None:
             inputs["position_bias"] = self._position_bias[..., :length, :length].copy()
         return self._session.run(None, inputs)[0].mean(axis=1)
+
+
+def _load_tokenizer(path: Path) -> Any:
+    """A tokenizer that neither pads nor cuts a text, whatever its file says."""
+    from tokenizers import Tokenizer
+
+    settings = json.loads(path.read_bytes()) | {"padding": None, "truncation": None}
+    tokenizer = Tokenizer.from_str(json.dumps(settings))
+    if hasattr(tokenizer, "compile"):  # from tokenizers 1.0, only a compiled one can encode
+        return tokenizer.compile()
+    return tokenizer
 
 
 def _batches(tokens: list[list[int]]) -> Iterator[list[int]]:
