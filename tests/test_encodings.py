@@ -7,7 +7,7 @@ import pytest
 
 import explain_audit as ea
 from explain_audit.collect import collect
-from tests.read.helpers import read
+from tests.read.helpers import notice, read
 from tests.tables import table
 
 WORD = "naïve’s"
@@ -65,8 +65,8 @@ def test_a_lexicon_in_another_code_page_draws_a_warning(tmp_path):
         ea.score("It is a łaska.", metrics="word_count", lexicons=tmp_path / "mine.txt")
 
 
-def test_a_lexicon_of_mixed_encodings_draws_a_warning(tmp_path):
-    (tmp_path / "mine.txt").write_bytes("naïve résumé\n".encode() + b"caf\xe9\nrisk\n")
+def test_a_lexicon_with_a_damaged_byte_draws_a_warning(tmp_path):
+    (tmp_path / "mine.txt").write_bytes("naïve résumé\n".encode() + b"caf\x81\nrisk\n")
     with pytest.warns(ea.AuditWarning, match="bytes that are not utf-8"):
         ea.score("A café.", metrics="word_count", lexicons=tmp_path / "mine.txt")
 
@@ -81,12 +81,24 @@ def test_the_only_accent_may_come_late(tmp_path, encoding, first):
     assert read(tmp_path / "a.csv", need_groups=False).frame["rationale"].iloc[-1] == "A café."
 
 
+@pytest.mark.parametrize("encoding", NAMED)
+@pytest.mark.parametrize("text", ["Plain words.", "é", "£5 – “no”", "A \x1b[1mbold\x1b[0m view."])
+def test_a_file_of_one_short_row(tmp_path, encoding, text):
+    content = f"rationale\n{text}\n".encode(encoding)
+    (tmp_path / "a.csv").write_bytes(content)
+    found = read(tmp_path / "a.csv", need_groups=False, part="raw")
+    assert found.frame["rationale"].tolist() == [text]
+    if content == f"rationale\n{text}\n".encode():
+        assert notice(found, "encoding") is None
+
+
 @pytest.mark.parametrize("place", [0, 1, 2])
-def test_one_damaged_byte_does_not_make_utf_8_a_code_page(tmp_path, place):
+def test_a_line_of_another_encoding_than_the_one_named(tmp_path, place):
     lines = ["A café.".encode()] * 2
     lines.insert(place, b"A caf\xe9 or two.")
     (tmp_path / "a.csv").write_bytes(b"\n".join([b"rationale", *lines]))
+    options = {"need_groups": False, "encoding": "utf-8"}
     with pytest.raises(ea.InputError, match=f"line {place + 2}: it has bytes that are not text"):
-        read(tmp_path / "a.csv", need_groups=False)
-    texts = read(tmp_path / "a.csv", need_groups=False, skip_broken=True).frame["rationale"]
+        read(tmp_path / "a.csv", **options)
+    texts = read(tmp_path / "a.csv", skip_broken=True, **options).frame["rationale"]
     assert texts.drop(place).tolist() == ["A café."] * 2

@@ -1,8 +1,6 @@
 """Bytes become text here, for data, plans, lexicons and suites. chardet finds the encoding."""
 
 import io
-from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import IO
 
@@ -15,26 +13,22 @@ UTF8 = "utf-8"
 #: commonest is a candidate, and the user is told whenever it is used.
 _CODE_PAGE = "cp1252"
 _UNICODE = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be".split()
-_PIECE_BYTES, _MOST_PIECES = 4096, 256
+#: How much of a file chardet sees. Its own default would miss an accent that comes late.
+_EXAMINED_BYTES = 128 << 20
 
 
 def encoding_of(file: IO[bytes]) -> str:
-    """The encoding of a file of any size, from the parts of it that are more than plain ASCII."""
+    """The encoding that chardet finds. Plain ASCII, and what it takes for no text, is UTF-8."""
     import chardet
 
-    pieces = iter(partial(file.read, _PIECE_BYTES), b"")
-    telling = (piece for piece in pieces if not piece.isascii() or b"\0" in piece)
-    sample = b"".join(islice(telling, _MOST_PIECES))
-    # To chardet one damaged byte rules out UTF-8, and the sound lines would all be misread.
-    narrow = _CODE_PAGE if sample.decode(UTF8, "ignore").isascii() else UTF8
     found = chardet.detect(
-        sample,
-        max_bytes=_PIECE_BYTES * _MOST_PIECES,
-        include_encodings=[*_UNICODE, narrow],
-        no_match_encoding=narrow,
+        file.read(_EXAMINED_BYTES),
+        max_bytes=_EXAMINED_BYTES,
+        include_encodings=["ascii", *_UNICODE, _CODE_PAGE],
+        no_match_encoding=UTF8,
         compat_names=False,
-    )
-    return found["encoding"] or narrow
+    )["encoding"]
+    return UTF8 if found is None or found == "ascii" else found
 
 
 def encoding_notices(path: StrPath, encoding: str, remedy: str, *, warn: bool) -> list[Notice]:

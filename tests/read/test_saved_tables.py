@@ -201,7 +201,7 @@ FAULTS = {
     "unquoted line break": (f"{HEADER}\na,f,no,Low pay\nand high debt\n", "row has 1"),
     "unclosed quote": (f'{HEADER}\na,f,no,Yes\nb,f,no,"Low pay\n', "quotes"),
     "stray quote": (f'{HEADER}\na,f,no,Yes\nb,f,no,"A "low" pay"\n', "quotes"),
-    "mixed encodings": (f"{HEADER}\na,f,no,é\n".encode() + b"b,f,no,\xe9\n", "encoding"),
+    "no text": (f"{HEADER}\na,f,no,é\n".encode() + b"b,f,no,\x81\n", "encoding"),
     "cut line": ("\n".join(JSONL.split("\n")[:3])[:-9], "not valid JSON"),
     "no object": ("\n".join([*JSONL.split("\n")[:2], "[1]"]), "not a JSON object"),
     "key twice": ("\n".join([*JSONL.split("\n")[:2], '{"group": 1, "group": 2}']), "two values"),
@@ -316,7 +316,45 @@ def test_damage_to_one_line_spoils_no_other(tmp_path_factory, as_csv, row, at, l
     line = lines[row + as_csv]
     lines[row + as_csv] = line[:at] + noise + line[at + length :]
     name = "damaged.csv" if as_csv else "damaged.jsonl"
-    table = read_bytes(tmp_path_factory.getbasetemp(), b"\n".join(lines), name, skip_broken=True)
+    options = {"skip_broken": True, "encoding": "utf-8"}
+    table = read_bytes(tmp_path_factory.getbasetemp(), b"\n".join(lines), name, **options)
     sound = list(frame.drop(row).itertuples(False, None))
     assert [each for each in sound if each not in values(table, *CORE)] == []
     assert len(table.frame) == table.sources[0].rows >= 8
+
+
+def test_partitions_keep_their_labels_as_written(tmp_path):
+    labels = ["007", "7", "1.10", "a/b=c", "Māori 100%", None]
+    rows = loans(3).assign(group=labels).rename(columns={"group": "age-band"})
+    rows.to_parquet(tmp_path / "rows", partition_cols=["age-band", "decision"])
+    table = read(tmp_path / "rows", group="age-band")
+    expected = loans(3).assign(group=[label or "" for label in labels])
+    assert sorted(values(table, *CORE)) == sorted(expected.itertuples(False, None))
+
+
+def test_a_number_shown_with_leading_zeros_keeps_them(tmp_path):
+    book = openpyxl.load_workbook(workbook(tmp_path / "a.xlsx", data=[CORE, [7, *ROWS[0][1:]]]))
+    book["data"]["A2"].number_format = "000"
+    book.save(tmp_path / "a.xlsx")
+    assert values(read(tmp_path / "a.xlsx", need_groups=False), "scenario") == ["007"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (rb'<mergeCell ref="', b'<mergeCell\n ref = "'),
+        (rb"<mergeCells", b'<!-- <mergeCell ref="C2:C9"/> --><mergeCells'),
+        (rb'<row r="\d+"', b"<row"),
+    ],
+)
+def test_a_sheet_in_any_spelling_of_its_xml(tmp_path, old, new):
+    loans(4).set_index(["scenario", "decision", "group"]).to_excel(tmp_path / "a.xlsx")
+    with zipfile.ZipFile(tmp_path / "a.xlsx") as a, zipfile.ZipFile(tmp_path / "b.xlsx", "w") as b:
+        for name in a.namelist():
+            b.writestr(name, re.sub(old, new, a.read(name)))
+    assert values(read(tmp_path / "b.xlsx"), *CORE) == ROWS
+
+
+def test_an_empty_workbook(tmp_path):
+    with pytest.raises(InputError, match="empty"):
+        read(workbook(tmp_path / "a.xlsx"))

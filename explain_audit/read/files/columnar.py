@@ -1,7 +1,6 @@
 """DataFrames and Parquet files."""
 
 import hashlib
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -13,6 +12,7 @@ import pyarrow as pa
 from pydantic import BaseModel
 
 from explain_audit.core.errors import InputError
+from explain_audit.core.files import legible
 from explain_audit.read.raw import cells, limits
 from explain_audit.read.raw.frame import LINE, Chunk
 
@@ -22,8 +22,7 @@ DATAFRAME = "DataFrame"
 def parquet_chunks(path: str) -> Iterator[Chunk]:
     import pyarrow.parquet as pq
 
-    # A partitioned data set keeps some columns in its folder names, as in model=a/part-0.parquet.
-    partitions = dict(re.findall(r"(?:^|/)(\w+)=([^/]*)(?=/)", Path(path).as_posix()))
+    partitions = _partitions(path)
     with (
         Path(path).open("rb") as stream,  # Arrow takes only paths that are UTF-8
         pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False) as file,
@@ -35,9 +34,22 @@ def parquet_chunks(path: str) -> Iterator[Chunk]:
                 for name, array in zip(batch.schema.names, batch.columns, strict=True)
                 if not name.startswith("__index_level_")
             }
-            constant = {name: [unquote(value)] * len(batch) for name, value in partitions.items()}
+            constant = {name: [value] * len(batch) for name, value in partitions.items()}
             yield {**constant, **columns, LINE: range(done + 1, done + len(batch) + 1)}
             done += len(batch)
+
+
+def _partitions(path: str) -> dict[str, str | None]:
+    """The columns that a partitioned data set keeps in its folder names, as in model=a/0.parquet.
+
+    Each is declared as text, since Arrow would otherwise read the label 007 as the number 7.
+    """
+    import pyarrow.dataset as ds
+
+    file = Path(legible(path))
+    names = {unquote(folder.partition("=")[0]) for folder in file.parent.parts if "=" in folder}
+    schema = pa.schema([(name, pa.string()) for name in sorted(names) if name])
+    return ds.get_partition_keys(ds.HivePartitioning(schema).parse(file.as_posix()))
 
 
 def frame_chunks(frame: pd.DataFrame) -> Iterator[Chunk]:

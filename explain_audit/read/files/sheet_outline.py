@@ -1,12 +1,12 @@
 """Where a sheet has values and merged cells.
 
-openpyxl tells either only after it has parsed every cell, a million merely styled ones included,
-and merges only of a workbook that it holds whole. A search of the sheet's XML is far quicker.
+openpyxl tells either only of a workbook that it holds whole. python-calamine holds the whole
+rectangle around a sheet's values, which one note in a far corner makes gigabytes large. So the
+sheet's XML is parsed once for its outline, before openpyxl streams the cells within that.
 """
 
 import posixpath
-import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from xml.etree import ElementTree
 
 from explain_audit.read.files.archives import Archive
@@ -15,34 +15,52 @@ from explain_audit.read.files.archives import Archive
 MEMBER = "xl/workbook.xml"
 
 _LINKS = "xl/_rels/workbook.xml.rels"
-_FILLED_CELL = re.compile(
-    rb"""<(?:\w+:)?c(?=[\s>])(?:[^>]*?\sr=["']([A-Z]+)(\d+)["'])?+[^>]*+(?<!/)>(?!\s*</)"""
-)
-_MERGE = re.compile(rb"""mergeCell\s+ref=["']([A-Z]+)(\d+):\1(\d+)["']""")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Outline:
-    #: The columns that have a value, from 0, and the last such row. None if cells do not say
-    #: where they are, which the format allows.
-    columns: set[int] | None
-    last_row: int | None
+    """Rows are numbered from 1, as the user sees them, and columns from 0."""
+
+    #: The columns that have a value, and the last row that has one.
+    columns: set[int] = field(default_factory=set)
+    last_row: int = 0
     #: The column, first row and last row of each cell that is merged downwards.
-    merges: list[tuple[int, int, int]]
+    merges: list[tuple[int, int, int]] = field(default_factory=list)
 
 
 def outline_of(archive: Archive, title: str) -> Outline:
-    from openpyxl.utils import column_index_from_string
+    tracer = _Tracer()
+    ElementTree.XMLParser(target=tracer).feed(archive.read(_member_of(archive, title)))
+    return tracer.outline
 
-    def index(letters: bytes) -> int:
-        return int(column_index_from_string(letters.decode())) - 1
 
-    xml = archive.read(_member_of(archive, title))
-    merges = [(index(column), int(top), int(end)) for column, top, end in _MERGE.findall(xml)]
-    last_rows = {cell[1]: cell[2] for cell in _FILLED_CELL.finditer(xml)}
-    if None in last_rows or not last_rows:
-        return Outline(None, None, merges)
-    return Outline(set(map(index, last_rows)), max(map(int, last_rows.values())), merges)
+class _Tracer:
+    """Fills in an outline as the XML parser meets each element, and keeps none of them."""
+
+    def __init__(self) -> None:
+        from openpyxl import utils
+
+        self.outline = Outline()
+        self._references = utils
+        self._row = self._column = 0
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        """A row or a cell that does not say where it is comes after the one before."""
+        match tag.rpartition("}")[2]:
+            case "row":
+                self._row = int(float(attributes.get("r", self._row + 1)))
+                self._column = 0
+            case "c" if "r" in attributes:
+                _, self._column = self._references.coordinate_to_tuple(attributes["r"])
+            case "c":
+                self._column += 1
+            case "v" | "is":  # the cell's value, or its inline text
+                self.outline.columns.add(self._column - 1)
+                self.outline.last_row = max(self.outline.last_row, self._row)
+            case "mergeCell":
+                left, top, right, bottom = self._references.range_boundaries(attributes["ref"])
+                if left == right and top:  # a range such as A:A names no rows
+                    self.outline.merges.append((left - 1, top, bottom))
 
 
 def _member_of(archive: Archive, title: str) -> str:

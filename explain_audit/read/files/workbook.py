@@ -66,15 +66,16 @@ def _top_rows(sheet: Any) -> Iterator[list[str]]:
 
 def _rows(sheet: Any, outline: Outline) -> Iterator[GridRow]:
     """Numbered rows of one width. A cell that is merged downwards has its value in each row."""
-    used = outline.columns or set(range(max(map(len, sheet.iter_rows()), default=1)))
+    if not (used := outline.columns):
+        return
     # Blank columns nearby are kept, so that a column with no header is known by its number.
     columns = sorted(used.union(range(max((at for at in used if at < _NEARBY), default=0))))
     continued = defaultdict(set)
     for column, top, bottom in outline.merges:
-        for number in range(top + 1, min(bottom, outline.last_row or bottom) + 1):
+        for number in range(top + 1, min(bottom, outline.last_row) + 1):
             continued[number].add(column)
     above, previous = [""] * len(columns), None
-    cells = sheet.iter_rows(max_row=outline.last_row, max_col=max(columns, default=0) + 1)
+    cells = sheet.iter_rows(max_row=outline.last_row, max_col=max(columns) + 1)
     for number, row in enumerate(cells, 1):
         if row is not previous:  # one blank row stands for all that the file leaves out
             merged = continued.pop(number, ())
