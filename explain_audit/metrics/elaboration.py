@@ -40,30 +40,35 @@ def depths(
 def _clusters(vectors: np.ndarray, occurrences: list[int], threshold: float) -> int:
     """Cluster the rows of `vectors` that `occurrences` lists; a repeat weighs in the averages.
 
-    scipy's linkage takes no weights, and would need a row for each repeat of a text that loops.
-    This follows each cluster to its nearest, and merges two that are each other's.
+    scipy's linkage takes no weights, and holds a distance for every two sentences. Here a cluster
+    is the mean of its vectors, since the product of two means is their clusters' average cosine.
+    A chain leads from each cluster to its nearest, until two are each other's and merge.
     """
-    distances = np.maximum(1 - vectors @ vectors.T, 0).astype(float)
-    distances = np.minimum(distances, distances.T)  # rounding must not make a chain circle
-    np.fill_diagonal(distances, np.inf)
-    sizes, count = np.bincount(occurrences, minlength=len(vectors)), 0
-    unsettled, chain = set(np.flatnonzero(sizes).tolist()), list[int]()
-    distances[:, sizes == 0] = np.inf
-    while chain or unsettled:
-        chain = chain or [unsettled.pop()]
-        last = chain[-1]
-        nearest = int(distances[last].argmin())
-        if len(chain) > 1 and distances[last, chain[-2]] <= distances[last, nearest]:
-            pair = [chain.pop(), chain.pop()]
-            merged = sizes[pair] @ distances[pair] / sizes[pair].sum()
-            distances[last], distances[:, last], distances[:, pair[1]] = merged, merged, np.inf
-            sizes[last] += sizes[pair[1]]
-            unsettled.add(last)
-        elif distances[last, nearest] < 1 - threshold:
-            unsettled.discard(nearest)
-            chain.append(nearest)
+    means, sizes = vectors.copy(), np.bincount(occurrences, minlength=len(vectors))
+
+    def swap(one: int, other: int) -> None:
+        means[[one, other]] = means[[other, one]]
+        sizes[[one, other]] = sizes[[other, one]]
+
+    # The rows up to `tip` are the chain. Those from there to `end` are the other open clusters.
+    tip, end, count = 0, len(means), 0
+    while end:
+        ahead = means[tip + 1 : end] @ means[tip]
+        nearest_ahead = ahead.max(initial=-1.0)
+        if tip and means[tip - 1] @ means[tip] >= nearest_ahead:
+            pair = slice(tip - 1, tip + 1)
+            means[tip - 1] = sizes[pair] @ means[pair] / sizes[pair].sum()
+            sizes[tip - 1] += sizes[tip]
+            end -= 1
+            swap(tip, end)
+            tip = max(tip - 2, 0)
+        elif nearest_ahead > threshold:
+            swap(tip + 1, tip + 1 + int(ahead.argmax()))
+            tip += 1
         else:  # no merge brings a cluster nearer than the nearer of its parts
-            distances[:, chain.pop()] = np.inf
+            end -= 1
+            swap(tip, end)
+            tip = max(tip - 1, 0)
             count += 1
     return count
 

@@ -1,5 +1,7 @@
 """A case's facts as lists of terms, and how far a text uses them."""
 
+from bisect import bisect
+from collections import defaultdict
 from collections.abc import Iterator
 
 from explain_audit.text import Prepared
@@ -77,10 +79,11 @@ def share_used(text: Prepared, facts: list[Fact]) -> float:
     roots = {root(atom) for token in text.words if not token.masked for atom in token.atoms}
     cited = [figure for sentence in text.tokens for figure in figures(sentence)]
     roots.update(root(figure.joined) for figure in cited)
+    stated = _StatedValues(cited)
 
     def used(fact: Fact) -> float:
         words = [root(term) in roots for term in fact if term[0].isalpha()]
-        numbers = [any(_is(each, term) for each in cited) for term in fact if not term[0].isalpha()]
+        numbers = [term in stated for term in fact if not term[0].isalpha()]
         named = sum(words) / max(len(words), 1)
         return max(sum(numbers) / len(numbers), _WITHOUT_FIGURE * named) if numbers else named
 
@@ -91,12 +94,51 @@ def words_used(text: Prepared, facts: list[Fact]) -> Iterator[int]:
     """The positions of the text's words that are terms of the facts."""
     roots = {root(term) for fact in facts for term in fact if term[0].isalpha()}
     numbers = [term for fact in facts for term in fact if not term[0].isalpha()]
-    cited = {f.start for f in figures(text.words) if any(_is(f, number) for number in numbers)}
+    values = {
+        in_percent: sorted(value for number in numbers for value in _values(number, in_percent))
+        for in_percent in (False, True)
+    }
+    cited = {
+        figure.start
+        for figure in figures(text.words)
+        if _has_near(values[figure.unit == PERCENT], figure.value, figure.step)
+    }
     for i, word in enumerate(text.words):
         if i in cited or not roots.isdisjoint(map(root, word.atoms)):
             yield i
 
 
-def _is(figure: Figure, number: str) -> bool:
-    value = number.removesuffix(PERCENT)
-    return figure.stands_for(float(value), number[len(value) :])
+class _StatedValues:
+    """Tells whether any of a text's figures stands for a number, rounded or not.
+
+    >>> "41700" in _StatedValues(list(figures(tokenize("about $42k"))))
+    True
+    >>> "41700" in _StatedValues(list(figures(tokenize("$40,000"))))
+    False
+    """
+
+    def __init__(self, cited: list[Figure]) -> None:
+        #: The values in order, by their precision and by whether they are percentages.
+        self._values: dict[tuple[float, bool], list[float]] = defaultdict(list)
+        for figure in sorted(cited):
+            self._values[figure.step, figure.unit == PERCENT].append(figure.value)
+
+    def __contains__(self, number: str) -> bool:
+        return any(
+            _has_near(values, value, step)
+            for (step, in_percent), values in self._values.items()
+            for value in _values(number, in_percent)
+        )
+
+
+def _values(number: str, in_percent: bool) -> tuple[float, float]:
+    """The values that a figure may have to stand for a fact's number: 45% may stand for 0.45."""
+    value = float(number.removesuffix(PERCENT))
+    return value, value * 100.0 ** (in_percent - number.endswith(PERCENT))
+
+
+def _has_near(ordered: list[float], value: float, step: float) -> bool:
+    """Whether one of the values in order is within half a step of `value`."""
+    above = bisect(ordered, value)
+    neighbours = ordered[max(above - 1, 0) : above + 1]
+    return any(abs(each - value) <= step / 2 for each in neighbours)

@@ -38,16 +38,6 @@ class Figure(NamedTuple):
     #: A word that is joined to it, as in "5-year" and "20mg".
     joined: str
 
-    def stands_for(self, value: float, unit: str) -> bool:
-        """Whether it is that value, rounded or not. 45% may stand for 0.45.
-
-        >>> from explain_audit.text.tokens import tokenize
-        >>> [figure.stands_for(41_700, "") for figure in figures(tokenize("$42k, not $40,000"))]
-        [True, False]
-        """
-        factor = 100.0 ** ((self.unit == PERCENT) - (unit == PERCENT))
-        return any(abs(self.value - each) <= self.step / 2 for each in (value, value * factor))
-
 
 def figures(tokens: list[Token]) -> Iterator[Figure]:
     """

@@ -119,6 +119,41 @@ def test_linkage_is_average():
     assert list(depths([["0", "20", "50"], ["0", "20", "52"]], Angles())) == [1, 2]
 
 
+class Table(Encoder):
+    """An embedder whose sentences are the numbers of rows in a table of vectors."""
+
+    window = 100
+
+    def __init__(self, vectors):
+        super().__init__()
+        self.reference, self.vectors, self.dimensions = self, vectors, vectors.shape[1]
+
+    def count_tokens(self, text):
+        return 1
+
+    def encode(self, texts):
+        return self.vectors[list(map(int, texts))]
+
+    def screens(self, threshold):
+        yield Screen(self, lambda _: threshold - 0.02, threshold + 0.02)
+
+
+@pytest.mark.parametrize(("topics", "spread"), [(1, 0.5), (20, 0.55), (300, 0.3), (5, 0)])
+def test_a_text_of_many_blocks_of_sentences(topics, spread):
+    rng = np.random.default_rng(topics)
+    centres = rng.normal(size=(topics, 24))[rng.integers(topics, size=700)]
+    table = Table(centres + rng.normal(0, spread, centres.shape))
+    text = list(map(str, rng.integers(700, size=900)))
+    assert list(depths([text], table)) == [clusters(table.encode(text))]
+
+
+@pytest.mark.slow
+def test_forty_thousand_sentences_on_a_few_topics():
+    table = Table(np.eye(7)[np.arange(40_000) % 7])
+    table.screens = lambda threshold: iter(())
+    assert list(depths([list(map(str, range(40_000)))], table)) == [7]
+
+
 def test_one_distinct_sentence_needs_no_model():
     texts = [[], *(["The record is good."] * times for times in (1, 5, 20))]
     assert list(depths(texts, Embedder("/no/such/model"))) == [0, 1, 1, 1]

@@ -5,7 +5,7 @@ measured for all-mpnet-base-v2 at cosine 0.75; `benchmarks/depth_speed.py` check
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import compress
 
@@ -22,6 +22,9 @@ INT8_MARGIN = 0.015
 #: The small model's floor rises between these mean sentence lengths, in characters. Short
 #: sentences are cheap to look at again, so they get more benefit of the doubt.
 _LENGTHS, _SMALL_MODEL_FLOORS = (115, 155), (0.42, 0.52)
+
+#: So many sentences at a time are compared with all the others, which bounds the memory.
+_BLOCK_ROWS = 256
 
 
 @dataclass(frozen=True)
@@ -45,14 +48,25 @@ class Screen:
         """
         if not text:
             return 0, []
-        cosines = vectors @ vectors.T
-        np.fill_diagonal(cosines, math.inf)
-        near = cosines >= self.floor(text)
-        cluster = near.argmax(axis=1)  # named after its first sentence
-        together = cluster == cluster[:, None]
-        fits = np.where(together, cosines >= self.ceiling, ~near).all(axis=1)
-        in_doubt = (together & ~fits).any(axis=1)
+        floor = self.floor(text)
+        # A cluster is named after its first sentence.
+        firsts = [(block >= floor).argmax(axis=1) for _, block in _cosines(vectors)]
+        cluster = np.concatenate(firsts)
+        fits = np.empty(len(text), dtype=bool)
+        for rows, block in _cosines(vectors):
+            together = cluster == cluster[rows, None]
+            fits[rows] = np.where(together, block >= self.ceiling, block < floor).all(axis=1)
+        in_doubt = np.isin(cluster, cluster[~fits])
         return len(set(cluster[~in_doubt])), list(compress(text, in_doubt))
+
+
+def _cosines(vectors: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
+    """The matrix of cosines, a block of rows at a time. A sentence's with itself is infinite."""
+    for start in range(0, len(vectors), _BLOCK_ROWS):
+        rows = slice(start, start + _BLOCK_ROWS)
+        block = vectors[rows] @ vectors.T
+        np.fill_diagonal(block[:, rows], math.inf)
+        yield rows, block
 
 
 def small_model_floor(text: Sequence[str]) -> float:
