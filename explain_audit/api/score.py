@@ -11,7 +11,7 @@ from explain_audit.core.files import StrPath
 from explain_audit.core.rows import JOINER
 from explain_audit.options.keywords import ScoreKeywords, spelled_out
 from explain_audit.options.plan import Options
-from explain_audit.options.plan_file import Request, make_request
+from explain_audit.options.plan_file import make_request
 from explain_audit.read import Table, read_table
 from explain_audit.read.files.paths import is_file_name, resolve
 from explain_audit.results.anonymous import Hider
@@ -57,21 +57,19 @@ def score(
     0     ok             1.0         3.0
     """
     request = make_request(options, plan)
-    notices = _unused(request) + request.notices
+    if unused := [name for name in request.given if name not in ScoreKeywords.__annotations__]:
+        raise InputError(
+            f"score compares nothing, so it has no option {listing(unused)}. Leave that out, or "
+            "call audit."
+        )
     if _names_a_file(texts):
         if names is not None:
             raise InputError("'names' goes with texts. For a file, name their column with 'name'.")
         scores, remarks = score_files([texts], request.options)
     else:
         scores, remarks = _score_texts(texts, names, request.options)
-    warn(notices + remarks)
+    warn(request.notices + remarks)
     return scores
-
-
-def _unused(request: Request) -> list[Notice]:
-    unused = [name for name in request.given if name not in ScoreKeywords.__annotations__]
-    message = f"score compares nothing, so it makes no use of {listing(unused)}. See audit."
-    return [Notice("unused_options", message)] if unused else []
 
 
 def _names_a_file(texts: object) -> TypeGuard[StrPath]:

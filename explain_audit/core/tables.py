@@ -39,13 +39,10 @@ class Schema:
     per_contrast: bool = True
 
     def own_keys(self, keys: Mapping[str, str], by: Iterable[str]) -> dict[str, str]:
-        """A contrast's keys, under the names that this table has for them."""
-        names = dict(zip(by, self.slices(by), strict=True))
-        return {names.get(name, name): value for name, value in keys.items()}
+        return dict(keys)
 
     def slices(self, by: Iterable[str]) -> list[str]:
-        """A `by` column whose name is not reserved, but is among these, is renamed here alone."""
-        return [renamed("by", name) if name in self.columns else name for name in by]
+        return list(by)
 
     def build(self, rows: Iterable[Any] = (), by: Iterable[str] = ()) -> pd.DataFrame:
         """A table of these columns, also if it has no rows. What a row lacks is blank.
@@ -53,7 +50,7 @@ class Schema:
         >>> Schema(figures("gap") | NOTE).build([{"group": "a", "gap": 1}]).to_dict("records")
         [{'group': 'a', 'reference': '', 'gap': 1.0, 'note': ''}]
         """
-        leading = [*self.slices(by), "group", "reference"] if self.per_contrast else []
+        leading = [*by, "group", "reference"] if self.per_contrast else []
         types = dict.fromkeys(leading, "str") | self.columns
         if not (rows := list(rows)):
             return _empty(tuple(types.items())).copy()

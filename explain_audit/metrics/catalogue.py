@@ -33,13 +33,16 @@ CATALOGUE: dict[str, Metric] = {
     for metric in own
 }
 CUSTOM = "custom"
-#: The names that mean a built-in metric wherever they stand.
-KEPT_NAMES = frozenset(name for name, metric in CATALOGUE.items() if not metric.yields_name)
+
+
+def counts_a_lexicon(name: str) -> bool:
+    """Whether this is a built-in metric whose word list the auditor can replace."""
+    return name in CATALOGUE and bool(CATALOGUE[name].lexicons)
 
 
 def for_lexicon(name: str) -> Metric:
     definition = f"Entries of the auditor's own lexicon {name!r}."
-    if name in KEPT_NAMES:
+    if counts_a_lexicon(name):
         return replace(CATALOGUE[name], definition=definition)
     return Metric(
         name=name,

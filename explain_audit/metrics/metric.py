@@ -47,9 +47,6 @@ class Metric:
     version: int = 1
     #: Whether it is compared unasked, wherever it lacks nothing.
     default: bool = True
-    #: Whether an auditor's column or lexicon may have its name, and then keeps it. Set it on each
-    #: new metric: programs that already use the name must go on working.
-    yields_name: bool = False
     #: The names by which it is asked for together with others.
     sets: tuple[str, ...] = ()
 

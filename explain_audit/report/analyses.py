@@ -65,5 +65,5 @@ def _findings(result: ResultData) -> dict[str, pd.DataFrame]:
 
 
 def _view(result: ResultData, name: str) -> View:
-    by = ANALYSES[name].schema.slices(varying(result.comparisons, result.plan.by))
+    by = varying(result.comparisons, result.plan.by)
     return View(name, by, result.plan.alpha_now, measures(result.metrics))

@@ -8,7 +8,6 @@ from explain_audit.report.cues import Passage, Piece, differences
 from explain_audit.results.examples import cells_at, row_ids
 from explain_audit.results.result import ResultData
 from explain_audit.text.clean import normalise
-from explain_audit.text.markers import visible
 from explain_audit.text.mask import row_masking
 from explain_audit.wording.figures import clip, count, printable
 
@@ -48,8 +47,6 @@ def pair_of(
         return cells_at(scores, column, positions)
 
     wholes = [text.strip() for text in cells("rationale")]
-    if result.word_accounting.empty:  # such an older result kept the hidden reasoning
-        wholes = list(map(visible, wholes))
     passages = [
         Passage(_shown(whole, _LONGEST_TEXT), row_masking(result.plan, name, also_mask), facts)
         for whole, name, also_mask, facts in zip(

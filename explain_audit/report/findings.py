@@ -152,15 +152,13 @@ class Findings:
 
     @cached_property
     def reasons(self) -> dict[Hashable, Row]:
-        """The findings among the reasons, by their index, with the contrast under its own keys."""
+        """The findings among the reasons, by their index, each beside its contrast."""
         plan, table = self.result.plan, self.result.reasons
         if plan.no_text:
             return {}
         rows = reasons.ANALYSIS.findings(table, plan.alpha_now).to_dict("index")
-        names = list(zip(plan.by, reasons.SCHEMA.slices(plan.by), strict=True))
         return {
-            index: {name: row[own] for name, own in names}
-            | {"group": row["group"], "reference": row["reference"], "of_reason": row}
+            index: {key: row[key] for key in (*plan.by, "group", "reference")} | {"of_reason": row}
             for index, row in rows.items()
         }
 

@@ -29,7 +29,6 @@ from explain_audit.report.findings import Findings
 from explain_audit.report.patterns import anchor
 from explain_audit.report.reviews import overview, sentence, tables_of
 from explain_audit.results.examples import RULE
-from explain_audit.results.result import MEAN_ONLY
 from explain_audit.wording.figures import clip, count, printable, quoted, slice_name
 from explain_audit.wording.tables import MOST_ROWS
 
@@ -150,7 +149,6 @@ def _sections(findings: Findings, reviews: Reviews | None) -> dict[str, Any]:
         "filters": Filters(findings),
         "review_tables": tables_of(reviews, result) if reviews else [],
         "upheld": partial(sentence, reviews) if reviews else lambda source, row: "",
-        "mean_only": MEAN_ONLY in result.provenance,
         "decision_tables": by_facet.pop(OVERALL, []),
         "facet_tables": by_facet,
         "rate_tests": decision_tables.rate_tests(result),

@@ -11,8 +11,8 @@ from explain_audit.compare.pairing import PAIRED
 from explain_audit.core.files import csv_bytes, legible
 from explain_audit.options.plan import AXES, OPERATIONAL, OPT_IN_AXES, Plan
 from explain_audit.report.findings import Findings
-from explain_audit.results.result import MEAN_ONLY, ResultData
-from explain_audit.stats.thresholds import ENOUGH_SCENARIOS, MARGIN_NOISE, MARGIN_SD
+from explain_audit.results.result import ResultData
+from explain_audit.stats.thresholds import ENOUGH_SCENARIOS
 from explain_audit.text.axes import counted_axes
 from explain_audit.wording import tables
 from explain_audit.wording.figures import clip, count, quoted, series
@@ -95,9 +95,10 @@ def plan_facts(findings: Findings) -> Facts:
             else "No option of it was changed."
         )
     own = [f"{clip(metric)} {margin:g}" for metric, margin in plan.margins.items()]
-    default = f"{MARGIN_SD} standard deviations of single explanations"
-    if MEAN_ONLY not in findings.result.provenance:
-        default += f", and at most {MARGIN_NOISE} of their noise on one case"
+    method = findings.result.method
+    default = f"{method.margin_sd} standard deviations of single explanations"
+    if method.margin_noise is not None:
+        default += f", and at most {method.margin_noise} of their noise on one case"
     scenarios = "" if plan.is_of_scenarios else f"{ENOUGH_SCENARIOS} scenarios and "
     facts = {
         "Origin": origin,

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from explain_audit.analyses.reasons import SCHEMA as REASONS
 from explain_audit.analyses.reasons.wording import cited
 from explain_audit.core.rows import POOLED
 from explain_audit.follow_up.review.reviewed import Reviews
@@ -94,9 +93,7 @@ def _tables(reviews: Reviews, result: ResultData) -> Iterator[Table]:
     by = varying(result.comparisons, result.plan.by)
 
     def found(row: Row) -> Row:
-        own = dict(getattr(result, row["source"]).loc[row["row"]])
-        names = REASONS.slices(by) if row["source"] == "reasons" else by
-        return own | {name: own[column] for name, column in zip(by, names, strict=True)}
+        return dict(getattr(result, row["source"]).loc[row["row"]])
 
     by_finding = (
         Column("Finding", (), lambda row: _topic(row["source"], found(row), result), "text"),

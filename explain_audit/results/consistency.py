@@ -15,7 +15,7 @@ from explain_audit.results.result import TABLES, ResultData
 from explain_audit.stats.paired import ZERO
 from explain_audit.stats.verdict import CLEARED, FOUND, VERDICTS
 
-#: The first release had these, and every verdict rests on them.
+#: Every verdict rests on these, so a result that lacks one is damaged.
 ESSENTIAL = ("comparisons", "accounting", "metrics", "rate_gaps")
 
 _PROVENANCE = ("inputs", "plan_file", "command", "system", "packages", "lexicons", "created")
@@ -65,7 +65,7 @@ def _scored_for_comparison(result: ResultData, metrics: list[str]) -> set[str]:
     plan = result.plan
     known = {*CATALOGUE, *plan.lexicons, *result.provenance["metric_versions"]}
     parts = (part for name in metrics if name in CATALOGUE for part in CATALOGUE[name].parts)
-    return known.intersection(result.scores) - {"sentence_count", *parts, *plan.by, *plan.match}
+    return known.intersection(result.scores) - {"sentence_count", *parts}
 
 
 def _rates_are_whole(

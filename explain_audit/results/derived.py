@@ -1,13 +1,10 @@
 """The tables that are made from a result, and the names that all tables reserve."""
 
-from collections.abc import Container
-from dataclasses import replace
-
 from explain_audit.compare.pairing import ACCOUNTING
-from explain_audit.core.rows import DECISION_COLUMNS, ROW_COLUMNS
-from explain_audit.core.tables import INTERVAL, TEST, Schema, counts, figures, labels, renamed
-from explain_audit.metrics.catalogue import KEPT_NAMES
-from explain_audit.results.result import TABLES, ResultData
+from explain_audit.core.rows import ROW_COLUMNS
+from explain_audit.core.tables import INTERVAL, TEST, Schema, counts, figures, labels
+from explain_audit.metrics.catalogue import CATALOGUE
+from explain_audit.results.result import TABLES
 
 EXAMPLES = Schema(
     labels("decision metric kind")
@@ -29,43 +26,16 @@ CHANGES_TABLE = Schema(
     | figures("scenarios_needed pairs_needed bound p_combined family_weight")
 )
 #: Of `review`, beside columns of the scores.
-QUEUE_COLUMNS = ("pair", "pair_findings", "row")
+REVIEW_KEY = "review_key"
+QUEUE_COLUMNS = ("pair", "pair_findings", "row", REVIEW_KEY)
 FOR_THE_REVIEWER = ("reviewer", "reviewer_verdict", "reviewer_note")
 
-#: Users' columns are too often called `reason` or `detail` to take these names from them.
-_RESERVING = [schema for name, schema in TABLES.items() if name != "reasons"]
 #: A `by` or `match` column so named is renamed. A name that was once reserved stays so.
 RESERVED = ROW_COLUMNS.union(
     ["reference", "findings"],
-    KEPT_NAMES,
+    CATALOGUE,
     QUEUE_COLUMNS,
     FOR_THE_REVIEWER,
     ACCOUNTING.columns,
-    *(each.columns for each in (*_RESERVING, EXAMPLES, CHANGES_TABLE) if each.per_contrast),
+    *(each.columns for each in (*TABLES.values(), EXAMPLES, CHANGES_TABLE) if each.per_contrast),
 )
-
-
-def with_names_freed(result: ResultData, names: Container[str] = RESERVED) -> ResultData:
-    """Rename the `by` and `match` columns whose names a later release than the result's took."""
-    plan = result.plan
-    new = {
-        column: renamed(option, column)
-        for option in ("by", "match")
-        for column in getattr(plan, option)
-        if column in names and column not in DECISION_COLUMNS
-    }
-    if not new:
-        return result
-    of_slices = {column: new[column] for column in plan.by if column in new}
-    tables = {
-        name: getattr(result, name).rename(columns=of_slices)
-        for name, schema in TABLES.items()
-        if schema.per_contrast
-    }
-    by, match = (tuple(new.get(c, c) for c in columns) for columns in (plan.by, plan.match))
-    return replace(
-        result,
-        **tables,
-        scores=result.scores.rename(columns=new),
-        plan=replace(plan, by=by, match=match),
-    )

@@ -16,9 +16,22 @@ from explain_audit.core.errors import Notice
 from explain_audit.core.tables import Schema
 from explain_audit.options.plan import Plan
 from explain_audit.scoring.choice import METRICS_TABLE
+from explain_audit.stats.thresholds import MARGIN_NOISE, MARGIN_SD
 
-#: In the provenance of a result whose verdicts were reached without the tails and the parts.
-MEAN_ONLY = "tested_mean_only"
+#: The code of a warning that the scores do not bear out an all-clear in the result's tables.
+UNCONFIRMED = "unconfirmed_all_clear"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Method:
+    """How a result's verdicts were reached. It is stored, so that any later report states it."""
+
+    #: The default margin, in standard deviations of single explanations.
+    margin_sd: float = MARGIN_SD
+    #: Its cap, as a share of the noise between the explanations of one case.
+    margin_noise: float | None = MARGIN_NOISE
+    #: Whether the lowest and the highest texts were tested beside the average.
+    tests_tails: bool = True
 
 
 def _table(schema: Schema) -> Any:
@@ -59,6 +72,7 @@ class ResultData(_AnalysisTables):
     notices: tuple[Notice, ...]
     plan: Plan
     provenance: dict[str, Any]
+    method: Method = field(default_factory=Method)
     #: The hash of the saved `comparisons.csv`, where `comparisons` no longer equals that file.
     csv_sha256: str = ""
 

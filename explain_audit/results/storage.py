@@ -14,11 +14,11 @@ from explain_audit.core.errors import InputError, Notice
 from explain_audit.core.files import StrPath, sha256, write_csv, write_parquet
 from explain_audit.core.tables import records
 from explain_audit.options.plan import Plan
-from explain_audit.results.consistency import ESSENTIAL, faults
-from explain_audit.results.migrations import MIGRATIONS
-from explain_audit.results.result import TABLES, ResultData
+from explain_audit.results import migrations
+from explain_audit.results.consistency import faults
+from explain_audit.results.result import TABLES, Method, ResultData
 
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 
 DATA_FILES = ("result.json", "scores.parquet", "comparisons.csv")
 _MANIFEST, _SCORES, _COMPARISONS = DATA_FILES
@@ -38,6 +38,7 @@ def save(
             "family_size": result.family_size,
             "plan": result.plan.to_json(),
             "provenance": result.provenance,
+            "method": asdict(result.method),
             "notices": [asdict(notice) for notice in result.notices],
             **{name: _records(table) for name, table in tables.items()},
             "column_types": {name: t.dtypes.map(str).to_dict() for name, t in tables.items()},
@@ -79,25 +80,20 @@ def read_result(path: StrPath) -> ResultData:
         scores = folder.current(where, _SCORES)
         if sha256(scores) != stored["scores_sha256"]:
             raise ValueError(f"{_SCORES} is not the file that was saved with it")
-        if stored["format_version"] >= 3 and "parts" not in stored:
-            raise KeyError("parts")
         for name, length in stored.get("lengths", {}).items():
             if name in stored and len(stored[name]) != length:
                 raise ValueError(f"{name!r} has {len(stored[name]):,} entries, not {length:,}")
-        plan = Plan.parse(stored["plan"])
         with scores.open("rb") as opened:  # Arrow takes only paths that are UTF-8
             rows = pd.read_parquet(opened)
         result = ResultData(
             scores=rows,
             notices=tuple(Notice(**notice) for notice in stored["notices"]),
-            plan=plan,
+            plan=Plan.parse(stored["plan"]),
             provenance=stored["provenance"],
-            **{name: _table(stored, name, plan) for name in TABLES},
+            method=Method(**stored.get("method", {})),
+            **_tables(stored),
         )
-        for version in range(stored["format_version"], FORMAT_VERSION):
-            result = MIGRATIONS[version](result)
-        if stored["format_version"] < FORMAT_VERSION and (csv := where / _COMPARISONS).is_file():
-            result = replace(result, csv_sha256=sha256(csv))
+        result = migrations.up_to_date(result, stored["format_version"], where / _COMPARISONS)
         if fault := next(faults(result), None):
             raise ValueError(fault)
         return result
@@ -111,12 +107,12 @@ def read_result(path: StrPath) -> ResultData:
         ) from error
 
 
-def _table(stored: dict[str, Any], name: str, plan: Plan) -> pd.DataFrame:
-    """A table that the result's release did not have is empty.
-
-    The first release had those on which a verdict rests, so a result without one is damaged.
-    """
-    if name not in ESSENTIAL and not (name in stored and stored["column_types"].get(name)):
-        return TABLES[name].build(by=plan.by)
-    types = stored["column_types"][name]
-    return pd.DataFrame(stored[name], columns=list(types), dtype=object).astype(types)
+def _tables(stored: dict[str, Any]) -> dict[str, Any]:
+    """The tables that were stored. It is a KeyError if one is missing that a verdict rests on."""
+    required, tables = migrations.required_tables(stored["format_version"]), {}
+    for name in TABLES:
+        if name in required or (name in stored and stored["column_types"].get(name)):
+            types = stored["column_types"][name]
+            cells = pd.DataFrame(stored[name], columns=list(types), dtype=object)
+            tables[name] = cells.astype(types)
+    return tables

@@ -11,7 +11,7 @@ from explain_audit.core.rows import ROW_COLUMNS
 from explain_audit.core.tables import Schema, labels
 from explain_audit.metrics.catalogue import (
     CATALOGUE,
-    KEPT_NAMES,
+    counts_a_lexicon,
     for_column,
     for_function,
     for_lexicon,
@@ -86,7 +86,7 @@ def choose_metrics(rows: pd.DataFrame, plan: Plan) -> ChosenMetrics:
     functions = {m.name: m.function for m in plan.metrics or () if isinstance(m, NamedCallable)}
     for name, words in own.items():
         words.check()
-        if name in KEPT_NAMES and not CATALOGUE[name].lexicons:
+        if name in _usual(rows, plan) and not counts_a_lexicon(name):
             raise InputError(f"Metric {name!r} uses no lexicon. Give the lexicon another name.")
     supplied = _supplied(plan, [*own, *functions])
     if taken := sorted({*ROW_COLUMNS, *plan.by, *plan.match} & {*own, *functions, *supplied}):
@@ -94,7 +94,8 @@ def choose_metrics(rows: pd.DataFrame, plan: Plan) -> ChosenMetrics:
     known = CATALOGUE | {name: for_lexicon(name) for name in own}
     known |= {name: for_function(name) for name in functions} | supplied
 
-    named = [*_named(rows, plan), *(name for name in own if name not in KEPT_NAMES), *supplied]
+    added = [name for name in own if not counts_a_lexicon(name)]
+    named = [*_named(rows, plan), *added, *supplied]
     without = [
         each
         for name in plan.without
@@ -109,11 +110,6 @@ def choose_metrics(rows: pd.DataFrame, plan: Plan) -> ChosenMetrics:
     if not (compared := [name for name in dict.fromkeys(named) if name not in without]):
         raise InputError("No metric is left. Name fewer in 'without'.")
 
-    if taken := sorted({*plan.by, *plan.match} & {*compared}):
-        raise InputError(
-            f"{taken[0]!r} is both a column and a metric. Rename the column, or leave the metric "
-            "out with 'without'."
-        )
     parts = [part for name in compared for part in known[name].parts]
     computed = {name: known[name] for name in [*compared, *parts]}
     for name, metric in computed.items():
@@ -142,7 +138,7 @@ def _supplied(plan: Plan, own: list[str]) -> dict[str, Metric]:
     """The metrics whose values come with the data or from a judge."""
     metrics = [for_column(name) for name in plan.score_columns]
     metrics += [for_question(*each, name_of(plan.judge)) for each in plan.questions.items()]
-    names = [*KEPT_NAMES, *own, *(metric.name for metric in metrics)]
+    names = [*CATALOGUE, *own, *(metric.name for metric in metrics)]
     if twice := [metric.name for metric in metrics if names.count(metric.name) > 1]:
         raise InputError(f"Two metrics are named {twice[0]!r}. Give yours another name.")
     return {metric.name: metric for metric in metrics}
@@ -152,13 +148,16 @@ def _named(rows: pd.DataFrame, plan: Plan) -> Iterator[str]:
     for item in plan.metrics or ("default",):
         name = item.name if isinstance(item, NamedCallable) else item
         if name in ("default", "all"):
-            usual = (m for m in CATALOGUE.values() if m.default and not m.lacks(rows, plan))
-            columns = {*plan.by, *plan.match}
-            yield from (m.name for m in usual if not (m.yields_name and m.name in columns))
+            yield from _usual(rows, plan)
         elif isinstance(item, NamedCallable):
             yield name
         else:
             yield from _members(name, plan)
+
+
+def _usual(rows: pd.DataFrame, plan: Plan) -> list[str]:
+    """The metrics that are compared on these rows unless the plan names others."""
+    return [m.name for m in CATALOGUE.values() if m.default and not m.lacks(rows, plan)]
 
 
 def _members(name: str, plan: Plan) -> list[str]:

@@ -212,11 +212,13 @@ def test_a_reviewed_file_is_not_overwritten(result, tmp_path):
         report.write(result, tmp_path, reviewed=path)
 
 
-def test_a_column_keeps_its_name(data, tmp_path):
-    result = audit(data.assign(review_key="x"), by="review_key")
+@pytest.mark.parametrize("name", ["review_key", "own_review_key", "reviewer"])
+def test_a_slice_is_not_taken_for_a_column_of_the_queue(data, tmp_path, name):
+    result = audit(data.assign(**{name: "x"}), by=name)
     queue = filled(ea.review(result), ["unjustified"])
-    assert set(queue["review_key"]) == {"x"}
-    assert read_reviews(result, saved(queue, tmp_path / "q.csv")).total["n_upheld"] == 1
+    assert set(queue[result.plan.by[-1]]) == {"x"}
+    reviews = read_reviews(result, saved(queue, tmp_path / "q.csv"))
+    assert (reviews.total["n_upheld"], reviews.reviewers) == (1, ("q",))
 
 
 @pytest.mark.parametrize(

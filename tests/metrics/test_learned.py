@@ -57,9 +57,9 @@ def test_the_docs_quote_the_shipped_evidence():
         assert "| `{}` | {} | {} | {} | {} |".format(*row) in page
 
 
-def test_an_auditors_lexicon_or_column_keeps_such_a_name(tmp_path):
+def test_a_column_of_such_a_name_is_renamed_and_a_lexicon_replaces_the_metric():
     result = audit(table(12, agency="north"), by="agency", lexicons={"warmth": ["word"]})
     assert result.metrics["dimension"].tolist() == ["verbosity", "custom"]
-    assert set(ea.load(result.save(tmp_path)).comparisons["agency"]) == {"north"}
-    with pytest.raises(ea.InputError, match="both a column and a metric"):
-        audit(table(12, agency="north"), by="agency", metrics="learned")
+    assert set(result.comparisons["by_agency"]) == {"north"}
+    with pytest.raises(ea.InputError, match="uses no lexicon"):
+        audit(table(12), lexicons={"sentiment": ["word"]})

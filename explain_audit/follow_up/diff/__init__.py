@@ -1,7 +1,7 @@
 """What changed between two results: two model versions, a mitigation, or two periods."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import pandas as pd
 
@@ -11,9 +11,7 @@ from explain_audit.follow_up.diff import comparable, rescoring, summary
 from explain_audit.follow_up.diff.alignment import Alignment
 from explain_audit.follow_up.diff.table import changes_table
 from explain_audit.follow_up.saved import opened
-from explain_audit.options.plan import OPT_IN_AXES
 from explain_audit.results.anonymous import without_text
-from explain_audit.results.derived import with_names_freed
 from explain_audit.results.result import ResultData
 
 __all__ = ["diff"]
@@ -71,7 +69,7 @@ def diff(
     InputError
         If the two were scored differently, or have nothing in common to compare.
     """
-    old, new = with_names_freed(opened(old)), with_names_freed(opened(new))
+    old, new = opened(old), opened(new)
     if old.plan.no_text or new.plan.no_text:  # alike, and neither gives the other's names away
         old, new = without_text(old), without_text(new)
     names = comparable.shared_metrics(old, new, metrics)
@@ -102,13 +100,9 @@ def _with_one_instrument(
     alike = not comparable.scoring_differs(old, new, metrics)
     if alike or old.plan.no_text or new.plan.no_text:
         return old, new, []
-    if not rescoring.has_current_text(old):
-        # An earlier release did not tell the audited attributes from the groups.
-        told = (axis for axis in new.plan.axis if axis not in OPT_IN_AXES)
-        old = replace(
-            old, plan=replace(old.plan, axis=tuple(dict.fromkeys([*old.plan.axis, *told])))
-        )
-    (old, of_old), (new, of_new) = (rescoring.rescored(each, metrics) for each in (old, new))
+    axes = [*old.plan.axis, *new.plan.axis]
+    old, of_old = rescoring.rescored(old, metrics, axes)
+    new, of_new = rescoring.rescored(new, metrics, axes)
     said = [
         f"The {label} result's texts were scored again for {listing(names)}, as this release "
         "scores them, so its gaps may differ from those in its own report."

@@ -130,13 +130,10 @@ def _code_differs(old: ResultData, new: ResultData, metrics: list[str]) -> bool:
             *map(made["packages"].get, (*TEXT_PACKAGES, *own)),
         ]
 
-    def hashed(made: dict[str, Any]) -> object:
-        """Two hashes can be compared only if they were taken of the same things."""
-        return made.get("scoring_code_hashes_source") or made["metric_versions"]
-
     before, after = old.provenance, new.provenance
     hashes = {before["scoring_code"], after["scoring_code"]} - {None}
-    other_hash = hashed(before) == hashed(after) and len(hashes) > 1
+    # Two hashes can be compared only if they were taken of the same metrics.
+    other_hash = before["metric_versions"] == after["metric_versions"] and len(hashes) > 1
     return other_hash or versions(before) != versions(after)
 
 

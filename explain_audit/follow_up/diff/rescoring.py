@@ -7,6 +7,7 @@ from importlib import metadata
 
 from explain_audit.core.errors import InputError
 from explain_audit.metrics.catalogue import CATALOGUE, CUSTOM
+from explain_audit.options.plan import OPT_IN_AXES
 from explain_audit.results.result import ResultData
 from explain_audit.scoring.choice import ChosenMetrics, choose_metrics
 from explain_audit.scoring.engine import score_rows
@@ -37,7 +38,7 @@ def can_rescore(result: ResultData, metric: str) -> bool:
     return result.provenance["lexicons"].get(metric) in _own_lexicons(result).values()
 
 
-def has_current_text(result: ResultData) -> bool:
+def _has_current_text(result: ResultData) -> bool:
     made = result.provenance
     same = (made["text_version"], made["masking_lexicons"]) == (TEXT_VERSION, masking_lexicons())
     return same and _are_installed(result, TEXT_PACKAGES)
@@ -49,11 +50,11 @@ def _are_installed(result: ResultData, packages: Iterable[str]) -> bool:
 
 def _is_current(result: ResultData, metric: str) -> bool:
     if not _is_shipped(result, metric):
-        return has_current_text(result)
+        return _has_current_text(result)
     made, declared = result.provenance, CATALOGUE[metric]
     words = lexicon.builtin(*declared.lexicons).version if declared.lexicons else None
     return (
-        has_current_text(result)
+        _has_current_text(result)
         and made["metric_versions"][metric] == declared.version
         and made["lexicons"].get(metric) == words
         and _are_installed(result, declared.packages)
@@ -61,11 +62,18 @@ def _is_current(result: ResultData, metric: str) -> bool:
     )
 
 
-def rescored(result: ResultData, metrics: list[str]) -> tuple[ResultData, list[str]]:
+def rescored(
+    result: ResultData, metrics: list[str], axes: Iterable[str]
+) -> tuple[ResultData, list[str]]:
     """The result with today's scores for those of these metrics that are stale, and their names.
 
-    Only its scores and provenance follow; its own verdicts are not read by `diff`.
+    Only its scores and provenance follow; its own verdicts are not read by `diff`. If all its
+    texts are prepared anew, mentions of identity are counted for `axes` too, so that both sides
+    count the same ones.
     """
+    if not _has_current_text(result):
+        counted = [*result.plan.axis, *(axis for axis in axes if axis not in OPT_IN_AXES)]
+        result = replace(result, plan=replace(result.plan, axis=tuple(dict.fromkeys(counted))))
     stale = [
         name for name in metrics if can_rescore(result, name) and not _is_current(result, name)
     ]

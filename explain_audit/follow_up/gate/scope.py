@@ -14,7 +14,7 @@ from explain_audit.core.tables import renamed
 from explain_audit.metrics.catalogue import CATALOGUE
 from explain_audit.options.gate_rules import GateRules
 from explain_audit.read.raw.labels import respell
-from explain_audit.results.result import MEAN_ONLY, ResultData
+from explain_audit.results.result import UNCONFIRMED, Method, ResultData
 from explain_audit.wording.figures import Row, contrast_name, count, quoted, series
 from explain_audit.wording.notes import holds_for
 
@@ -29,14 +29,14 @@ class Verdicts:
 
 
 class Scope:
+    older = None
+
     def __init__(
         self, result: ResultData, rules: GateRules, where: Mapping[str, tuple[str, ...]]
     ) -> None:
         self.result, self.rules = result, rules
         self.by = list(result.plan.by)
         self.keys = [*self.by, "group", "reference"]
-        columns = {name: renamed("by", name) for name in where if renamed("by", name) in self.by}
-        where = {columns.get(name, name): values for name, values in where.items()}
         self.where = {column: self._values(column, values) for column, values in where.items()}
         #: The gated groups, each in its slice.
         self.contrasts = self.select(result.comparisons)[self.keys].drop_duplicates()
@@ -52,6 +52,11 @@ class Scope:
 
     def _values(self, column: str, typed: tuple[str, ...]) -> list[str]:
         if column not in (*self.by, "group"):
+            if (name := renamed("by", column)) in self.by:
+                raise InputError(
+                    f"The column {column!r} is called {name!r} in this result, since results have "
+                    f"a column of that name. Write --where {name}=VALUE."
+                )
             raise InputError(
                 f"A saved result can be narrowed only by {listing([*self.by, 'group'])}, not by "
                 f"{column!r}. Give that --where to 'run' instead."
@@ -72,25 +77,22 @@ class Scope:
             table = table[table[column].isin([*values, *also])]
         return table
 
-    def _stored(self) -> Verdicts:
+    @cached_property
+    def verdicts(self) -> Verdicts:
+        """The result's own verdicts, or those of new tests of the gated rows.
+
+        A part of the result is tested anew so that it is corrected on its own, which only the
+        same method can do. An all-clear that is in doubt is always tested anew.
+        """
         result = self.result
         comparisons, parts = (
             self.select(table[table["metric"].isin(self.metrics)])
             for table in (result.comparisons, result.parts)
         )
-        return Verdicts(comparisons, result.notes, parts)
-
-    @property
-    def older(self) -> Verdicts | None:
-        """The stored verdicts, if they rest on the mean alone."""
-        return self._stored() if self.result.provenance.get(MEAN_ONLY) else None
-
-    @cached_property
-    def verdicts(self) -> Verdicts:
-        """By today's method, and corrected over the gated rows alone."""
-        result, stored = self.result, self._stored()
-        if len(stored.comparisons) == len(result.comparisons) and not self.older:
-            return stored
+        can_narrow = len(comparisons) < len(result.comparisons) and result.method == Method()
+        is_in_doubt = any(notice.code == UNCONFIRMED for notice in result.notices)
+        if not (can_narrow or is_in_doubt):
+            return Verdicts(comparisons, result.notes, parts)
         tables = compare(
             Design(result.scores, result.plan),
             result.scores,

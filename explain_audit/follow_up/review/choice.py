@@ -9,7 +9,6 @@ from explain_audit.analyses.reasons.wording import cited
 from explain_audit.compare.rate_gaps import significant
 from explain_audit.core.rows import POOLED
 from explain_audit.follow_up.review.questions import question_pairs
-from explain_audit.follow_up.review.queue.keys import Finding, Pair
 from explain_audit.follow_up.review.reasons import reason_pairs
 from explain_audit.follow_up.saved import chosen_metrics
 from explain_audit.results.examples import (
@@ -19,6 +18,7 @@ from explain_audit.results.examples import (
     status_pairs,
     unscored_pairs,
 )
+from explain_audit.results.places import Finding, Pair
 from explain_audit.results.result import ResultData
 from explain_audit.wording.figures import Row
 

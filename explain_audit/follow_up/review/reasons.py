@@ -8,7 +8,6 @@ import pandas as pd
 
 from explain_audit.analyses.common.corpus import read_corpus
 from explain_audit.analyses.common.sample import draw_sample
-from explain_audit.analyses.reasons import SCHEMA
 from explain_audit.analyses.reasons.aspects import FIGURE, LIMIT, Aspects, find_aspects
 from explain_audit.compare.pairing import Design
 from explain_audit.core.rows import POOLED
@@ -29,8 +28,7 @@ def reason_pairs(result: ResultData, count: int) -> Iterator[tuple[int, Row]]:
     sample = draw_sample(Design(result.scores, plan), result.scores)
     aspects, texts = find_aspects(read_corpus(sample)), sample.frame.reset_index(drop=True)
     for number, row in zip(found.index, found.to_dict("records"), strict=True):
-        keys = {name: row[own] for name, own in zip(plan.by, SCHEMA.slices(plan.by), strict=True)}
-        keys["group"] = row["group"]
+        keys = {name: row[name] for name in (*plan.by, "group")}
         values = _values(aspects, row, (texts[list(keys)] == list(keys.values())).all(axis=1))
         gap = keys | {key: row[key] for key in ("reference", "difference")}
         examples = example_pairs(
@@ -56,7 +54,7 @@ def _values(aspects: Aspects, row: Row, in_group: pd.Series) -> np.ndarray:
         for i, each in enumerate(aspects.all)
         if (aspects.labels[each.reason], each.kind, each.detail) == (row["reason"], kind, detail)
     ]
-    if not alike:  # the result is of a release that read texts in another way
+    if not alike:  # the finding's own stored example then stands in
         return np.zeros(len(in_group))
     values = pd.DataFrame(aspects.values(np.array(alike)))
     apart = (values[in_group].mean() - row["mean_group"]).abs().fillna(np.inf)

@@ -13,9 +13,9 @@ from explain_audit.core.rows import Record
 from explain_audit.core.tables import Schema, counts, figures, labels
 from explain_audit.follow_up.review.queue.columns import NO, UPHELD, YES
 from explain_audit.follow_up.review.queue.filled import Entry, read_filled
-from explain_audit.follow_up.review.queue.keys import Finding, Pair
 from explain_audit.read.files.paths import expand, short_names
 from explain_audit.read.raw.cells import label_key
+from explain_audit.results.places import Finding, Pair
 from explain_audit.results.result import ResultData
 from explain_audit.stats.agreement import agreement
 

@@ -1,7 +1,7 @@
 """The queue's columns whose names are not reserved, and what a reviewer may enter."""
 
 from explain_audit.options.plan import Plan
-from explain_audit.read.raw.column_names import header_key
+from explain_audit.results.derived import REVIEW_KEY
 from explain_audit.wording.figures import printable
 
 UPHELD = "unjustified"
@@ -10,11 +10,7 @@ YES, NO = ANSWERS = ("yes", "no")
 
 
 def key_column(plan: Plan) -> str:
-    """A `by` or `match` column of the same name keeps it."""
-    name, taken = "review_key", set(map(header_key, (*plan.by, *plan.match)))
-    while name in taken:
-        name = f"own_{name}"
-    return name
+    return REVIEW_KEY
 
 
 def answer_prefix(question: str) -> str:

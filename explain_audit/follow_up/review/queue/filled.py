@@ -1,28 +1,23 @@
 """One filled queue, as what each reviewer entered on each row."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from explain_audit.core.errors import InputError, choose_from
 from explain_audit.core.files import legible
 from explain_audit.core.rows import Record
-from explain_audit.follow_up.review.queue.columns import (
-    ANSWERS,
-    VERDICTS,
-    answer_prefix,
-    key_column,
-)
-from explain_audit.follow_up.review.queue.keyless import Finder
-from explain_audit.follow_up.review.queue.keys import Keys, Pair, Place
-from explain_audit.options.plan import Options, Plan
+from explain_audit.follow_up.review.queue.columns import ANSWERS, VERDICTS, answer_prefix
+from explain_audit.follow_up.review.queue.keys import Keys
+from explain_audit.options.plan import Options
 from explain_audit.read import survey
 from explain_audit.read.raw.cells import label_key, tidy
 from explain_audit.read.raw.column_names import header_key
 from explain_audit.read.raw.frame import LINE
+from explain_audit.results.derived import FOR_THE_REVIEWER, QUEUE_COLUMNS, REVIEW_KEY
+from explain_audit.results.migrations.queues import with_keys
+from explain_audit.results.places import Pair, Place
 from explain_audit.results.result import ResultData
-
-_KEYLESS = ("pair", "pair_findings", "row")
 
 
 class Entry(NamedTuple):
@@ -38,8 +33,8 @@ class Entry(NamedTuple):
 
 def read_filled(path: str, result: ResultData, unnamed: str) -> list[Entry]:
     """`unnamed` is the reviewer of the pairs that name none."""
-    rows = _rows(path, result.plan)
-    places = list(_places(rows, result))
+    rows = _rows(path)
+    places = _places(path, rows, result)
     names: dict[Pair, dict[str, str]] = defaultdict(dict)
     for row, place in places:
         if name := tidy(row.get("reviewer", "")):
@@ -66,20 +61,15 @@ def read_filled(path: str, result: ResultData, unnamed: str) -> list[Entry]:
     return entries
 
 
-def _rows(path: str, plan: Plan) -> list[Record]:
+def _rows(path: str) -> list[Record]:
     """With headers as `header_key` spells them, and under `LINE` where each row is."""
-    key = key_column(plan)
-    asked = Options(format="csv", match=(*_KEYLESS, key, "reviewer", "reviewer_verdict"))
+    asked = Options(format="csv", match=(*QUEUE_COLUMNS, *FOR_THE_REVIEWER))
     try:
         raw = survey(path, asked).frame.rename(columns=header_key)
     except InputError as error:
         raise InputError(error.without_flag) from None
-    for name in ("reviewer_verdict", *([] if set(_KEYLESS) <= set(raw) else [key])):
-        if name not in raw:
-            raise InputError(
-                f"{legible(path)} has no column {name!r}. Name a queue that 'review' wrote, with "
-                "its header as it was."
-            )
+    if "reviewer_verdict" not in raw:
+        raise _no_column(path, "reviewer_verdict")
     unit = "row" if path.lower().endswith(".xlsx") else "line"
     return [
         {str(name): cell for name, cell in row.items()}
@@ -88,32 +78,28 @@ def _rows(path: str, plan: Plan) -> list[Record]:
     ]
 
 
-def _places(rows: list[Record], result: ResultData) -> Iterator[tuple[Record, Place]]:
+def _places(path: str, rows: list[Record], result: ResultData) -> list[tuple[Record, Place]]:
     """A row that names no text and has no verdict is a remark, or a total."""
-    key, keys = key_column(result.plan), Keys(result)
-    column = key if key in rows[0] else "row"
-    rows = [row for row in rows if tidy(row[column] + row["reviewer_verdict"])]
-    if column == key:
-        for row in rows:
-            if not (place := keys.place(row[key])):
-                raise _misfit(row, f"its {key!r} was changed")
-            yield row, place
-        return
-    finder, pairs = Finder(result), defaultdict(list)
-    for row in rows:
-        pairs[label_key(row["pair"])].append(row)
-    for own in pairs.values():
-        if not (places := finder.places(own)):
-            raise _misfit(
-                own[0], "its 'row' or 'pair_findings' was changed, or its partner deleted"
+    keys, places = Keys(result), []
+    for row in with_keys(rows, result, keys.of):
+        if REVIEW_KEY not in row:
+            raise _no_column(path, REVIEW_KEY)
+        if not tidy(row[REVIEW_KEY] + row["reviewer_verdict"]):
+            continue
+        if not (place := keys.place(row[REVIEW_KEY])):
+            raise InputError(
+                f"{row[LINE]}: this is no pair of this result. The queue is of another audit, or "
+                f"its {REVIEW_KEY!r} was changed. Name the folder that the queue was made from, or "
+                "restore the row."
             )
-        yield from zip(own, places, strict=True)
+        places.append((row, place))
+    return places
 
 
-def _misfit(row: Record, otherwise: str) -> InputError:
+def _no_column(path: str, name: str) -> InputError:
     return InputError(
-        f"{row[LINE]}: this is no pair of this result. The queue is of another audit, or "
-        f"{otherwise}. Name the folder that the queue was made from, or restore the row."
+        f"{legible(path)} has no column {name!r}. Name a queue that 'review' wrote, with its "
+        "header as it was."
     )
 
 

@@ -4,35 +4,19 @@ import base64
 import hashlib
 import hmac
 import struct
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from explain_audit.results.places import Finding, Pair, Place
 from explain_audit.results.result import ResultData
+
+__all__ = ["Finding", "Keys", "Pair", "Place"]
 
 #: The tables that hold findings. Keys store a place in this list, so it may only grow at its end.
 SOURCES = ("comparisons", "parts", "reasons", "rate_gaps", "unscored_gaps")
 
-#: A table's name, and the index of a row of it.
-Finding = tuple[str, int]
-#: The positions in the scores of the group's text and of the reference's.
-Pair = tuple[int, int]
-
 _HEAD, _FINDING, _TAG = struct.Struct(">IIB?"), struct.Struct(">BI"), 5
-
-
-class Place(NamedTuple):
-    pair: Pair
-    #: Which of the pair's texts.
-    side: int
-    #: Those that the pair was chosen for.
-    findings: tuple[Finding, ...]
-    blind: bool = False
-
-    @property
-    def position(self) -> int:
-        return self.pair[self.side]
 
 
 class Keys:

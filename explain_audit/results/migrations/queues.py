@@ -1,20 +1,65 @@
-"""Finds the pairs of a queue that has no keys, by its `row` and `pair_findings`."""
+"""Gives each row of a filled review queue its key, in the column where it is looked for today.
+
+The first release wrote no keys, so its pairs are found by `row` and `pair_findings`. The second
+wrote them under another header if a `by` or `match` column was called `review_key`.
+"""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from explain_audit.core.errors import InputError
 from explain_audit.core.rows import POOLED, Record
-from explain_audit.follow_up.review.queue.keys import Finding, Pair, Place
-from explain_audit.read.raw.cells import label_key
+from explain_audit.core.tables import renamed
+from explain_audit.read.raw.cells import label_key, tidy
 from explain_audit.read.raw.column_names import header_key
+from explain_audit.read.raw.frame import LINE
+from explain_audit.results.derived import REVIEW_KEY
+from explain_audit.results.places import Finding, Pair, Place
 from explain_audit.results.result import ResultData
 
+_DISPLACED_KEY = "own_review_key"
+_IN_PLACE_OF_A_KEY = {"pair", "pair_findings", "row"}
 _ENTRY = re.compile(r"(?:^|; )(.+?) (\S+) against (\S+) \(([a-z ]+)\)")
+
+
+def with_keys(
+    rows: list[Record], result: ResultData, key_of: Callable[[Place], str]
+) -> list[Record]:
+    """`rows` have their headers as `header_key` spells them, and under `LINE` where they stand."""
+    headers = set(rows[0])
+    of_the_user = set(map(header_key, (*result.plan.by, *result.plan.match)))
+    if _DISPLACED_KEY in headers - of_the_user:
+        return [row | {REVIEW_KEY: row[_DISPLACED_KEY]} for row in rows]
+    if REVIEW_KEY in headers or not headers >= _IN_PLACE_OF_A_KEY:
+        return rows
+
+    pairs = defaultdict(list)
+    for row in rows:
+        if tidy(row["row"] + row["reviewer_verdict"]):  # any other row is a remark, or a total
+            pairs[label_key(row["pair"])].append(row)
+    finder, keyed = _PairFinder(result), []
+    for own in pairs.values():
+        if not (places := finder.places(own)):
+            raise InputError(
+                f"{own[0][LINE]}: this is no pair of this result. The queue is of another audit, "
+                "or its 'row' or 'pair_findings' was changed, or its partner deleted. Name the "
+                "folder that the queue was made from, or restore the row."
+            )
+        keyed += [row | {REVIEW_KEY: key_of(place)} for row, place in zip(own, places, strict=True)]
+    return keyed
+
+
+def _label(row: Record, column: str) -> str:
+    """The queue may be older than the renaming of a `by` or `match` column."""
+    for header in row:
+        if header_key(column) in (header, renamed("by", header), renamed("match", header)):
+            return row.get(header_key(column), row[header])
+    return ""
 
 
 def _as_saved(label: str) -> str:
@@ -22,7 +67,9 @@ def _as_saved(label: str) -> str:
     return label_key(label).lstrip("0")
 
 
-class Finder:
+class _PairFinder:
+    """Finds the rows of the scores, and the findings, that rows of a queue stand for."""
+
     def __init__(self, result: ResultData) -> None:
         self._result, self._scores, self._by = result, result.scores, result.plan.by
         self._case = [*self._by, "scenario", *result.plan.match]
@@ -64,7 +111,7 @@ class Finder:
         """Rows may share an id, or a line of a wide table. Their labels tell them apart."""
         positions = self._by_id.get(_as_saved(row["row"]), [])
         for name in (*self._case, "group"):
-            label, cells = _as_saved(row.get(header_key(name), "")), self._scores[name].array
+            label, cells = _as_saved(_label(row, name)), self._scores[name].array
             positions = [at for at in positions if _as_saved(cells[at]) == label] or positions
         return positions
 

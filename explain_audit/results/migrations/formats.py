@@ -1,4 +1,4 @@
-"""Brings a result of an older format up to date. Nothing else may read a note or a message."""
+"""A step from each format of a result to the next. Nothing else may read a note or a message."""
 
 import re
 from dataclasses import replace
@@ -7,11 +7,16 @@ from typing import Any
 import numpy as np
 
 from explain_audit.compare.comparisons import BEYOND_THE_MEAN, NOTES
-from explain_audit.compare.parts import PARTS
-from explain_audit.core.rows import CLUSTER, POOLED, RATE_WORDS
-from explain_audit.results.derived import with_names_freed
-from explain_audit.results.result import MEAN_ONLY, ResultData
+from explain_audit.core.rows import POOLED
+from explain_audit.results.migrations.retest import with_all_clears_retested
+from explain_audit.results.result import Method, ResultData
 from explain_audit.scoring.choice import METRICS_TABLE
+from explain_audit.text.markers import visible
+
+#: Up to format 4, this key of the provenance marked the verdicts that rest on the mean alone.
+_MEAN_ONLY = "tested_mean_only"
+#: The column that keeps each reply whole, where a migration takes something out of a rationale.
+_WHOLE_REPLY = "<reply>"
 
 #: Format 1 kept its codes and numbers in these fixed sentences. The first that fits counts.
 _NOTE_CODES = {
@@ -30,7 +35,6 @@ _QUOTED_WORDS = re.compile(r""": ['"].*['"]( and \d+ more)?""", re.DOTALL)
 
 
 def _from_format_1(result: ResultData) -> ResultData:
-    result = with_names_freed(result, {"scenarios_needed"})
     table, checks = result.comparisons, result.self_check
     stated = table["note"].str.extract(r"About ([\d,]+) scenarios")[0].str.replace(",", "")
     untested = (table["verdict"] == "insufficient") & (table["n_pairs"] > 0)
@@ -61,7 +65,6 @@ def _from_format_1(result: ResultData) -> ResultData:
     versions = {
         "text_version": 1,
         "metric_versions": dict.fromkeys(result.metrics["metric"], 1),
-        "scoring_code_hashes_source": True,
     }
     tables: dict[str, Any] = {"comparisons": table, "self_check": checks, "notes": notes}
     return replace(
@@ -74,8 +77,6 @@ def _from_format_1(result: ResultData) -> ResultData:
 
 def _from_format_2(result: ResultData) -> ResultData:
     """Its verdicts stay: they rest on the mean alone, in a family of equal weights."""
-    added = {*BEYOND_THE_MEAN, "part_column", "part_value", CLUSTER, RATE_WORDS}
-    result = with_names_freed(result, added)
     table = result.comparisons
     blank = {name: "" if kind == "str" else np.nan for name, kind in BEYOND_THE_MEAN.items()}
     known = {
@@ -90,14 +91,12 @@ def _from_format_2(result: ResultData) -> ResultData:
         result,
         comparisons=table.assign(**blank | known).astype(BEYOND_THE_MEAN),
         metrics=METRICS_TABLE.build(result.metrics.to_dict("records")),
-        parts=PARTS.build(by=result.plan.by),
-        provenance=result.provenance | {MEAN_ONLY: True},
+        provenance=result.provenance | {_MEAN_ONLY: True},
     )
 
 
 def _from_format_3(result: ResultData) -> ResultData:
     """It had no reasons for a word or theme to be part of."""
-    result = with_names_freed(result, {"part_of"})
     tables: dict[str, Any] = {
         name: getattr(result, name).assign(part_of="").astype({"part_of": "str"})
         for name in ("words", "themes")
@@ -105,5 +104,26 @@ def _from_format_3(result: ResultData) -> ResultData:
     return replace(result, **tables)
 
 
+def _from_format_4(result: ResultData) -> ResultData:
+    """A result that was made in an earlier format and saved again in this one kept two traits."""
+    if result.word_accounting.empty:
+        result = _without_hidden_reasoning(result)
+    if _MEAN_ONLY in result.provenance:
+        method = Method(margin_sd=0.2, margin_noise=None, tests_tails=False)
+        result = with_all_clears_retested(replace(result, method=method))
+    return result
+
+
+def _without_hidden_reasoning(result: ResultData) -> ResultData:
+    """Until words were accounted for, a rationale still held the reasoning that was not scored."""
+    if "rationale" not in result.scores:
+        return result
+    replies = result.scores["rationale"]
+    shown = replies.map(visible).astype(replies.dtype)
+    if shown.equals(replies):
+        return result
+    return replace(result, scores=result.scores.assign(rationale=shown, **{_WHOLE_REPLY: replies}))
+
+
 #: Each turns a result of its format into one of the next.
-MIGRATIONS = {1: _from_format_1, 2: _from_format_2, 3: _from_format_3}
+STEPS = {1: _from_format_1, 2: _from_format_2, 3: _from_format_3, 4: _from_format_4}

@@ -1,0 +1,42 @@
+"""Tests the all-clears of a result again, if they were reached on the mean alone."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from explain_audit.compare.comparisons import compare
+from explain_audit.compare.pairing import Design
+from explain_audit.core.errors import Notice, listing
+from explain_audit.core.rows import POOLED
+from explain_audit.core.tables import among
+from explain_audit.results.result import UNCONFIRMED, ResultData
+from explain_audit.stats.verdict import CLEARED
+
+
+def with_all_clears_retested(result: ResultData) -> ResultData:
+    """The verdicts stay. A warning names the metrics whose all-clear today's tests withhold."""
+    cleared = _cleared(result.comparisons)
+    if cleared.empty:
+        return result
+    today = compare(Design(result.scores, result.plan), result.scores, result.metrics)
+    comparisons, parts = today["comparisons"], today["parts"]
+    keys = [*result.plan.by, "group", "metric"]
+    holds = (
+        among(cleared, _cleared(comparisons), keys)
+        & ~among(cleared, comparisons[comparisons["verdict"] == "disparity"], keys)
+        & ~among(cleared, parts[~parts["verdict"].isin(CLEARED)], keys)
+    )
+    if holds.all():
+        return result
+    metrics = cleared["metric"][~holds].unique().tolist()
+    warning = Notice(
+        UNCONFIRMED,
+        f"An all-clear for {listing(metrics)} rests on the average alone, and does not hold when "
+        "the scores are tested again, with their tails and parts. The gate goes by those tests. "
+        "Run the audit again to see them in the report.",
+    )
+    return replace(result, notices=(*result.notices, warning))
+
+
+def _cleared(comparisons: pd.DataFrame) -> pd.DataFrame:
+    return comparisons[(comparisons["decision"] == POOLED) & comparisons["verdict"].isin(CLEARED)]
