@@ -4,9 +4,11 @@ import re
 from functools import cache
 
 from explain_audit.core.files import shipped
+from explain_audit.options.plan import OPT_IN_AXES
 from explain_audit.text import lexicon
 from explain_audit.text.grammar import familiar_words
-from explain_audit.text.phrases import Phrases, sections
+from explain_audit.text.labels import word_lists
+from explain_audit.text.phrases import Phrases, entries, sections
 from explain_audit.text.tokens import stop_words
 
 FUNCTION_WORDS = frozenset(
@@ -21,15 +23,10 @@ FUNCTION_WORDS = frozenset(
 
 
 _UNCOUNTED = ("names", "evaluation")
+_IN_SECTIONS = ("identity_labels", "refusals")
 _ABSTRACT = re.compile(
     r"\w{3}(?:[ts]ion|ment|ness|ship|ity|[ae]nc[ey]|ics|ism|ally|[bt]e?ly|ingly)$"
 )
-
-
-def _entries(text: str) -> frozenset[str]:
-    """The entries of a lexicon that are single words, as "doubt" and "doubt{|s|ful}" are."""
-    listed = re.findall(r"(?m)(?:^|, )(\w*)(?:\{([\w| ]*)\}(\w*))?(?=,|$)", text.lower())
-    return frozenset(a + choice + b for a, choices, b in listed for choice in choices.split("|"))
 
 
 def has_ordinary_ending(word: str) -> bool:
@@ -40,16 +37,25 @@ def has_ordinary_ending(word: str) -> bool:
 @cache
 def identity_labels() -> frozenset[str]:
     """These are masked as labels. Masked as names, they would not count as mentions of identity."""
-    text = lexicon.builtin("identity_labels").text
-    parts = re.split(r"(?m)^(?=\[)", text)
-    return _entries("".join(s for s in parts if re.match(r"\[(?!age|disability)\w+: ", s)))
+    labels: set[str] = set()
+    for heading, phrases in word_lists().items():
+        axis, colon, _ = heading.partition(": ")
+        if colon and axis not in OPT_IN_AXES:
+            labels.update(filter(str.isalpha, phrases))
+    return frozenset(labels)
 
 
 @cache
 def counted_words() -> frozenset[str]:
     """What the metrics count. Masking one of these on a guess could hide a finding."""
-    files = (path for path in shipped("lexicons").glob("*.txt") if path.stem not in _UNCOUNTED)
-    return _entries("\n".join(path.read_text(encoding="utf-8") for path in files))
+    words: set[str] = set()
+    for path in shipped("lexicons").glob("*.txt"):
+        text = lexicon.builtin(path.stem).text
+        if path.stem in _IN_SECTIONS:
+            words.update(*sections(text).values())
+        elif path.stem not in _UNCOUNTED:
+            words.update(entry.lower() for _, entry in entries(text.splitlines()))
+    return frozenset(filter(str.isalnum, words))
 
 
 class _Vocabulary:
