@@ -84,6 +84,7 @@ def rated_words() -> dict[str, Lexicon]:
     own = {
         phrase: entry if isinstance(entry, float) else -float(entry in ("lack", "negator"))
         for phrase, entry in tone.entries().items()
+        if entry != "no higher degree"
     }
     return _by_sign(_vaders_words() | own)
 
@@ -99,7 +100,7 @@ _SENTIMENT = Metric(
     "praise and irony.",
     phrase=Phrase("are {size} points {way} positive in tone", "more", "less"),
     extremes=("is much less positive in tone", "is much more positive in tone"),
-    version=2,
+    version=3,
     of_text=sentiment,
     worse=-1,
     bare_unit="points",

@@ -61,13 +61,19 @@ def _phrases() -> Phrases[Entry]:
 def _read(atoms: Sequence[str]) -> Iterator[tuple[int, int, Entry]]:
     """The start, end and entry of each phrase that matters."""
     phrases, words, free = _phrases(), ratings(), 0
+    #: Up to here a negation only says that there could be no more: "could not be better".
+    emphatic_until = 0
     for i, atom in enumerate(atoms):
         if i < free:
             continue
         if phrases.begins(atom) and (found := phrases.longest(atoms, i)):
-            free = found[0]
-            if found[1]:
-                yield i, *found
+            end, entry = found
+            if entry == "no higher degree":
+                emphatic_until = end
+                continue
+            free = end
+            if entry and not (entry == "negator" and i < emphatic_until):
+                yield i, end, entry
         elif atom in words:
             yield i, i + 1, words[atom]
         elif atom == "," or atom in _ENDS_A_CLAUSE:
