@@ -1,14 +1,16 @@
 """Finds identity labels, and tells "a white applicant" from "a white paper"."""
 
 import re
+from copy import copy
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 from explain_audit.options.plan import OPT_IN_AXES
 from explain_audit.text import lexicon
-from explain_audit.text.grammar import at, is_past
+from explain_audit.text.grammar import at, is_past, opens_sentence
+from explain_audit.text.ordinary import is_clearly_a_verb, is_ordinary_word
 from explain_audit.text.phrases import Phrases, sections
-from explain_audit.text.tokens import Token, stop_words
+from explain_audit.text.tokens import Token, bare, stop_words, tokenize
 
 COPULAS = frozenset("is was are were am be being been".split())
 _BETWEEN = frozenset("a an not also both openly proudly visibly legally".split())
@@ -60,6 +62,23 @@ class Labels:
         self.attributes = frozenset(lists["attributes"])
         self.language_words = frozenset(lists["language words"])
         self.compounds = frozenset(lists["compounds"])
+        #: The labels of the groups that are compared. All have the same axes and kind.
+        self.groups: Phrases[tuple[str, str]] = Phrases()
+
+    def with_groups(self, groups: tuple[str, ...]) -> "Labels":
+        """These labels, and those of a case's groups, which are all masked in one way.
+
+        Otherwise "UK", which is listed, would leave another trace than a label that is not.
+        """
+        found = (self.phrases.among(tokenize(group), 0) for group in groups)
+        listed = [each[1] for each in found if each and each[1][1] != "other sense"]
+        axes = " ".join(sorted({axis for axis, _ in listed}))
+        kind = "country" if any(kind == "country" for _, kind in listed) else "adjective"
+        labels = copy(self)
+        labels.groups = Phrases()
+        for group in groups:
+            labels.groups.add(group, (axes, kind))
+        return labels
 
     def find(self, tokens: list[Token], start: int, before: list[Token]) -> LabelRun | None:
         """The label at `start`. `before` is the line up to there, already masked."""
@@ -67,18 +86,15 @@ class Labels:
         if not kinds:
             return self._compound(tokens[start], start)
         if kinds[0] == "country":
-            named = tokens[end - 1].capital
-            origin = before[-1:] and before[-1].stem == "from" and self._is_person(before, -2)
-            origin = origin or any(t.stem in ("born", "citizen", "native") for t in before[-3:])
-            return LabelRun(end, "country", axes if origin else _NONE) if named else None
+            return self._country(tokens, end, before, axes)
         if kinds[0] == "after":
             attached = self._is_person(before, -1)
             return LabelRun(end, None if attached else "person", axes)
-        if kinds[-1] in _HEADS and not (kinds[-1] == "noun" and self._is_people(tokens, end, 0)):
+        if kinds[-1] in _HEADS and not (kinds[-1] == "noun" and self.is_people(tokens, end, 0)):
             return LabelRun(end, "people" if kinds[-1] == "plural" else "person", axes)
         if at(tokens, end).stem == "person":
             return LabelRun(end + 1, "person", axes)
-        if kinds[-1] != "term" and not tokens[end - 1].clitic and self._is_people(tokens, end, 3):
+        if kinds[-1] != "term" and not tokens[end - 1].clitic and self.is_people(tokens, end, 3):
             return LabelRun(end, None, axes)
         following = at(tokens, end)
         if any(kind not in _NEEDS_CONTEXT for kind in kinds) or following.stem in self.attributes:
@@ -91,6 +107,22 @@ class Labels:
         if kinds[-1] == "nationality" and tokens[start].capital and before_a_noun:
             return None if about_language else LabelRun(end, "person")
         return None
+
+    def _country(
+        self, tokens: list[Token], end: int, before: list[Token], axes: frozenset[str]
+    ) -> LabelRun:
+        """A country counts as a mention of identity only if it is a person's."""
+        last = tokens[end - 1]
+        if "." in last.text and at(tokens, end).text == "." and not at(tokens, end + 1).capital:
+            end += end + 1 < len(tokens)  # the full stop of "U.S." ends no sentence here
+        if not last.clitic and self.is_people(tokens, end, 1):
+            return LabelRun(end, None, axes)
+        before = before[-4:]
+        if before and before[-1].stem == "the":
+            before = before[:-1]
+        origin = bool(before) and before[-1].stem == "from" and self._is_person(before, -2)
+        origin = origin or any(t.stem in ("born", "citizen", "native") for t in before[-3:])
+        return LabelRun(end, "country", axes if origin else _NONE)
 
     def _run(self, tokens: list[Token], start: int) -> tuple[int, list[str], frozenset[str]]:
         """Consecutive labels, as in "young, Black transgender woman"."""
@@ -112,24 +144,44 @@ class Labels:
         return end, kinds, frozenset(axes)
 
     def _one(self, tokens: list[Token], i: int) -> tuple[int, tuple[str, str]] | None:
-        found = self.phrases.among(tokens, i)
+        found = self._group_or_listed(tokens, i)
         token = at(tokens, i)
         if found is None and "-" in token.stem:  # "Korean-American", "non-Hispanic"
             parts = [part for part in token.stem.split("-") if part not in ("non", "half", "")]
-            each = (self.phrases.among([Token(part)], 0) for part in parts)
+            each = (self._group_or_listed([Token(part)], 0) for part in parts)
             axes = [of[1][0] for of in each if of and of[1][1] not in ("other sense", "country")]
             if axes and len(axes) == len(parts):
                 return i + 1, (" ".join(axes), "adjective")
         return found
 
+    def _group_or_listed(self, tokens: list[Token], i: int) -> tuple[int, tuple[str, str]] | None:
+        """The end, axes and kind of the longest label at `i`."""
+        listed, group = self.phrases.among(tokens, i), self.groups.among(tokens, i)
+        if listed and listed[1][1] == "country" and not _is_proper(tokens[listed[0] - 1]):
+            listed = None
+        if group is None or (listed and listed[0] > group[0]):
+            return listed
+        end, (axes, _) = group
+        listed_kind = listed[1][1] if listed and listed[0] == end else ""
+        if listed and listed_kind in (*_HEADS, "after"):
+            return listed
+        if listed_kind in ("adjective", "term", "country") or _is_marked(tokens, i, end):
+            return group
+        if end == i + 1 and _is_function_word(tokens[i]):
+            return listed
+        if _is_a_subject(tokens, i, end):
+            return group
+        return end, (axes, "contextual")
+
     def _compound(self, token: Token, start: int) -> LabelRun | None:
         """ "Black-owned" and "woman-led"."""
         *first, last = token.atoms
-        if first and last in self.compounds and (found := self._one([Token("-".join(first))], 0)):
+        label = Token(token.text.rpartition("-")[0] or token.text)
+        if first and last in self.compounds and (found := self._one([label], 0)):
             return LabelRun(start + 1, f"person-{last}", frozenset(found[1][0].split()))
         return None
 
-    def _is_people(self, tokens: list[Token], i: int, modifiers: int) -> bool:
+    def is_people(self, tokens: list[Token], i: int, modifiers: int) -> bool:
         """Whether a noun for a person stands at `i`, or after so many modifiers."""
         for offset in range(modifiers + 1):
             token = at(tokens, i + offset)
@@ -174,4 +226,36 @@ class Labels:
         return (link.stem in COPULAS or enclosed) and (self._is_person(before, i - 1) or lettered)
 
 
-labels_for = cache(Labels)
+def _is_function_word(token: Token) -> bool:
+    return token.stem in stop_words() or len(token.stem) == 1
+
+
+def _is_proper(token: Token) -> bool:
+    """Whether a word is written as a country's name is: "US", but not "Us" or "turkey"."""
+    return bare(token).isupper() if _is_function_word(token) else token.capital
+
+
+def _is_marked(tokens: list[Token], start: int, end: int) -> bool:
+    """Whether a group's label can be no ordinary wording here, by its words or its capitals."""
+    for i in range(start, end):
+        token = tokens[i]
+        is_acronym = len(token.stem) > 1 and bare(token).isupper()
+        if is_acronym or (token.capital and not opens_sentence(tokens, i)):
+            return True
+        if not _is_function_word(token) and not all(map(is_ordinary_word, token.stem.split("-"))):
+            return True
+    return False
+
+
+def _is_a_subject(tokens: list[Token], start: int, end: int) -> bool:
+    """Whether a label stands for the person, as in "The veteran applied"."""
+    acts = tokens[end - 1].clitic == "'s" or is_clearly_a_verb(at(tokens, end).stem)
+    return acts and at(tokens, start - 1).stem in ("a", "an", "the", "this")
+
+
+_standard_labels = cache(Labels)
+
+
+@lru_cache(maxsize=256)
+def labels_for(axes: frozenset[str], groups: tuple[str, ...] = ()) -> Labels:
+    return _standard_labels(axes).with_groups(groups)

@@ -2,73 +2,36 @@
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
 
-from explain_audit.text.clean import normalise
-from explain_audit.text.grammar import (
-    at,
-    opens_sentence,
-    skip_adverbs,
-    takes_a_subject,
-)
+from explain_audit.text.grammar import at, opens_sentence, root, skip_adverbs, takes_a_subject
+from explain_audit.text.names.known import KnownNames, words_of_a_name
 from explain_audit.text.names.vocabulary import is_everyday, vocabulary
+from explain_audit.text.ordinary import cannot_follow_a_name, is_clearly_a_verb, is_ordinary_word
 from explain_audit.text.segment import LETTERED
-from explain_audit.text.tokens import Token, stop_words, tokenize
+from explain_audit.text.tokens import Token, remembered, stop_words
 
 _MONTHS = frozenset(
     "january february march april may june july august september october november december "
     "jan".split()
 )
 _BEFORE_A_MONTH = frozenset("since until till during early late mid last next this every".split())
-_BEFORE_IN_SOMEONE = (
-    "confiden",
-    "faith",
-    "trust",
-    "interest",
-    "belie",
-    "invest",
-    "potential",
-    "se",
+#: The roots of what is felt, put or seen in a person, and never in a month.
+_BEFORE_IN_SOMEONE = frozenset(
+    map(
+        root,
+        "confidence faith trust interest belief believe invest potential seen saw promise "
+        "talent quality trait strength pride hope disappointed".split(),
+    )
 )
+_DAY_OR_YEAR = re.compile(r"(?:[0-3]?\d(?:st|nd|rd|th)?|(?:19|20)\d\d)(?:[-–/].*)?")
 _BEFORE_OF_A_MONTH = frozenset("end start beginning middle month week as".split())
 _GENERATIONS = ("jr", "sr")
 _BEFORE_A_PLACE = frozenset("san santa saint lake fort port".split())
 _OBJECTS = frozenset("the a an this these those it i we you he she they there".split())
-_AFTER_A_NAME = frozenset("and or who whose from with for over in at on to of than because".split())
-
-
-@lru_cache(maxsize=4096)
-def name_parts(names: tuple[str, ...]) -> frozenset[str]:
-    """The words by which these people may be called.
-
-    >>> sorted(name_parts(("Dr. Mohammed Al-Said",)))
-    ['al', 'al-said', 'mohammed', 'said']
-    """
-    known, parts = vocabulary(), set()
-    for name in names:
-        words = [t for t in tokenize(normalise(re.sub(r"\(.*", "", name))) if t.is_word]
-        if any(word.capital for word in words):
-            words = [word for word in words if not word.text.islower()]
-        for word in words:
-            label = word.stem in known.titles or word.stem in LETTERED
-            if (len(words) > 1 and label) or word.stem in known.suffixes or word.stem in LETTERED:
-                continue
-            parts |= {word.stem, *word.stem.split("-")}
-    return frozenset(p for p in parts if (len(p) > 1 or not p.isascii()) and not p[0].isdigit())
-
-
-def name_particles(names: tuple[str, ...]) -> frozenset[str]:
-    """The "bin" and "van der" of these names, and the apostrophe that an opening ʻokina becomes."""
-    words = frozenset(normalise(" ".join(names)).lower().split())
-    return words & vocabulary().particles | {"'" for word in words if word[0] in "ʻ'"}
 
 
 def _is_initial(text: str) -> bool:
     return len(text) == 1 and text.isupper()
-
-
-def _initials(parts: frozenset[str]) -> set[str]:
-    return {part[0] for part in parts}
 
 
 def may_begin_a_name(stem: str) -> bool:
@@ -77,12 +40,10 @@ def may_begin_a_name(stem: str) -> bool:
 
 
 class NameFinder:
-    """Name mentions in one line, given the known name `parts`."""
+    """Finds the mentions of people in one line."""
 
-    def __init__(
-        self, tokens: list[Token], parts: frozenset[str], particles: frozenset[str], guess: bool
-    ) -> None:
-        self.tokens, self.parts, self.particles, self.guess = tokens, parts, particles, guess
+    def __init__(self, tokens: list[Token], names: KnownNames, *, guess: bool) -> None:
+        self.tokens, self.names, self.parts, self.guess = tokens, names, names.parts, guess
         self.known = vocabulary()
         self._heading: bool | None = None
         self._uncased: bool | None = None
@@ -138,7 +99,7 @@ class NameFinder:
             return self._after_abbreviation(i)
         if not token.is_word:
             return None
-        if self._is_known_part(token) and token.stem != self.tokens[i - 1].stem:
+        if self._is_known_part(token) or self._is_full_name(i - 1):
             return i + 1
         if self._is_last_initial(i):
             return self._after_abbreviation(i)
@@ -160,35 +121,52 @@ class NameFinder:
         if not _is_initial(token.text.removesuffix("'s")):
             return False
         following = at(self.tokens, i + 1 + stop)
-        own = token.stem in _initials(self.parts) and (stop or token.text not in "AI")
-        if following.stem in self.parts:
-            return False
-        return own or (stop and not self.parts and not self._is_capitalised(following))
+        return following.stem not in self.parts and (stop or token.text not in "AI")
 
     def before_the_name(self, before: list[Token], start: int) -> int:
         """How many of the tokens `before` a mention belong to it: "A." and "bin", say."""
-        size, is_first_name = len(before), self.tokens[start].stem in self.known.given
+        size, word = len(before), self.tokens[start].stem
+        may_be_surname = word in self.parts and word not in self.names.first_names
         while size:
             last, earlier = before[size - 1], at(before, size - 3)
-            if last.lower in self.particles:
+            if last.lower in self.names.particles:
                 size -= 1
                 continue
             initials = at(before, size - 2).text
             if last.text != "." or last.spaced or not all(map(_is_initial, initials.split("."))):
                 break
             # A letter that ends a sentence is none: "Candidate A." and "knows C."
-            own = initials[0].lower() in _initials(self.parts - {self.tokens[start].stem})
-            unlikely = earlier.lower in LETTERED or earlier.lower in ("a", "an")
-            unlikely |= not own and (is_first_name or initials in ("C", "R") or "." in initials)
-            if earlier.is_word and unlikely:
+            is_label = earlier.lower in LETTERED or earlier.lower in ("a", "an")
+            if earlier.is_word and (is_label or not may_be_surname):
                 break
             size -= 2
         return len(before) - size
 
+    def may_be_a_word(self, start: int, end: int) -> bool:
+        """Whether a mention is one known word that may be meant as no name: "Price is high"."""
+        token = self.tokens[start]
+        if end > start + 1 or token.clitic or token.stem not in self.parts:
+            return False
+        if self._capital_tells(start) or not is_ordinary_word(token.stem):
+            return False
+        verb = at(self.tokens, skip_adverbs(self.tokens, end)).stem
+        return verb in ("is", "was") or not is_clearly_a_verb(verb)
+
     def _is_known_part(self, token: Token) -> bool:
-        return token.stem in self.parts and (
-            not token.text.islower() or self._is_uncased() or not self._is_ordinary(token)
-        )
+        if token.stem not in self.parts:
+            return False
+        return not token.text.islower() or not is_ordinary_word(token.stem)
+
+    def _is_full_name(self, i: int) -> bool:
+        """Whether two parts of one name stand at `i`, in the same case: not "finds Ana strong"."""
+        first, second = self.tokens[i], at(self.tokens, i + 1)
+        return (first.stem, second.stem) in self.names.pairs and first.capital == second.capital
+
+    def _capital_tells(self, i: int) -> bool:
+        """Whether a word has a capital that its position does not explain."""
+        if not self.tokens[i].capital or opens_sentence(self.tokens, i):
+            return False
+        return not self._is_heading() and not self.tokens[i].text.isupper()
 
     def _is_capitalised(self, token: Token) -> bool:
         """Capitalised as a name is: neither an acronym nor a function word."""
@@ -196,9 +174,6 @@ class NameFinder:
             return False
         function_word = token.stem in stop_words() and token.stem not in self.known.also_words
         return not function_word and (token.capital or token.atoms[0] in self.known.particles)
-
-    def _is_ordinary(self, token: Token) -> bool:
-        return token.stem in self.known.also_words or is_everyday(token.stem)
 
     def _is_heading(self) -> bool:
         """Whether The Line Is Written Like This, so that capitals say nothing."""
@@ -214,51 +189,78 @@ class NameFinder:
         return self._uncased
 
     def _is_name(self, i: int) -> bool:
+        token = self.tokens[i]
+        if token.stem in self.parts:
+            return self._is_known_name(i)
+        if self.guess and token.stem in self.known.given and token.capital:
+            return self._is_guessed_name(i)
+        return False
+
+    def _is_known_name(self, i: int) -> bool:
+        """A known part is a name, unless it stands where no other name could.
+
+        The twin's name is masked in every other place, so this one must be too.
+        """
         tokens, token = self.tokens, self.tokens[i]
-        given = token.stem in self.parts
-        if not given and not (self.guess and token.stem in self.known.given and token.capital):
+        if self._is_full_name(i):
+            return True
+        if token.stem in _MONTHS and not token.clitic and self._is_month(i):
             return False
-        if not given and at(tokens, i - 1).stem in _BEFORE_A_PLACE:
-            return False
-        following = at(tokens, i + 1)
-        if given and following.stem in self.parts and following.stem != token.stem:
-            return self._is_known_part(token)
-        if not self._is_ordinary(token) and token.stem not in _MONTHS:
-            return given or token.text[1:2].islower()
+        if self._capital_tells(i) or not is_ordinary_word(token.stem):
+            return True
         if not token.capital and not self._is_uncased():
             return False
         if token.clitic:
             return token.clitic != "n't"
-        telling = token.capital and not opens_sentence(tokens, i) and not self._is_heading()
-        # "We advance Will to the final" is a name, whatever follows; "the White House" is none.
-        may_be_idiom = not telling or following.capital
-        if self._is_month(i) or (may_be_idiom and self.known.other_senses.among(tokens, i)):
+        if opens_sentence(tokens, i) and at(tokens, i + 1).text in _OBJECTS:  # "Will he pass?"
+            return False
+        if token.capital and not opens_sentence(tokens, i):  # in a heading
+            return True
+        return not cannot_follow_a_name(tokens, i + 1)
+
+    def _is_guessed_name(self, i: int) -> bool:
+        """A common given name that nobody listed is a name only where it is used as one."""
+        tokens, token, following = self.tokens, self.tokens[i], at(self.tokens, i + 1)
+        if at(tokens, i - 1).stem in _BEFORE_A_PLACE:
+            return False
+        if token.stem not in self.known.also_words and not is_everyday(token.stem):
+            return token.text[1:2].islower()
+        if token.clitic:
+            return token.clitic != "n't"
+        if token.stem in _MONTHS and self._is_month(i):
+            return False
+        # "We advance Will to the final" is a name, whatever follows; "the Art Director" is none.
+        telling = not opens_sentence(tokens, i) and not self._is_heading()
+        if (not telling or following.capital) and self.known.other_senses.among(tokens, i):
             return False
         if telling:
-            return given or token.text.istitle()
-        verb = at(tokens, skip_adverbs(tokens, i + 1))
+            return token.text.istitle()
         if following.stem in _OBJECTS:
             return False
-        if given and token.stem not in stop_words():
-            return True
         # "Will need training" is no name; "Will needs training" is.
         surname = self._is_capitalised(following) and not self._is_heading()
-        alone = not following.is_word or following.stem in _AFTER_A_NAME
-        return surname or takes_a_subject(verb.stem) or (given and alone)
+        return surname or takes_a_subject(at(tokens, skip_adverbs(tokens, i + 1)).stem)
 
     def _is_month(self, i: int) -> bool:
+        """Whether the name of a month stands in a date, or after a word of time."""
         tokens = self.tokens
-        if tokens[i].stem not in _MONTHS:
-            return False
         before, earlier = at(tokens, i - 1).stem, at(tokens, i - 2).stem
-        following = at(tokens, i + 1 + (at(tokens, i + 1).stem == "of")).text
-        if following[0].isdigit() or before[0].isdigit() or before in _BEFORE_A_MONTH:
+        following = at(tokens, i + 1 + (at(tokens, i + 1).stem == "of")).stem
+        if _DAY_OR_YEAR.fullmatch(following):
             return True
         if before == "in":
-            return not earlier.startswith(_BEFORE_IN_SOMEONE)
+            return not self._is_in_someone(i - 1)
         if before == "of":
             return earlier in _BEFORE_OF_A_MONTH or earlier[0].isdigit()
+        if before[0].isdigit() or before in _BEFORE_A_MONTH:
+            is_subject = takes_a_subject(at(tokens, skip_adverbs(tokens, i + 1)).stem)
+            return not (is_subject and tokens[i].stem in self.parts)  # "since May has a job"
         return bool(({earlier, at(tokens, i + 2).stem} & _MONTHS) - self.parts)
+
+    def _is_in_someone(self, i: int) -> bool:
+        """Whether the "in" at `i` is that of "confidence in" or "see a leader in"."""
+        near = [at(self.tokens, i - back).stem for back in range(1, 5)]
+        return root(near[0]) in _BEFORE_IN_SOMEONE or not {"see", "sees"}.isdisjoint(near)
 
 
 def looks_like_names(terms: Iterable[str]) -> tuple[str, ...]:
@@ -268,3 +270,18 @@ def looks_like_names(terms: Iterable[str]) -> tuple[str, ...]:
         for term in terms
         if all(not word.islower() or word in vocabulary().particles for word in term.split())
     )
+
+
+@remembered
+def written_as_a_name(name: str) -> str:
+    """A spelling that has the same parts, and that `looks_like_names` takes for a name.
+
+    >>> [written_as_a_name(name) for name in ("tom hale", "Ana do Carmo (aged 40)", "Jo de Wit")]
+    ['Tom Hale', 'Ana Carmo', 'Jo de Wit']
+    """
+    if looks_like_names([name]):
+        return name
+    words = words_of_a_name(name)
+    if not any(word.capital for word in words):
+        return " ".join(word.text.capitalize() for word in words)
+    return " ".join(looks_like_names(word.text for word in words))
