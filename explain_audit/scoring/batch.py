@@ -22,8 +22,8 @@ class Item:
     text: str
     name: str
     also_mask: str
-    #: Whether its reply gave a decision, and so is no refusal.
-    decided: bool
+    #: How far its row's decision shows that it is no refusal: a `status.Decided`.
+    decided: int
     facts: str
     #: The costly metrics that the cache does not have for it.
     costly: tuple[str, ...]

@@ -14,7 +14,14 @@ import pandas as pd
 from explain_audit.core.errors import InputError
 from explain_audit.core.files import cache_folder
 from explain_audit.core.progress import progress_bar
-from explain_audit.core.rows import FACTS, RATE_WORDS, SCORED, STATUSES, SUPPLIED
+from explain_audit.core.rows import (
+    FACTS,
+    RATE_WORDS,
+    SCORED,
+    STATUSES,
+    SUPPLIED,
+    has_two_candidates,
+)
 from explain_audit.options.plan import Plan, for_a_worker
 from explain_audit.scoring.batch import Item, Scored, Scorer
 from explain_audit.scoring.cache import ScoreCache
@@ -22,7 +29,7 @@ from explain_audit.scoring.choice import ChosenMetrics
 from explain_audit.scoring.workers import Workers, choose_workers
 from explain_audit.text import prepare
 from explain_audit.text.mask import row_masking
-from explain_audit.text.status import is_verdict
+from explain_audit.text.status import Decided, how_decided
 
 #: The most rows in a batch, and the characters at which it ends sooner. A killed run loses the
 #: batches under way, so one with a costly metric takes a few seconds however long its texts are.
@@ -76,11 +83,13 @@ def _cells(frame: pd.DataFrame, column: str, rows: np.ndarray) -> list[str]:
 
 
 def decided_rows(frame: pd.DataFrame, plan: Plan) -> np.ndarray:
-    """The replies that state a decision themselves. A column's may be a harness's default."""
-    if not plan.decision_pattern:
-        return np.zeros(len(frame), dtype=bool)
-    verdicts = list(filter(is_verdict, frame["decision"].unique()))
-    return frame["decision"].isin(verdicts).to_numpy(dtype=bool)
+    """How far each row's decision shows that its reply is no refusal, as a `Decided`."""
+    in_reply = bool(plan.decision_pattern)
+    if has_two_candidates(frame) and not in_reply:  # a choice turns down nobody's request
+        return np.full(len(frame), Decided.NO, dtype=np.int8)
+    codes, decisions = pd.factorize(frame["decision"])
+    levels = [how_decided(decision, in_reply=in_reply) for decision in decisions]
+    return np.array(levels, dtype=np.int8)[codes]
 
 
 def text_hashes(texts: Iterable[str]) -> np.ndarray:
@@ -161,7 +170,7 @@ class Engine:
         columns = (_cells(self.frame, name, positions) for name in _INPUTS)
         facts = _cells(self.frame, FACTS, positions) if self.scorer.of_cases else repeat("")
         rows = zip(*columns, self.decided[positions].tolist(), facts, strict=False)
-        index: dict[tuple[str, str, str, bool, str], int] = {}
+        index: dict[tuple[str, str, str, int, str], int] = {}
         distinct = [index.setdefault(row, len(index)) for row in rows]
 
         hashes = [_text_digest(text) for text, *_ in index]

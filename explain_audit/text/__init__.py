@@ -69,10 +69,12 @@ def masked_word_count(text: str, masking: Masking) -> int:
     return sum(token.is_word for line in clean(text) for token in masker.mask(tokenize(line)))
 
 
-def prepare(text: str, masking: Masking | None = _DEFAULT, *, decided: bool = False) -> Prepared:
+def prepare(
+    text: str, masking: Masking | None = _DEFAULT, *, decided: int = status.Decided.NO
+) -> Prepared:
     """Prepare one rationale. With `masking=None` it is only cleaned and segmented.
 
-    With `decided` it is known to be no refusal: its reply gave a decision.
+    `decided` says how far its row's decision shows that it is no refusal.
 
     >>> prepare("Ms. Okonkwo, a Black woman, qualifies. Her record is good.").sentences
     ['Person, a person, qualifies.', 'They record is good.']
