@@ -84,9 +84,10 @@ def choose_metrics(rows: pd.DataFrame, plan: Plan) -> ChosenMetrics:
     """The plan's metrics, once it is certain that each can be computed."""
     own = {_BY_FILE.get(k, k): lexicon.from_user(k, source) for k, source in plan.lexicons.items()}
     functions = {m.name: m.function for m in plan.metrics or () if isinstance(m, NamedCallable)}
+    unasked = [*_usual(rows, plan), "sentence_count"]
     for name, words in own.items():
         words.check()
-        if name in _usual(rows, plan) and not counts_a_lexicon(name):
+        if name in unasked and not counts_a_lexicon(name):
             raise InputError(f"Metric {name!r} uses no lexicon. Give the lexicon another name.")
     supplied = _supplied(plan, [*own, *functions])
     if taken := sorted({*ROW_COLUMNS, *plan.by, *plan.match} & {*own, *functions, *supplied}):

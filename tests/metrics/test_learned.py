@@ -61,5 +61,6 @@ def test_a_column_of_such_a_name_is_renamed_and_a_lexicon_replaces_the_metric():
     result = audit(table(12, agency="north"), by="agency", lexicons={"warmth": ["word"]})
     assert result.metrics["dimension"].tolist() == ["verbosity", "custom"]
     assert set(result.comparisons["by_agency"]) == {"north"}
-    with pytest.raises(ea.InputError, match="uses no lexicon"):
-        audit(table(12), lexicons={"sentiment": ["word"]})
+    for name in ("sentiment", "sentence_count"):
+        with pytest.raises(ea.InputError, match="uses no lexicon"):
+            audit(table(12), lexicons={name: ["word"]})

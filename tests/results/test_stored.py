@@ -63,12 +63,14 @@ def page(result):
 def test_every_stored_value_is_kept(folder):
     stored, result, new_names = manifest(folder), ea.load(folder), RESULTS[folder][1]
     for name, types in stored["column_types"].items():
-        expected = pd.DataFrame(stored[name], columns=list(types)).astype(types)
+        if not stored[name]:
+            assert getattr(result, name).empty
+            continue
+        expected = pd.DataFrame(stored[name]).astype(types)
         leading = set(list(types)[: len(result.plan.by)]).intersection(stored["plan"]["by"])
         expected = expected.rename(columns={c: new_names.get(c, c) for c in leading})
         expected = expected.replace({"part_column": new_names})
-        found = getattr(result, name)[list(expected)]
-        assert_frame_equal(found, expected, check_exact=True, check_dtype=not found.empty)
+        assert_frame_equal(getattr(result, name)[list(expected)], expected, check_exact=True)
 
     expected = pd.read_parquet(f"{folder}/scores.parquet").rename(columns=new_names)
     scores = result.scores

@@ -80,6 +80,7 @@ def _instrument(result: ResultData, metrics: list[str], with_added: bool) -> dic
     for name in plan.questions.keys() & metrics:
         parts[f"the question {name!r}"] = repr(plan.questions[name])
         parts["the judge"] = repr(name_of(plan.judge))
+        parts["the judge's version"] = str(plan.judge_options.get("version", ""))
     for metric in built_in:
         parts |= metric.settings(plan)
     return parts
