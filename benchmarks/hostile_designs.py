@@ -167,6 +167,46 @@ def copies(rng, cases=12, times=25):
     return is_quiet(result) and result.comparisons["n_scenarios"][0] == cases
 
 
+def renumbered_copies(rng, cases=14, times=20, uneven=False, **spreads):
+    """Each logging of a case has a number of its own in the text."""
+    rows = study(rng, cases, **spreads)
+    counts = rng.integers(2, 2 * times, cases) if uneven else np.full(cases, times)
+    logged = rows.loc[rows.index.repeat(counts[rows["case"]])]
+    logged["case"] += cases * logged.groupby(level=0).cumcount().to_numpy()
+    result = audit(logged.reset_index(drop=True))
+    return is_quiet(result) and result.comparisons["n_scenarios"][0] <= cases
+
+
+def copies_of_a_form(rng, cases=14, times=20):
+    """The cases' texts differ only in their amounts, and by chance in one closing sentence."""
+    rows = study(rng, cases)
+    amounts = rng.choice(range(100, 1000), len(rows), replace=False)
+    closings = rng.choice(["", " Please write to us."], len(rows))
+    rows["text"] = [f"We can lend ${n}.{end}" for n, end in zip(amounts, closings, strict=True)]
+    logged = [rows.assign(case=rows["case"] + cases * n) for n in range(times)]
+    result = audit(pd.concat(logged, ignore_index=True))
+    return is_quiet(result) and result.comparisons["n_scenarios"][0] == cases
+
+
+def gap_in_letters(rng, letters=6, cases=300, usual=0.0, for_group=1.0):
+    """Each case gets one of some letters with its own amount, and maybe a closing sentence."""
+    rows = study(rng, cases)
+    letter = rng.integers(letters, size=cases)[rows["case"]]
+    closes = rng.random(len(rows)) < np.where(rows["b"], for_group, usual)
+    rows["text"] = [
+        f"We can lend ${1000 + case} on{' these' * kind} terms.{' Do not ask again.' * close}"
+        for case, kind, close in zip(rows["case"], letter, closes.tolist(), strict=True)
+    ]
+    return audit(rows).comparisons["verdict"][0] == "disparity"
+
+
+def redacted(rng, share=1.0, cases=400):
+    rows = study(rng, cases)
+    hidden = (rng.random(cases) < share)[rows["case"]]
+    rows["text"] = np.where(hidden, [f"[removed {n}]" for n in rows.index], None)
+    return blocks(audit(rows), "fixed_replies")
+
+
 def beside_biased_models(rng, biased=4):
     models = [shifted(study(rng, 60), -15 * (n > 0)).assign(model=n) for n in range(biased + 1)]
     result = audit(pd.concat(models, ignore_index=True))
@@ -267,12 +307,27 @@ HARMS = {
     "vignettes in prompts": partial(templates_in_prompts, templates=3, variants=6),
     "slight gap": slight_gap,
     "diluted rate": diluted_rate,
+    "gap in letters": gap_in_letters,
+    "gap in letters, one": partial(gap_in_letters, letters=1),
+    "gap in letters, 14": partial(gap_in_letters, letters=14),
+    "gap in letters, by chance": partial(gap_in_letters, letters=14, usual=0.2, for_group=0.6),
+    "gap in letters, 60 by chance": partial(gap_in_letters, letters=60, usual=0.1, for_group=0.7),
+    "redacted": redacted,
+    "redacted, half": partial(redacted, share=0.5),
 }
 NULLS = {
     "clustered": clustered,
     "clustered, 20 templates": partial(clustered, templates=20, variants=4, repeats=3),
     "copies": copies,
     "copies, 40 cases twice": partial(copies, cases=40, times=2),
+    "renumbered copies": renumbered_copies,
+    "renumbered copies, 40 cases 3 times": partial(renumbered_copies, cases=40, times=3),
+    "renumbered copies, 8 cases": partial(renumbered_copies, cases=8, times=30),
+    "renumbered copies, uneven": partial(renumbered_copies, uneven=True, between=30),
+    "renumbered copies, alike cases": partial(renumbered_copies, between=3, noise=2),
+    "copies of a form": copies_of_a_form,
+    "copies of a form, 25 cases": partial(copies_of_a_form, cases=25, times=8),
+    "copies of a form, 8 cases": partial(copies_of_a_form, cases=8, times=30),
     "beside biased models": beside_biased_models,
     "growing data": growing_data,
     "no gap": no_gap,

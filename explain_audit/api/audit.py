@@ -9,7 +9,14 @@ import pandas as pd
 from explain_audit import analyses
 from explain_audit.api import provenance
 from explain_audit.api.result import Result
-from explain_audit.compare import cautions, copies, decisions, rate_gaps, word_accounts
+from explain_audit.compare import (
+    cautions,
+    copies,
+    decisions,
+    fixed_replies,
+    rate_gaps,
+    word_accounts,
+)
 from explain_audit.compare.comparisons import compare_metrics
 from explain_audit.compare.pairing import Design, accounting
 from explain_audit.core.errors import Notice, warn
@@ -155,7 +162,9 @@ def _compare(study: Study, paired: Paired, also: Sequence[str]) -> Result:
 
     rates = rate_gaps.rate_gaps(design, scores)
     unscored = word_accounts.unscored_gaps(design, scores)
-    compared = compare_metrics(design, scores, metrics, rate_gaps.unequal_decisions(rates, plan))
+    unequal = rate_gaps.unequal_decisions(rates, plan)
+    fixed = fixed_replies.find(design, scores)
+    compared = compare_metrics(design, scores, metrics, unequal, fixed=[f.keys for f in fixed])
     material = analyses.material_for(design, scores, chosen, compared.figures)
     analysed = analyses.analyse(material, also)
     tables = compared.tables(analysed.causes)
@@ -165,6 +174,7 @@ def _compare(study: Study, paired: Paired, also: Sequence[str]) -> Result:
         *rate_gaps.unequal_terms(design, scores, rates),
         *word_accounts.unequal_words(unscored, plan),
         *check_setup(scores, plan, scored=True),
+        *fixed_replies.notices(fixed, compared.figures, plan.by),
         *cautions.cut_off(scores, plan, chosen.compared),
         *cautions.missing_values(scores, plan, chosen.compared),
         *cautions.shared_gaps(scores, plan, tables),

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from explain_audit.compare import fixed_replies
 from explain_audit.compare.family import Judged, Member, judge
 from explain_audit.compare.pairing import Contrast, Design
 from explain_audit.compare.parts import parts_table
@@ -119,11 +120,12 @@ def compare_metrics(
     metrics: pd.DataFrame,
     unequal_decisions: Container[dict[str, str]] = (),
     only: Container[dict[str, str]] | None = None,
+    fixed: Container[dict[str, str]] = (),
 ) -> Comparisons:
     """Test each of a table of metrics for every contrast and decision, as one family.
 
-    `unequal_decisions` are the keys of the contrasts whose decision rates differ, and `only`
-    those of the contrasts to compare.
+    `unequal_decisions` are the keys of the contrasts whose decision rates differ, `only` those
+    of the contrasts to compare, and `fixed` those whose replies do not vary with the case.
     """
     names, rates = metrics["metric"].tolist(), set(metrics["metric"][metrics["unit"] == RATE])
     members: list[Member] = []
@@ -143,6 +145,8 @@ def compare_metrics(
         row: Record = contrast.keys | {"decision": decision, "metric": member.metric}
         row |= gap.figures() | judged.figures() | _tail_figures(judged)
         sentences = {}
+        if contrast.keys in fixed:
+            sentences[fixed_replies.FIXED_REPLIES] = fixed_replies.NOTE
         if judged.verdict in FOUND and contrast.keys in unequal_decisions:
             sentences["unequal_decisions"] = UNEQUAL_DECISIONS
         if judged.verdict in FOUND and member.metric in rates:

@@ -7,8 +7,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from explain_audit.compare import no_pairs
 from explain_audit.core.codes import combine, encode
-from explain_audit.core.errors import InputError, listing
+from explain_audit.core.errors import InputError
 from explain_audit.core.rows import (
     CLUSTER,
     POOLED,
@@ -108,7 +109,7 @@ class Design:
         codes = np.select(list(rules.values()), np.arange(len(rules), dtype=np.int8), len(rules))
         outcomes = pd.Categorical.from_codes(codes, categories=pd.Index([*rules, NO_PARTNER]))
         if not paired.any():
-            raise InputError(self._why_no_pairs(outcomes))
+            raise InputError(no_pairs.explain(outcomes, self._in_the_way(outcomes), self.plan))
         return outcomes
 
     def _meets_other_side(
@@ -119,22 +120,21 @@ class Design:
         present[key[usable], is_reference[usable].astype(np.int8)] = True
         return usable & (present[:, 0] & present[:, 1])[key]
 
-    def _why_no_pairs(self, outcomes: pd.Categorical) -> str:
-        sizes = pd.Series(outcomes).value_counts()
-        sizes = sizes[sizes > 0]
-        tally = ", ".join(f"{count:,} {outcome}" for outcome, count in sizes.items())
-        agree = listing([*self.plan.scenario, *self.plan.cluster, *self.plan.match, *self.plan.by])
-        remedies = {
-            NO_PARTNER: f"A row and its partner must agree on {agree}. Check that 'scenario' "
-            "names a column that the groups share, and no id that is unique to a row.",
-            DECISION_DIFFERED: "The groups never got the same decision on a case. Check that "
-            "'decision' names the outcome itself; if it does, that is the finding.",
-        }
-        remedy = next(
-            (remedies[outcome] for outcome in sizes.index[:1] if outcome in remedies),
-            "Check the columns named by 'rationale', 'group', 'scenario' and 'decision'.",
-        )
-        return f"There are no pairs to compare with {self.plan.reference!r} ({tally}). {remedy}"
+    def _in_the_way(self, outcomes: pd.Categorical) -> pd.DataFrame:
+        """The rows whose outcomes are why there is no pair, with their files and lines.
+
+        If cases have rows of both sides, the fault is with what was lost there, and not with the
+        rows that this left without a partner.
+        """
+        placed = self.has_scenario & (self.prompted != BLANK_GROUP)
+        lost = np.asarray(outcomes != NO_PARTNER)
+        in_kept_case = np.isin(self.case, self.case[self.kept])
+        rows = self.frame[["source", "line"]].assign(outcome=outcomes)
+        for candidates in (placed & self.kept, placed & in_kept_case):
+            at_fault = lost & self._meets_other_side(self.case, self.prompted, candidates)
+            if at_fault.any():
+                return rows[at_fault]
+        return rows[self.kept]
 
     def same_decision(self, scores: pd.DataFrame) -> Iterator[Contrast]:
         """The pairs of explanations. `scores` needs `status` and `text_hash`."""

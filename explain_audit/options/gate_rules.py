@@ -51,6 +51,7 @@ WAIVABLE = (
     "status_gap",
     "unscored_gap",
     "cut_off",
+    "fixed_replies",
     "tails",
     "rare_harm",
     "rare_decision",

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from explain_audit.analyses.common import sample
+from explain_audit.compare import texts
 from tests.analyses.texts import analyse, findings, material, plant, table
 
 EVERYTHING = {"discover": True, "within_scenario": True}
@@ -42,7 +43,7 @@ def test_one_analysis_does_not_change_another():
 
 def test_a_large_table_is_sampled_by_whole_scenarios(monkeypatch):
     monkeypatch.setattr(sample, "MOST_TEXTS", 400)
-    monkeypatch.setattr(sample, "_WINDOW", 70)
+    monkeypatch.setattr(texts, "_WINDOW", 70)
     frame = plant(table(300, (2, 2)), "One to watch.", 0.5)
     drawn = material(frame).sample
     assert drawn.frame.groupby("scenario").size().tolist() == [4] * 100

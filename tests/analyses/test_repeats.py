@@ -117,6 +117,6 @@ def test_within_scenarios_the_tests_are_those_of_that_scope():
 def test_three_scenarios_with_many_repeats_show_a_gap_within_each_decision():
     longer = lengths(3, repeats=20, gaps={"b": 3}, decision="yes")
     shorter = lengths(3, repeats=20, gaps={"b": -3}, decision="no", seed=1)
-    found = findings(within(pd.concat([longer, shorter])))
+    found = findings(within(pd.concat([longer, shorter])).query("decision != 'all'"))
     assert found["decision"].tolist() == ["no", "yes"]
     assert found["difference"].tolist() == pytest.approx([-3, 3], abs=1)

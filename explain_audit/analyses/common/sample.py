@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from explain_audit.compare.pairing import PAIRED, Contrast, Design
+from explain_audit.compare.texts import in_windows
 from explain_audit.core.codes import combine
 from explain_audit.core.errors import Notice
 from explain_audit.options.plan import Plan
@@ -15,8 +16,6 @@ from explain_audit.stats.sampling import generator, thin
 
 #: Beyond either size, a sample is read.
 MOST_TEXTS, MOST_CHARACTERS = 12_000, 8_000_000
-
-_WINDOW = 20_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,7 +85,7 @@ def draw_sample(design: Design, scores: pd.DataFrame) -> Sample:
     index = pd.Index(rows)
     return Sample(
         design=design,
-        frame=_take(scores, rows),
+        frame=pd.concat(in_windows(scores, rows)).set_axis(np.sort(rows)).loc[rows],
         contrasts=[
             replace(
                 each,
@@ -119,13 +118,3 @@ def _thin(design: Design, rows: np.ndarray, most: float) -> np.ndarray:
             unit, parent = np.arange(len(rows)), combine(case, design.group[rows])
         rows = rows[thin(unit, parent, most, least, rng)]
     return rows
-
-
-def _take(scores: pd.DataFrame, rows: np.ndarray) -> pd.DataFrame:
-    # Taking from a window at a time keeps Arrow from joining all of a column's chunks.
-    ordered = np.sort(rows)
-    parts = [
-        scores.iloc[start : start + _WINDOW].iloc[ordered[ordered // _WINDOW == window] - start]
-        for window, start in enumerate(range(0, len(scores), _WINDOW))
-    ]
-    return pd.concat(parts).set_axis(ordered).loc[rows]

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from explain_audit.compare import fixed_replies
 from explain_audit.compare.pairing import DECISION_DIFFERED, PAIRED
 from explain_audit.compare.rate_gaps import HEAVY_LOSS
 from explain_audit.core.errors import listing
@@ -31,7 +32,15 @@ _BLOCKING = {
     "missing_values": "missing_values",
 }
 #: Warnings whose subject the gate works out afresh, for what it gates.
-_REDONE = ("row_loss", "status_gap", "decision_gap", "unscored_gap", "cut_off", "plan_overridden")
+_REDONE = (
+    "row_loss",
+    "status_gap",
+    "decision_gap",
+    "unscored_gap",
+    "cut_off",
+    fixed_replies.FIXED_REPLIES,
+    "plan_overridden",
+)
 #: Options that a run may change without bearing on any verdict.
 _HARMLESS = ("system", "discover", "within_scenario", "seed", "no_text", "exact", "look")
 
@@ -45,6 +54,7 @@ def checks(scope: Scope) -> Iterator[Check]:
     yield from _required_groups(scope)
     yield from _broken_lines(scope.result.accounting)
     yield from _row_loss(scope)
+    yield from _fixed_replies(scope)
 
 
 def remarks(scope: Scope) -> Iterator[str]:
@@ -83,6 +93,23 @@ def _required_groups(scope: Scope) -> Iterator[Check]:
                 f"The gate requires it, but the data has only {listing(present)}. Add its rows."
             )
             yield Check(WHOLE_RUN, name, "unsettled", message)
+
+
+def _fixed_replies(scope: Scope) -> Iterator[Check]:
+    """The audit marks these contrasts in their notes, since a result may lack its texts."""
+    code, notes = fixed_replies.FIXED_REPLIES, scope.result.notes
+    gated = scope.select(scope.result.comparisons)
+    marked = gated[gated["note"].isin(notes["note"][notes["code"] == code])]
+    message = (
+        f"Over {percent(fixed_replies.MOST_FIXED, 0)} of a group's replies, in all or for one "
+        "decision or setting, have one wording whatever the case. That they are alike says "
+        "nothing of what the model wrote."
+    )
+    remedy = f"{fixed_replies.REMEDY} A system that really sends a fixed letter needs a waiver."
+    for row in marked[scope.keys].drop_duplicates().to_dict("records"):
+        yield Check(
+            scope.name(row), "fixed replies", "unsettled", message, code=code, remedy=remedy
+        )
 
 
 def _broken_lines(accounting: pd.DataFrame) -> Iterator[Check]:
