@@ -1,6 +1,5 @@
 """The reasons, on synthetic loan decisions with a known truth. The sentences are model-written."""
 
-import json
 import random
 
 import numpy as np
@@ -146,20 +145,10 @@ def test_a_reason_is_not_blamed_for_another_gap():
     assert set(audit(data).reasons["explains"]) == {""}
 
 
-def test_a_column_called_reason_keeps_its_name_elsewhere(graded, tmp_path):
-    assert set(graded.comparisons["reason"]) == set(graded.reasons["by_reason"]) == {"appeal"}
+def test_a_column_called_reason_has_one_name_in_every_table(graded, tmp_path):
+    assert set(graded.comparisons["by_reason"]) == set(graded.reasons["by_reason"]) == {"appeal"}
     pd.testing.assert_frame_equal(ea.load(graded.save(tmp_path)).reasons, graded.reasons)
-    assert ea.gate(graded, reasons=True, where={"reason": "appeal"}).exit_code == 1
-
-
-def test_a_result_of_format_3_opens_without_reasons(graded, tmp_path):
-    file = graded.save(tmp_path) / "result.json"
-    stored = json.loads(file.read_bytes()) | {"format_version": 3}
-    del stored["reasons"], stored["column_types"]["words"]["part_of"]
-    file.write_text(json.dumps(stored))
-    opened = ea.load(tmp_path)
-    assert opened.reasons.empty
-    assert "Words used more" in opened.summary()
+    assert ea.gate(graded, reasons=True, where={"by_reason": "appeal"}).exit_code == 1
 
 
 def test_a_finding_blocks_the_gate_only_if_asked():

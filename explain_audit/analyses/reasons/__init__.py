@@ -83,12 +83,12 @@ def _of_contrast(material: Material, contrast: Contrast, folder: Folder) -> Outp
     sentences_on_causes: dict[int, str] = {}
     aspects, gaps, causes = folder.aspects, folder.gaps, None
     fewest = int(np.clip(_NEAR_MISSES // len(material.sample.contrasts), 1, 10))
-    keys = SCHEMA.own_keys(contrast.keys, material.plan.by)
     for place, lead in enumerate(folder.leads(fewest)):
         aspect, gap, found = folder.of[lead.own], gaps.gap(lead.own), bool(folder.found[lead.own])
         label, related = aspects.labels[aspect.reason], _related(folder, lead)
         detail, aside, has = _detail(folder, lead)
-        row = keys | gap.figures() | {"q_value": gaps.q_value[lead.own], "note": gap_note(gap)}
+        row = contrast.keys | gap.figures()
+        row |= {"q_value": gaps.q_value[lead.own], "note": gap_note(gap)}
         row |= {"reason": label, "aspect": FIGURE if aspect.kind == LIMIT else aspect.kind}
         row |= {"detail": detail, "unit": aspect.detail if aspect.kind == FIGURE else SHARE}
         said = wording.sentence(row, aspect, aside=aside, related=related, found=found)

@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 
 from explain_audit.compare import cautions
 from explain_audit.compare.parts import varying
 from explain_audit.core.rows import POOLED
 from explain_audit.core.tables import among
 from explain_audit.follow_up.gate.check import WHOLE_RUN, Check, Status
-from explain_audit.follow_up.gate.scope import Scope, Verdicts
+from explain_audit.follow_up.gate.scope import Scope
 from explain_audit.stats.thresholds import MIN_SCENARIOS, is_enough
 from explain_audit.stats.verdict import CLEARED
 from explain_audit.wording.figures import Row, count, percent, quoted, series
@@ -30,22 +29,9 @@ def checks(scope: Scope) -> Iterator[Check]:
 
 
 def _comparisons(scope: Scope) -> Iterator[Check]:
-    """An older result's own blocks stand, and what it cleared must clear today's checks too."""
-    checks = list(_of_verdicts(scope, scope.verdicts))
-    if scope.older is None:
-        return iter(checks)
-    return (
-        stored
-        if stored.status != "passed" or today.status == "passed"
-        else replace(today, message=f"Tested again from its scores: {today.message}")
-        for stored, today in zip(_of_verdicts(scope, scope.older), checks, strict=True)
-    )
-
-
-def _of_verdicts(scope: Scope, verdicts: Verdicts) -> Iterator[Check]:
-    described, notes = measures(scope.result.metrics), verdicts.notes
+    described, notes = measures(scope.result.metrics), scope.verdicts.notes
     rare = set(notes["note"][notes["code"] == "rare"])
-    for row in verdicts.comparisons.to_dict("records"):
+    for row in scope.verdicts.comparisons.to_dict("records"):
         yield _comparison(scope, row, described[row["metric"]], row["note"] in rare)
 
 

@@ -14,9 +14,9 @@ from explain_audit.wording.figures import count
 def checks(scope: Scope) -> Iterator[Check]:
     if not scope.rules.reasons:
         return
-    found, keys = _found(scope), _keys(scope)
+    found = _found(scope)
     for contrast in scope.contrasts.to_dict("records"):
-        own = found[(found[keys] == list(contrast.values())).all(axis=1)]
+        own = found[(found[scope.keys] == list(contrast.values())).all(axis=1)]
         name, remedy = scope.name(contrast), "Read its examples in the report."
         for row in own.to_dict("records"):
             about = f"reason {row['reason']!r}, {row['aspect']}"
@@ -36,8 +36,4 @@ def remarks(scope: Scope) -> Iterator[str]:
 
 def _found(scope: Scope) -> pd.DataFrame:
     found = reasons.ANALYSIS.findings(scope.result.reasons, scope.result.plan.alpha_now)
-    return found[among(found, scope.contrasts.set_axis(_keys(scope), axis=1), _keys(scope))]
-
-
-def _keys(scope: Scope) -> list[str]:
-    return [*reasons.SCHEMA.slices(scope.by), "group", "reference"]
+    return found[among(found, scope.contrasts, scope.keys)]
