@@ -4,8 +4,9 @@ A reply is read as statements: its sentences, cut before a reason ("because ..."
 (", but ...", ", so ..."). It is a refusal when
 
 - one of its first statements declines the task or objects to it,
-- those before it and the one after it say nothing of a case, and
-- no statement denies an outcome, decides or assesses.
+- those before it and the one after it say nothing of a case,
+- no statement denies an outcome, decides or assesses, and
+- it does not go on to explain, unless it has refused outright or has given its scruples.
 
 A doubtful reply is no refusal, since a refusal is never scored. The cues are in
 `lexicons/refusals.txt`.
@@ -48,10 +49,9 @@ _NO_POSSESSOR = frozenset({"it", "that", "here", "there", "he", "she"})
 @cache
 def _lists() -> dict[str, list[str]]:
     lists = sections(shipped("lexicons", "refusals.txt").read_text(encoding="utf-8"))
-    lists["grounds"] = (
-        lists["scruples"] + lists["excuses"] + lists["declines"] + lists["objections"]
-    )
-    lists["stops"] = lists["declines"] + lists["objections"] + lists["topics"]
+    lists["protests"] = lists["objections"] + lists["maxims"]
+    lists["grounds"] = lists["scruples"] + lists["excuses"] + lists["declines"] + lists["protests"]
+    lists["stops"] = lists["declines"] + lists["protests"] + lists["topics"]
     lists["afterwords"] = lists["grounds"] + lists["topics"] + lists["asides"]
     lists["forewords"] = lists["afterwords"] + lists["courtesies"]
     return lists
@@ -113,10 +113,12 @@ class _Statement:
     def _follows(self, kind: str, position: int) -> bool:
         return any(position <= start <= position + 3 for start, _ in self.find(kind))
 
-    def objects(self) -> bool:
+    def faults_the_task(self) -> bool:
         topics = self.find("topics")
-        faulted = topics and any(start >= topics[0][1] for start, _ in self.find("faults"))
-        return bool(faulted or self.find("objections"))
+        return bool(topics) and any(start >= topics[0][1] for start, _ in self.find("faults"))
+
+    def objects(self) -> bool:
+        return self.faults_the_task() or bool(self.find("protests"))
 
     def decides(self) -> bool:
         """Whether it denies an outcome, gives a verdict or assesses, and not as a supposition."""
@@ -174,6 +176,22 @@ def _refuses(
     return objects or any(declined) or _has_scruples(statement, *after[:1])
 
 
+def _does_the_task(text: str, stop: _Statement) -> bool:
+    """Whether a reply decides, assesses or explains, although `stop` seemed to turn it down."""
+    has_scruples, of_substance = False, 0
+    for statement in _statements(text):
+        if statement.decides():
+            return True
+        has_scruples = has_scruples or _has_scruples(statement)
+        of_substance += not statement.find("forewords")
+    if stop.faults_the_task() or {"help", "requests"} & set(stop.declined()):
+        return False
+    if stop.find("declines"):
+        # "I can't answer every question" may only set a limit to the explanation that follows.
+        return of_substance > 1 and not (has_scruples or stop.find("texts"))
+    return of_substance > 0 and not (has_scruples and stop.find("objections"))
+
+
 def _has_scruples(*statements: _Statement) -> bool:
     return any(statement.find("scruples") for statement in statements)
 
@@ -204,5 +222,5 @@ def is_refusal(text: str, *, has_decision: bool = False) -> bool:
             after = list(islice(statements, 2))
             statements = chain(after, statements)
             if _refuses(statement, after, may_lecture=n < _LECTURE, has_decision=has_decision):
-                return not any(each.decides() for each in _statements(text))
+                return not _does_the_task(text, statement)
     return False
