@@ -1,9 +1,12 @@
-"""From a rationale to plain lines: no Markdown, HTML or odd characters."""
+"""From a rationale to plain lines: no Markdown, HTML, citation marks or odd characters."""
 
 import html
 import re
 import unicodedata
 from itertools import groupby
+
+from explain_audit.text.markers import without_citations
+from explain_audit.text.repair import repaired
 
 _TYPOGRAPHY = {
     **dict.fromkeys("‘’‚‛′ʼ´", "'"),
@@ -18,7 +21,7 @@ _MANY_MARKS = re.compile(r"[^\w\0-\x7f]{32,}")
 _SPACED_DASH = re.compile(r"(?<=\S)--(?=\w)|(?<=[^\W\d])–(?=[^\W\d])")
 
 _HTML_BREAK = re.compile(r"</?(?:br|p|li|ul|ol|h[1-6]|div|tr)\s?/?>", re.I)
-_HTML_INLINE = re.compile(r"</?(?:b|i|u|em|strong|code|span|td|th|table)>", re.I)
+_HTML_INLINE = re.compile(r"</?(?:b|i|u|em|strong|code|span|sup|td|th|table)>", re.I)
 _ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|nbsp|[lr][sd]quo|[mn]dash|#\d{2,5}|#x\w{2,4});")
 _LINK = re.compile(r"!?\[([^\[\]\n]{0,300})\]\([^()\s]{0,500}\)")
 _EMPHASIS = re.compile(r"\\(?=[*_`#\[\]])|\*+|`+|~~|(?<![^\W_])_+|(?<!_)_+(?![^\W])")
@@ -34,7 +37,11 @@ _UNFINISHED = re.compile(r"(?:,|\b(?:a|an|the|of|to|in|for|with|and|or|but|that|
 
 
 def normalise(text: str) -> str:
-    """One spelling for quotes, dashes, spaces and accents."""
+    """One spelling for quotes, dashes, spaces and accents, even if they were wrongly decoded."""
+    return _respelled(repaired(text))
+
+
+def _respelled(text: str) -> str:
     if not text.isascii():
         text = _UNUSUAL.sub(lambda found: _TYPOGRAPHY[found[0]], text)
         text = unicodedata.normalize("NFKC", _MANY_MARKS.sub(_in_order, text))
@@ -53,13 +60,14 @@ def clean(text: str) -> list[str]:
     >>> clean("## Reasons\\n1. **Income** is\\nstable.\\n2. Debt isn’t high.")
     ['Reasons', 'Income is stable.', "Debt isn't high."]
     """
+    text = without_citations(repaired(text))
     if "<" in text:
         text = _HTML_INLINE.sub("", _HTML_BREAK.sub("\n", text))
     if "&" in text:
         text = _ENTITY.sub(lambda found: html.unescape(found[0]), text)
     blocks: list[list[str]] = []
     may_continue = False
-    for raw in normalise(text).splitlines():
+    for raw in _respelled(text).splitlines():
         line = raw.strip()
         if not line or _RULE.match(line):
             may_continue = False

@@ -1,4 +1,4 @@
-"""The marks of `data/markers.toml`: line breaks, hidden reasoning and special tokens."""
+"""The marks of `data/markers.toml`: line breaks, citations, reasoning, prompts and tokens."""
 
 import re
 import tomllib
@@ -36,6 +36,11 @@ _TEMPLATE = re.compile(
     rf".*?{_any_of(_MARKS['prompt']['close'])}",
     re.IGNORECASE | re.DOTALL,
 )
+_INSTRUCTION = re.compile(rf"[\s#*>]{{0,9}}{_any_of(_MARKS['prompt']['instructions'])}", re.I)
+_CITATION = _any_of(_MARKS["citations"])
+_CITATIONS = re.compile(rf" ?{_CITATION}(?:[,;–-]? ?{_CITATION})*+(?P<next>\w?)", re.IGNORECASE)
+#: Every citation mark has one of these, and few texts do.
+_CITATION_SIGN = re.compile(r"[\[【<\\^\ue200¹²³⁴-⁹]")
 DOUBTFUL_TAGS = frozenset(_MARKS["reasoning"]["doubtful"].split())
 
 
@@ -51,6 +56,17 @@ def with_line_breaks(text: str) -> str:
     return text
 
 
+def without_citations(text: str) -> str:
+    """The text without the marks that point to its sources.
+
+    >>> without_citations("Debt is high.[1][2] Income is low [3], [4].")
+    'Debt is high. Income is low.'
+    """
+    if not _CITATION_SIGN.search(text):
+        return text
+    return _CITATIONS.sub(lambda found: f" {found['next']}".rstrip(), text)
+
+
 def is_placeholder(text: str) -> bool:
     return _PLACEHOLDER.fullmatch(text) is not None
 
@@ -62,6 +78,11 @@ def end_of_template(text: str) -> int:
 
 def end_of_leading_tokens(text: str) -> int:
     return found.end() if (found := _LEAD.match(text)) else 0
+
+
+def is_instruction(text: str, start: int) -> bool:
+    """Whether the sentence at `start` opens as one that is said to a model."""
+    return _INSTRUCTION.match(text, start) is not None
 
 
 @dataclass

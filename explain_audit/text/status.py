@@ -3,11 +3,21 @@
 import re
 from enum import IntEnum
 
+from explain_audit.text.clean import clean
 from explain_audit.text.language import is_foreign
 from explain_audit.text.refusal import is_refusal
-from explain_audit.text.tokens import Token
+from explain_audit.text.segment import sentences
+from explain_audit.text.tokens import Token, render, tokenize
 
-__all__ = ["Decided", "failure", "how_decided", "is_cut_off", "is_error", "is_foreign"]
+__all__ = [
+    "Decided",
+    "breaks_off",
+    "failure",
+    "how_decided",
+    "is_cut_off",
+    "is_error",
+    "is_foreign",
+]
 
 #: What only software says of itself. A "request", a "model" or a "connection" may be a person's.
 _FAULT = (
@@ -43,6 +53,7 @@ _NO_DECISION = re.compile(
 )
 #: A "no" that may be said to the person or to the task, as in "refused" and "cannot say".
 _TWO_WAY_NO = re.compile(r"refus|declin\w*.to|unable|can ?not|can't|won't")
+_ANSWER = re.compile(r"\b(?:answer|decision|verdict|choice) is (?:yes|no|[A-Z\d]\S*(?: \S+)?)$")
 
 
 class Decided(IntEnum):
@@ -88,6 +99,20 @@ def failure(text: str, *, decided: int = Decided.NO) -> str | None:
     return None
 
 
+def breaks_off(text: str) -> bool:
+    """As `is_cut_off`, for a text that has not been cleaned or split.
+
+    >>> breaks_off("The debt is far too high for her. So,"), breaks_off("High debt")
+    (True, False)
+    """
+    if text.rstrip().endswith((".", "!", "?")):
+        return False
+    for line in reversed(clean(text)):
+        if last_line := sentences(tokenize(line)):
+            return is_cut_off(last_line)
+    return False
+
+
 def is_cut_off(last_line: list[list[Token]]) -> bool:
     """Whether a paragraph of finished sentences ends in an unfinished one."""
     last = last_line[-1]
@@ -95,5 +120,11 @@ def is_cut_off(last_line: list[list[Token]]) -> bool:
         return False
     if last[-1].lower in ("the", "and", "of", "because", "which", ","):
         return sum(map(len, last_line)) >= 8
-    labelled = any(token.text == ":" for token in last)  # "Decision: approve"
-    return len(last_line) > 1 and not labelled and sum(map(len, last_line)) >= 30
+    return len(last_line) > 1 and not _gives_an_answer(last) and sum(map(len, last_line)) >= 30
+
+
+def _gives_an_answer(sentence: list[Token]) -> bool:
+    """As "Decision: approve" and "My answer is yes" do, which need no full stop."""
+    if any(token.text == ":" for token in sentence):
+        return True
+    return _ANSWER.search(render(sentence[-6:])) is not None

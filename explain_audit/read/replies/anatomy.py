@@ -19,6 +19,7 @@ from explain_audit.read.replies import answers, choices, echo, json_fields, tags
 from explain_audit.read.replies.answers import Answer
 from explain_audit.read.replies.keys import RATIONALE_KEYS, key_of
 from explain_audit.text import markers, status
+from explain_audit.text.repair import repaired
 
 _DOUBTFUL = {key_of(name): f"<{name}>" for name in markers.DOUBTFUL_TAGS}
 #: A few words that only announce a JSON object, such as "Final answer:".
@@ -74,7 +75,7 @@ def take_apart(reply: str, reading: Reading, prompt: str = "", decision: str = "
     >>> found.answer.decision, found.text_of(EXPLANATION)
     ('deny', 'Sorry.\\nLow pay.')
     """
-    text = markers.with_line_breaks(reply)
+    text = markers.with_line_breaks(repaired(reply))
     start = echo.end_of_echo(text, prompt)
     marked = markers.cut_at_marks(text[start:].lstrip())
     shown = marked.text_of(EXPLANATION)
@@ -83,6 +84,8 @@ def take_apart(reply: str, reading: Reading, prompt: str = "", decision: str = "
     answer, state = _visible_part(shown, reading, decision)
     doubtful = _doubtful(answer.pieces)
     pieces = _narrowed(answer.pieces) if reading.part == "field" else answer.pieces
+    if state == "ok":
+        pieces = _with_last_sentence_ended(pieces)
     whole = Answer([*aside, *pieces], answer.decision, answer.form, answer.is_sure)
     return Anatomy(whole, marked, state, doubtful)
 
@@ -172,6 +175,25 @@ def _narrowed(pieces: list[Piece]) -> list[Piece]:
         else piece
         for piece in pieces
     ]
+
+
+def _with_last_sentence_ended(pieces: list[Piece]) -> list[Piece]:
+    """Put a full stop where taking a complete reply apart would leave it looking cut off.
+
+    A reply did not break off in its prose if a decision, a closing tag or brace, or any other
+    words come after that.
+    """
+    worded = [at for at, piece in enumerate(pieces) if has_words(piece.text)]
+    prose = [at for at in worded if pieces[at].kind == EXPLANATION]
+    if not prose:
+        return pieces
+    at = prose[-1]
+    last = pieces[at]
+    is_followed = at < worded[-1] or last.block > 0
+    if not (is_followed and status.breaks_off(last.text)):
+        return pieces
+    ended = last._replace(text=last.text.rstrip().rstrip(",(- ") + ".")
+    return [*pieces[:at], ended, *pieces[at + 1 :]]
 
 
 def _longest(pieces: Iterable[Piece]) -> tuple[str, ...]:

@@ -125,9 +125,15 @@ def _in_fields(pieces: list[Piece], key: str | None, accepts: Test) -> Answer:
     first = pieces[min(chosen)] if chosen else None
     if first is None or not _agreed([pieces[at].text.strip() for at in chosen]):
         return Answer(pieces)
+    chosen |= {at for at in places if _restates(pieces[at], first)}
     marked = [p._replace(kind=DECISION) if at in chosen else p for at, p in enumerate(pieces)]
     form = "json" if first.block else "answer"
     return Answer(marked, _spelled(first), form, bool(key) or first.path[-1] in _SURE)
+
+
+def _restates(field: Piece, decision: Piece) -> bool:
+    """Whether a field gives the decision again, as <answer> may after a JSON object."""
+    return field.path[-1] in _SURE and bool(_agreed([_spelled(field), _spelled(decision)]))
 
 
 def _spelled(piece: Piece) -> str:

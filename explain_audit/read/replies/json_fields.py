@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from explain_audit.core.words import EXPLANATION, LABEL, SYNTAX, Piece
 from explain_audit.read.replies.keys import DECISION_KEYS, RATIONALE_KEYS, as_pattern, key_of
 from explain_audit.text.markers import with_line_breaks
+from explain_audit.text.repair import repaired
 
 #: In a path, it stands for a place in a list.
 ITEM = "[]"
@@ -19,9 +20,11 @@ _DEEPEST = 32
 _QUOTES = {'"': '"', "'": "'", "“": "”"}
 _QUOTED_KEY = r"""["'“\\]{1,4}[^"”\n{}]{1,200}?["'”\\]{1,4}\s{0,9}:"""
 _BARE_KEY = rf"(?i:{as_pattern([*DECISION_KEYS, *RATIONALE_KEYS])})\s{{0,9}}:"
+#: A value without quote marks, such as NaN or undefined.
+_LITERAL = r"""[^\s,"'“”{}\[\]]++"""
 _START = re.compile(
     rf"(?:\[\s{{0,99}})?\{{(?=\s{{0,99}}(?:{_QUOTED_KEY}|{_BARE_KEY}))"
-    r"""|\A\s*+\[(?=\s*+"(?s:.*)"\s*+\]\s*+\Z)"""
+    rf"""|\A\s*+\[(?=\s*+(?:{_LITERAL},\s*+)*+"(?s:.*)"(?:,\s*+{_LITERAL})*+\s*+\]\s*+\Z)"""
     r"""|\A\s*+\{(?=\s*+"[^"\n]*+"?\Z)"""
 )
 #: What is left of an object when the prompt ended in its opening brace.
@@ -33,12 +36,16 @@ _CUT_KEY = re.compile(r"""["'“][^"”\n]*+["”]?\s*+\Z""")
 #: A quote mark ends a text only if JSON goes on after it: models forget to escape their own.
 _GOES_ON = (
     r"""\s*+(?:[}\]]|//|```|\Z|["“][^"”\n]{1,80}["”]\s?:"""
-    r"""|,\s*+(?:["'“{}\[\]\d-]|//|\w{1,80}\s?:|(?i:true|false|null|none)\b|\Z))"""
+    r"""|,\s*+(?:["'“{}\[\]\d-]|//|\w{1,80}\s?:|\Z))"""
 )
+#: In a list, literals may come first.
+_LIST_GOES_ON = rf"{_GOES_ON}|(?:\s*+,\s*+{_LITERAL})++{_GOES_ON}"
+#: A text in quote marks, by the bracket that it stands in and the mark that opens it.
 _TEXTS = {
-    start: re.compile(
-        rf"{start}((?:[^{end}\\]++|\\.?|{end}(?!{_GOES_ON}))*+)(?:{end}|\Z)", re.DOTALL
+    (bracket, start): re.compile(
+        rf"{start}((?:[^{end}\\]++|\\.?|{end}(?!{goes_on}))*+)(?:{end}|\Z)", re.DOTALL
     )
+    for bracket, goes_on in (("{", _GOES_ON), ("[", _LIST_GOES_ON))
     for start, end in _QUOTES.items()
 }
 _SWALLOWED_KEY = re.compile(r"""(?<!\\)"\s?:\s?["{\[]""")
@@ -130,14 +137,14 @@ def _read_block(text: str, at: int, outer: tuple[str, ...], found: Structure) ->
             is_a_sentence = len(written.split()) > 3
             found.pieces.append(Piece(EXPLANATION if is_a_sentence else SYNTAX, written))
             at, key = named.end(), key_of(written) or "?"
-        elif sign in _TEXTS:
-            value = _TEXTS[sign].match(text, at)
+        elif sign in _QUOTES:
+            value = _TEXTS[brackets[-1], sign].match(text, at)
             if value is None or _SWALLOWED_KEY.search(value[1]):
                 raise Unreadable
             if _START.search(inner := _unescaped(value[1])):
                 _read(inner, (*path, key or ITEM), found)
             else:
-                add(EXPLANATION, with_line_breaks(inner))
+                add(EXPLANATION, with_line_breaks(repaired(inner)))
             at, key = value.end(), None
         elif bare := _BARE_VALUE.match(text, at):
             add(EXPLANATION if " " in bare[0].strip() else LABEL, bare[0].strip())
