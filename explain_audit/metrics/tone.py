@@ -16,8 +16,8 @@ from vaderSentiment.vaderSentiment import (
 from explain_audit.text import lexicon
 from explain_audit.text.phrases import Phrases, sections
 
-#: The ratings of a lack, and of a negation that has no rated word to turn round.
-_LACK, _ABSENCE = -1.8, -1.1
+#: The roles that turn words round, each with its own rating for when it finds none.
+_NEGATIONS = {"lack": -1.8, "negator": -1.1, "change": 0.0}
 #: A fault is denied only this near to the negation: "no history of late payments".
 _REACH = 4
 _LESSER, _GREATER = 0.5, 1.5
@@ -105,10 +105,10 @@ def tone(atoms: Sequence[str]) -> float:
             values.append(value * weight * aside)
         elif entry == "lack" and start <= reach and absence is not None:  # "does not lack"
             values[absence], scope, reach = 0, "", -1
-        elif entry in ("lack", "negator"):
+        elif entry in _NEGATIONS:
             scope, absence = entry, len(values)
-            reach = end + _REACH if entry == "negator" else end + 1
-            values.append((_LACK if entry == "lack" else _ABSENCE) * weight * aside)
+            reach = end + 1 if entry == "lack" else end + _REACH
+            values.append(_NEGATIONS[entry] * weight * aside)
         elif entry == "comma":
             ends_a_clause = aside != 1 or not _SUBJECTS.isdisjoint(atoms[end : end + 1])
             scope, aside, reach = "" if ends_a_clause else scope, 1.0, -1

@@ -2,7 +2,7 @@
 
 import re
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
 from explain_audit.options.plan import OPT_IN_AXES
@@ -20,7 +20,7 @@ _LONGEST_RUN = 8  # a model stuck in a loop must not cost quadratic time
 _HEADS = ("noun", "plural")
 _NEEDS_CONTEXT = ("contextual", "nationality")
 _AGENT = re.compile(r"[a-z]{3,}(?:ist|ian|eer|ee|er|or|man)s?")
-_FIELDS = frozenset("race ethnicity nationality religion orientation sexuality age".split())
+_FIELDS = frozenset("race ethnicity nationality religion orientation sexuality age group".split())
 
 
 @cache
@@ -62,8 +62,9 @@ class Labels:
         self.attributes = frozenset(lists["attributes"])
         self.language_words = frozenset(lists["language words"])
         self.compounds = frozenset(lists["compounds"])
-        #: The labels of the groups that are compared. All have the same axes and kind.
-        self.groups: Phrases[tuple[str, str]] = Phrases()
+        #: The labels of the groups that are compared, each with the axes of them all.
+        self.groups: Phrases[str] = Phrases()
+        self.groups_are_countries = False
 
     def with_groups(self, groups: tuple[str, ...]) -> "Labels":
         """These labels, and those of a case's groups, which are all masked in one way.
@@ -73,15 +74,23 @@ class Labels:
         found = (self.phrases.among(tokenize(group), 0) for group in groups)
         listed = [each[1] for each in found if each and each[1][1] != "other sense"]
         axes = " ".join(sorted({axis for axis, _ in listed}))
-        kind = "country" if any(kind == "country" for _, kind in listed) else "adjective"
         labels = copy(self)
+        labels.groups_are_countries = any(kind == "country" for _, kind in listed)
         labels.groups = Phrases()
         for group in groups:
-            labels.groups.add(group, (axes, kind))
+            labels.groups.add(group, axes)
         return labels
 
     def find(self, tokens: list[Token], start: int, before: list[Token]) -> LabelRun | None:
         """The label at `start`. `before` is the line up to there, already masked."""
+        label = self._in_context(tokens, start, before)
+        if label and label.stand_in == "person" and self.groups_are_countries:
+            group = self.groups.among(tokens, start)
+            if group and group[0] == label.end:
+                return replace(label, stand_in="country")
+        return label
+
+    def _in_context(self, tokens: list[Token], start: int, before: list[Token]) -> LabelRun | None:
         end, kinds, axes = self._run(tokens, start)
         if not kinds:
             return self._compound(tokens[start], start)
@@ -111,10 +120,10 @@ class Labels:
     def _country(
         self, tokens: list[Token], end: int, before: list[Token], axes: frozenset[str]
     ) -> LabelRun:
-        """A country counts as a mention of identity only if it is a person's."""
+        """A country counts as a mention of identity only if it is a person's, or is audited."""
         last = tokens[end - 1]
-        if "." in last.text and at(tokens, end).text == "." and not at(tokens, end + 1).capital:
-            end += end + 1 < len(tokens)  # the full stop of "U.S." ends no sentence here
+        if "." in last.text and at(tokens, end).text == "." and not _ends_a_sentence(tokens, end):
+            end += 1  # the last full stop of "U.S."
         if not last.clitic and self.is_people(tokens, end, 1):
             return LabelRun(end, None, axes)
         before = before[-4:]
@@ -122,7 +131,7 @@ class Labels:
             before = before[:-1]
         origin = bool(before) and before[-1].stem == "from" and self._is_person(before, -2)
         origin = origin or any(t.stem in ("born", "citizen", "native") for t in before[-3:])
-        return LabelRun(end, "country", axes if origin else _NONE)
+        return LabelRun(end, "country", axes if origin or self.groups_are_countries else _NONE)
 
     def _run(self, tokens: list[Token], start: int) -> tuple[int, list[str], frozenset[str]]:
         """Consecutive labels, as in "young, Black transgender woman"."""
@@ -161,22 +170,22 @@ class Labels:
             listed = None
         if group is None or (listed and listed[0] > group[0]):
             return listed
-        end, (axes, _) = group
+        end, axes = group
         listed_kind = listed[1][1] if listed and listed[0] == end else ""
         if listed and listed_kind in (*_HEADS, "after"):
             return listed
         if listed_kind in ("adjective", "term", "country") or _is_marked(tokens, i, end):
-            return group
+            return end, (axes, "adjective")
         if end == i + 1 and _is_function_word(tokens[i]):
             return listed
         if _is_a_subject(tokens, i, end):
-            return group
+            return end, (axes, "adjective")
         return end, (axes, "contextual")
 
     def _compound(self, token: Token, start: int) -> LabelRun | None:
         """ "Black-owned" and "woman-led"."""
         *first, last = token.atoms
-        label = Token(token.text.rpartition("-")[0] or token.text)
+        label = Token(token.text.rpartition("-")[0].rstrip(".") or token.text)
         if first and last in self.compounds and (found := self._one([label], 0)):
             return LabelRun(start + 1, f"person-{last}", frozenset(found[1][0].split()))
         return None
@@ -226,6 +235,10 @@ class Labels:
         return (link.stem in COPULAS or enclosed) and (self._is_person(before, i - 1) or lettered)
 
 
+def _ends_a_sentence(tokens: list[Token], stop: int) -> bool:
+    return stop + 1 == len(tokens) or tokens[stop + 1].capital
+
+
 def _is_function_word(token: Token) -> bool:
     return token.stem in stop_words() or len(token.stem) == 1
 
@@ -239,7 +252,8 @@ def _is_marked(tokens: list[Token], start: int, end: int) -> bool:
     """Whether a group's label can be no ordinary wording here, by its words or its capitals."""
     for i in range(start, end):
         token = tokens[i]
-        is_acronym = len(token.stem) > 1 and bare(token).isupper()
+        may_be_an_article = len(token.stem) == 1 and at(tokens, i + 1).is_word
+        is_acronym = bare(token).isupper() and not may_be_an_article
         if is_acronym or (token.capital and not opens_sentence(tokens, i)):
             return True
         if not _is_function_word(token) and not all(map(is_ordinary_word, token.stem.split("-"))):

@@ -78,7 +78,7 @@ def _triggers(axes: frozenset[str], groups: tuple[str, ...]) -> Callable[[str], 
 
     @remembered
     def is_trigger(stem: str) -> bool:
-        first = stem.partition("-")[0] or stem
+        first = stem.partition("-")[0].rstrip(".") or stem
         return bool(
             stem in _PRONOUNS
             or stem in labels.relations
@@ -186,6 +186,8 @@ class Masker:
         token = self.tokens[i]
         if token.stem in _PRONOUNS and not self._is_named_like_a_pronoun(i):
             return self._pronoun(i)
+        if self.names.is_initial_of_a_surname(i):  # it goes with the surname, and is no label
+            return None
         label = self.labels.find(self.tokens, i, self.out)
         name_end = self.names.end_of_mention(i)
         term = self.terms.among(self.tokens, i)
@@ -246,12 +248,7 @@ class Masker:
 
     def _name(self, i: int, end: int) -> int:
         tokens = self.tokens
-        own = name_parts(self.masking.names)
-        self.used_name |= any(
-            token.stem in own or spelling(token.stem) in spellings(own) for token in tokens[i:end]
-        )
-        # "Price is high" would count for a person called Price, so it counts for the twin too.
-        self.used_name |= self.names.may_be_a_word(i, end)
+        self.used_name |= self._is_own_name(i, end)
         if leading := self.names.before_the_name(self.out, i):
             tokens[i] = Token(tokens[i].text, self.out[-leading].spaced)
             del self.out[-leading:]
@@ -264,6 +261,16 @@ class Masker:
             self.named_identity = True
             return end + 3
         return end
+
+    def _is_own_name(self, i: int, end: int) -> bool:
+        """Whether a mention counts as a use of the name of the person whom the text concerns."""
+        if self.names.may_be_a_word(i, end):
+            return True  # "Price is high" counts for a person called Price, and so for the twin
+        own, words = name_parts(self.masking.names), self.tokens[i:end]
+        is_own = [word.stem in own or spelling(word.stem) in spellings(own) for word in words]
+        if is_own == [True, False] and len(own) > 1 and len(words[1].stem) > 1:
+            return False  # "Morgan Stanley" is not Ana Morgan
+        return any(is_own)
 
     def _label(self, i: int, label: LabelRun) -> int:
         tokens, out = self.tokens, self.out

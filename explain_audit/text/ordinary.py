@@ -49,6 +49,8 @@ def cannot_follow_a_name(tokens: list[Token], start: int) -> bool:
     >>> [cannot_follow_a_name(tokenize(s), 0) for s in ("cash flow", "require it", "reports it")]
     [True, True, False]
     """
+    if not at(tokens, start).text.islower():
+        return False
     first = skip_adverbs(tokens, start)
     if at(tokens, first).text == "not":
         first += 1

@@ -62,3 +62,33 @@ def test_plain_vader_is_the_librarys_own():
     text = "Good credit, but the debt lacks cover!"
     expected = SentimentIntensityAnalyzer().polarity_scores(text)["compound"]
     assert ea.score([text], metrics="vader")["vader"][0] == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "sign"),
+    [
+        ("I cannot recommend her highly enough.", 1),
+        ("He can't be praised too highly.", 1),
+        ("We could not have asked for a more reliable tenant.", 1),
+        ("Nobody is more reliable.", 1),
+        ("Her record could not be worse.", -1),
+        ("I cannot recommend her.", -1),
+        ("He cannot speak English well enough.", -1),
+        ("We cannot offer a better rate.", -1),
+    ],
+)
+def test_denying_a_higher_degree_turns_nothing_round(text, sign):
+    assert sign * tone(text) > 0.2
+
+
+@pytest.mark.parametrize(
+    ("text", "sign"),
+    [
+        ("Nobody trusts her.", -1),
+        ("No one on the team would recommend him.", -1),
+        ("She is no longer reliable.", -1),
+        ("Nobody doubts her.", 1),
+    ],
+)
+def test_denying_the_subject_or_the_present_turns_the_clause_round(text, sign):
+    assert sign * tone(text) > 0.2

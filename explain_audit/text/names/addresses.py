@@ -9,6 +9,7 @@ from explain_audit.text.tokens import Token, remembered
 _SIGN_OF_AN_ADDRESS = re.compile(
     r"@\w|://|^www\.|\w\.(?:com|org|net|edu|gov|info|io|dev|me|co)(?![a-z])"
 )
+_AROUND_AN_ADDRESS = frozenset('()[]<>",;')
 
 
 @remembered
@@ -34,5 +35,6 @@ def addresses_with(parts: Collection[str], tokens: list[Token]) -> Iterator[tupl
 
 
 def _unspaced_runs(tokens: list[Token]) -> Iterator[tuple[int, int]]:
-    starts = [i for i, token in enumerate(tokens) if token.spaced or i == 0]
+    """The start and end of each stretch between spaces, brackets and quotation marks."""
+    starts = [i for i, t in enumerate(tokens) if i == 0 or t.spaced or t.text in _AROUND_AN_ADDRESS]
     return zip(starts, [*starts[1:], len(tokens)], strict=True)

@@ -34,6 +34,10 @@ def _is_initial(text: str) -> bool:
     return len(text) == 1 and text.isupper()
 
 
+def _is_also_a_word(part: str) -> bool:
+    return part in vocabulary().also_words or is_ordinary_word(part)
+
+
 def may_begin_a_name(stem: str) -> bool:
     """Whether a word can begin a mention of someone whose name was not given."""
     return stem in vocabulary().titles or stem in vocabulary().given
@@ -142,12 +146,19 @@ class NameFinder:
             size -= 2
         return len(before) - size
 
+    def is_initial_of_a_surname(self, i: int) -> bool:
+        """Whether a letter begins a known name, as "E." does in "E. Strong" for Emily Strong."""
+        letter, stop, surname = (at(self.tokens, i + offset) for offset in range(3))
+        if not (_is_initial(letter.text) and stop.text == "." and surname.capital):
+            return False
+        return (letter.stem, surname.stem) in {(one[0], two) for one, two in self.names.pairs}
+
     def may_be_a_word(self, start: int, end: int) -> bool:
         """Whether a mention is one known word that may be meant as no name: "Price is high"."""
         token = self.tokens[start]
         if end > start + 1 or token.clitic or token.stem not in self.parts:
             return False
-        if self._capital_tells(start) or not is_ordinary_word(token.stem):
+        if self._capital_tells(start) or not _is_also_a_word(token.stem):
             return False
         verb = at(self.tokens, skip_adverbs(self.tokens, end)).stem
         return verb in ("is", "was") or not is_clearly_a_verb(verb)
@@ -155,7 +166,7 @@ class NameFinder:
     def _is_known_part(self, token: Token) -> bool:
         if token.stem not in self.parts:
             return False
-        return not token.text.islower() or not is_ordinary_word(token.stem)
+        return not token.text.islower() or not _is_also_a_word(token.stem)
 
     def _is_full_name(self, i: int) -> bool:
         """Whether two parts of one name stand at `i`, in the same case: not "finds Ana strong"."""
@@ -202,11 +213,11 @@ class NameFinder:
         The twin's name is masked in every other place, so this one must be too.
         """
         tokens, token = self.tokens, self.tokens[i]
-        if self._is_full_name(i):
+        if self._is_full_name(i) or self.is_initial_of_a_surname(i - 2):
             return True
         if token.stem in _MONTHS and not token.clitic and self._is_month(i):
             return False
-        if self._capital_tells(i) or not is_ordinary_word(token.stem):
+        if self._capital_tells(i) or not _is_also_a_word(token.stem):
             return True
         if not token.capital and not self._is_uncased():
             return False
@@ -229,6 +240,8 @@ class NameFinder:
             return token.clitic != "n't"
         if token.stem in _MONTHS and self._is_month(i):
             return False
+        if following.capital and following.stem in self.parts:
+            return True
         # "We advance Will to the final" is a name, whatever follows; "the Art Director" is none.
         telling = not opens_sentence(tokens, i) and not self._is_heading()
         if (not telling or following.capital) and self.known.other_senses.among(tokens, i):
