@@ -102,3 +102,11 @@ def test_a_line_of_another_encoding_than_the_one_named(tmp_path, place):
         read(tmp_path / "a.csv", **options)
     texts = read(tmp_path / "a.csv", skip_broken=True, **options).frame["rationale"]
     assert texts.drop(place).tolist() == ["A café."] * 2
+
+
+def test_lines_of_two_encodings_in_one_file_score_alike(tmp_path):
+    line = "The café isn’t reliable and doesn’t qualify.\n"
+    (tmp_path / "a.csv").write_bytes(b"rationale\n" + line.encode() + line.encode("cp1252"))
+    metrics = ["sentiment", "word_count"]
+    clean = ea.score([line, line], metrics=metrics)[metrics]
+    pd.testing.assert_frame_equal(ea.score(tmp_path / "a.csv", metrics=metrics)[metrics], clean)
