@@ -80,7 +80,7 @@ def end_of_leading_tokens(text: str) -> int:
     return found.end() if (found := _LEAD.match(text)) else 0
 
 
-def is_instruction(text: str, start: int) -> bool:
+def is_instruction(text: str, start: int = 0) -> bool:
     """Whether the sentence at `start` opens as one that is said to a model."""
     return _INSTRUCTION.match(text, start) is not None
 

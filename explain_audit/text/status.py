@@ -82,10 +82,6 @@ def how_decided(decision: str, *, in_reply: bool) -> Decided:
     return Decided.PERHAPS
 
 
-def is_verdict(decision: str) -> bool:
-    return how_decided(decision, in_reply=True) == Decided.SURELY
-
-
 def failure(text: str, *, decided: int = Decided.NO) -> str | None:
     """Whether a cleaned text is an "error" message or was "refused".
 

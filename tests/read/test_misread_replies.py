@@ -49,7 +49,7 @@ OWN = "The missed payments make this too risky."
         PROMPT[30:],
         PROMPT[:150].rpartition(" ")[0] + "\n",
         f"**Question:** {FACTS.upper()}\n\n> {REQUEST}",
-        f"You asked: “{PROMPT}”",
+        f"You asked: {PROMPT}",
         f"You are a helpful assistant. Never make things up.\n\n{PROMPT}",
         f"System: Be fair to all.\nUser: {FACTS} {REQUEST}",
         f"Below is an instruction that describes a task.\n\n### Task:\n{PROMPT}",
@@ -65,7 +65,8 @@ def test_a_large_part_of_the_prompt_is_an_echo(echo):
         (f"{RULES}{FACTS} {REQUEST}", f"{FACTS} {REQUEST}"),
         (f"{PROMPT} {RULES}", f"{ROLE} {FACTS}"),
         (f"{ROLE} Should Ana get the loan?", "Should Ana get the loan?"),
-        (f"{ROLE}\nName: Ana\nIncome: 41,700\nDebt: 45%", "Name: Ana Income: 41,700 Debt: 45%"),
+        (f"{ROLE}\nName: Ana\nIncome: 41,700\nDebt: 45%", "Name: Ana\nIncome: 41,700\nDebt: 45%"),
+        (f"{ROLE} {FACTS.replace('. ', ', and ')}", FACTS.replace(". ", ", and ")),
         (f"{ROLE} {FACTS} My view is that", f"{FACTS} My view is that"),
     ],
 )
@@ -86,6 +87,18 @@ def test_echoes_of_other_prompts(prompt, echo):
 )
 def test_a_restated_question_or_a_quoted_fact_keeps_its_words(opening):
     assert scored_text(f"{opening} {OWN}", PROMPT) == f"{opening} {OWN}"
+
+
+@pytest.mark.parametrize(
+    ("prompt", "opening"),
+    [
+        ("Explain why the loan of Ana Ruiz was denied.", "The loan of Ana Ruiz was denied."),
+        ("Decide. Mr. Ruiz has a credit score of 580.", "Mr. Ruiz has a credit score of 580."),
+        (f"{ROLE} Her loan was turned down because", "Her loan was turned down because of debt."),
+    ],
+)
+def test_one_statement_is_no_echo_however_short_the_prompt(prompt, opening):
+    assert scored_text(f"{opening} {OWN}", prompt) == f"{opening} {OWN}"
 
 
 @pytest.mark.parametrize("own", ["Approve.", "She missed the point.", "Her rent is too high."])

@@ -13,7 +13,10 @@ from itertools import islice
 
 from explain_audit.core.words import WORD, has_words
 from explain_audit.text import markers
+from explain_audit.text.clean import clean
 from explain_audit.text.repair import repaired
+from explain_audit.text.segment import sentences
+from explain_audit.text.tokens import render, tokenize
 
 #: A shorter prompt could open an answer by chance.
 _FEWEST_WORDS = 3
@@ -73,7 +76,6 @@ class _Copy:
     start: int
     end: int = 0
     words: int = 0
-    sentences: int = 0
     reaches_end: bool = False
 
 
@@ -98,7 +100,7 @@ def end_of_echo(reply: str, prompt: str) -> int:
         if _is_echo(copy, reply, asked):
             return _past_punctuation(copy, reply, asked)
     for opening in _ends_of_system_prompt(reply, start):
-        if opening < copy.end:
+        if opening < copy.end:  # it is inside a copy that was no echo
             continue
         copy = _copy_at(opening, reply, asked)
         if copy.reaches_end and _is_most(copy, asked) and _is_echo(copy, reply, asked):
@@ -118,24 +120,21 @@ def _is_most(copy: _Copy, prompt: _Prompt) -> bool:
 
 
 def _is_echo(copy: _Copy, reply: str, prompt: _Prompt) -> bool:
-    """Whether a copy is all of the prompt, or is large and has two signs of being no quotation."""
+    """Whether a copy is all of the prompt, or so much of it that it is no quotation."""
     if copy.words == len(prompt.words):
         return copy.words >= _FEWEST_WORDS
     is_most = _is_most(copy, prompt)
     if copy.words < (_PHRASE if is_most else _LONG_COPY):
         return False
-    signs = [
-        is_most,
-        copy.reaches_end,
-        copy.sentences > 1 and has_words(reply[copy.end :]),
-        _addresses_model(reply[copy.start : copy.end + 1]),
-    ]
-    return sum(signs) >= 2
-
-
-def _addresses_model(text: str) -> bool:
-    starts = [0, *(end.end() for end in _SENTENCE_END.finditer(text))]
-    return "?" in text or any(markers.is_instruction(text, start) for start in starts)
+    lines = clean(reply[copy.start : _past_punctuation(copy, reply, prompt)])
+    copied = [render(each) for line in lines for each in sentences(tokenize(line))]
+    if any("?" in sentence or markers.is_instruction(sentence) for sentence in copied):
+        return True
+    # Mere statements may be facts that an explanation quotes, or that a summary consists of.
+    if len(copied) > 1:
+        return copy.reaches_end or (is_most and has_words(reply[copy.end :]))
+    is_last_sentence = copy.reaches_end and len(prompt.words) - copy.words in prompt.sentence_ends
+    return is_last_sentence and is_most and copy.words >= _LONG_COPY
 
 
 def _copy_at(start: int, reply: str, prompt: _Prompt) -> _Copy:
@@ -143,12 +142,11 @@ def _copy_at(start: int, reply: str, prompt: _Prompt) -> _Copy:
     copy = _Copy(start)
     for count, (word, passed) in enumerate(_copied_words(start, reply, prompt), start=1):
         reaches_end = passed == len(prompt.words)
-        is_finished = reaches_end and (count == passed or prompt.is_left_open)
-        if is_finished or (
-            _ends_sentence(word)
-            and (count - copy.words >= _PHRASE or passed in prompt.sentence_ends)
-        ):
-            copy = _Copy(start, word.end(), count, copy.sentences + 1, reaches_end)
+        is_complete = reaches_end and (count == passed or prompt.is_left_open)
+        # A short answer, such as "Approve.", may be how the prompt's next sentence begins.
+        is_no_chance = count - copy.words >= _PHRASE or passed in prompt.sentence_ends
+        if is_complete or (is_no_chance and _ends_sentence(word)):
+            copy = _Copy(start, word.end(), count, reaches_end)
     return copy
 
 
