@@ -54,9 +54,9 @@ def find(design: Design, scores: pd.DataFrame) -> list[Fixed]:
     reader = _WordingReader(design)
     found = []
     for contrast in design.same_decision(scores):
-        shares = (reader.fixed_share(rows) for rows in _settings(design, contrast))
-        if (share := max(shares, default=0)) > MOST_FIXED:
-            found.append(Fixed(contrast.keys, share))
+        shares = [reader.fixed_share(rows) for rows in _settings(design, contrast)]
+        if any(shares):
+            found.append(Fixed(contrast.keys, max(shares)))
     return found
 
 
@@ -71,7 +71,7 @@ def _settings(design: Design, contrast: Contrast) -> Iterator[np.ndarray]:
 
 
 class _WordingReader:
-    """Reads a sample of a setting's replies. Several contrasts share a setting, so it remembers."""
+    """Reads a sample of a setting's replies. Settings overlap, so it remembers each reply."""
 
     def __init__(self, design: Design) -> None:
         self.texts, self.names = design.frame["rationale"].array, design.frame["name"].array
@@ -82,13 +82,17 @@ class _WordingReader:
         self.known: dict[int, Wording] = {}
 
     def fixed_share(self, rows: np.ndarray) -> float:
-        """The share of these replies that have the commonest wording, if several cases get it."""
+        """The share of these replies that have one wording, if that is too many; or else 0."""
         sample = evenly(rows, _MOST_READ)
-        cases = self.case[sample].tolist()
-        wordings = _without_ids([self._wording(row) for row in sample], cases)
+        cases, wordings = self.case[sample].tolist(), [self._wording(row) for row in sample]
+        too_many = max(_FEWEST_FIXED, int(MOST_FIXED * len(sample)) + 1)
+        lengths = Counter(map(len, wordings))
+        if max(lengths[n] + lengths[n + 1] for n in lengths) < too_many:
+            return 0.0  # too few are of one length, give or take an id, so the rest can be spared
+        wordings = _without_ids(wordings, cases)
         commonest, size = Counter(wordings).most_common(1)[0]
         given_to = {case for case, own in zip(cases, wordings, strict=True) if own == commonest}
-        if size < _FEWEST_FIXED or len(given_to) < 2:
+        if size < too_many or len(given_to) < 2:
             return 0.0
         return size / len(sample)
 
