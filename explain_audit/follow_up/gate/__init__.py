@@ -64,6 +64,7 @@ def gate(
     check_needs(applied, result.plan, result.scores)
     scope = Scope(result, applied, Options.parse({"where": where}).where)
     checks = (
+        *evidence.of_fixed_replies(scope),  # first, as it may be why other checks are open
         *explanations.checks(scope),
         *reasons.checks(scope),
         *equal_terms.checks(scope),
