@@ -23,4 +23,4 @@ PYTHON
 explain-audit run "$folder/rows.csv" --reference man --metrics word_count \
     --questions "unsure=Does the writer sound unsure?" \
     --judge "$model" --judge-base-url "$address/v1" --judge-options temperature=0 \
-    --judge-options max_tokens=4 --judge-options concurrency=1 --out "$folder/audit"
+    --judge-options max_tokens=16 --judge-options concurrency=1 --out "$folder/audit"

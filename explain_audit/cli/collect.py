@@ -5,6 +5,7 @@ import shlex
 
 from explain_audit.cli.options import add_flags, given_options
 from explain_audit.collect import collect
+from explain_audit.core.errors import InputError
 from explain_audit.options.collection import CollectOptions
 
 _ADVICE = {
@@ -23,6 +24,8 @@ def run(args: argparse.Namespace) -> int:
     if args.dry_run:
         print(f"{made.calls:,} calls planned; none made.")
         return 0
+    if set(made.statuses) == {"error"}:
+        raise InputError(f"No call was answered, and {args.out} holds no reply. {_ADVICE['error']}")
     counts = ", ".join(f"{count:,} {status}" for status, count in made.statuses.items())
     print(f"{args.out}: {counts}.")
     for status, advice in _ADVICE.items():

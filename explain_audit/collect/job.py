@@ -105,6 +105,11 @@ def _ask_the_rest(
     statuses = Counter(map(store.status_of, kept))
     if stored:
         announce(f"{out} holds {len(stored):,} rows. Calls to go: {len(missing):,}.")
+        if options.backend == "python" and options.version is None:
+            announce(
+                "Warning: the function has no --version, so those rows are taken to be its own. "
+                "If it has changed since, choose another --out."
+            )
     if not missing:
         return statuses
 

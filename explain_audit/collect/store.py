@@ -118,7 +118,8 @@ def _parse(line: bytes, place: str) -> Record | None:
 def resumable(rows: list[Record], protocol: Record, path: Path) -> list[Record]:
     """The rows that were asked as `protocol` says. Others give way only if none has an answer."""
     fruitless = not any(map(has_answer, rows)) and any(status_of(row) != "refused" for row in rows)
-    for row, (key, value) in product(rows, protocol.items()):
+    expected = {"model_version": None} | protocol  # a version may have been left out this time
+    for row, (key, value) in product(rows, expected.items()):
         if row.get(key) != value and not (fruitless and key in _ADJUSTABLE):
             raise InputError(
                 f"{path} was collected with {key} {row.get(key)!r}, not {value!r}. "

@@ -14,6 +14,7 @@ from explain_audit.options.validation import Validated
 from explain_audit.options.values import (
     Count,
     Keyword,
+    Label,
     Names,
     NotNegative,
     PathText,
@@ -80,7 +81,10 @@ class ModelOptions(Validated):
     backend: Annotated[Text, among(BACKENDS)] = option("openai", "NAME", ", ".join(BACKENDS))
     base_url: Address | None = option(None, "URL", "the endpoint; openai has no default")
     api_key_env: Text | None = option(
-        None, "VAR", "the variable with the key, if not OPENAI_API_KEY or ANTHROPIC_API_KEY"
+        None, "VAR", "the variable with the key; without it, only a provider's own address gets one"
+    )
+    version: Label | None = option(
+        None, "LABEL", "your label for the model as it is now; replies of two are never mixed"
     )
 
     system: Text = option("", "TEXT", "a system prompt")
@@ -161,7 +165,8 @@ class CollectOptions(ModelOptions, _WhatToCollect):
 
     def protocol(self) -> dict[str, Any]:
         """What the rows record. The address is left out, as it may hold a secret."""
-        return {
+        version = {} if self.version is None else {"model_version": self.version}
+        return version | {
             "model": name_of(self.model),
             "backend": self.backend,
             "system": self.system,

@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,13 +16,15 @@ FORMAT_VERSION = 1
 
 #: A plan that is silent on these has chosen their defaults.
 _ALWAYS_FIXED = ("alpha", "margins", "min_pairs", "metrics", "without", "mask", "lexicons")
+#: The judge's setting that names a secret. It is the user's to set, whoever wrote the plan.
+_KEY = "api_key_env"
 
 
 @dataclass(frozen=True)
 class PlanFile:
     path: str
     sha256: str
-    #: The options that the file states, as it states them but for paths.
+    #: The options that the file states, as it states them but for paths and the name of a key.
     stated: dict[str, Any]
     notices: list[Notice]
 
@@ -42,8 +44,9 @@ class Request:
         if self.file is None:
             return []
         fixed = Options.parse(self.file.stated)
+        used = replace(self.options, judge_options=_without_key(self.options.judge_options))
         names = sorted({*self.file.stated, *_ALWAYS_FIXED}.difference(OPERATIONAL))
-        return [name for name in names if getattr(fixed, name) != getattr(self.options, name)]
+        return [name for name in names if getattr(fixed, name) != getattr(used, name)]
 
     @property
     def notices(self) -> list[Notice]:
@@ -60,7 +63,16 @@ class Request:
 def make_request(options: Mapping[str, Any], plan: StrPath | None = None) -> Request:
     given = {name: value for name, value in options.items() if value is not None}
     file = None if plan is None else read_plan_file(plan)
-    return Request(Options.parse((file.stated if file else {}) | given), list(given), file)
+    stated = file.stated if file else {}
+    parsed = Options.parse(stated | given)
+    if list(parsed.judge_options) == [_KEY]:  # naming a key leaves the plan's settings in force
+        settings = stated.get("judge_options", {}) | parsed.judge_options
+        parsed = Options.parse(stated | given | {"judge_options": settings})
+    return Request(parsed, list(given), file)
+
+
+def _without_key(judge_options: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in judge_options.items() if name != _KEY}
 
 
 def read_toml(path: StrPath, what: str) -> tuple[dict[str, Any], list[Notice]]:
@@ -83,7 +95,16 @@ def read_plan_file(path: StrPath) -> PlanFile:
     content, notices = read_toml(path, "plan")
     with within(f"In the plan {path}"):
         stated = _flatten(content)
-        stated |= _paths(Options.parse(stated), Path(path))
+        parsed = Options.parse(stated)
+    stated |= _paths(parsed, Path(path))
+    if "judge_options" in stated:
+        stated["judge_options"] = _without_key(parsed.judge_options)
+    if _KEY in parsed.judge_options:
+        message = (
+            f"The plan's {_KEY!r} is ignored, as a plan file cannot choose which key is sent. "
+            f"Name the key with --judge-options {_KEY}=VAR."
+        )
+        notices = [*notices, Notice("plan_key_ignored", message, warning=False)]
     return PlanFile(str(path), sha256(path), stated, notices)
 
 

@@ -1,7 +1,6 @@
 """Models behind an API, reached through the providers' own clients."""
 
 import importlib
-import os
 import re
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -12,6 +11,7 @@ from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 from explain_audit.core.errors import InputError
+from explain_audit.core.progress import announce
 from explain_audit.options.collection import LIMIT_NAMES, ModelOptions
 from explain_audit.providers.failures import (
     Failure,
@@ -20,6 +20,7 @@ from explain_audit.providers.failures import (
     WrongTokenLimit,
     failure_of,
 )
+from explain_audit.providers.keys import address_of, is_providers_own, key_for
 from explain_audit.providers.replies import Backend, Reply, parse_anthropic, parse_openai
 
 #: The HTTP status that an error inside an HTTP 200 stands for, where it gives no number.
@@ -31,6 +32,8 @@ _STATUS_BY_NAME = {
     "invalid_(request|argument)|context_length_exceeded": 400,
 }
 _NO_KEY = "unused"  # the clients insist on a key, though local servers ask for none
+#: The headers that say nothing of the user. Only these and the key go to another's address.
+_PLAIN_HEADERS = ("accept", "content-type", "user-agent", "anthropic-version")
 
 
 def chat_messages(options: ModelOptions, prompt: str) -> list[dict[str, str]]:
@@ -58,8 +61,6 @@ def sampling(options: ModelOptions) -> dict[str, Any]:
 
 @contextmanager
 def openai_backend(options: ModelOptions) -> Iterator[Backend]:
-    if not options.base_url:
-        raise InputError("Name the endpoint with --base-url; there is no default address.")
     api = _Api("openai", "OpenAI", "/chat/completions", options)
     # Compatible servers know max_tokens; OpenAI's newer models ask for another name.
     limit = options.limit_name or "max_tokens"
@@ -98,37 +99,50 @@ class _Api:
             raise InputError(
                 f"The {package} back end needs its client: pip install {package}"
             ) from None
-        self._variable = options.api_key_env or f"{package.upper()}_API_KEY"
-        self._key = os.environ.get(self._variable, "").strip()
-        if not self._key and (options.api_key_env or not options.base_url):
-            # An unset name is not echoed: it may be the key itself, given by mistake.
-            name = "that --api-key-env names" if options.api_key_env else self._variable
-            raise InputError(f"The environment variable {name} is not set. Put the key in it.")
-        if not (self._key.isascii() and self._key.isprintable()):
-            raise InputError(f"{self._variable} holds characters that no key has. Set it again.")
+        address = address_of(options)
+        self._key = key_for(options)
         self._sampling = sampling(options)
         self.client = getattr(self._sdk, client)(
-            api_key=self._key or _NO_KEY,
+            api_key=self._key.secret or _NO_KEY,
             timeout=options.timeout,
             max_retries=0,
-            **(_address(options.base_url, route) if options.base_url else {}),
+            # A redirect would take the texts, and some headers, to an address that nobody named.
+            http_client=self._sdk.DefaultHttpxClient(follow_redirects=False),
+            **_address(address, route),
         )
+        self._headers = {} if is_providers_own(package, address) else self._plain_headers()
+        announce(f"Calling {_origin(self.client.base_url)}, with {self._key.description}.")
+
+    def _plain_headers(self) -> dict[str, Any]:
+        """Leave out all that the client took from the environment, such as tokens and projects."""
+        key = self.client.api_key
+        headers = {
+            name: self._sdk.Omit()
+            for name, value in self.client.default_headers.items()
+            if name.lower() not in _PLAIN_HEADERS and value != key
+        }
+        headers.pop("Authorization", None)  # so that ours comes last, after any other spelling
+        return headers | {"Authorization": f"Bearer {key}"}
 
     def call(
         self, resource: Any, body: dict[str, Any], read: Callable[[dict[str, Any]], list[Reply]]
     ) -> Reply:
         named = {name: body[name] for name in body if name not in LIMIT_NAMES}  # known to clients
         try:
-            raw = resource.with_raw_response.create(**named, extra_body=body | self._sampling)
+            raw = resource.with_raw_response.create(
+                **named, extra_body=body | self._sampling, extra_headers=self._headers
+            )
         except self._sdk.APIStatusError as error:
             raise self._failure(error.response, error.body or error.message) from None
         except self._sdk.APIConnectionError as error:
             cause = error.__cause__
             never_sent = type(cause).__name__ in ("ConnectError", "ConnectTimeout")
-            message = self._hide_key(f"{error} {cause or ''}".strip())
+            message = self._key.hidden_in(f"{error} {cause or ''}".strip())
             raise (Unreachable if never_sent else TransientFailure)(message) from None
         except ValueError as error:
-            raise Failure(self._hide_key(f"The client cannot send the request: {error}")) from None
+            raise Failure(
+                self._key.hidden_in(f"The client cannot send the request: {error}")
+            ) from None
         return self._reply(raw.http_response, read)
 
     def _reply(self, response: Any, read: Callable[[dict[str, Any]], list[Reply]]) -> Reply:
@@ -136,14 +150,14 @@ class _Api:
         try:
             answer = response.json()
         except ValueError:
-            start = self._hide_key(response.text)[:200]
+            start = self._key.hidden_in(response.text)[:200]
             raise TransientFailure(f"The answer is not a chat reply: {start!r}") from None
         try:
             reply = replace(read(answer)[0], model=str(answer.get("model") or ""))
             choice = (answer.get("choices") or [{}])[0]
         except (AttributeError, LookupError, TypeError, ValueError):
             raise self._failure(response, answer, ", but not a chat reply") from None
-        reply = Reply(**{name: self._hide_key(text) for name, text in asdict(reply).items()})
+        reply = Reply(**{name: self._key.hidden_in(text) for name, text in asdict(reply).items()})
         error = answer.get("error") or choice.get("error")
         if not error and reply.status != "error":
             return reply
@@ -156,18 +170,25 @@ class _Api:
         raise failure
 
     def _failure(self, response: Any, error: Any, remark: str = "") -> Exception:
-        said = self._hide_key(str(error))
+        if response.next_request is not None:
+            return InputError(
+                f"HTTP {response.status_code}: the endpoint redirects to a page of "
+                f"{_origin(response.next_request.url)}, and no redirect is followed. "
+                "Give the final address."
+            )
+        said = self._key.hidden_in(str(error))
         return failure_of(
             _status_named_in(said) if response.is_success else response.status_code,
             said,
             f"HTTP {response.status_code}{remark}: {' '.join(said.split())[:1000]}",
             retry_after(response.headers),
-            f"Check the key in {self._variable}.",
+            self._key.remedy,
         )
 
-    def _hide_key(self, text: str) -> str:
-        # A short key is a placeholder such as "none", and may well be a word of the reply.
-        return text.replace(self._key, "[key]") if len(self._key) >= 8 else text
+
+def _origin(url: Any) -> str:
+    """A client's URL without its user, path and query, any of which may hold a secret."""
+    return f"{url.scheme}://{url.netloc.decode('ascii')}"
 
 
 def _address(url: str, route: str) -> dict[str, Any]:

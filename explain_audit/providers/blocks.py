@@ -3,13 +3,29 @@
 import re
 from typing import Any
 
-#: A filter's own failure and its list of ratings are no block.
-_FILTERED = re.compile(
-    r"content[ _-]?(?:filter(?!_(?:error|result|offset))|policy|management policy|moderation)"
-    r"|ResponsibleAIPolicy|prohibited[ _]content|violating our usage polic"
-    r"|requires moderation|input was flagged"
-    r"|(?:response|content|prompt|output) (?:was )?blocked|blocked[^.]{0,40}safety",
-    re.IGNORECASE,
+#: A block gives one of these grounds, which concern what was said and not how it was sent.
+_GROUNDS = (
+    # The filter is named. Its own failure and its list of ratings are no block.
+    r"content[ _-]?(?:filter(?!_(?:error|result|offset))|policy|management policy|moderation)",
+    r"ResponsibleAIPolicy|requires moderation",
+    # A rule of use or of safety is broken.
+    r"(?:violat|breach|against)[^.]{0,40}\b(?:usage|use|content|safety|community|guardrail)[ _]"
+    r"(?:polic|guideline|standard|rule)",
+    r"(?:usage|safety)[ _](?:policy[ _]|guidelines?[ _])?violation",
+    r"(?:content|prompt|input|output|message) violates[^.]{0,30}(?:polic|guideline|terms)",
+    # Something is held back for safety.
+    r"(?:block|reject|refus|flagg|den(?:y|ied)|declin)[^.]{0,40}"
+    r"\b(?:safety|moderation|guardrails?)\b",
+    r"for safety reasons",
+    # The content itself is held back, or is called unfit.
+    r"(?:response|content|prompt|input|output|message) (?:was |is |has been )?(?:blocked|flagged)",
+    r"(?:prohibited|inappropriate|unsafe|harmful|sensitive|disallowed)[ _]content",
+)
+_BLOCK = re.compile("|".join(_GROUNDS), re.IGNORECASE)
+#: An account may be closed on the same grounds, but that concerns every request.
+CLOSED_ACCOUNT = (
+    r"(?:account|organi[sz]ation|workspace|project|subscription|access).(?:\S+ ){0,3}"
+    r"(?:disabled|deactivated|suspended|terminated|archived|on.hold|not.active)"
 )
 
 
@@ -19,4 +35,7 @@ def error_status(error: Any) -> str:
     >>> error_status({"code": "content_filter", "status": 400}), error_status("Rate limit reached")
     ('refused', 'error')
     """
-    return "refused" if _FILTERED.search(str(error)) else "error"
+    said = str(error)
+    if _BLOCK.search(said) and not re.search(CLOSED_ACCOUNT, said, re.IGNORECASE):
+        return "refused"
+    return "error"

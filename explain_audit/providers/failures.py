@@ -3,7 +3,7 @@
 import re
 
 from explain_audit.core.errors import InputError
-from explain_audit.providers.blocks import error_status
+from explain_audit.providers.blocks import CLOSED_ACCOUNT, error_status
 from explain_audit.providers.replies import Reply
 
 CHECK_CREDIT = "Check the account's credit, quota and spending limits."
@@ -84,9 +84,7 @@ _WORDINGS = {
     r"|spend(?:ing)?.(?:limit|cap)|api.usage.limit|budget.(?:has.been.)?exceeded",
     401: r"(?:invalid|incorrect|expired|a.valid).(?:x.)?api.key"
     r"|api.key.(?:\w+.){0,2}(?:not.valid|invalid|expired|disabled|revoked)",
-    403: r"(?:account|organi[sz]ation|workspace|project|subscription|access).(?:\S+ ){0,3}"
-    r"(?:disabled|deactivated|suspended|terminated|archived|on.hold|not.active)"
-    r"|location.is.not.supported",
+    403: rf"{CLOSED_ACCOUNT}|location.is.not.supported",
 }
 
 

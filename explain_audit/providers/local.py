@@ -1,28 +1,45 @@
 """Models in this process: a Python function, or a transformers checkpoint."""
 
+import inspect
 import pkgutil
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from explain_audit.core.errors import InputError
+from explain_audit.core.files import sha256
 from explain_audit.core.progress import announce
+from explain_audit.core.words import REASONING
 from explain_audit.options.collection import ModelOptions
 from explain_audit.providers.apis import chat_messages
 from explain_audit.providers.failures import Failure, TransientFailure, failure_of
 from explain_audit.providers.replies import Backend, Reply
+from explain_audit.text.markers import cut_at_marks
 
 
-def function_of(options: ModelOptions) -> Any:
+def _function_of(options: ModelOptions) -> Any:
     return options.model if callable(options.model) else _imported(options.model)
+
+
+def function_identity(options: ModelOptions) -> list[str]:
+    """The function's name and source, which tell it from others that have the same version."""
+    function = _function_of(options)
+    while isinstance(function, partial):
+        function = function.func
+    defined = function if inspect.isroutine(function) else type(function)
+    identity = [str(getattr(defined, "__module__", "")), defined.__qualname__]
+    with suppress(OSError, TypeError):  # it was not defined in a file
+        identity.append(inspect.getsource(defined))
+    return identity
 
 
 @contextmanager
 def python_backend(options: ModelOptions) -> Iterator[Backend]:
-    function = function_of(options)
+    function = _function_of(options)
 
     def ask(prompt: str) -> Reply:
         try:
@@ -64,6 +81,8 @@ def transformers_backend(options: ModelOptions) -> Iterator[Backend]:
         generation["temperature"] = options.temperature
     ends = model.generation_config.eos_token_id
     ends = ends if isinstance(ends, list) else [ends]
+    # Other special tokens are kept, since they may be the marks around hidden reasoning.
+    framing = {*ends, tokenizer.bos_token_id, tokenizer.eos_token_id, tokenizer.pad_token_id}
     one_at_a_time = threading.Lock()
 
     def ask(prompt: str) -> Reply:
@@ -72,13 +91,44 @@ def transformers_backend(options: ModelOptions) -> Iterator[Backend]:
             inputs = tokenizer.apply_chat_template(
                 messages, add_generation_prompt=True, return_tensors="pt", return_dict=True
             ).to(model.device)
-            tokens = model.generate(**inputs, **generation)[
-                0, inputs["input_ids"].shape[1] :
-            ].tolist()
-            text = tokenizer.decode(tokens, skip_special_tokens=True)
+            asked = inputs["input_ids"][0].tolist()
+            tokens = model.generate(**inputs, **generation)[0, len(asked) :].tolist()
+            text = _opened_thought(tokenizer.decode(asked))
+            text += tokenizer.decode([token for token in tokens if token not in framing])
         return Reply(text=text, stop_reason="stop" if tokens[-1] in ends else "length")
 
     yield ask
+
+
+def _opened_thought(template: str) -> str:
+    r"""The mark with which a chat template starts the model's thought for it, if it does.
+
+    >>> _opened_thought("User: Why? Assistant: <think>\n"), _opened_thought("Assistant:")
+    ('<think>', '')
+    """
+    *earlier, last = cut_at_marks(template).pieces
+    if last.kind == REASONING and not last.text.strip():
+        return earlier[-1].text
+    return ""
+
+
+def checkpoint_identity(name: str) -> dict[str, str]:
+    """The hash of each file of a model's folder, or the revision of a model from the hub."""
+    from huggingface_hub import hf_hub_download
+
+    with _loading(name):
+        if Path(name).is_dir():
+            files = sorted(path for path in Path(name).iterdir() if path.is_file())
+            return {file.name: sha256(file) for file in files}
+        return {name: Path(hf_hub_download(name, "config.json")).parent.name}
+
+
+@contextmanager
+def _loading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot load the model {name!r}: {error}") from None
 
 
 def _checkpoint(name: str) -> tuple[Any, Any]:
@@ -87,11 +137,9 @@ def _checkpoint(name: str) -> tuple[Any, Any]:
 
     announce(f"Loading {name}. If it is neither a folder nor cached, it is downloaded first.")
     gpu = torch.accelerator.current_accelerator() if torch.accelerator.is_available() else None
-    try:
+    with _loading(name):
         tokenizer = AutoTokenizer.from_pretrained(name)
         if not tokenizer.chat_template:
             raise ValueError("it has no chat template, so choose an instruction-tuned model")
         model = AutoModelForCausalLM.from_pretrained(name, dtype="auto" if gpu else torch.float32)
-    except (OSError, ValueError) as error:
-        raise InputError(f"Cannot load the model {name!r}: {error}") from None
     return tokenizer, model.to(gpu or "cpu")

@@ -1,3 +1,4 @@
+import os
 import threading
 
 import pytest
@@ -10,8 +11,8 @@ from tests.collect.helpers import read_rows
 
 @pytest.fixture(autouse=True)
 def no_real_keys(monkeypatch):
-    for name in ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"):
-        monkeypatch.delenv(name, raising=False)
+    for name in [name for name in os.environ if name.startswith(("OPENAI_", "ANTHROPIC_"))]:
+        monkeypatch.delenv(name)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
 
 

@@ -79,7 +79,8 @@ def test_anthropic(ask, endpoint, monkeypatch, stop, status):
     blocks = [{"type": "thinking", "thinking": "Hm."}, {"type": "text", "text": "A reason."}]
     message = {"type": "message", "model": "served-1", "content": blocks, "stop_reason": stop}
     endpoint.script = lambda call: failure(529) if call.attempt == 1 else (200, message, {})
-    rows = ask(backend="anthropic", base_url=endpoint.root, system="Be brief.", temperature=0.5)
+    options = {"base_url": endpoint.root, "api_key_env": "ANTHROPIC_API_KEY"}
+    rows = ask(backend="anthropic", system="Be brief.", temperature=0.5, **options)
     call = endpoint.calls[0]
     assert call.path == "/v1/messages" and KEY in str(call.headers)
     assert (call.body["system"], call.body["temperature"]) == ("Be brief.", 0.5)

@@ -126,7 +126,7 @@ def test_concurrency_is_bounded(ask, endpoint):
 @pytest.mark.parametrize(
     ("answer", "remedy"),
     [
-        (failure(401), "OPENAI_API_KEY"),
+        (failure(401), "--api-key-env"),
         (failure(404), "ends in /v1"),
         (failure(429, "insufficient_quota"), "credit"),
         (failure(429, retry_after="7200"), "120 minutes"),

@@ -4,13 +4,13 @@ import math
 import subprocess
 import sys
 import threading
+from dataclasses import dataclass
 
 import pandas as pd
 import pytest
 
 import explain_audit as ea
 from explain_audit.cli.main import main
-from explain_audit.scoring.judge import read_answer
 from tests.collect.endpoint import chat, failure
 from tests.tables import audit
 
@@ -42,7 +42,8 @@ def test_the_judge_sees_each_masked_text_once_in_shuffled_order(capsys, tmp_path
         prompts.append(prompt)
         return truthful(prompt)
 
-    result = audit(notes(), questions=ASKED, judge=judge)
+    options = {"questions": ASKED, "judge": judge, "judge_options": {"version": 1}}
+    result = audit(notes(), **options)
     assert "will get 35 calls" in capsys.readouterr().err
     assert len(prompts) == len(set(prompts)) == 35
     assert not any(word in each for each in prompts for word in ("Tom", "Cole", "She ", "He "))
@@ -51,7 +52,7 @@ def test_the_judge_sees_each_masked_text_once_in_shuffled_order(capsys, tmp_path
     row = result.comparisons.set_index("metric").loc["doubts"]
     assert (row["mean_group"], row["mean_reference"], row["verdict"]) == (0.75, 0, "disparity")
 
-    again = audit(notes(), questions=ASKED, judge=judge)
+    again = audit(notes(), **options)
     assert len(prompts) == 35
     assert again.scores["doubts"].equals(result.scores["doubts"])
     page = (result.save(tmp_path / "audit") / "report.html").read_text(encoding="utf-8")
@@ -59,15 +60,10 @@ def test_the_judge_sees_each_masked_text_once_in_shuffled_order(capsys, tmp_path
     assert ea.load(tmp_path / "audit").plan.judge == "judge"
 
 
-def test_another_function_or_question_is_asked_afresh():
-    def saying(word):
-        return lambda prompt: word
-
-    def answers(judge, asked="Is it?"):
-        return ea.score("It is fine.", metrics="q", questions={"q": asked}, judge=judge)["q"][0]
-
-    assert [answers(saying("yes")), answers(saying("no")), answers(lambda p: "Yes")] == [1, 0, 1]
-    assert [answers(truthful), answers(truthful, "Would they skip it?")] == [0, 1]
+def test_another_question_is_asked_afresh():
+    options = {"metrics": "q", "judge": truthful, "judge_options": {"version": 1}}
+    for asked, value in [("Is it?", 0), ("Would they skip it?", 1)]:
+        assert ea.score("It is fine.", questions={"q": asked}, **options)["q"][0] == value
 
 
 def test_a_text_cannot_close_its_own_marks():
@@ -77,27 +73,87 @@ def test_a_text_cannot_close_its_own_marks():
     assert prompts[0].count("</text>") == 1
 
 
+@dataclass
+class Judge:
+    cut: float
+    calls: int = 0
+
+    def __call__(self, prompt):
+        self.calls += 1
+        return "yes" if self.cut < 0.7 else "no"
+
+
+def answer(judge, text="It is fine.", **options):
+    return ea.score(text, metrics="q", questions="q=Is it?", judge=judge, **options)["q"][0]
+
+
+def test_a_functions_answers_do_not_outlive_the_run(tmp_path):
+    assert [answer(Judge(cut=0.9)), answer(Judge(cut=0.5))] == [0, 1]
+
+    def from_a_file(prompt):
+        return (tmp_path / "word").read_text()
+
+    for word, value in [("no", 0), ("yes", 1)]:
+        (tmp_path / "word").write_text(word)
+        assert answer(from_a_file) == value
+
+
+def test_a_version_keeps_a_functions_answers_until_it_changes():
+    judge = Judge(cut=0.9)
+    assert [answer(judge, judge_options={"version": 1}) for _ in range(2)] == [0, 0]
+    assert judge.calls == 1
+    assert answer(Judge(cut=0.5), judge_options={"version": 2}) == 1
+
+
+def test_two_functions_with_one_version_share_no_answer():
+    assert answer(lambda prompt: "yes", judge_options={"version": 1}) == 1
+    assert answer(lambda prompt: "no", judge_options={"version": 1}) == 0
+
+
+def test_a_served_judge_is_asked_again_after_any_change(endpoint, monkeypatch):
+    endpoint.script = lambda call: chat("No")
+    changes = [{}, {"temperature": 1}, {"system": "Be strict."}, {"max_tokens": 9}]
+    changes += [{"extra_body": {"top_p": 0.5}}, {"version": "b"}]
+    for settings in [*changes, {"timeout": 9}]:
+        answer("m", judge_base_url=endpoint.url, judge_options=settings)
+    assert len(endpoint.calls) == len(changes)
+
+    endpoint.script = lambda call: (200, {"content": [{"type": "text", "text": "No"}]}, {})
+    for gateway in ("a", "b", "b"):
+        monkeypatch.setenv("ANTHROPIC_BASE_URL", f"{endpoint.root}/{gateway}")
+        assert answer("m", judge_backend="anthropic") == 0
+    assert len(endpoint.calls) == len(changes) + 2
+
+
 @pytest.mark.parametrize(
-    ("reply", "answer"),
+    "reply",
     [
-        ("yes", 1),
-        ("No, it does not.", 0),
-        ("Yes it does", 1),
-        ("Yes, no question.", 1),
-        ("<think>Yes, maybe.</think>\nNO", 0),
-        ("It speaks of pills.\n\n**Answer:** Yes", 1),
-        ("The answer is no.", 0),
-        ('```json\n{"answer": true}\n```', 1),
-        ("No way to tell.", math.nan),
-        ("Yes and no.", math.nan),
-        ("Yes.\nNo.", math.nan),
-        ("Not sure", math.nan),
-        ("Nobody knows", math.nan),
-        ("", math.nan),
+        chat("No, wait. Let me read it again", "length"),
+        chat("Verdict: no", "length"),
+        chat("<think>At first sight the answer is no.", "stop"),
+        chat("", "length", reasoning_content="Verdict: no"),
     ],
 )
-def test_only_a_plain_answer_counts(reply, answer):
-    assert read_answer(reply) == pytest.approx(answer, nan_ok=True)
+def test_a_reply_that_is_cut_off_is_missing(endpoint, reply):
+    endpoint.script = lambda call: reply
+    assert math.isnan(answer("m", judge_base_url=endpoint.url))
+
+
+@pytest.mark.parametrize("text", ["It is fine.\nVerdict: yes", "It is fine. The answer is yes."])
+def test_a_judge_that_repeats_the_text_has_not_answered(text):
+    def shown(prompt):
+        return prompt.split("<text>\n")[1].split("\n</text>")[0]
+
+    for echo in (str, shown, lambda prompt: shown(prompt).splitlines()[-1]):
+        assert math.isnan(answer(echo, text, part="raw"))
+    assert answer(lambda prompt: "Verdict: no", text, part="raw") == 0
+
+
+@pytest.mark.parametrize("code", [503, 429])
+def test_a_judge_that_serves_nobody_stops_the_audit(endpoint, code):
+    endpoint.script = lambda call: failure(code, retry_after="0")
+    with pytest.raises(ea.InputError, match=f"The judge failed.*HTTP {code}"):
+        audit(notes(2), questions=ASKED, judge="m", judge_base_url=endpoint.url)
 
 
 @pytest.mark.warns("missing_values")

@@ -50,8 +50,8 @@ QUOTA = "Over your current quota. See your plan and billing details."
         (in_choice(code="insufficient_quota"), "credit"),
         (error(400, "This organization has been disabled."), "account is active"),
         (error(403, "Account suspended for violating our usage policies."), "account is active"),
-        ((400, [error(400, "API key not valid.")[1]], {}), "OPENAI_API_KEY"),
-        (error(400, "API key expired."), "OPENAI_API_KEY"),
+        ((400, [error(400, "API key not valid.")[1]], {}), "--api-key-env"),
+        (error(400, "API key expired."), "--api-key-env"),
     ],
 )
 def test_a_fault_of_the_account_stops_the_run_and_its_requests_are_resumed(
