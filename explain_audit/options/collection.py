@@ -49,6 +49,8 @@ def _address(address: str) -> str:
     parts = urlsplit(address)
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
         raise ValueError("expected an address that starts with http:// or https://.")
+    if not parts.geturl().isprintable():
+        raise ValueError("the address holds a character that cannot be printed. Type it again.")
     return address
 
 
