@@ -25,6 +25,7 @@ def identity_of(options: ModelOptions) -> list[Any] | None:
 
     A function may depend on anything, so it has an identity only if the user gives it a version.
     """
+    model: list[Any]
     if options.backend in APIS:
         model = [options.model, address_of(options)]
     elif options.backend == "transformers":

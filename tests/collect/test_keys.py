@@ -42,7 +42,8 @@ def sent(monkeypatch):
 
     for package in ("openai", "anthropic"):
         # Which HTTP library a client uses depends on its release.
-        http = import_module(import_module(package).Timeout.__module__.split(".")[0])
+        client = import_module(package).DefaultHttpxClient.__base__
+        http = import_module(client.__module__.split(".")[0])
 
         def handle(self, request, http=http):
             requests.append(request)
