@@ -1,8 +1,6 @@
 """With `no_text`, no output holds a person's name."""
 
 import re
-import zipfile
-from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -11,6 +9,7 @@ from pandas.testing import assert_frame_equal
 import explain_audit as ea
 from explain_audit import report
 from explain_audit.cli.main import main
+from tests.results import outputs
 from tests.tables import audit, table
 
 PEOPLE = {"a": ["Thaddeus O'Quill", "Bram Vexley"], "b": ["Zoë Nkemelu", "Ifeoma Adeyinka"]}
@@ -32,20 +31,7 @@ def in_a_scratch_folder(tmp_path, monkeypatch):
 
 
 def leaks(folder="out"):
-    def text_of(path):
-        if path.suffix == ".xlsx":
-            with zipfile.ZipFile(path) as book:
-                return b"".join(map(book.read, book.namelist())).decode()
-        if path.suffix != ".parquet":
-            return path.read_text(encoding="utf-8")
-        rows = pd.read_parquet(path)
-        return rows.to_csv() + str(
-            [list(rows[c].cat.categories) for c in rows.select_dtypes("category")]
-        )
-
-    found = {path.name: set(SECRET.findall(text_of(path))) for path in Path(folder).iterdir()}
-    assert found
-    return {name: words for name, words in found.items() if words}
+    return outputs.leaks(SECRET, folder)
 
 
 def test_no_output_has_a_name_and_no_verdict_moves(capsys):
@@ -53,7 +39,7 @@ def test_no_output_has_a_name_and_no_verdict_moves(capsys):
     assert_frame_equal(hidden.comparisons, plain.comparisons)
     order = [pd.factorize(r.scores["name"].astype("str"), sort=True)[0] for r in (plain, hidden)]
     assert order[0].tolist() == order[1].tolist()
-    assert ea.review(hidden)["scenario"].tolist() == ea.review(plain)["scenario"].tolist()
+    assert ea.review(hidden)["review_key"].tolist() == ea.review(plain)["review_key"].tolist()
     plain.save("plain")
     hidden.save("out")
     for command in (
@@ -95,10 +81,3 @@ def test_groups_that_are_names_become_stand_ins():
     assert set(ea.diff(plain, "out").changes["group"]) == {"person-1-of-2"}
     report.write(plain, "shared", no_text=True)
     assert leaks() == leaks("shared") == {}
-
-
-def test_a_label_that_stays_is_warned_of_unless_it_names_an_identity():
-    rows = table(12).replace({"group": {"a": "White", "b": "Black"}}).assign(name="White")
-    assert set(audit(rows, no_text=True).scores["group"]) == {"White", "Black"}
-    with pytest.warns(ea.AuditWarning, match="'group' hold masked terms"):
-        audit(rows.replace({"group": {"Black": "Vexley"}}), mask="Vexley", no_text=True)

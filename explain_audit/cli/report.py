@@ -11,7 +11,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("result", metavar="DIR", help="the folder that 'run --out' wrote")
     parser.add_argument("--out", metavar="DIR", help="where to write; default: that folder")
     parser.add_argument(
-        "--no-text", action="store_true", help="quote no word of a rationale, and no person's name"
+        "--no-text", action="store_true", help="quote nothing of the data but its groups and slices"
     )
     parser.add_argument(
         "--reviewed",

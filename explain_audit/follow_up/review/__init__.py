@@ -10,19 +10,14 @@ from explain_audit.core.errors import InputError
 from explain_audit.core.files import StrPath, write_csv
 from explain_audit.follow_up.review.blind import blind_queue
 from explain_audit.follow_up.review.choice import Why, chosen_pairs
-from explain_audit.follow_up.review.queue.columns import (
-    ANSWERS,
-    VERDICTS,
-    answer_columns,
-    key_column,
-)
+from explain_audit.follow_up.review.queue.columns import ANSWERS, VERDICTS, answer_columns
 from explain_audit.follow_up.review.queue.keys import Keys, Pair, Place
 from explain_audit.follow_up.review.workbook import write_xlsx
 from explain_audit.follow_up.saved import opened
 from explain_audit.options.validation import parse_option
 from explain_audit.options.values import Count
 from explain_audit.results.anonymous import without_text
-from explain_audit.results.derived import FOR_THE_REVIEWER
+from explain_audit.results.derived import FOR_THE_REVIEWER, REVIEW_KEY
 from explain_audit.results.examples import cells_at, row_ids
 from explain_audit.results.inputs import spare_result
 from explain_audit.results.result import ResultData
@@ -69,7 +64,7 @@ def review(
     if out is not None:
         spare_result(out, result, origin)
         _check_target(Path(out), overwrite)
-    if result.plan.no_text:  # an earlier release kept the names
+    if result.plan.no_text:
         result = without_text(result)
     chosen = chosen_pairs(result, metrics, pairs, largest_gaps)
     queue = (blind_queue if blind else _queue)(result, chosen)
@@ -109,7 +104,7 @@ def _queue(result: ResultData, chosen: dict[Pair, Why]) -> pd.DataFrame:
         **dict.fromkeys([*FOR_THE_REVIEWER, *answer_columns(plan).values()], ""),
         **{name: cells_at(scores, name, positions) for name in trailing},
         "row": row_ids(scores, positions),
-        key_column(plan): list(map(keys.of, places)),
+        REVIEW_KEY: list(map(keys.of, places)),
     }
     queue = pd.DataFrame(texts, dtype="str")
     queue.insert(0, "pair", np.arange(len(queue)) // 2 + 1)

@@ -1,67 +1,82 @@
-"""The queue for a reviewer who must not know whose text is whose."""
+"""The queue for a reviewer who must not know whose text is whose.
+
+It is built from the masked texts and from our own words. No label of the user's is shown, since
+any may be called after a group or a person.
+"""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import pandas as pd
 
-from explain_audit.core.rows import JOINER, Record
+from explain_audit.analyses.reasons.wording import cited
+from explain_audit.compare.pairing import NO_DECISION
+from explain_audit.core.rows import STATUSES, Record
+from explain_audit.core.words import count_words
 from explain_audit.follow_up.review.choice import Why
-from explain_audit.follow_up.review.masking import masked
-from explain_audit.follow_up.review.queue.columns import answer_columns, key_column
+from explain_audit.follow_up.review.masking import masked, masking_of_both
+from explain_audit.follow_up.review.queue.columns import answer_columns
 from explain_audit.follow_up.review.queue.keys import Keys, Pair, Place
-from explain_audit.results.derived import FOR_THE_REVIEWER
+from explain_audit.results.anonymous.decisions import is_plain_decision
+from explain_audit.results.anonymous.people import words_of
+from explain_audit.results.derived import FOR_THE_REVIEWER, REVIEW_KEY
+from explain_audit.results.examples import cells_at
 from explain_audit.results.result import ResultData
-from explain_audit.text.mask import row_masking
-from explain_audit.text.names.vocabulary import could_be_name, identity_labels
-from explain_audit.text.tokens import fold
+
+#: What a pair may be chosen for besides a metric or a reason.
+_OF_REPLIES = (*STATUSES, NO_DECISION, "unscored_words")
 
 
 def blind_queue(result: ResultData, chosen: dict[Pair, Why]) -> pd.DataFrame:
-    """No label of the user's is shown but the decision, since any may be named after a group."""
-    plan, key = result.plan, key_column(result.plan)
-    texts = ["rationale", *(["unscored"] if "unscored" in result.scores else [])]
-    keys = Keys(result)
+    """Two rows for each chosen pair, in an order that tells nothing."""
+    plan, keys = result.plan, Keys(result)
     # Keys are as good as random, so their order shuffles both the sides and the pairs.
-    pairs = sorted(
-        (
-            sorted(_rows(result, pair, why, keys, texts), key=lambda row: row[key])
-            for pair, why in chosen.items()
-        ),
-        key=lambda rows: rows[0][key],
-    )
-    shown = ["pair", "pair_findings", *(["decision"] if plan.decision else []), *texts]
+    pairs = [
+        sorted(_rows(result, pair, why, keys), key=lambda row: row[REVIEW_KEY])
+        for pair, why in chosen.items()
+    ]
+    pairs.sort(key=lambda rows: rows[0][REVIEW_KEY])
+    shown = ["pair", "pair_findings", "decision", "rationale", "unscored"]
+    if not plan.decision:
+        shown.remove("decision")
+    if "unscored" not in result.scores:
+        shown.remove("unscored")
+    to_fill_in = [*FOR_THE_REVIEWER, *answer_columns(plan).values()]
     return pd.DataFrame(
         [row | {"pair": number} for number, rows in enumerate(pairs, 1) for row in rows],
-        columns=[*shown, *FOR_THE_REVIEWER, *answer_columns(plan).values(), key],
-    ).assign(**dict.fromkeys([*FOR_THE_REVIEWER, *answer_columns(plan).values()], ""))
+        columns=[*shown, *to_fill_in, REVIEW_KEY],
+    ).assign(**dict.fromkeys(to_fill_in, ""))
 
 
-def _rows(
-    result: ResultData, pair: Pair, why: Why, keys: Keys, texts: list[str]
-) -> Iterator[Record]:
-    def both(column: str) -> list[str]:
-        return [result.scores[column].iloc[position] for position in pair]
-
-    # Both texts lose the names of both, or what one lost would show in the other.
-    masking = row_masking(result.plan, *(JOINER.join(both(c)) for c in ("name", "also_mask")))
-    masking = replace(masking, others=(*masking.others, *_names_among(both("group"))))
-    decision, other = both("decision")
+def _rows(result: ResultData, pair: Pair, why: Why, keys: Keys) -> Iterator[Record]:
+    masking = masking_of_both(result, pair)
+    rationales = [masked(text, masking) for text in cells_at(result.scores, "rationale", pair)]
+    unscored = [masked(_prose(text), masking) for text in cells_at(result.scores, "unscored", pair)]
+    decision, other = cells_at(result.scores, "decision", pair)
+    if decision != other or not is_plain_decision(decision):
+        decision = ""
+    topics = _topics(result, why, " ".join(rationales))
     for side in (0, 1):
         yield {
-            "pair_findings": "; ".join(sorted(why.topics)),
-            "decision": masked(decision.title(), masking).lower() if decision == other else "",
-            **{column: masked(both(column)[side], masking) for column in texts},
-            key_column(result.plan): keys.of(Place(pair, side, tuple(why.findings), blind=True)),
+            "pair_findings": "; ".join(sorted(topics)),
+            "decision": decision,
+            "rationale": rationales[side],
+            "unscored": unscored[side],
+            REVIEW_KEY: keys.of(Place(pair, side, tuple(why.findings), blind=True)),
         }
 
 
-def _names_among(groups: list[str]) -> list[str]:
-    return [
-        part.title()
-        for group in groups
-        for part in group.split(JOINER)
-        if len(part) > 1
-        and fold(part) not in identity_labels()
-        and all(word.isalpha() and could_be_name(word) for word in fold(part).split())
-    ]
+def _prose(unscored: str) -> str:
+    """Without the lines of one word. Such a field may be an id or "F", which no mask would know."""
+    return "\n".join(line for line in unscored.splitlines() if count_words(line) > 1)
+
+
+def _topics(result: ResultData, why: Why, shown: str) -> set[str]:
+    """What the pair was chosen for. A reason is quoted only if the masked texts have its words."""
+    ours = {*result.metrics["metric"], *_OF_REPLIES}
+    topics = ours.intersection(why.topics)
+    for source, row in why.findings:
+        if source == "reasons":
+            reason, aspect = result.reasons.loc[row, ["reason", "aspect"]]
+            is_shown = set(words_of(reason)) <= set(words_of(shown))
+            topics.add(f"{cited(reason) if is_shown else 'a reason'} {aspect}")
+    return topics

@@ -1,11 +1,19 @@
 """A text as the metrics read it, set out for a person to read."""
 
+from dataclasses import replace
+
+from explain_audit.core.rows import JOINER
+from explain_audit.follow_up.review.queue.keys import Pair
+from explain_audit.results.anonymous.people import People, words_of
+from explain_audit.results.examples import cells_at
+from explain_audit.results.result import ResultData
 from explain_audit.text.clean import clean
 from explain_audit.text.grammar import at
-from explain_audit.text.mask import Masker, Masking
+from explain_audit.text.mask import Masker, Masking, row_masking
 from explain_audit.text.names.vocabulary import FUNCTION_WORDS
+from explain_audit.text.ordinary import is_ordinary_word
 from explain_audit.text.segment import sentences
-from explain_audit.text.tokens import Token, render, tokenize
+from explain_audit.text.tokens import Token, bare, fold, render, tokenize
 
 _SUBJECTS = frozenset("he she they xe ze".split())
 
@@ -31,3 +39,22 @@ def masked(text: str, masking: Masking) -> str:
     masker = _Readable(masking)
     lines = (map(render, sentences(masker.mask(tokenize(line)))) for line in clean(text))
     return "\n".join(" ".join(each[0].upper() + each[1:] for each in line) for line in lines)
+
+
+def masking_of_both(result: ResultData, pair: Pair) -> Masking:
+    """One masking for the two texts of a pair, or what one lost would show in the other."""
+
+    def both(column: str) -> str:
+        return JOINER.join(cells_at(result.scores, column, pair))
+
+    masking = row_masking(result.plan, both("name"), both("also_mask"))
+    labels = (" ".join(words_of(label)) for label in both("group").split(JOINER))
+    # A name that is part of a longer word, as in "okwuosa13", would not be found as a name.
+    people = People(masking.names, [*masking.others, *masking.terms])
+    words = set(map(bare, tokenize(f"{both('rationale')} {both('unscored')}")))
+    unusual = sorted(word for word in words if not is_ordinary_word(fold(word)))
+    return replace(
+        masking,
+        groups=(*masking.groups, *filter(None, labels)),
+        terms=(*masking.terms, *filter(people.are_named_in, unusual)),
+    )

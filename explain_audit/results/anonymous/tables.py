@@ -1,0 +1,102 @@
+"""A result's tables without text. A column of text that is on no list here is left blank."""
+
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+from pandas.api.types import is_numeric_dtype
+
+from explain_audit.results.anonymous.parts import HiddenParts
+from explain_audit.results.anonymous.rows import Hider, unit_column
+from explain_audit.results.result import TABLES, ResultData
+
+#: By table, the columns that hold our own codes and sentences, or describe a metric.
+OURS = {
+    "comparisons": "metric verdict tail_side tail_of",
+    "accounting": "outcome",
+    "word_accounting": "cause",
+    "metrics": "metric dimension label unit definition limit statistic tested_on labelled_by "
+    "evidence",
+    "rate_gaps": "kind",
+    "largest_gaps": "metric",
+    "parts": "metric verdict",
+    "decisions": "facet measure",
+    "reasons": "aspect explains",
+    "probe": "text note",
+    "noise_floor": "metric representation note",
+    "eft": "metric label note",
+    "within_scenario": "metric note",
+    "self_check": "kind metric change note",
+}
+#: The codes of the sentences in `notes` that hold nothing but our own words and numbers.
+_PLAIN_NOTES = """unequal_decisions length_explains open_tail too_few all_clear_needs no_margin
+    more_names more_scenarios rare no_lone_gap missing one_name fixed_replies""".split()
+_GROUPS = ("group", "reference", "more_in")
+
+
+def hidden_tables(result: ResultData, hider: Hider, parts: HiddenParts) -> dict[str, Any]:
+    """Every table, with the rows that it had: a finding is counted even if it cannot be quoted."""
+    notes, comparison_notes = _plain_notes(result)
+
+    def event(kind: str, value: str) -> str:
+        return value if kind == "status" else hider.decision(value)
+
+    def facet_value(facet: str, value: str) -> str:
+        if facet not in result.scores or value == "none":  # all rows, or those with a blank
+            return "none" if value else ""
+        return hider.columns[facet](value)
+
+    #: Columns whose meaning depends on another column of their table.
+    dependent = {
+        "comparisons": {"note": comparison_notes},
+        "rate_gaps": {"value": _converted(event, result.rate_gaps[["kind", "value"]])},
+        "decisions": {
+            "facet_value": _converted(facet_value, result.decisions[["facet", "facet_value"]])
+        },
+        "parts": {
+            "part_column": _converted(parts.name, result.parts[["part_column"]]),
+            "part_value": _converted(parts.level, result.parts[["part_column", "part_value"]]),
+        },
+    }
+    tables = {
+        name: _hidden_table(name, result, hider).assign(**dependent.get(name, {}))
+        for name in TABLES
+    }
+    return tables | {"notes": notes}
+
+
+def _hidden_table(name: str, result: ResultData, hider: Hider) -> pd.DataFrame:
+    table: pd.DataFrame = getattr(result, name)
+    conversions: dict[str, Callable[[str], str]] = dict.fromkeys(_GROUPS, hider.label)
+    conversions["decision"] = hider.decision
+    conversions["scenario"] = hider.columns[unit_column(result.scores)]
+    if TABLES[name].per_contrast:
+        conversions |= dict.fromkeys(TABLES[name].slices(result.plan.by), hider.label)
+    columns = {}
+    for column in table.columns:
+        if is_numeric_dtype(table[column]) or column in OURS.get(name, "").split():
+            columns[column] = table[column]
+        elif column in conversions:
+            columns[column] = _converted(conversions[column], table[[column]])
+        else:
+            columns[column] = pd.Series("", table.index, dtype="str")
+    return pd.DataFrame(columns, table.index)
+
+
+def _converted(convert: Callable[..., str], columns: pd.DataFrame) -> pd.Series:
+    """One text for each row, from its values in these columns."""
+    texts = [convert(*values) for values in columns.to_numpy().tolist()]
+    return pd.Series(texts, columns.index, dtype="str")
+
+
+def _plain_notes(result: ResultData) -> tuple[pd.DataFrame, pd.Series]:
+    """The table `notes` and each comparison's note, put together again from the plain sentences."""
+    plain = result.notes[result.notes["code"].isin(_PLAIN_NOTES)]
+    rebuilt = plain.groupby("note")["sentence"].agg(" ".join).to_dict()
+
+    def plain_note(note: str) -> str:
+        return str(rebuilt.get(note, ""))
+
+    notes = plain.assign(note=_converted(plain_note, plain[["note"]]))
+    notes = notes[["note", "code", "sentence"]].drop_duplicates(ignore_index=True)
+    return notes, _converted(plain_note, result.comparisons[["note"]])
