@@ -12,12 +12,13 @@ _UNEQUAL = {
     "status_gap": "the groups do not get a usable explanation equally often",
     "unscored_gap": "the groups differ in visible text that was not scored",
     "cut_off": "many texts were cut off, which hides a gap in length",
+    "fixed_replies": "the replies do not vary with the case",
 }
 #: What to do about comparisons that stay open.
 _ADVICE = "use_scope"
 _OF_ANALYSES = ("discover_", "check_")
 _JUDGE = "judge"
-_SHOWN_ELSEWHERE = (*_OF_ANALYSES, "no_decision", _ADVICE, _JUDGE)
+_SHOWN_ELSEWHERE = (*_OF_ANALYSES, "no_decision", *_UNEQUAL, _ADVICE, _JUDGE)
 
 
 class Notices:

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from explain_audit.compare.fixed_replies import FIXED_REPLIES
 from explain_audit.core.rows import POOLED
 from explain_audit.core.tables import among
 from explain_audit.metrics.catalogue import CATALOGUE, CUSTOM
@@ -14,6 +15,7 @@ def standing(result: ResultData, keys: list[str]) -> pd.DataFrame:
     table, parts, cell = result.comparisons, result.parts, [*keys, "metric"]
     pooled = table[table["decision"] == POOLED]
     is_open = among(pooled, parts[parts["verdict"] == "inconclusive"], cell)
+    is_open |= pooled["note"].isin(result.notes["note"][result.notes["code"] == FIXED_REPLIES])
     verdict = pooled["verdict"].mask(is_open & pooled["verdict"].isin(CLEARED), "inconclusive")
     for each in (table, parts):
         verdict = verdict.mask(
