@@ -13,6 +13,7 @@ from explain_audit.options.keywords import ScoreKeywords, spelled_out
 from explain_audit.options.plan import Options
 from explain_audit.options.plan_file import make_request
 from explain_audit.read import Table, read_table
+from explain_audit.read.columns.masks import add_mask_terms
 from explain_audit.read.files.paths import is_file_name, resolve
 from explain_audit.results.anonymous import Hider
 from explain_audit.results.derived import RESERVED
@@ -88,6 +89,7 @@ def _score_texts(texts: Any, names: Any, options: Options) -> tuple[pd.DataFrame
     table = read_table(data, options, RESERVED, need_groups=False)
     if names is not None:
         table.frame["name"] = _names_per_text(names, len(table.frame))
+        add_mask_terms(table.frame, None, table.plan)
     _, scores, notices = _score(table)
     return scores.set_axis(index) if len(index) == len(scores) else scores, notices
 

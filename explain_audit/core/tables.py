@@ -1,6 +1,6 @@
 """A table's columns, declared once. Building it, storing it and reserving its names follow."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -37,12 +37,6 @@ class Schema:
     columns: Columns
     #: Whether the `by` columns, `group` and `reference` come before them.
     per_contrast: bool = True
-
-    def own_keys(self, keys: Mapping[str, str], by: Iterable[str]) -> dict[str, str]:
-        return dict(keys)
-
-    def slices(self, by: Iterable[str]) -> list[str]:
-        return list(by)
 
     def build(self, rows: Iterable[Any] = (), by: Iterable[str] = ()) -> pd.DataFrame:
         """A table of these columns, also if it has no rows. What a row lacks is blank.

@@ -21,6 +21,7 @@ def _learned(metric: Metric) -> Metric:
     return replace(
         metric,
         limit=f"{metric.limit} {_UNMASKED}",
+        version=2,
         default=False,
         sets=("learned",),
         of_batch=partial(_scores, metric.name),

@@ -8,6 +8,7 @@ from importlib import metadata
 from explain_audit.core.errors import InputError
 from explain_audit.metrics.catalogue import CATALOGUE, CUSTOM
 from explain_audit.options.plan import OPT_IN_AXES
+from explain_audit.read.columns.masks import add_mask_terms
 from explain_audit.results.result import ResultData
 from explain_audit.scoring.choice import ChosenMetrics, choose_metrics
 from explain_audit.scoring.engine import score_rows
@@ -85,11 +86,13 @@ def rescored(
     plan = replace(plan, questions={}, score_columns=())
     # The machine that scored it may have had a cluster or a GPU.
     plan = replace(plan, scheduler=None, device=None, workers=None)
-    chosen = choose_metrics(result.scores, plan)
-    scores = score_rows(result.scores, plan, chosen)
+    rows = result.scores.copy(deep=False)
+    add_mask_terms(rows, None, plan)
+    chosen = choose_metrics(rows, plan)
+    scores = score_rows(rows, plan, chosen)
     return replace(
         result,
-        scores=result.scores.assign(**{name: scores[name] for name in ("status", *stale)}),
+        scores=rows.assign(**{name: scores[name] for name in ("status", *stale)}),
         provenance=_brought_up_to_date(result, chosen),
     ), stale
 

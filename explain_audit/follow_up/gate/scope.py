@@ -29,8 +29,6 @@ class Verdicts:
 
 
 class Scope:
-    older = None
-
     def __init__(
         self, result: ResultData, rules: GateRules, where: Mapping[str, tuple[str, ...]]
     ) -> None:
