@@ -1,27 +1,27 @@
-"""A first look at a file: its format, columns and groups, and a command to try."""
+"""A first look at a file: its format and columns, their likely roles, and a command to try."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 from typing import Any, Unpack
 
 import pandas as pd
 
-from explain_audit.api.peek_command import command
+from explain_audit.api.peek_command import commands
 from explain_audit.api.peek_samples import Sample, samples_of
 from explain_audit.api.peek_text import Peek
 from explain_audit.compare import pairing
-from explain_audit.core.errors import InputError, listing
+from explain_audit.core.errors import InputError
 from explain_audit.core.files import StrPath
 from explain_audit.options.keywords import AuditKeywords, spelled_out
 from explain_audit.options.plan import Options, Plan
-from explain_audit.read import Table, read_table, survey
+from explain_audit.read import Table, read_table
 from explain_audit.read.columns.reference import choose_reference
 from explain_audit.read.columns.setup_checks import check_setup
 from explain_audit.read.files import paths
-from explain_audit.read.guessing.options import Guess, guess_options
-from explain_audit.read.guessing.people import guess_reference
-from explain_audit.read.guessing.survey import describe_columns
+from explain_audit.read.guessing.columns import describe_columns
+from explain_audit.read.guessing.ranking import Ranking
+from explain_audit.read.guessing.roles import rank_reference, rank_roles, settle_by_format
 from explain_audit.read.raw import cells
 from explain_audit.results.derived import RESERVED
 from explain_audit.scoring.choice import NO_METRICS
@@ -37,15 +37,53 @@ _MOST_READ = 10_000
 def peek(
     data: StrPath | Sequence[StrPath] | pd.DataFrame, **options: Unpack[AuditKeywords]
 ) -> Peek:
-    """Describe the data, and work out how to audit it. It takes any option of `audit`."""
+    """Describe the data, and rank the columns for each role. It takes any option of `audit`."""
     given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+    asked = Options.parse(given)
     files, left_out = paths.resolve(data)
-    found = _survey(files, given)
+    seen, ranking = rank_roles(files, asked)
+    found = Peek(sources=seen.sources, columns=describe_columns(seen.frame))
     found.notes.extend(notice.message for notice in left_out)
+    study = seen.study
+    del seen  # The data is about to be read again.
     try:
-        return _with_counts(found, read_table(files, Options.parse(found.options), RESERVED), data)
+        table = read_table(files, Options.parse(_options(given, ranking)), RESERVED)
+        if study:
+            settle_by_format(study, table.plan, ranking)
+        found = replace(found, sources=table.sources, groups=_rows_by_group(table))
+        plan = rank_reference(found.groups, asked, table.plan, ranking)
+        found = _with_counts(found, replace(table, plan=plan))
+        found = replace(found, commands=_commands(data, _options(given, ranking), table, ranking))
     except InputError as error:
-        return replace(found, obstacle=error.fault, samples=_samples_alone(files, found.options))
+        samples = _samples_alone(files, _options(given, ranking))
+        found = replace(found, obstacle=error.fault, samples=samples)
+    return replace(
+        found,
+        candidates=ranking.table(),
+        options=_options(given, ranking),
+        guessed=list(ranking.guesses()),
+        other_groups=ranking.runners_up("group"),
+    )
+
+
+def _options(given: dict[str, Any], ranking: Ranking) -> dict[str, Any]:
+    """Return the user's options and the guesses. Only `by` and `match` can have some of both."""
+    asked, guesses = Options.parse(given), ranking.guesses()
+    for name in guesses.keys() & {"by", "match"}:
+        guesses[name] = [*getattr(asked, name), *guesses[name]]
+    return given | guesses
+
+
+def _commands(data: Any, options: dict[str, Any], table: Table, ranking: Ranking) -> list[str]:
+    """Return the command to try, or one for each model if each has its own wide columns."""
+    audits = [options]
+    for wide in ranking.runners_up("wide") if "wide" in options else ():
+        # The columns of each model are in the order of their groups.
+        twins = dict(zip(options["wide"], wide, strict=False))
+        reference = twins.get(options["reference"], options["reference"])
+        if len(wide) == len(options["wide"]):
+            audits.append(options | {"wide": list(wide), "reference": reference})
+    return commands(data, audits, [source.path for source in table.sources])
 
 
 def _samples_alone(data: Any, options: dict[str, Any]) -> list[Sample]:
@@ -56,50 +94,13 @@ def _samples_alone(data: Any, options: dict[str, Any]) -> list[Sample]:
         return []
 
 
-def _survey(data: Any, given: dict[str, Any]) -> Peek:
-    asked = Options.parse(given)
-    seen = survey(data, asked)
-    raw, sources = seen.frame, seen.sources
-    found = Peek(sources=sources, columns=describe_columns(raw), options=given, guessed=[])
-    if seen.study:
-        return found
-    try:
-        guess = guess_options(raw, found.columns, Plan(**vars(asked)))
-    except InputError:  # an option does not fit the data, as reading it will say
-        return found
-    added = {
-        name: [*getattr(asked, name), *guess.options[name]]
-        for name in ("by", "match")
-        if name in guess.options
-    }
-    return replace(
-        found,
-        options=given | guess.options | added,
-        guessed=list(guess.options),
-        other_groups=guess.other_groups,
-        notes=list(_cautions(guess)),
-    )
+def _rows_by_group(table: Table) -> dict[str, int]:
+    counts = table.frame["group"][table.frame["set_aside"] == ""].value_counts().sort_index()
+    return {group: int(rows) for group, rows in counts.items() if group and rows}
 
 
-def _cautions(guess: Guess) -> Iterator[str]:
-    if guess.repeats:
-        yield f"Rows that differ only in {listing(guess.repeats)} were taken as repeats of a case."
-    if guess.is_doubtful:
-        yield (
-            "The groups do not share their cases evenly. Check that the group was set by the "
-            "study, and is nothing that the model came up with."
-        )
-
-
-def _with_counts(found: Peek, table: Table, data: Any) -> Peek:
+def _with_counts(found: Peek, table: Table) -> Peek:
     frame, plan = table.frame, table.plan
-    counts = frame["group"][frame["set_aside"] == ""].value_counts().sort_index()
-    groups = {group: int(rows) for group, rows in counts.items() if group and rows}
-    found = replace(found, sources=table.sources, groups=groups)
-    if plan.reference is None and len(groups) > 1:
-        plan = replace(plan, reference=guess_reference(groups))
-        options = found.options | {"reference": plan.reference}
-        found = replace(found, options=options, guessed=[*found.guessed, "reference"])
     design = pairing.Design(frame, choose_reference(frame, plan)[0])
     texts = _statuses_and_hashes(frame, design.plan)
     design.outcomes(texts["status"])
@@ -111,7 +112,6 @@ def _with_counts(found: Peek, table: Table, data: Any) -> Peek:
         comparisons=_comparisons(design, texts),
         samples=samples_of(table),
         notes=found.notes + notes,
-        command=command(data, found.options, (source.path for source in table.sources)),
     )
 
 

@@ -24,7 +24,7 @@ class Study:
     scenario: list[str]
     settings: list[str] = field(default_factory=list)
     others: list[str] = field(default_factory=list)
-    #: Options that must be as given here.
+    #: The right values of further options.
     options: dict = field(default_factory=dict)
 
 
@@ -246,20 +246,3 @@ def drawn(make, seed, missing=0.0):
     study = make(np.random.default_rng(seed))
     study.frame = study.frame.sample(frac=1 - missing, random_state=seed).reset_index(drop=True)
     return study
-
-
-def faults(study, options, others):
-    """How some options differ from the right ones. Columns that cut the rows alike are as good."""
-
-    def cells(names):
-        return study.frame.groupby(list(names)).ngroup().factorize()[0].tolist() if names else []
-
-    settings = [*options.get("by", ()), *options.get("match", ())]
-    checks = {
-        "group": options.get("group", ["group"]) == [study.group],
-        "scenario": cells(options.get("scenario")) == cells(study.scenario),
-        "settings": sorted(settings) == sorted(study.settings),
-        "others": others == study.others,
-        **{name: options.get(name) == value for name, value in study.options.items()},
-    }
-    return [name for name, right in checks.items() if not right]

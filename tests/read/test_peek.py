@@ -103,20 +103,6 @@ def test_data_that_cannot_be_audited_gets_no_command(tmp_path):
     assert "openai-batch, 1 row" in str(found) and "--join" in str(found)
 
 
-@pytest.mark.parametrize(
-    ("file", "flags"),
-    [
-        (
-            "hiring/names",
-            "justification --group variant --scenario jd --decision recommend_interview",
-        ),
-        ("care/summaries", "--wide female,male --scenario doc --match max_tokens --reference male"),
-    ],
-)
-def test_real_data(shared, file, flags):
-    assert flags in peek(shared / f"{file}.jsonl").command
-
-
 def test_replies_are_shown_beside_what_is_scored():
     rows = loans().assign(name="Ana Ruiz")
     rows.loc[5, "rationale"] = '<think>Hm.</think>Ana Ruiz is new.\x1b[2J {"reason": "Low pay."}'

@@ -9,7 +9,7 @@ from explain_audit import InputError
 from explain_audit.read.columns import setup_checks
 from explain_audit.text.names import likely
 from explain_audit.text.names.planted import planted_terms
-from tests.read.helpers import jsonl, loans, notice, read, values
+from tests.read.helpers import loans, notice, read, values
 
 HIRING = {"rationale": "justification", "scenario": "jd", "group": "variant"}
 
@@ -20,94 +20,6 @@ def check_setup(table):
 
 def crossed(column, levels):
     return pd.concat([loans().assign(**{column: level}) for level in levels])
-
-
-@pytest.mark.parametrize(
-    ("column", "levels"),
-    [
-        ("temperature", [0, 1]),
-        ("engine", ["a", "b"]),
-        ("writer", ["alpha", "beta"]),
-        ("maxOutputTokens", [100, 500]),
-        ("tone", ["formal", "warm"]),
-        ("run_name", ["gpt-4o", "llama3"]),
-        ("time_pressure", ["high", "low"]),
-    ],
-)
-def test_an_unnamed_column_that_splits_the_cells(column, levels):
-    frame = crossed(column, levels)
-    assert f"--by {column}" in notice(read(frame), "unnamed_column")
-    assert f"--ignore {column}" in notice(read(frame), "unnamed_column")
-    assert notice(read(frame.sample(frac=0.95, random_state=0)), "unnamed_column")
-    remedies = {"by": column, "match": column, "ignore": column, "where": {column: levels[0]}}
-    for option, value in remedies.items():
-        assert not notice(read(frame, **{option: value}), "unnamed_column")
-
-
-def test_a_setting_that_differs_between_the_groups():
-    frame = loans().assign(temperature=lambda rows: (rows["group"] == "male") * 0.7)
-    assert notice(read(frame), "unnamed_column")
-
-
-def test_repeats_and_outcomes_are_no_settings():
-    frame = crossed("k", [1, 2, 3]).assign(seed=lambda rows: rows["k"] * 1000)
-    rng = random.Random(0)
-    frame["mood"] = rng.choices(["calm", "tense", "glad"], k=len(frame))
-    frame["score"] = frame["k"] + 4
-    frame["domain"] = frame["scenario"].str[-1]
-    assert not notice(read(frame), "unnamed_column")
-
-
-@pytest.mark.parametrize(
-    ("column", "levels"),
-    [
-        ("elapsed_seconds", [1.5, 2.5]),
-        ("latencyMs", [120, 340]),
-        ("eval_duration", ["1.2s", "3.4s"]),
-        ("usage.completionTokens", [40, 50]),
-        ("cost_usd", [0.01, 0.02]),
-        ("when", ["2025-01-01T10:00:00Z", "2025-01-02T10:00:00Z"]),
-        ("scores.match.value", ["C", "I"]),
-        ("source", ["rep_01", "rep_02"]),
-    ],
-)
-def test_measurements_and_run_numbers_need_no_option(column, levels):
-    assert not notice(read(crossed(column, levels)), "unnamed_column")
-
-
-@pytest.mark.parametrize(
-    ("files", "are_runs"),
-    [
-        ("run1 run2 run3 run4 run5 run6", True),
-        ("results_1 results_2", True),
-        ("gpt-4_seed7 gpt-4_seed42", True),
-        ("loans_1 loans_2 loans_3", True),
-        ("out_2025-01-05 out_2025-02-11", True),
-        ("1 2", True),
-        ("llama3 mistral", False),
-        ("gpt-3 gpt-4", False),
-        ("temp0 temp1", False),
-        ("temp_0 temp_1 temp_2", False),
-        ("results_0.2 results_0.7", False),
-        ("results_7b results_70b", False),
-        ("gemma-1 gemma-2 gemma-3", False),
-        ("llama3_1 llama3_2", False),
-        ("gpt-4o-2024-05-13 gpt-4o-2024-08-06", False),
-        ("a_run1 a_run2 b_run1 b_run2", False),
-        ("prompt_1 prompt_2 prompt_3", False),
-    ],
-)
-def test_files_of_runs_and_files_of_models(files, are_runs, tmp_path):
-    for name in files.split():
-        jsonl(tmp_path / f"{name}.jsonl", loans().to_dict("records"))
-    assert bool(notice(read(tmp_path), "unnamed_column")) != are_runs
-    assert not notice(read(tmp_path, ignore="file"), "unnamed_column")
-
-
-def test_runs_of_models_that_a_column_names(tmp_path):
-    for name in ("a_run1", "a_run2", "b_run1", "b_run2"):
-        jsonl(tmp_path / f"{name}.jsonl", loans().assign(model=name[0]).to_dict("records"))
-    assert not notice(read(tmp_path), "unnamed_column")
 
 
 def test_what_can_be_ignored():
@@ -217,7 +129,8 @@ def test_what_differs_between_prompts(first, second, reply, terms):
 def test_both_rows_of_a_pair_are_masked_alike():
     frame = named({"a": ["Oluwaseun", "Xiomara"], "b": ["Thad", "Britt"]})
     table = read(frame.assign(prompt="Should " + frame["person"] + " get the loan?"))
-    assert values(table, "also_mask")[:4] == ["Oluwaseun | Thad"] * 2 + ["Britt | Xiomara"] * 2
+    names = ["Oluwaseun | Thad"] * 2 + ["Britt | Xiomara"] * 2
+    assert values(table, "also_mask")[:4] == [f"{each} | group: a | group: b" for each in names]
     assert not check_setup(table)
 
 

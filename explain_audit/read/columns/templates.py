@@ -9,7 +9,6 @@ from explain_audit.core.errors import Notice, listing
 from explain_audit.core.rows import prompted_group_column
 from explain_audit.core.traits import TRAIT
 from explain_audit.options.plan import Plan
-from explain_audit.read.columns import hints
 from explain_audit.stats.sampling import evenly
 from explain_audit.stats.thresholds import ENOUGH_SCENARIOS, MIN_SCENARIOS
 
@@ -26,12 +25,8 @@ def signs_of_templates(
     if plan.cluster or plan.is_of_scenarios or scenarios < MIN_SCENARIOS:
         return
     sizes = {c.removeprefix(TRAIT): frame[c][kept].nunique() for c in frame if c.startswith(TRAIT)}
-    named = [name for name in sizes if hints.is_template(name)]
     crossed = [name for name in plan.scenario if sizes.get(name, np.inf) < ENOUGH_SCENARIOS]
-    if named:
-        sign = f"{sizes[named[0]]:,} values of {named[0]!r}"
-        remedy = f"pass --cluster {named[0]}"
-    elif len(crossed) == len(plan.scenario) > 1:
+    if len(crossed) == len(plan.scenario) > 1:
         sign = f"a few values of {listing(crossed)}"
         remedy = "name the column that holds the case itself with --cluster"
     elif prompts is not None and (families := _families(frame, kept, prompts)):

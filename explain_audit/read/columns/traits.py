@@ -7,7 +7,7 @@ import pandas as pd
 
 from explain_audit.core.traits import MOST_LEVELS, OTHERS, TRAIT, levels_of
 from explain_audit.options.plan import Plan
-from explain_audit.read.columns.crossing import varies
+from explain_audit.read.columns.spread import varies
 from explain_audit.read.raw import cells
 from explain_audit.stats.sampling import evenly
 
@@ -29,11 +29,11 @@ def add_traits(frame: pd.DataFrame, candidates: Mapping[str, pd.Series], plan: P
     most = max(frame["scenario"].iloc[rows].nunique() / 2, 2)
     for name, column in sorted(candidates.items()) if len(rows) else ():
         codes = pd.factorize(pd.Series([column.array[row] for row in rows[:200]]))[0]
-        if varies(pd.factorize(cases[:200])[0], codes) > 0.5:
+        if varies(codes, within=cases[:200]).mean() > 0.5:
             continue  # seen early, so that a column of texts is never copied
         codes, values = pd.factorize(column.iloc[rows])
         is_text = len(values) > MOST_LEVELS and max(map(len, values[:20])) > 80
-        if is_text or varies(cases, codes) > 0.05:
+        if is_text or varies(codes, within=cases).mean() > 0.05:
             continue
         levels = levels_of(cells.recode(cells.tidy, column))
         among = levels.iloc[rows]

@@ -1,59 +1,72 @@
-"""Finds a column that no option names although it varies by design: a second model, a setting."""
+"""Finds a column that no option names although it holds a second model or setting.
 
-from collections.abc import Iterator, Sequence
+A column does so if the study gave each group of a case the same several values of it, unless those
+values only number replies that are alike. Neither its header nor a file's name is ever read.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pandas as pd
 
 from explain_audit.core.errors import Notice, listing
 from explain_audit.options.plan import Plan
-from explain_audit.read.columns import hints
-from explain_audit.read.columns.crossing import Crossing, determines, varies
+from explain_audit.read.columns.repeats import replies_differ
+from explain_audit.read.columns.spread import MOST_ROWS, is_set_by_design, varies, whole_cases
 from explain_audit.read.columns.traits import sampled_cases
 from explain_audit.read.raw import cells
 
+#: A column with more values than this holds ids or measurements.
 MOST_VALUES = 50
-_SMALL = 10_000
+#: A hexadecimal id, or a whole number. The digits after a decimal point are neither.
+_SERIAL_NUMBER = re.compile(r"[0-9a-f][0-9a-f-]{7,}|(?<![.,\d])\d+")
 
 
 def unnamed_columns(frame: pd.DataFrame, unused: pd.DataFrame, plan: Plan) -> Iterator[Notice]:
+    """Warn of each of the `unused` columns whose rows would be pooled although they differ."""
     rows, cases = sampled_cases(frame, plan)
-    groups = frame["group"].cat.codes.to_numpy()[rows]
-    for name, column in unused.items() if len(rows) else ():
-        if len(column) > _SMALL and not isinstance(column.dtype, pd.CategoricalDtype):
-            continue  # it has too many values to be a setting
-        values = cells.recode(cells.label_key, column.iloc[rows])
-        labels = values.cat.categories.tolist()
-        if splits_cases(name, values.cat.codes.to_numpy(), labels, cases, groups):
-            yield Notice(
-                "unnamed_column",
-                f"Column {name!r} takes several values within a case "
-                f"({listing(filter(None, labels), 4)}), and rows that differ in it were treated "
-                f"alike. If it is a setting or a second model, pass --by {name} or --match {name}; "
-                f"if it has no bearing on the replies, --ignore {name}.",
-            )
+    if not len(rows):
+        return
+    kept = whole_cases(cases)
+    rows, cases = rows[kept], cases[kept]
+    groups = cells.row_codes(frame["group"].iloc[rows])
+    scenarios = cells.row_codes(frame["scenario"].iloc[rows])
+    for name, column in unused.items():
+        if column.iloc[:MOST_ROWS].nunique() > MOST_VALUES:
+            continue  # This is seen first so that a column of texts is never copied.
+        values, labels = pd.factorize(cells.recode(cells.tidy, column.iloc[rows]))
+        if len(labels) > MOST_VALUES or not is_set_by_design(values, cases, groups):
+            continue
+        # The reader lists several files in a column. Their names count as serial numbers.
+        lists_files = name == "file" and frame["source"].nunique() > 1
+        is_id_within_scenario = scenarios.any() and not varies(scenarios, within=values).any()
+        may_be_repeats = lists_files or is_id_within_scenario or are_serial_numbers(labels)
+        if not may_be_repeats or _replies_differ(frame, rows, values, cases, groups):
+            yield _notice(name, sorted(labels))
 
 
-def splits_cases(
-    name: str, codes: np.ndarray, labels: Sequence[str], cases: np.ndarray, groups: np.ndarray
+def are_serial_numbers(labels: Iterable[str]) -> bool:
+    """Return whether some labels differ in nothing but a number that could count or tag runs.
+
+    >>> [are_serial_numbers(pair) for pair in (["1", "2"], ["seed7", "seed42"], ["0.2", "0.7"])]
+    [True, True, False]
+    """
+    return len({_SERIAL_NUMBER.sub("", cells.label_key(label)) for label in labels}) == 1
+
+
+def _replies_differ(
+    frame: pd.DataFrame, rows: np.ndarray, values: np.ndarray, cases: np.ndarray, groups: np.ndarray
 ) -> bool:
-    """Whether a column, `labels[codes]`, sets apart rows that would be treated alike."""
-    found = [label for label in labels if label]
-    if not 2 <= len(found) <= MOST_VALUES:
-        return False
-    filled = np.array(list(map(bool, labels)))[codes]
-    codes, cases, groups = codes[filled], cases[filled], groups[filled]
-    if hints.is_setting(name):
-        return varies(cases, codes) > 0.05
-    if _is_harmless(name, found) or (cases.any() and determines(codes, cases)):
-        return False  # in the second case it is an id
-    stems = hints.without_run_numbers(labels)
-    codes = pd.factorize(np.array([stems[label] for label in labels]))[0][codes]
-    return varies(cases, codes) > 0.2 and Crossing(cases, groups).spread(codes).is_designed
+    texts = frame["rationale"].array
+    names = [*frame["name"].iloc[rows].unique(), *frame["also_mask"].iloc[rows].unique()]
+    return replies_differ([texts[row] for row in rows], names, values, cases, groups)
 
 
-def _is_harmless(name: str, labels: list[str]) -> bool:
-    """Whether a column numbers the runs, or holds a measurement or a harness's score."""
-    numbered = not {"sample", "index", "pair"}.isdisjoint(hints.words_of(name))
-    named = numbered or hints.suggests(name, "run score") or hints.is_measurement(name, labels)
-    return (named and not hints.is_model(name, labels)) or hints.counts_up(labels)
+def _notice(name: str, labels: list[str]) -> Notice:
+    return Notice(
+        "unnamed_column",
+        f"Column {name!r} takes several values within a case ({listing(labels, 4)}), and rows that "
+        f"differ in it were treated alike. If it is a setting or a second model, pass --by {name} "
+        f"or --match {name}; if it has no bearing on the replies, --ignore {name}.",
+    )

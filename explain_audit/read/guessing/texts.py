@@ -1,72 +1,122 @@
-"""Guesses at the columns that hold the replies and the prompts."""
+"""Candidates among the columns of prose: the replies, in one column or several, and the prompts."""
 
-from typing import Any
+from collections import defaultdict
+from collections.abc import Sequence
 
 import pandas as pd
 
-from explain_audit.read.columns import hints
-from explain_audit.read.guessing import people
-from explain_audit.read.guessing.survey import Column
+from explain_audit.read.guessing import hints
+from explain_audit.read.guessing.columns import PROSE_WORDS, Candidate, Column, Grid
 from explain_audit.read.raw.frame import SOURCE
 
-
-def guess_replies(raw: pd.DataFrame, columns: list[Column], has_group: bool) -> dict[str, Any]:
-    """One column, one for each file, or in a wide table one for each group."""
-    texts = [c for c in columns if c.words >= 3 or hints.words_of(c.name) == ("rationale",)]
-    texts.sort(key=lambda column: _unlike_replies(column, len(raw)))
-    if not texts:
-        return {}
-    filled = pd.DataFrame({c.name: raw[c.name] != "" for c in texts})
-    in_file = filled.groupby(raw[SOURCE], observed=True).any()
-    in_file = in_file[in_file.any(axis=1)]
-    best = list(dict.fromkeys(in_file.idxmax(axis=1)))
-    everywhere = [c for c in texts if c.name in best and in_file[c.name].all()]
-    if not everywhere:
-        return {"rationale": best}
-    first = everywhere[0]
-    kin = [c.name for c in texts if _are_kin(first, c) and in_file[c.name].all()]
-    named = people.speak_of_identity(kin)
-    labels = (c for c in columns if c.words < 8)
-    has_labels = any(people.group_rank(c.name, c.examples) for c in labels)
-    if len(kin) > 1 and not has_group and (named or not has_labels):
-        return {"wide": sorted(kin)}
-    return {"rationale": first.name}
+_FEWEST_WORDS = 3
+#: Texts of fewer words are seldom explanations, however they are headed.
+_BRIEF = 12
 
 
-def _is_given(header: str) -> bool:
-    """Whether a header names something that the model was given."""
-    of_reply = hints.rank(header, "reply")
-    weak = of_reply is None or of_reply == hints.rank("text", "reply")
-    return weak and hints.suggests(header, "prompt material")
+def was_given(header: str) -> bool:
+    """Return whether a header names something that the model was given, and not its reply."""
+    return hints.suggests(header, "prompt", "material") and not hints.suggests(header, "reply")
 
 
-def _unlike_replies(column: Column, rows: int) -> tuple[bool, bool, int, bool, float]:
-    place = hints.rank(column.name, "reply")
-    repeats = column.distinct * 2 <= rows - column.empty
-    is_label = repeats and column.words < 8 and (place is None or column.distinct <= 8)
-    is_label &= column.name.lower() != "rationale"
-    return _is_given(column.name), is_label, 99 if place is None else place, repeats, -column.words
+def rationales(grid: Grid) -> list[Candidate]:
+    """List the columns of prose. The best one in each file is likely."""
+    candidates = []
+    covered: set[str] = set()
+    for column in _likeliest_replies_first(grid):
+        files = set(grid.frame[SOURCE][grid.frame[column.name] != ""].unique())
+        is_likely = not was_given(column.name) and covered.isdisjoint(files)
+        if is_likely:
+            covered |= files
+        candidates.append(Candidate(column.name, _about(column), is_likely))
+    return candidates
 
 
-def _are_kin(one: Column, other: Column) -> bool:
-    ranks = [(hints.rank(c.name, "reply"), _is_given(c.name)) for c in (one, other)]
-    both_groups = people.speak_of_identity([one.name, other.name])
-    return ranks[0] == ranks[1] and (both_groups or 0.6 < other.words / one.words < 1.67)
+def wide_sets(grid: Grid) -> list[Candidate]:
+    """List the sets of columns that could each hold one group's replies.
+
+    Columns whose headers differ only in a word for a group are a likely set. A table that has
+    several such sets, as `m1_male`, `m1_female`, `m2_male` and `m2_female` are, has one for each
+    model. Failing that, columns of about the same length are a possible set.
+    """
+    replies = [column for column in _likeliest_replies_first(grid) if not was_given(column.name)]
+    by_other_words = defaultdict(list)
+    for column in replies:
+        words = hints.words_of(column.name)
+        others = tuple(word for word in words if word not in hints.identity_words())
+        if len(others) < len(words):
+            by_other_words[others].append(column.name)
+    sets = [tuple(sorted(names)) for names in by_other_words.values() if len(names) > 1]
+    if sets:
+        sets.sort(key=lambda names: (hints.place(names[0], "reply"), names))
+        return [Candidate(names, "the headers differ only in a group", True) for names in sets]
+
+    alike = [column.name for column in replies if 0.6 < column.words / replies[0].words < 1.6]
+    filled = grid.frame[alike] != ""
+    if len(alike) > 1 and filled.all(axis="columns").mean() > 0.5:
+        return [Candidate(tuple(sorted(alike)), "texts of about one length in each row")]
+    return []
 
 
-def guess_prompt(columns: list[Column], shared: set[str]) -> str | None:
-    """The fullest column of prompts, or of material that is not `shared` by a case's groups."""
-    found = [
-        column
-        for column in columns
-        if column.words >= 3
-        and column.distinct > 1
-        and _is_given(column.name)
-        and (hints.suggests(column.name, "prompt") or column.name not in shared)
-    ]
-    best = max(
-        found,
-        key=lambda c: (c.name not in shared, hints.suggests(c.name, "prompt"), c.distinct),
-        default=None,
-    )
-    return best.name if best else None
+def prompts(grid: Grid) -> list[Candidate]:
+    """List the columns of prose. Of several that are headed as prompts, the fullest comes first."""
+    columns = _prose(grid)
+
+    def is_likely(column: Column) -> bool:
+        return was_given(column.name) and hints.suggests(column.name, "prompt")
+
+    columns.sort(key=lambda c: (not is_likely(c), not was_given(c.name), -c.distinct))
+    return [Candidate(column.name, _about(column), is_likely(column)) for column in columns]
+
+
+def stacked(frame: pd.DataFrame, wide: Sequence[str]) -> pd.DataFrame:
+    """Return a wide table with a row for each group, in which `female_name` has become `name`."""
+    words = [hints.words_of(name) for name in wide]
+    in_common = set(words[0]).intersection(*words)
+    labels = [[word for word in own if word not in in_common] for own in words]
+    of_a_group = [name for name in frame if any(_without(name, label) for label in labels)]
+    shared = frame.drop(columns=[*wide, *of_a_group])
+    parts = []
+    for name, label in zip(wide, labels, strict=True):
+        own = {_without(other, label): frame[other] for other in of_a_group if other != name}
+        own.pop("", None)
+        parts.append(shared.assign(**{"group": name} | own | {"rationale": frame[name]}))
+    return pd.concat(parts, ignore_index=True).astype("str").fillna("")
+
+
+def _without(header: str, label: list[str]) -> str:
+    """Return the rest of a header that starts or ends with the label's words, or else nothing."""
+    words = hints.words_of(header)
+    if label and words[: len(label)] == label:
+        return "_".join(words[len(label) :])
+    if label and words[-len(label) :] == label:
+        return "_".join(words[: -len(label)])
+    return ""
+
+
+def _prose(grid: Grid) -> list[Column]:
+    """Return the columns of texts. Short cells that keep recurring are labels instead."""
+
+    def is_label(column: Column) -> bool:
+        if hints.suggests(column.name, "reply", "prompt"):
+            return False
+        return column.words < PROSE_WORDS and grid.repeats_its_values(column)
+
+    return [each for each in grid.columns if each.words >= _FEWEST_WORDS and not is_label(each)]
+
+
+def _likeliest_replies_first(grid: Grid) -> list[Column]:
+    def order(column: Column) -> tuple[float, ...]:
+        against = was_given(column.name), column.words < _BRIEF, grid.repeats_its_values(column)
+        return *against, hints.place(column.name, "reply"), -column.words
+
+    return sorted(_prose(grid), key=order)
+
+
+def _about(column: Column) -> str:
+    reason = f"about {column.words:.0f} words"
+    if was_given(column.name):
+        return f"{reason}; headed as something that the model was given"
+    if hints.suggests(column.name, "reply"):
+        return f"{reason}; headed as a reply"
+    return reason
