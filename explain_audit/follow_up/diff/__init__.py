@@ -11,7 +11,7 @@ from explain_audit.follow_up.diff import comparable, rescoring, summary
 from explain_audit.follow_up.diff.alignment import Alignment
 from explain_audit.follow_up.diff.table import changes_table
 from explain_audit.follow_up.saved import opened
-from explain_audit.results.anonymous import without_text
+from explain_audit.results.anonymous import matching, without_text
 from explain_audit.results.result import ResultData
 
 __all__ = ["diff"]
@@ -70,8 +70,10 @@ def diff(
         If the two were scored differently, or have nothing in common to compare.
     """
     old, new = opened(old), opened(new)
-    if old.plan.no_text or new.plan.no_text:  # alike, and neither gives the other's names away
+    no_text = old.plan.no_text or new.plan.no_text
+    if no_text:  # alike, and neither gives the other's labels away
         old, new = without_text(old), without_text(new)
+        old = matching.lined_up(old, new)
     names = comparable.shared_metrics(old, new, metrics)
     old, new, aligned = _with_one_instrument(old, new, names)
     comparable.check_instruments(old, new, names, with_added=metrics is None)
@@ -85,11 +87,14 @@ def diff(
         raise InputError(
             "The two results have no scenario in common, so no gap can be followed case by case. "
             "Check that both name the same 'scenario' column. If the cases really differ, as in "
-            "two periods, --unpaired compares them as independent samples."
+            "two periods, --unpaired compares them as independent samples.",
+            see_also=matching.UNMATCHED if no_text else "",
         )
     changes = changes_table(alignment, names, paired=not unpaired)
     warnings = [*aligned, *comparable.warnings(old, new, names, chosen=metrics is not None)]
     warnings += alignment.warnings(paired=not unpaired)
+    if no_text:
+        warnings += matching.doubts(old, new)
     return Diff(changes=changes, warnings=tuple(warnings), by=alignment.by)
 
 

@@ -56,9 +56,12 @@ def with_keys(
 
 def _label(row: Record, column: str) -> str:
     """The queue may be older than the renaming of a `by` or `match` column."""
-    for header in row:
-        if header_key(column) in (header, renamed("by", header), renamed("match", header)):
-            return row.get(header_key(column), row[header])
+    name = header_key(column)
+    if name in row:
+        return str(row[name])
+    for header, cell in row.items():
+        if name in (renamed("by", header), renamed("match", header)):
+            return str(cell)
     return ""
 
 

@@ -1,16 +1,11 @@
-"""The queue's columns whose names are not reserved, and what a reviewer may enter."""
+"""The queue's columns for the questions, and what a reviewer may enter."""
 
 from explain_audit.options.plan import Plan
-from explain_audit.results.derived import REVIEW_KEY
 from explain_audit.wording.figures import printable
 
 UPHELD = "unjustified"
 VERDICTS = (UPHELD, "justified", "no real difference", "unsure")
 YES, NO = ANSWERS = ("yes", "no")
-
-
-def key_column(plan: Plan) -> str:
-    return REVIEW_KEY
 
 
 def answer_prefix(question: str) -> str:
