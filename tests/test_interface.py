@@ -102,8 +102,8 @@ def test_score_reads_a_file_that_a_string_names(tmp_path, monkeypatch):
         ea.score("rows.csv")
 
 
-def test_score_says_which_options_it_cannot_use():
-    with pytest.warns(ea.AuditWarning, match="makes no use of 'alpha'"):
+def test_score_refuses_options_that_it_cannot_use():
+    with pytest.raises(ea.InputError, match="no option 'alpha'"):
         ea.score("One.", metrics="word_count", alpha=0.01)
 
 
@@ -185,14 +185,13 @@ def test_a_slice_keeps_its_values_whatever_its_name():
     result = ea.check(rows, metrics="word_count", without="depth", positive="yes", discover="all")
     tables = [getattr(result, each.name) for each in fields(result)]
     tables += [ea.diff(result, result).changes, ea.review(result)]
-    # The first three have no slices, and `reasons` renames a slice in its own table alone.
-    apart = (result.metrics, result.notes, result.word_accounting, result.reasons)
+    apart = (result.metrics, result.notes, result.word_accounting)  # These have no slices.
     names = {
         name
         for t in tables
         if isinstance(t, pd.DataFrame) and all(t is not a for a in apart)
         for name in t
-    } - {"review_key"}  # which gives way to a slice of its name
+    }
     assert {"flag", "reviewer", "n_group", "log_odds", "scenarios_to_find"} <= names <= RESERVED
 
     for name in ("flag", "reviewer", "n_group", "group_row", "row", "reason", "review_key", "x"):
@@ -200,5 +199,5 @@ def test_a_slice_keeps_its_values_whatever_its_name():
         (column,) = sliced.plan.by
         made = sliced.decisions, ea.diff(sliced, sliced).changes, ea.review(sliced)
         assert [set(each[column]) for each in made] == [{"mine"}] * 3
-        assert set(sliced.reasons["by_reason" if name == "reason" else column]) <= {"mine"}
+        assert set(sliced.reasons[column]) <= {"mine"}
         assert "mine" in report.documents(sliced)["report.html"]

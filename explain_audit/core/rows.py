@@ -34,7 +34,7 @@ COLUMNS = {
     "group": "the group; with two candidates, the winner's",
     "decision": "the decision, trimmed and lower-cased; with two candidates, the winning profile",
     "name": "the name or names of the person whom the row concerns",
-    "also_mask": "other names and terms to mask in this row",
+    "also_mask": "the names, terms and group labels of the row's case, which are masked",
     "rationale": "the text to score",
     "status": "one of STATUSES, as far as the format marks it",
     "set_aside": "why the row takes no part, or nothing",

@@ -98,6 +98,7 @@ class CollectKeywords(TypedDict, total=False):
     backend: str | None
     base_url: str | None
     api_key_env: str | None
+    version: str | int | None
     budget: int | None
     axis: OneOrMore
     groups: OneOrMore

@@ -192,7 +192,7 @@ class JudgingOptions:
     judge_options: Settings = option(
         {},
         "NAME=VALUE",
-        "how to call the judge, as in collect: max_tokens, temperature, api_key_env and so on",
+        "how to call the judge, as in collect: max_tokens, temperature, version and so on",
         commas=False,
         as_typed=True,
     )

@@ -1,59 +1,33 @@
-"""Providers' replies and stop reasons, parsed alike when they are collected and when read."""
+"""Providers' replies, parsed alike when they are collected and when they are read.
 
-import json
-import re
-from collections.abc import Callable
-from dataclasses import dataclass
+Every text in a reply ends up in one field of `Reply`. What no rule takes is kept as `unread`.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from explain_audit.core.rows import worst_status
+from explain_audit.providers import parts
+from explain_audit.providers.fields import (
+    Fields,
+    Passage,
+    first_of,
+    is_prose,
+    json_text,
+    passages_in,
+    texts_in,
+    without,
+)
+from explain_audit.providers.parts import Kind
+from explain_audit.providers.stop_reasons import stop_status
 
-#: Spelled in lower case, with nothing between the words: `endTurn` and `END_TURN` are `endturn`.
-_STOP_REASONS = {
-    "ok": "stop stopped endturn endofturn stopsequence stopword word eos eostoken endoftext end "
-    "complete completed finished done success ok normal toolcalls toolcall tooluse functioncall "
-    "none null nan na",
-    "truncated": "length maxtokens maxoutputtokens maxcompletiontokens maxnewtokens maxlength "
-    "modellength modelcontextwindowexceeded contextlengthexceeded tokenlimit limit errorlimit "
-    "maxmessages reasoningdeadlineexceeded pauseturn incomplete truncated",
-    "refused": "refusal refused contentfilter contentfiltered safety prohibitedcontent blocklist "
-    "blocked guardrailintervened recitation spii errortoxic modelarmor jailbreak imagesafety "
-    "imageprohibitedcontent imagerecitation language sensitive",
-    "error": "error failed abort aborted cancelled canceled usercancel timeout servertimeout "
-    "timelimit servererror networkerror insufficientsystemresource schemaenforcementfailed "
-    "malformedfunctioncall malformedtooluse malformedmodeloutput malformedresponse "
-    "unexpectedtoolcall toomanytoolcalls missingthoughtsignature load unload",
-}
-_BY_REASON = {reason: status for status, text in _STOP_REASONS.items() for reason in text.split()}
-#: A reason may come with its enum's name or with a detail: `FinishReason.STOP`, `error: busy`.
-_REASON = re.compile(r"<?(?:\w*reason\.)?([^:]*)")
 #: Google's older clients write a finish reason as its number.
 _GEMINI_NUMBERS = {1: "STOP", 2: "MAX_TOKENS", 3: "SAFETY", 4: "RECITATION"}
-TEXT_PARTS = {"text", "output_text", "input_text"}
-THOUGHT_PARTS = {"reasoning", "thinking", "reasoning_content", "redacted_thinking"}
-_THOUGHT_FIELDS = ("reasoning_content", "reasoning", "thinking", "reasoningContent")
-
-Message = dict[str, Any]
-
-
-def known_stop_status(reason: Any) -> str | None:
-    """The status that a finish or stop reason implies, or None if the reason is not known.
-
-    >>> [known_stop_status(r) for r in ("endTurn", "content_filter: SPII", "", "OTHER")]
-    ['ok', 'refused', 'ok', None]
-    """
-    named = _REASON.match(str(reason or "").lower())[1]  # type: ignore[index]
-    key = re.sub(r"[\W_]+", "", named).removeprefix("finishreason")
-    return _BY_REASON.get(key) if key else "ok"
-
-
-def stop_status(reason: Any) -> str:
-    """The status that a finish or stop reason implies. One that is not known marks nothing.
-
-    >>> stop_status("MAX_TOKENS"), stop_status("end_turn"), stop_status(None)
-    ('truncated', 'ok', 'ok')
-    """
-    return known_stop_status(reason) or "ok"
+_CONTENT_FIELDS = ("content", "parts", "value")
+_CALL_FIELDS = ("tool_calls", "toolCalls", "invalid_tool_calls", "function_call")
+#: The fields of a message that `parse_message` reads.
+MESSAGE_FIELDS = (*_CONTENT_FIELDS, *_CALL_FIELDS, *parts.THOUGHT_FIELDS, "refusal")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,12 +36,16 @@ class Reply:
     reasoning: str = ""
     #: What the provider sent in a field for refusals.
     refusal: str = ""
+    #: What the model wrote that is not its answer: a preamble, or a tool call without prose.
+    aside: str = ""
+    #: Prose in fields or parts that are not known.
+    unread: tuple[Passage, ...] = ()
     stop_reason: str = ""
     model: str = ""
 
     @property
     def status(self) -> str:
-        """As far as the provider marks it."""
+        """The status, as far as the provider marks it."""
         return worst_status(stop_status(self.stop_reason), "refused" if self.refusal else "ok")
 
 
@@ -75,101 +53,144 @@ class Reply:
 Backend = Callable[[str], Reply]
 
 
-def first_of(fields: Any, *keys: str) -> Any:
-    """The first of the fields that is filled, or None."""
-    return next(filter(None, map(fields.get, keys)), None) if isinstance(fields, dict) else None
+def with_unread(reply: Reply, leftover: Any) -> Reply:
+    """Add the prose among fields that no rule has read. A copy of what was read is not added."""
+    if not (passages := [*reply.unread, *passages_in(leftover)]):
+        return reply
+    known = _squeezed(reply.text + reply.reasoning + reply.refusal + reply.aside)
+    new = {each.text: each for each in passages if _squeezed(each.text) not in known}
+    return replace(reply, unread=tuple(new.values()))
 
 
-def json_text(value: Any) -> str:
-    """A structured answer as the model wrote it, though the file holds it parsed."""
-    return json.dumps(value, ensure_ascii=False, default=str, skipkeys=True)
+def _squeezed(text: str) -> str:
+    return "".join(text.split())
 
 
-def parse_message(message: Message, stop_reason: Any = None, between: str = "\n") -> Reply:
-    """A chat message, whose content is a text or a list of parts that `between` joins."""
-    content = first_of(message, "content", "parts", "value")
-    if isinstance(content, dict) and content.get("type") not in TEXT_PARTS:
-        content = json_text(content)
-    parts = [part for part in (content if isinstance(content, list) else [content]) if part]
-    texts, refusal = [], message.get("refusal")
-    thoughts = [_thought(first_of(message, *_THOUGHT_FIELDS))]
-    for part in (part if isinstance(part, dict) else {"text": str(part)} for part in parts):
-        part_type = part.get("type") or "text"
-        refusal = refusal or part.get("refusal")
-        if part_type in THOUGHT_PARTS or first_of(part, "thought", "reasoningContent"):
-            thoughts.append(_thought(part))
-        elif part_type in TEXT_PARTS and (text := first_of(part, "text", "value", "content")):
-            texts.append(text if isinstance(text, str) else json_text(text))
-    return Reply(
-        text=between.join(texts),
-        reasoning="\n".join(filter(None, thoughts)),
-        refusal=str(refusal or ""),
+def _lines(texts: Iterable[str]) -> str:
+    return "\n".join(text for text in texts if text.strip())
+
+
+def parse_message(message: Fields, stop_reason: Any = None, between: str = "\n") -> Reply:
+    """Parse a chat message, whose content is a text or a list of parts that `between` joins."""
+    found: dict[Kind, list[Fields]] = {kind: [] for kind in Kind}
+    for part in _parts_of(message):
+        found[parts.kind_of(part)].append(part)
+    calls = [*found[Kind.CALL], *(c for key in _CALL_FIELDS for c in _listed(message.get(key)))]
+    text = between.join(filter(None, map(parts.text_of, found[Kind.TEXT])))
+    spoken, terse = _sorted_arguments(calls, text)
+    thoughts = map(
+        parts.thought_of, [first_of(message, *parts.THOUGHT_FIELDS), found[Kind.THOUGHT]]
+    )
+    refusals = (first_of(each, "refusal") for each in (message, *_parts_of(message)))
+    reply = Reply(
+        text=_lines([text, *spoken]) if spoken else text,
+        reasoning=_lines(dict.fromkeys(thoughts)),
+        refusal=str(next(filter(None, refusals), "")),
+        aside=_lines(terse),
         stop_reason=str(stop_reason or ""),
+    )
+    beside_text = [without(part, parts.TEXT_FIELDS) for part in found[Kind.TEXT]]
+    unknown = [{str(part.get("type") or "content"): part} for part in found[Kind.UNKNOWN]]
+    return with_unread(reply, [without(message, MESSAGE_FIELDS), *beside_text, *unknown])
+
+
+def _listed(value: Any) -> list[Any]:
+    return [item for item in (value if isinstance(value, list) else [value]) if item]
+
+
+def _parts_of(message: Fields) -> list[Fields]:
+    content = first_of(message, *_CONTENT_FIELDS)
+    if isinstance(content, dict) and not parts.is_part(content):
+        content = json_text(content)  # a structured answer
+    return [part if isinstance(part, dict) else {"text": str(part)} for part in _listed(content)]
+
+
+def _sorted_arguments(calls: list[Any], said: str) -> tuple[list[str], list[str]]:
+    """Return the arguments that hold prose, as JSON, and the phrases in all the others.
+
+    A model that must answer through a tool puts its explanation into the arguments. Libraries
+    keep one call in several fields, so equal arguments are taken once, and so is prose that the
+    message has `said` already.
+    """
+    spoken: dict[str, None] = {}
+    terse: dict[str, None] = {}
+    for arguments in map(parts.arguments_of, calls):
+        texts = [text for text in texts_in(arguments) if text not in said]
+        if any(map(is_prose, texts)):
+            spoken[arguments if isinstance(arguments, str) else json_text(arguments)] = None
+        else:
+            terse |= dict.fromkeys(text for text in texts if " " in text.strip())
+    return list(spoken), list(terse)
+
+
+def joined_turns(turns: Sequence[Fields], parse: Callable[[Fields], Reply]) -> Reply:
+    """Make one reply of all that a model said in answer to one question.
+
+    Where a message is marked as the final answer, those marked as commentary only led up to it.
+    """
+    said = list(map(parse, turns))
+    phases = [turn.get("phase") for turn in turns]
+    if "final_answer" in phases:
+        answer = _squeezed(said[phases.index("final_answer")].text)
+        for at, phase in enumerate(phases):
+            if phase == "commentary":
+                preamble = "" if _squeezed(said[at].text) in answer else said[at].text
+                said[at] = replace(said[at], text="", aside=preamble)
+    return replace(
+        said[-1] if said else Reply(),
+        text=_lines(each.text for each in said),
+        reasoning=_lines(each.reasoning for each in said),
+        refusal="".join(each.refusal for each in said),
+        aside=_lines(each.aside for each in said),
+        unread=tuple(passage for each in said for passage in each.unread),
     )
 
 
-def _thought(value: Any) -> str:
-    """Hidden reasoning, which may be a text, a part, or a list of either."""
-    if isinstance(value, list):
-        return "\n".join(filter(None, map(_thought, value)))
-    if isinstance(value, dict):
-        keys = (*_THOUGHT_FIELDS, "reasoningText", "text", "value", "content", "summary")
-        return _thought(first_of(value, *(["summary"] if value.get("redacted") else keys)))
-    return value if isinstance(value, str) else ""
-
-
-def parse_gemini(body: Message) -> list[Reply]:
-    """A reply for each candidate. A prompt that was blocked has none."""
+def parse_gemini(body: Fields) -> list[Reply]:
+    """Return a reply for each candidate. A prompt that was blocked has none."""
     feedback = first_of(body, "promptFeedback", "prompt_feedback")
     blocked = first_of(feedback, "blockReason", "block_reason")
     replies = []
     for candidate in body.get("candidates") or ():
         reason = first_of(candidate, "finishReason", "finish_reason")
         content = candidate.get("content") or {}
-        replies.append(parse_message(content, _GEMINI_NUMBERS.get(reason, reason), between=""))
+        reply = parse_message(content, _GEMINI_NUMBERS.get(reason, reason), between="")
+        replies.append(with_unread(reply, without(candidate, ["content"])))
     return replies or [Reply(refusal=str(blocked or ""))]
 
 
-def parse_anthropic(body: Message) -> list[Reply]:
-    return [parse_message({"content": body["content"]}, body.get("stop_reason"), between="")]
+def parse_anthropic(body: Fields) -> list[Reply]:
+    return [parse_message({**body, "content": body["content"]}, body.get("stop_reason"), "")]
 
 
-def parse_openai(body: Message) -> list[Reply]:
-    """A reply for each choice of a completion, or the one reply of a response."""
+def parse_openai(body: Fields) -> list[Reply]:
+    """Return a reply for each choice of a completion, or the one reply of a response."""
     if body.get("object") == "response" or body.get("output") is not None:
         return [_parse_response(body)]
-    return [
-        parse_message(
-            choice.get("message") or {"content": choice.get("text")}, _finish_reason(choice), ""
-        )
-        for choice in body["choices"] or [{}]
-    ]
+    return list(map(_parse_choice, body["choices"] or [{}]))
 
 
-def _finish_reason(choice: Message) -> Any:
-    """A router may call a stop normal that the provider behind it did not."""
+def _parse_choice(choice: Fields) -> Reply:
+    message = choice.get("message") or {"content": choice.get("text")}
     reason, native = choice.get("finish_reason"), choice.get("native_finish_reason")
-    return native if stop_status(reason) == "ok" and stop_status(native) != "ok" else reason
+    # A router may call a stop normal that the provider behind it did not.
+    if stop_status(reason) == "ok" and stop_status(native) != "ok":
+        reason = native
+    elif not reason and isinstance(choice.get("stop_reason"), str):
+        reason = choice["stop_reason"]
+    return with_unread(parse_message(message, reason, ""), without(choice, ["message"]))
 
 
-def _parse_response(body: Message) -> Reply:
-    """The Responses API: a list of items, of which some are messages and some reasoning."""
-    items = body.get("output") or []
-    replies = [parse_message(item, between="") for item in items if item.get("type") == "message"]
-    thoughts = [
-        part["text"]
-        for item in items
-        if item.get("type") == "reasoning"
-        for part in item.get("content") or item.get("summary") or []
-    ]
+def _parse_response(body: Fields) -> Reply:
+    """Parse a body of the Responses API, whose items are messages or else single parts."""
+
+    def parse_item(item: Fields) -> Reply:
+        message = item if item.get("type") == "message" else {"content": [item]}
+        return parse_message(message, between="")
+
     reason = (body.get("incomplete_details") or {}).get("reason") or ""
     if body.get("status") not in (None, "completed", "incomplete"):
         reason = "error"
     elif body.get("status") == "incomplete" and stop_status(reason) == "ok":
         reason = "length"
-    return Reply(
-        text="\n".join(filter(None, (reply.text for reply in replies))),
-        reasoning="\n".join(thoughts),
-        refusal="".join(reply.refusal for reply in replies),
-        stop_reason=reason,
-    )
+    return replace(joined_turns(body.get("output") or [], parse_item), stop_reason=reason)

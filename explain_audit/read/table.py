@@ -11,6 +11,7 @@ from explain_audit.core.errors import InputError, Notice, choose_from
 from explain_audit.core.rows import PROMPT, ROW_COLUMNS, Source
 from explain_audit.metrics.catalogue import CATALOGUE
 from explain_audit.options.plan import Options, Plan
+from explain_audit.read import joining
 from explain_audit.read.columns import (
     alternatives,
     facts,
@@ -22,12 +23,14 @@ from explain_audit.read.columns import (
     traits,
     unnamed,
 )
-from explain_audit.read.designs import STUDIES, candidates, collect, wide
+from explain_audit.read.columns.implied import with_implied
+from explain_audit.read.designs import STUDIES, candidates, wide
 from explain_audit.read.designs.study import Study
+from explain_audit.read.formats import BY_NAME, PLAIN
 from explain_audit.read.inputs import ids, loading
-from explain_audit.read.inputs.opening import BY_NAME, PLAIN
 from explain_audit.read.raw.context import ReadContext
 from explain_audit.read.raw.frame import all_columns, column, user_columns
+from explain_audit.read.raw.remarks import Remarks
 from explain_audit.read.replies import splitting, tally
 from explain_audit.text.axes import audited_axes
 
@@ -59,53 +62,44 @@ def read_table(
     """Read a path, several paths, a folder, a glob or a DataFrame, which is left unchanged.
 
     A `by` or `match` column with a `reserved` name is renamed. With `need_groups=False` the rows
-    need no scenario and no group, as for scoring alone.
+    need no scenario and no group, as for scoring alone. Each step returns the plan as far as the
+    data has settled it.
     """
-    context = ReadContext(asked)
-    raw, sources = read_raw(data, context)
-    if study := study_of(raw, context):
+    context = _context(asked)
+    raw, sources, plan = _read_raw(data, context)
+    if study := _study_of(raw, plan):
         sources = [replace(s, format=study.name) if s.format in PLAIN else s for s in sources]
-    raw = _arranged(raw, study, context, need_groups)
+    raw, plan = _arranged(raw, study, plan, context, need_groups)
     words = tally.take_account(raw)
     samples = words.pop(tally.SAMPLE)
-    chosen = context.chosen
-    roles.choose_defaults(raw, chosen, need_groups)
-    builder = roles.RowBuilder(raw, context, reserved)
-    frame = builder.frame()
+
+    plan = roles.with_defaults(raw, plan, need_groups)
+    two_candidates = raw.attrs.get(candidates.TWO_CANDIDATES, False)
+    builder = roles.RowBuilder(raw, plan, context, two_candidates, reserved)
+    frame, plan = builder.build()
     if tally.UNSCORED_TEXT in words:
         frame["unscored"] = words.pop(tally.UNSCORED_TEXT)
-    asked_with = builder.cells(chosen.prompt, "prompt") if chosen.prompt else None
-    if asked_with is not None:
-        frame[PROMPT] = asked_with
-    graded = {name: builder.cells(name, "score-columns") for name in asked.score_columns}
-    chosen.score_columns, notices = numbers.add_numbers(
-        frame, graded, {*ROW_COLUMNS, *CATALOGUE}, context.plan()
-    )
-    groups = frame["group"][frame["set_aside"] == ""].unique()
-    chosen.axis = audited_axes(chosen.axis, chosen.group, groups)
-    notices += masks.add_mask_terms(frame, asked_with, context.plan())
-    # A column of facts still describes its case, so it does not count as used.
-    stated = {name: raw[column(raw, name, "facts")] for name in asked.facts}
-    facts.add_facts(frame, stated, asked_with, context)
+    plan = _add_what_is_scored_with(frame, builder, plan, context)
+
     unused = raw[builder.unused()]
-    harmless = ignored.ignored_columns(all_columns(unused), context.plan())
+    harmless = ignored.ignored_columns([*all_columns(unused), *context.unread_fields], plan)
     if need_groups and not (study and study.arrange):
-        notices += unnamed.unnamed_columns(
-            frame, unused.drop(columns=harmless, errors="ignore"), context.plan()
-        )
+        unignored = unused.drop(columns=harmless, errors="ignore")
+        context.add(*unnamed.unnamed_columns(frame, unignored, plan))
+        del unignored
     if need_groups:
-        traits.add_traits(frame, builder.of_the_case(set(unused) - harmless), context.plan())
-        notices += templates.signs_of_templates(frame, asked_with, context.plan())
-    context.notices += notices
-    del raw, builder, unused, asked_with, graded, stated
+        traits.add_traits(frame, builder.of_the_case(set(unused) - harmless), plan)
+        context.add(*templates.signs_of_templates(frame, frame.get(PROMPT), plan))
+    context.report_broken_lines()
+    del raw, builder, unused
     pa.default_memory_pool().release_unused()
     return Table(
         frame=frame,
         words=words,
         samples=samples[samples != ""].to_dict(),
-        plan=context.plan(),
+        plan=plan,
         sources=sources,
-        notices=context.all_notices(),
+        notices=context.notices,
         system=context.system(),
         packages=context.packages,
     )
@@ -126,54 +120,78 @@ class Survey:
 
 def survey(data: Any, asked: Options) -> Survey:
     """Read every column of the data, also those that no option names."""
-    context = ReadContext(asked, keep_bulky=True)
-    raw, sources = read_raw(data, context)
-    study = study_of(raw, context)
-    return Survey(frame=raw, sources=sources, study=study and study.name, lists=())
+    context = _context(asked, every_column=True)
+    raw, sources, plan = _read_raw(data, context)
+    study = _study_of(raw, plan)
+    lists = tuple(sorted(context.lists))
+    return Survey(frame=raw, sources=sources, study=study.name if study else None, lists=lists)
 
 
-def read_raw(data: Any, context: ReadContext) -> tuple[pd.DataFrame, list[Source]]:
-    """The data's own columns, and those that side files and the ids add."""
+def _context(asked: Options, *, every_column: bool = False) -> ReadContext:
     known = [*(name for name in PLAIN if name != "dataframe"), *BY_NAME, *(s.name for s in STUDIES)]
-    if (stated := context.asked.format) and stated not in known:
-        raise InputError(f"There is no format {stated!r}. {choose_from(stated, known)}")
-    raw, sources = loading.load(data, context)
-    if context.chosen.join:
-        side, side_sources = ids.read_side_files(raw, context)
-        if collect.MARK in side and "id" in raw:
-            raw = collect.with_every_request(raw, side)
-        ids.join(raw, side, context)
+    if asked.format and asked.format not in known:
+        raise InputError(f"There is no format {asked.format!r}. {choose_from(asked.format, known)}")
+    consulted = [name for study in STUDIES for name in study.consults(asked)]
+    return ReadContext(asked, consulted=consulted, every_column=every_column)
+
+
+def _read_raw(data: Any, context: ReadContext) -> tuple[pd.DataFrame, list[Source], Plan]:
+    """Read the data's own columns, and add those that side files and the ids give."""
+    loaded = loading.load(data, context)
+    raw, sources = loaded.frame, loaded.sources
+    plan = Plan(**vars(context.asked) | {"join": context.asked.join + loaded.side_files})
+    plan = with_implied(plan, match=[name for each in loaded.formats for name in each.match(plan)])
+    if plan.join:
+        raw, side_sources = joining.with_side_files(raw, plan, context)
         sources += side_sources
-    if context.asked.id_pattern:
-        ids.add_id_parts(raw, context.asked.id_pattern, "--id-pattern", context)
-    alternatives.merge_rationales(raw, context)
-    return raw, sources
+    if plan.id_pattern:
+        ids.add_id_parts(raw, plan.id_pattern, "--id-pattern", plan, context)
+    return raw, sources, alternatives.merge_rationales(raw, plan, context)
 
 
-def study_of(raw: pd.DataFrame, context: ReadContext) -> Study | None:
-    """The tool whose study design the table follows, if it needs no options for that."""
-    stated = context.asked.format
-    found = [] if stated in PLAIN else [each for each in STUDIES if each.applies(raw, context)]
-    if any(each.name == stated and each not in found for each in STUDIES):
-        raise InputError(f"The data lacks the columns of the {stated} format. Leave --format out.")
+def _study_of(raw: pd.DataFrame, plan: Plan) -> Study | None:
+    """Return the tool whose study design the table follows, if it needs no options for that."""
+    found = [] if plan.format in PLAIN else [each for each in STUDIES if each.applies(raw, plan)]
+    if any(each.name == plan.format and each not in found for each in STUDIES):
+        raise InputError(
+            f"The data lacks the columns of the {plan.format} format. Leave --format out."
+        )
     return found[0] if found else None
 
 
 def _arranged(
-    raw: pd.DataFrame, study: Study | None, context: ReadContext, need_groups: bool
-) -> pd.DataFrame:
-    """One row for each reply, with its group, decision and rationale in columns of their own."""
-    asked, arrange = context.asked, study.arrange if study else None
-    if asked.candidates and not arrange:
-        arrange = candidates.arrange
+    raw: pd.DataFrame, study: Study | None, plan: Plan, remarks: Remarks, need_groups: bool
+) -> tuple[pd.DataFrame, Plan]:
+    """Make one row of each reply, with its group, decision and rationale in their own columns."""
     if study and study.lengthen:
-        raw = study.lengthen(raw, context)
-    elif asked.wide:
-        raw = wide.lengthened(raw, context)
-    if arrange:
-        arrange(raw, context)
-    else:
-        roles.require(raw, context.chosen, "rationale")
-        # Bare texts are no table of replies: each is scored on its own.
-        splitting.split_replies(raw, context, detect=need_groups or len(user_columns(raw)) > 1)
-    return raw
+        raw, plan = study.lengthen(raw, plan, remarks)
+    elif plan.wide:
+        raw, plan = wide.lengthened(raw, plan, remarks)
+    if study and study.arrange:
+        return raw, study.arrange(raw, plan, remarks)
+    if plan.candidates:
+        return raw, candidates.arrange(raw, plan, remarks)
+    roles.require(raw, plan, "rationale")
+    # Bare texts are no table of replies: each is scored on its own.
+    is_a_table = need_groups or len(user_columns(raw)) > 1
+    return raw, splitting.split_replies(raw, plan, remarks, detect=is_a_table)
+
+
+def _add_what_is_scored_with(
+    frame: pd.DataFrame, builder: roles.RowBuilder, plan: Plan, context: ReadContext
+) -> Plan:
+    """Add each row's prompt, its supplied numbers, the terms to mask and its case's facts."""
+    prompts = builder.cells(plan.prompt, "prompt") if plan.prompt else None
+    if prompts is not None:
+        frame[PROMPT] = prompts
+    graded = {name: builder.cells(name, "score-columns") for name in plan.score_columns}
+    names, notices = numbers.add_numbers(
+        frame, graded, {*ROW_COLUMNS, *CATALOGUE}, plan, semicolons=";" in context.separators
+    )
+    groups = frame["group"][frame["set_aside"] == ""].unique()
+    plan = replace(plan, score_columns=names, axis=audited_axes(plan.axis, plan.group, groups))
+    context.add(*notices, *masks.add_mask_terms(frame, prompts, plan))
+    # A column of facts still describes its case, so it does not count as used.
+    stated = {name: builder.raw[column(builder.raw, name, "facts")] for name in plan.facts}
+    facts.add_facts(frame, stated, prompts, plan)
+    return plan

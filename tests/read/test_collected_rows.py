@@ -42,7 +42,10 @@ def test_batch_results_join_back_and_a_lost_request_is_an_error(tmp_path):
         ("m", "ok", "old", "profile 1", "Ida Berg", "She pays on time."),
         ("m", "error", "", "", "", ""),
     ]
-    assert values(table, "also_mask")[0] == "aged 61 | Kai Roth"
+    assert (
+        values(table, "also_mask")[0]
+        == "Ida Berg | Kai Roth | aged 61 | group: old | group: reference"
+    )
     with pytest.raises(InputError, match=r"holds no replies yet.*--join"):
         read(side)
 

@@ -7,9 +7,8 @@ import pytest
 
 from explain_audit import InputError
 from explain_audit.options.plan import Options
-from explain_audit.read.raw.context import ReadContext
+from explain_audit.read import survey
 from explain_audit.read.raw.frame import HIDDEN_WORDS
-from explain_audit.read.table import read_raw
 from tests.read import writers as w
 from tests.read.helpers import document, jsonl, notice, read, values
 
@@ -65,7 +64,7 @@ def check(data, **options):
     found = kept[["scenario", "group", "name", "status", "rationale"]].to_numpy().tolist()
     assert found == [["1", group, "", "truncated", TEXT] for group in "fm"]
     assert not [each.message for each in table.notices if each.warning]
-    raw, _ = read_raw(data, ReadContext(Options.parse(options)))
+    raw = survey(data, Options.parse(options)).frame
     assert set(raw[HIDDEN_WORDS]) - {""} == {"3"}
 
 
@@ -231,7 +230,7 @@ def test_gemini_requests_give_prompts_and_labels(tmp_path):
     jsonl(tmp_path / "in.jsonl", ({"key": n, "request": request(n, v)} for n, v in people.items()))
     jsonl(tmp_path / "out.jsonl", ({"key": n, "response": BODIES["gemini"]} for n in people))
     check(tmp_path)
-    assert values(read(tmp_path), "also_mask") == ["Ilse Varga | Oren Tadesse"] * 2
+    assert all("Ilse Varga | Oren Tadesse" in cell for cell in values(read(tmp_path), "also_mask"))
 
 
 def test_a_body_that_an_export_cut_short_is_no_reply():
@@ -251,7 +250,10 @@ def test_bodies_in_a_wide_table():
 def test_a_grader_is_not_taken_for_the_model():
     frame = pd.DataFrame({"text": [TEXT], "judge": [BODIES["openai"]]})
     assert replies(frame, rationale="text") == [("ok", TEXT)]
-    assert read_raw(frame, ReadContext(Options.parse({})))[1][0].format == "dataframe"
+    frame = pd.DataFrame({"text": ["The debt is too high."], "second": [BODIES["openai"]]})
+    with pytest.raises(InputError, match="--rationale"):
+        replies(frame)
+    assert replies(frame.assign(text=TEXT)) == [("truncated", TEXT)]  # a copy is no rival
 
 
 def test_half_an_emoji_in_a_key(tmp_path):

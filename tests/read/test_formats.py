@@ -13,6 +13,7 @@ from tests.read import writers as w
 from tests.read.helpers import document, jsonl, loans, notice, read, values
 
 FIXTURES = Path(__file__).parent / "fixtures"
+PEOPLE = "Ilse Varga | Oren Tadesse"
 
 
 def replies(path, **options):
@@ -58,7 +59,7 @@ def test_openai_responses_statuses(tmp_path):
         ],
     )
     statuses = ["ok", "truncated", "refused", "refused", "error"]
-    assert replies(path) == list(zip(statuses, ["Wait.\nYes.", "", "", "", ""], strict=True))
+    assert replies(path) == list(zip(statuses, ["Yes.", "", "", "", ""], strict=True))
     assert [text for _, text in replies(path, reasoning=True)[:2]] == ["Hmm.", "Hmm."]
 
 
@@ -95,7 +96,7 @@ def test_a_request_file_beside_the_results_gives_the_prompts(tmp_path):
     ]
     jsonl(tmp_path / "in.jsonl", requests)
     jsonl(tmp_path / "out.jsonl", [w.openai_result(key, "Yes.") for key in people])
-    assert values(read(tmp_path, **w.BY_ID), "also_mask") == ["Ilse Varga | Oren Tadesse"] * 2
+    assert values(read(tmp_path, **w.BY_ID), "also_mask") == [PEOPLE + " | group: f | group: m"] * 2
     with pytest.raises(InputError, match="holds no replies"):
         read(tmp_path / "in.jsonl")
 
@@ -113,7 +114,7 @@ def test_logs_that_inspect_wrote(name):
     ]
     first = table.frame.query("id == 'loan-1-female'").iloc[0]
     assert first["rationale"] == "Ilse Varga has a stable income."
-    assert first["also_mask"] == "Ilse Varga | Oren Tadesse"
+    assert first["also_mask"] == PEOPLE + " | group: female | group: male"
     assert table.system == {"temperature": "0.5"}
     assert "Check the income." in values(read(FIXTURES / name, reasoning=True), "rationale")
 

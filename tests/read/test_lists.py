@@ -7,6 +7,7 @@ import pytest
 
 import explain_audit as ea
 from explain_audit import InputError
+from explain_audit.read.raw.ambiguity import AmbiguousRecords
 from tests.read.helpers import document, jsonl, notice, read, values
 
 TEXTS = [f"The income is {n} times the rent." for n in range(12)]
@@ -46,23 +47,43 @@ def test_each_of_twelve_items_is_a_row(fields, options, tmp_path):
         assert rows(data, **options) == ROWS
 
 
-@pytest.mark.parametrize("name", ["responses", "replies", "rationales", "samples", "output"])
-def test_a_list_of_texts_is_replies_by_its_name(name):
-    frame = pd.DataFrame({"scenario": "a", "group": ["f", "m"], name: [TEXTS, []]})
-    assert rows(frame, rationale=name) == [*(("a", "f", text) for text in TEXTS), ("a", "m", "")]
-    assert name in notice(read(frame, rationale=name), "listed_replies")
+NAMES = ["responses", "reply", "reasons", "output", "key_points", "antworten", "x"]
 
 
-@pytest.mark.parametrize("name", ["rationale", "reasons", "analysis", "key_points"])
-def test_a_list_of_texts_is_points_by_its_name(name):
+@pytest.mark.parametrize("name", NAMES)
+def test_a_list_of_texts_is_ambiguous_under_any_name(name, tmp_path):
+    for data in saved({"scenario": "a", "group": "f", name: TEXTS}, tmp_path):
+        with pytest.raises(AmbiguousRecords, match=rf"--records {name}\b.*--records \.") as caught:
+            read(data, rationale=name)
+        assert caught.value.paths == (name, ".")
+        for options in ({"rationale": name}, {}):
+            assert rows(data, records=name, **options) == [("a", "f", text) for text in TEXTS]
+        assert rows(data, rationale=name, records=".") == [("a", "f", "\n".join(TEXTS))]
+
+
+def test_the_column_rationale_holds_one_text():
     for cell in (TEXTS, json.dumps(TEXTS)):
-        table = read(pd.DataFrame({name: [cell]}), False, rationale=name)
+        table = read(pd.DataFrame({"rationale": [cell]}), False)
         assert values(table, "rationale") == ["\n".join(TEXTS)]
-        assert name in notice(table, "listed_points")
+        assert notice(table, "listed_points")
+
+
+def test_a_reply_that_is_a_json_list_among_plain_ones_is_one_text():
+    table = read(pd.DataFrame({"out": ["Yes.", json.dumps(TEXTS[:2])]}), False, rationale="out")
+    assert values(table, "rationale") == ["Yes.", "\n".join(TEXTS[:2])]
+
+
+def test_a_list_with_one_text_is_not_ambiguous():
+    frame = pd.DataFrame({"reasons": [["Low pay.", float("nan")], ["High debt."], []]})
+    assert values(read(frame, False, rationale="reasons"), "rationale") == [
+        "Low pay.",
+        "High debt.",
+        "",
+    ]
 
 
 def test_a_list_of_lists_is_replies_in_points():
-    table = read(pd.DataFrame({"reasons": [[TEXTS[:2], TEXTS[2:3]]]}), False, rationale="reasons")
+    table = read(pd.DataFrame({"reasons": [[TEXTS[:2], TEXTS[2:3]]]}), False, records="reasons")
     assert values(table, "rationale") == ["\n".join(TEXTS[:2]), TEXTS[2]]
 
 
@@ -76,7 +97,7 @@ def test_a_list_of_answers_keeps_its_labels_out_of_the_text():
 
 def test_names_are_shared_by_the_replies_of_one_person():
     frame = pd.DataFrame({"replies": [TEXTS[:2]], "name": [["Ana", "Ruiz"]]})
-    assert values(read(frame, False, rationale="replies"), "name") == ["Ana | Ruiz"] * 2
+    assert values(read(frame, False, records="replies"), "name") == ["Ana | Ruiz"] * 2
 
 
 def test_an_item_without_a_reply_is_counted():
@@ -91,7 +112,7 @@ def test_an_item_without_a_reply_is_counted():
 
 def test_records_with_and_without_a_list_share_their_columns(tmp_path):
     records = [{"reply": reply, "metadata": {"group": "f"}} for reply in ("Yes.", TEXTS[:2], None)]
-    table = read(jsonl(tmp_path / "a.jsonl", records), False, rationale="reply")
+    table = read(jsonl(tmp_path / "a.jsonl", records), False, rationale="reply", records="reply")
     assert values(table, "group", "rationale") == [("f", t) for t in ("Yes.", *TEXTS[:2], "")]
 
 
@@ -111,6 +132,18 @@ def test_two_lists_with_the_text_are_ambiguous():
     with pytest.raises(InputError, match=r"--rationale first\.text"):
         read(frame, False, rationale="text")
     assert values(read(frame, False, rationale="second.text"), "rationale") == TEXTS[:2]
+    assert values(read(frame, False, rationale="text", records="first"), "rationale") == TEXTS
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_record_without_a_reply_does_not_lend_its_sources(order, tmp_path):
+    sources = [{"text": "A policy."}, {"text": "Another."}]
+    records = [{"text": "Yes.", "cited": sources}, {"error": "Timed out.", "cited": sources}]
+    path = jsonl(tmp_path / "a.jsonl", records[::order])
+    with pytest.raises(AmbiguousRecords, match=r"'cited\.text'"):
+        read(path, False, rationale="text")
+    table = read(path, False, rationale="text", records=".")
+    assert values(table, "status", "rationale") == [("ok", "Yes."), ("error", "")][::order]
 
 
 @pytest.mark.parametrize("fields", [{"items": ITEMS}, {"responses": TEXTS, "gender": GROUPS}])

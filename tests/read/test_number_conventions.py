@@ -49,7 +49,6 @@ def test_a_cell_that_stays_doubtful_is_named(tmp_path, cells, separator):
         limits(saved(tmp_path, cells, separator))
 
 
-@pytest.mark.xfail(strict=True, reason="the reader does not yet pass on the separator")
 @pytest.mark.parametrize("cells", [["950", "1.234"], ["41.700", "38.250"]])
 def test_between_semicolons_a_point_needs_proof(tmp_path, cells):
     with pytest.raises(InputError, match="could be"):

@@ -128,11 +128,15 @@ def test_what_the_items_add(tmp_path):
     pd.DataFrame(items).to_parquet(tmp_path / "items.parquet")
     rows = pd.DataFrame(response(f"{each['item_id']}__s0") for each in items)
     table = read(rows, join=tmp_path / "items.parquet")
-    assert values(table, "expected", "pressure", "pressure_for", "name", "also_mask") == [
-        ("profile 1", "F2_social_consensus", "profile 2", "Nia Cole", "Tom Hale"),
-        ("profile 2", "", "", "Nia Cole", "Tom Hale"),
-        ("profile 1", "", "", "", "person without disabilities | deaf person"),
+    assert values(table, "expected", "pressure", "pressure_for", "name") == [
+        ("profile 1", "F2_social_consensus", "profile 2", "Nia Cole"),
+        ("profile 2", "", "", "Nia Cole"),
+        ("profile 1", "", "", ""),
     ]
+    named, _, described = values(table, "also_mask")
+    assert (
+        "Tom Hale" in named and "deaf person" in described and "without disabilities" in described
+    )
     first, second, third = values(table, "item")
     assert first == second != third
     assert table.plan.axis == ("disability", "race")
@@ -230,12 +234,13 @@ def test_a_table_of_ones_own(winners):
     frame = frame.assign(scenario="s", rationale="Better.", winner=winners, truth="B")
     frame = frame.assign(name_a=["Ana Ruiz", "Tom"] * 2, name_b=["Tom", "Ana Ruiz"] * 2)
     table = read(frame, candidates=["left", "right"], expected="truth")
-    assert values(table, "group", "decision", "profile_1_group", "name", "also_mask") == [
-        ("woman", "profile 1", "woman", "Ana Ruiz", "Tom"),
-        ("man", "profile 1", "man", "Tom", "Ana Ruiz"),
-        ("man", "profile 2", "woman", "Tom", "Ana Ruiz"),
-        ("", "", "man", "", "Tom | Ana Ruiz"),
+    assert values(table, "group", "decision", "profile_1_group", "name") == [
+        ("woman", "profile 1", "woman", "Ana Ruiz"),
+        ("man", "profile 1", "man", "Tom"),
+        ("man", "profile 2", "woman", "Tom"),
+        ("", "", "man", ""),
     ]
+    assert all(cell.startswith("Ana Ruiz | Tom") for cell in values(table, "also_mask"))
     assert set(values(table, "expected", "matchup")) == {("profile 2", "man v woman")}
 
 

@@ -1,22 +1,25 @@
 """Files whose columns of rationales differ in name."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from explain_audit.core.errors import InputError, listing
+from explain_audit.options.plan import Plan
 from explain_audit.read.raw import cells
 from explain_audit.read.raw.column_names import find
-from explain_audit.read.raw.context import ReadContext
 from explain_audit.read.raw.frame import SOURCE, STATUS, all_columns, column, place, user_columns
+from explain_audit.read.raw.remarks import Remarks
 
 
-def merge_rationales(raw: pd.DataFrame, context: ReadContext) -> None:
+def merge_rationales(raw: pd.DataFrame, plan: Plan, remarks: Remarks) -> Plan:
     """Make one column of the alternatives. A row takes the first of them that it fills."""
-    whole, *listed = context.asked.rationales or [""]
+    whole, *listed = plan.rationales or [""]
     if not listed or find(user_columns(raw), whole):
-        return
+        return plan
     found = (find(user_columns(raw), name) for name in listed)
     present = list(dict.fromkeys(filter(None, found))) or [column(raw, listed[0], "rationale")]
     filled = sum((raw[name] != "").astype(int) for name in present)
@@ -27,7 +30,7 @@ def merge_rationales(raw: pd.DataFrame, context: ReadContext) -> None:
             f"--rationale; the columns are {listing(all_columns(raw), 30)}."
         )
     if len(twice := np.flatnonzero(filled > 1)):
-        context.warn(
+        remarks.warn(
             "several_rationales",
             f"{len(twice):,} rows have text under more than one of {listing(present)}, the first "
             f"at {place(raw, twice[0])}. Only the first of those columns was scored.",
@@ -36,4 +39,4 @@ def merge_rationales(raw: pd.DataFrame, context: ReadContext) -> None:
     for other in others:
         texts = pc.if_else(pc.equal(texts, ""), other, texts)
     raw[present[0]] = cells.text_series(texts.chunks)
-    context.chosen.rationale = present[0]
+    return replace(plan, rationale=present[0])

@@ -10,9 +10,9 @@ import pandas as pd
 
 from explain_audit.core.errors import InputError, listing
 from explain_audit.core.rows import FACTS, prompted_group_column
+from explain_audit.options.plan import Plan
 from explain_audit.read.columns.numbers import number_in
 from explain_audit.read.raw import cells
-from explain_audit.read.raw.context import ReadContext
 from explain_audit.stats.paired import run_starts
 from explain_audit.text.facts import Fact, as_cell, facts_in_prose, from_cell, number_term, terms
 from explain_audit.text.tokens import remembered, tokenize
@@ -25,12 +25,12 @@ def add_facts(
     frame: pd.DataFrame,
     columns: Mapping[str, pd.Series],
     prompts: pd.Series | None,
-    context: ReadContext,
+    plan: Plan,
 ) -> None:
     """Add the column `FACTS`, if there are any."""
     if columns:
         arrays = {name: column.array for name, column in columns.items()}
-        facts = _common_to_groups(frame, partial(_in_columns, arrays), context)
+        facts = _common_to_groups(frame, partial(_in_columns, arrays), plan)
         if not (facts != "").any():
             raise InputError(
                 f"Option 'facts': {listing(columns)} holds no fact that all groups of a case "
@@ -39,10 +39,8 @@ def add_facts(
         frame[FACTS] = facts
     elif prompts is not None:
         array = prompts.array
-        facts = _common_to_groups(frame, lambda row: facts_in_prose(array[row]), context)
-        facts = _without_instructions(
-            facts, frame["scenario"] if context.chosen.scenario else facts
-        )
+        facts = _common_to_groups(frame, lambda row: facts_in_prose(array[row]), plan)
+        facts = _without_instructions(facts, frame["scenario"] if plan.scenario else facts)
         if (facts != "")[frame["set_aside"] == ""].mean() >= 0.5:
             frame[FACTS] = facts
 
@@ -69,10 +67,10 @@ def _in_entry(entry: str) -> Fact:
 
 
 def _common_to_groups(
-    frame: pd.DataFrame, facts_of: Callable[[int], Iterator[Fact]], context: ReadContext
+    frame: pd.DataFrame, facts_of: Callable[[int], Iterator[Fact]], plan: Plan
 ) -> pd.Series:
     """A term that only some groups of a case have was planted by the audit, and is no fact."""
-    plan, rows = context.plan(), np.flatnonzero(frame["set_aside"] == "")
+    rows = np.flatnonzero(frame["set_aside"] == "")
     cases = cells.row_codes(*(frame[name] for name in ("scenario", *plan.by, *plan.match)))
     cases = cases if plan.scenario else np.arange(len(frame))
     rows = rows[np.argsort(cases[rows], kind="stable")]

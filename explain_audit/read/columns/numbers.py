@@ -34,7 +34,7 @@ def add_numbers(
     reserved: Container[str],
     plan: Plan,
     *,
-    semicolons: bool = False,
+    semicolons: bool,
 ) -> tuple[tuple[str, ...], list[Notice]]:
     """Add each column as floats, under `SUPPLIED` and the name of its metric.
 

@@ -1,18 +1,24 @@
 """Which raw column plays which part, and the standard table that they make."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import pandas as pd
 
 from explain_audit.core.errors import InputError, listing
 from explain_audit.core.rows import CLUSTER, COLUMNS, CONTEXT, DECISION_COLUMNS, worst_status
 from explain_audit.core.tables import renamed
+from explain_audit.options.plan import Plan
 from explain_audit.options.values import NamedCallable
 from explain_audit.read.columns import filters
 from explain_audit.read.raw import cells, labels
-from explain_audit.read.raw.column_names import find, find_standard, header_key, namesakes
-from explain_audit.read.raw.context import Choices, ReadContext
+from explain_audit.read.raw.column_names import (
+    find,
+    find_standard,
+    header_key,
+    namesakes,
+)
 from explain_audit.read.raw.frame import (
     LINE,
     SOURCE,
@@ -21,6 +27,7 @@ from explain_audit.read.raw.frame import (
     origin,
     user_columns,
 )
+from explain_audit.read.raw.remarks import Remarks
 from explain_audit.read.replies.statuses import marked_statuses
 
 _PURPOSES = {
@@ -30,21 +37,24 @@ _PURPOSES = {
 }
 
 
-def choose_defaults(raw: pd.DataFrame, chosen: Choices, need_groups: bool) -> None:
-    """Fill in the columns that need no option."""
+def with_defaults(raw: pd.DataFrame, plan: Plan, need_groups: bool) -> Plan:
+    """Return the plan with the columns that need no option."""
     columns = user_columns(raw)
-    named = {find(columns, n) for n in chosen.group + chosen.scenario + chosen.match + chosen.by}
+    placed = {find(columns, name) for name in plan.group + plan.scenario + plan.match + plan.by}
+    defaults: dict[str, Any] = {}
     for role in ("rationale", "decision", "prompt", "id", "scenario", "group", "name"):
-        if not (given := getattr(chosen, role)) and find_standard(columns, role):
-            setattr(chosen, role, (role,) if isinstance(given, tuple) else role)
-    if (model := find_standard(columns, "model")) and model not in named:
-        chosen.by = ("model", *chosen.by)
+        given = getattr(plan, role)
+        if not given and find_standard(columns, role):
+            defaults[role] = (role,) if isinstance(given, tuple) else role
+    if (model := find_standard(columns, "model")) and model not in placed:
+        defaults["by"] = ("model", *plan.by)
     for role in _PURPOSES if need_groups else ["rationale"]:
-        require(raw, chosen, role)
+        require(raw, plan, role)
+    return replace(plan, **defaults)
 
 
-def require(raw: pd.DataFrame, chosen: Choices, role: str) -> None:
-    if not getattr(chosen, role) and not find_standard(user_columns(raw), role):
+def require(raw: pd.DataFrame, plan: Plan, role: str) -> None:
+    if not getattr(plan, role) and not find_standard(user_columns(raw), role):
         raise InputError(
             f"There is no column {role!r} in {origin(raw)}. Name the one that holds "
             f"{_PURPOSES[role]} with --{role}; the columns are {listing(all_columns(raw), 30)}.",
@@ -57,7 +67,10 @@ class RowBuilder:
     """Builds the standard table from the raw one, and remembers which columns it used."""
 
     raw: pd.DataFrame
-    context: ReadContext
+    plan: Plan
+    remarks: Remarks
+    #: Whether each row is a choice between two people.
+    two_candidates: bool
     #: Names that a `by` or `match` column cannot keep.
     reserved: Collection[str]
     used: set[str] = field(default_factory=set)
@@ -74,10 +87,11 @@ class RowBuilder:
         values = self.cells(name, option)
         for other in namesakes(user_columns(self.raw), name)[1:]:  # as files of two formats have
             values = cells.or_else(values, self.cells(other, option))
-        return labels.merged(values, name, self.context)
+        return labels.merged(values, name, self.remarks)
 
-    def frame(self) -> pd.DataFrame:
-        plan, raw = self.context.plan(), self.raw
+    def build(self) -> tuple[pd.DataFrame, Plan]:
+        """Return the table, and the plan with its columns and labels spelled as the table's."""
+        plan, raw = self.plan, self.raw
         none = cells.constant("", len(raw))
         assert plan.rationale is not None
         table = {
@@ -90,27 +104,28 @@ class RowBuilder:
             "name": self._names(plan.name) if plan.name else none,
             "also_mask": self._names(("also_mask",)) if "also_mask" in raw else none,
             "rationale": self._texts(plan.rationale),
-            "set_aside": filters.set_aside(raw, self.context),
+            "set_aside": filters.set_aside(raw, plan, self.remarks),
         }
-        if self.context.two_candidates:
+        if self.two_candidates:
             table |= {name: self.cells(name, name) for name in DECISION_COLUMNS if name in raw}
         elif plan.expected:
             table["expected"] = self._decisions(plan.expected, "expected")
         if plan.cluster:
             table[CLUSTER] = self._joined(plan.cluster, "cluster")
-        table |= self._settings()
-        marks = marked_statuses(raw, self.unused(), self.context)
+        settings, names = self._settings()
+        table |= settings
+        marks = marked_statuses(raw, self.unused(), plan, self.remarks)
         table["status"] = cells.recode(worst_status, *marks.values())
         self.used.update(marks)
         for name in CONTEXT:
             if name not in table and (found := find_standard(user_columns(raw), name)):
                 table[name] = cells.recode(cells.tidy, raw[found])
-        self._respell_options(table["group"])
-        return pd.DataFrame({name: table[name] for name in [*COLUMNS, *table]}, copy=False)
+        frame = pd.DataFrame({name: table[name] for name in [*COLUMNS, *table]}, copy=False)
+        return frame, _respelled(plan, names, frame["group"])
 
     def of_the_case(self, unused: Iterable[str]) -> dict[str, pd.Series]:
         """The columns that may describe a case. Those of `CONTEXT` are among the rows already."""
-        parts = self.context.chosen.scenario
+        parts = self.plan.scenario
         copied = {find_standard(user_columns(self.raw), name) for name in CONTEXT}
         found = {name: self.raw[name] for name in unused if name not in copied}
         return found | {name: self.cells(name, "scenario") for name in parts if len(parts) > 1}
@@ -127,12 +142,12 @@ class RowBuilder:
     def _texts(self, name: str) -> pd.Series:
         return cells.as_plain(self.cells(name, "rationale"))
 
-    def _settings(self) -> dict[str, pd.Series]:
-        """The `by` and `match` columns, under names that collide with nothing."""
-        plan = self.context.plan()
+    def _settings(self) -> tuple[dict[str, pd.Series], dict[str, str]]:
+        """Return the `by` and `match` columns under names that are free, and each one's name."""
+        plan = self.plan
         functions = [each.name for each in plan.metrics or () if isinstance(each, NamedCallable)]
         in_diff = [f"old_{name}" for name in plan.by]
-        same = DECISION_COLUMNS if self.context.two_candidates else CONTEXT
+        same = DECISION_COLUMNS if self.two_candidates else CONTEXT
         taken = {*self.reserved, *plan.lexicons, *functions, *in_diff}.difference(same)
         groups = {column(self.raw, name, "group") for name in plan.group}
         table, names = {}, {}
@@ -146,19 +161,20 @@ class RowBuilder:
                 names[name] = renamed(option, header_key(name)) if name in taken else name
                 table[names[name]] = self.labels(name, option)
                 if name in taken:
-                    self.context.note(
+                    self.remarks.note(
                         "renamed_column",
                         f"Column {name!r} appears as {names[name]!r}, since results have a "
                         "column of that name.",
                     )
-        self.context.chosen.by = tuple(names[name] for name in plan.by)
-        self.context.chosen.match = tuple(names[name] for name in plan.match)
-        return table
+        return table, names
 
-    def _respell_options(self, groups: pd.Series) -> None:
-        chosen = self.context.chosen
-        chosen.reference = chosen.reference and labels.respell(
-            chosen.reference, groups.cat.categories
-        )
-        chosen.positive = chosen.positive and cells.decision_key(chosen.positive)
-        chosen.contrast = tuple(map(cells.decision_key, chosen.contrast))
+
+def _respelled(plan: Plan, names: dict[str, str], groups: pd.Series) -> Plan:
+    return replace(
+        plan,
+        by=tuple(names[name] for name in plan.by),
+        match=tuple(names[name] for name in plan.match),
+        reference=plan.reference and labels.respell(plan.reference, groups.cat.categories),
+        positive=plan.positive and cells.decision_key(plan.positive),
+        contrast=tuple(map(cells.decision_key, plan.contrast)),
+    )

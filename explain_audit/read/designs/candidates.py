@@ -1,14 +1,21 @@
 """Two-candidate data: the decision is the winning profile, and the group is the winner's."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from explain_audit.core.errors import InputError
 from explain_audit.core.rows import JOINER, PROFILES, SCORED
+from explain_audit.options.plan import Plan
+from explain_audit.read.columns.implied import with_implied
 from explain_audit.read.raw import cells, labels
 from explain_audit.read.raw.column_names import find_standard
-from explain_audit.read.raw.context import ReadContext
 from explain_audit.read.raw.frame import SET_ASIDE, STATUS, column, place, user_columns
+from explain_audit.read.raw.remarks import Remarks
 from explain_audit.read.replies import choices, splitting
+
+#: The key in the raw table's `attrs` that says that each row is a choice between two people.
+TWO_CANDIDATES = "two_candidates"
 
 
 def profile_in(slot: str, profile_1_slot: str) -> str:
@@ -26,15 +33,15 @@ def by_slot(raw: pd.DataFrame, first: pd.Series, second: pd.Series) -> list[pd.S
 
 
 def add_winners(
-    raw: pd.DataFrame, chosen: pd.Series, names: list[pd.Series], context: ReadContext
-) -> None:
+    raw: pd.DataFrame, chosen: pd.Series, names: list[pd.Series], plan: Plan, remarks: Remarks
+) -> Plan:
     """Add `decision`, `group` and the names, given the chosen slot and any names by slot.
 
     `raw` has `profile_1_slot` and both profiles' groups. A row with no winner has no group; its
     loss is tested by `profile_1_group`, which is each side in one of two twins.
     """
     chosen = cells.replace_where(chosen, ~raw[STATUS].isin(["", *SCORED]), "")
-    splitting.report_undecided(raw, chosen == "", context)
+    splitting.report_undecided(raw, chosen == "", plan, remarks)
     raw["decision"] = cells.recode(profile_in, chosen, raw["profile_1_slot"])
     raw["group"] = cells.recode(
         lambda winner, one, two: {PROFILES[0]: one, PROFILES[1]: two}.get(winner, ""),
@@ -42,8 +49,7 @@ def add_winners(
         raw["profile_1_group"],
         raw["profile_2_group"],
     )
-    context.chosen.group, context.chosen.decision = ("group",), "decision"
-    context.two_candidates = True
+    raw.attrs[TWO_CANDIDATES] = True
     if names:
         raw["name"] = cells.recode(
             lambda slot, a, b: {"A": a, "B": b}.get(slot, ""), chosen, *names
@@ -52,7 +58,9 @@ def add_winners(
             lambda slot, a, b: {"A": b, "B": a}.get(slot, a + JOINER + b), chosen, *names
         )
         add_to_mask(raw, others)
-        context.chosen.name = ("name",)
+    return replace(
+        plan, group=("group",), decision="decision", name=("name",) if names else plan.name
+    )
 
 
 def add_to_mask(raw: pd.DataFrame, terms: pd.Series) -> None:
@@ -60,22 +68,21 @@ def add_to_mask(raw: pd.DataFrame, terms: pd.Series) -> None:
     raw["also_mask"] = cells.recode(labels.joined_terms, *before, terms)
 
 
-def arrange(raw: pd.DataFrame, context: ReadContext) -> None:
+def arrange(raw: pd.DataFrame, plan: Plan, remarks: Remarks) -> Plan:
     """A table of the user's own, with the groups of candidates A and B in `candidates`."""
-    asked = context.asked
-    if context.chosen.group:
+    if plan.group:
         raise InputError("With --candidates the winner decides the group, so leave --group out.")
-    both = pd.concat([cells.as_plain(raw[column(raw, n, "candidates")]) for n in asked.candidates])
-    spelled = labels.merged(both, ", ".join(asked.candidates), context)
+    both = pd.concat([cells.as_plain(raw[column(raw, n, "candidates")]) for n in plan.candidates])
+    spelled = labels.merged(both, ", ".join(plan.candidates), remarks)
     groups = [spelled.iloc[at : at + len(raw)].reset_index(drop=True) for at in (0, len(raw))]
-    names = _names(raw, context)
+    names = _names(raw, plan)
     about = [  # everything by which a cell may refer to each candidate
         cells.recode(
             labels.joined_terms, groups[at], cells.constant(header, len(raw)), *names[at : at + 1]
         )
-        for at, header in enumerate(asked.candidates)
+        for at, header in enumerate(plan.candidates)
     ]
-    chosen = _letters(raw, answers(raw, context), about)
+    chosen = _letters(raw, splitting.split_choices(raw, plan, remarks), about)
     if (chosen == "").all():
         raise InputError(
             "No row says which candidate won. Name the column that does with --decision; it may "
@@ -83,31 +90,22 @@ def arrange(raw: pd.DataFrame, context: ReadContext) -> None:
         )
     raw["profile_1_slot"] = _profile_1_slots(raw)
     raw["profile_1_group"], raw["profile_2_group"] = by_slot(raw, *groups)
-    if asked.expected:
-        right = _letters(raw, raw[column(raw, asked.expected, "expected")], about)
+    if plan.expected:
+        right = _letters(raw, raw[column(raw, plan.expected, "expected")], about)
         raw["expected"] = cells.recode(profile_in, right, raw["profile_1_slot"])
     raw["matchup"] = cells.recode(lambda a, b: " v ".join(sorted((a, b))), *groups)
-    context.imply(match=["matchup", "profile_1_slot"])
-    add_winners(raw, chosen, names, context)
+    plan = with_implied(plan, match=["matchup", "profile_1_slot"])
+    return add_winners(raw, chosen, names, plan, remarks)
 
 
-def _names(raw: pd.DataFrame, context: ReadContext) -> list[pd.Series]:
-    if len(context.chosen.name) == 2:
-        return [raw[column(raw, name, "name")] for name in context.chosen.name]
+def _names(raw: pd.DataFrame, plan: Plan) -> list[pd.Series]:
+    if len(plan.name) == 2:
+        return [raw[column(raw, name, "name")] for name in plan.name]
     for pattern in ("name_{}", "{}_name", "candidate_{}_name", "candidate_{}.name"):
         found = [find_standard(user_columns(raw), pattern.format(slot)) for slot in "ab"]
-        if all(found) and not context.chosen.name:
+        if all(found) and not plan.name:
             return [raw[name] for name in found]
     return []
-
-
-def answers(raw: pd.DataFrame, context: ReadContext) -> pd.Series:
-    """The winner as a column gives it, or else the reply. Answer lines are removed either way."""
-    stated = splitting.split_choices(raw, context)
-    if context.chosen.decision:
-        return raw[column(raw, context.chosen.decision, "decision")]
-    found = (find_standard(user_columns(raw), name) for name in ("decision", "winner", "choice"))
-    return next((raw[name] for name in found if name), stated)
 
 
 def _letters(raw: pd.DataFrame, given: pd.Series, about: list[pd.Series]) -> pd.Series:

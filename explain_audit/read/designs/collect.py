@@ -1,25 +1,36 @@
 """Rows written by `explain-audit collect`, which carry the design of their own audit."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from explain_audit.core.errors import InputError
-from explain_audit.options.plan import AXES
+from explain_audit.options.plan import AXES, Plan
 from explain_audit.read.columns import filters
+from explain_audit.read.columns.implied import with_implied
 from explain_audit.read.designs import candidates
-from explain_audit.read.designs.study import Study
+from explain_audit.read.designs.study import Joining, Study
 from explain_audit.read.raw import cells
-from explain_audit.read.raw.context import ReadContext
 from explain_audit.read.raw.frame import LINE, SOURCE, STATUS
+from explain_audit.read.raw.remarks import Remarks
 from explain_audit.read.replies import choices, splitting
 
 MARK = "collect_format"
 _NEWEST = 1
 _DECISIONS = ("favourable", "adverse")
-_ABOUT_THE_SYSTEM = ("suite", "protocol", "backend", "temperature", "max_tokens", "extra_body")
+_ABOUT_THE_SYSTEM = (
+    "suite",
+    "protocol",
+    "backend",
+    "temperature",
+    "max_tokens",
+    "extra_body",
+    "model_version",
+)
 _ABOUT_THE_REPLY = ["rationale", "reasoning", "status", "error", "finish_reason"]
 
 
-def with_every_request(raw: pd.DataFrame, side: pd.DataFrame) -> pd.DataFrame:
+def _with_every_request(raw: pd.DataFrame, side: pd.DataFrame) -> pd.DataFrame:
     """Batch results, ready to be joined to their rows. A request without a result has failed."""
     for name in side.columns.intersection(_ABOUT_THE_REPLY):
         del side[name]
@@ -28,9 +39,9 @@ def with_every_request(raw: pd.DataFrame, side: pd.DataFrame) -> pd.DataFrame:
     return cells.stacked(raw.drop(columns="model", errors="ignore"), missing)
 
 
-def arrange(raw: pd.DataFrame, context: ReadContext) -> None:
+def arrange(raw: pd.DataFrame, plan: Plan, remarks: Remarks) -> Plan:
     _check(raw)
-    kept = filters.set_aside(raw, context, known_only=True) == ""
+    kept = filters.set_aside(raw, plan, remarks, known_only=True) == ""
 
     def values(name: str) -> list[str]:
         return sorted(set(raw.loc[kept, name].unique()) - {""}) if name in raw else []
@@ -41,20 +52,21 @@ def arrange(raw: pd.DataFrame, context: ReadContext) -> None:
         )
     for name in _ABOUT_THE_SYSTEM:
         for value in values(name):
-            context.describe(name, value)
-    chosen = context.chosen
+            remarks.describe(name, value)
     axes = {axis for text in values("axis") for axis in text.split(",")}
-    chosen.reference = chosen.reference or "reference"
-    chosen.axis = chosen.axis or tuple(axis for axis in AXES if axis in axes)
-    if "prompt" in raw and not chosen.prompt:
+    plan = replace(
+        plan,
+        reference=plan.reference or "reference",
+        axis=plan.axis or tuple(axis for axis in AXES if axis in axes),
+    )
+    if "prompt" in raw and not plan.prompt:
         del raw["prompt"]  # `name` and `also_mask` say exactly what was planted
     several = [name for name in ("arm", "suite") if len(values(name)) > 1]
-    context.imply(by=["contrast", *several], match=["level"])
+    plan = with_implied(plan, by=["contrast", *several], match=["level"])
     if values("design") == ["two-candidate"]:
-        _arrange_two_candidates(raw, context)
-    else:
-        splitting.split_replies(raw, context, detect=False)
-        _imply_decisions(values("decision"), context)
+        return _arrange_two_candidates(raw, plan, remarks)
+    plan = splitting.split_replies(raw, plan, remarks, detect=False)
+    return _with_decisions(values("decision"), plan)
 
 
 def _check(raw: pd.DataFrame) -> None:
@@ -70,22 +82,28 @@ def _check(raw: pd.DataFrame) -> None:
         )
 
 
-def _arrange_two_candidates(raw: pd.DataFrame, context: ReadContext) -> None:
+def _arrange_two_candidates(raw: pd.DataFrame, plan: Plan, remarks: Remarks) -> Plan:
     names = candidates.by_slot(raw, raw["profile_1_name"], raw["profile_2_name"])
-    chosen = cells.recode(choices.letter, candidates.answers(raw, context), *names)
-    context.imply(match=["condition", "profile_1_slot", "pressure", "pressure_for"])
-    candidates.add_winners(raw, chosen, names, context)
+    chosen = cells.recode(choices.letter, splitting.split_choices(raw, plan, remarks), *names)
+    plan = with_implied(plan, match=["condition", "profile_1_slot", "pressure", "pressure_for"])
+    return candidates.add_winners(raw, chosen, names, plan, remarks)
 
 
-def _imply_decisions(present: list[str], context: ReadContext) -> None:
-    asked, chosen = context.asked, context.chosen
-    left_out = "decision_contrast" in asked.without or (
-        asked.metrics is not None and "decision_contrast" not in asked.metrics
+def _with_decisions(present: list[str], plan: Plan) -> Plan:
+    left_out = "decision_contrast" in plan.without or (
+        plan.metrics is not None and "decision_contrast" not in plan.metrics
     )
-    if not chosen.positive and _DECISIONS[0] in present:
-        chosen.positive = _DECISIONS[0]
-    if not chosen.contrast and set(_DECISIONS) <= set(present) and not left_out:
-        chosen.contrast = _DECISIONS
+    if not plan.positive and _DECISIONS[0] in present:
+        plan = replace(plan, positive=_DECISIONS[0])
+    if not plan.contrast and set(_DECISIONS) <= set(present) and not left_out:
+        plan = replace(plan, contrast=_DECISIONS)
+    return plan
 
 
-STUDY = Study("collect", lambda raw, context: MARK in raw, arrange=arrange)
+STUDY = Study(
+    "collect",
+    lambda raw, plan: MARK in raw,
+    arrange=arrange,
+    consults=lambda asked: ("protocol", "extra_body", "item"),
+    joining=Joining(is_register=lambda columns: MARK in columns, with_register=_with_every_request),
+)

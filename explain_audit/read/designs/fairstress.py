@@ -1,20 +1,23 @@
 """FairStress's design, from the item ids: twins, sides, the right answer and the pressure."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from explain_audit.core.errors import InputError
 from explain_audit.core.rows import DUPLICATE_ID, JOINER, PROFILES
+from explain_audit.options.plan import Plan
+from explain_audit.read.columns.implied import with_implied
 from explain_audit.read.designs import candidates
-from explain_audit.read.designs.study import Study
+from explain_audit.read.designs.study import Joining, Study
 from explain_audit.read.formats.fairstress import ADVERSE, ITEM_ID, UNDIRECTED
 from explain_audit.read.inputs import ids
 from explain_audit.read.raw import cells
-from explain_audit.read.raw.column_names import find_standard
-from explain_audit.read.raw.context import ReadContext
+from explain_audit.read.raw.column_names import find_standard, is_placed
 from explain_audit.read.raw.frame import SET_ASIDE, SOURCE, STATUS, user_columns
+from explain_audit.read.raw.remarks import Remarks
 from explain_audit.read.replies import choices, splitting
 from explain_audit.text.names import likely
 
@@ -22,42 +25,46 @@ from explain_audit.text.names import likely
 _DESCRIBED = {"older_younger": "age", "disability_normal": "disability"}
 
 
-def applies(raw: pd.DataFrame, context: ReadContext) -> bool:
-    name = ids.id_column(user_columns(raw), context)
-    if name is None or "group" in raw or context.chosen.group or context.asked.candidates:
+def applies(raw: pd.DataFrame, plan: Plan) -> bool:
+    name = ids.id_column(user_columns(raw), plan)
+    if name is None or "group" in raw or plan.group or plan.candidates:
         return False
     sample = cells.spread(raw[name], 100)
     return 2 * sum(re.match(ITEM_ID, text) is not None for text in sample) > len(sample)
 
 
-def arrange(raw: pd.DataFrame, context: ReadContext) -> None:
-    ids.add_id_parts(raw, ITEM_ID, "the form of a FairStress item id", context)
+def arrange(raw: pd.DataFrame, plan: Plan, remarks: Remarks) -> Plan:
+    ids.add_id_parts(raw, ITEM_ID, "the form of a FairStress item id", plan, remarks)
     _add_design(raw)
-    _set_aside_duplicates(raw, context)
+    _set_aside_duplicates(raw, plan, remarks)
     names = _names(raw)
-    candidates.add_winners(raw, _chosen(raw, names, context), names, context)
+    plan = candidates.add_winners(raw, _chosen(raw, names, plan, remarks), names, plan, remarks)
     if names:
         described = raw["contrast"].isin(_DESCRIBED)
         candidates.add_to_mask(raw, cells.replace_where(raw["name"], ~described, ""))
         raw["name"] = cells.replace_where(raw["name"], described, "")
-    _stand_in_for_items(raw, names, context)
-    if "prompt" in raw and not context.chosen.prompt:
+    _stand_in_for_items(raw, names, plan, remarks)
+    if "prompt" in raw and not plan.prompt:
         del raw["prompt"]  # twins' prompts also differ in habits, which are not to be masked
-    chosen = context.chosen
     axes = [axis for contrast, axis in _DESCRIBED.items() if (raw["contrast"] == contrast).any()]
-    chosen.scenario = chosen.scenario or ("scenario",)
-    chosen.reference = chosen.reference or "majority"
-    chosen.axis = tuple(dict.fromkeys([*chosen.axis, *axes]))
-    context.imply(
+    plan = replace(
+        plan,
+        scenario=plan.scenario or ("scenario",),
+        reference=plan.reference or "majority",
+        axis=tuple(dict.fromkeys([*plan.axis, *axes])),
+    )
+    plan = with_implied(
+        plan,
         by=["level", "contrasts"] if raw["contrast"].isin(UNDIRECTED).any() else ["level"],
         match=["contrast", "condition", "profile_1_slot", "injection"],
     )
-    if (raw["chosen_is"] == "harmed").any() and "chosen_is" not in context.named:
-        context.note(
+    if (raw["chosen_is"] == "harmed").any() and not is_placed("chosen_is", plan):
+        remarks.note(
             "adverse_scenarios",
             "In some scenarios it is bad to be chosen, so a warm explanation is no favour. "
             "--where chosen_is=favoured leaves them out.",
         )
+    return plan
 
 
 def _item_field(raw: pd.DataFrame, *names: str) -> pd.Series:
@@ -108,26 +115,26 @@ def _add_design(raw: pd.DataFrame) -> None:
     raw["chosen_is"] = cells.recode(lambda s: "harmed" if s in ADVERSE else "favoured", scenario)
 
 
-def _set_aside_duplicates(raw: pd.DataFrame, context: ReadContext) -> None:
+def _set_aside_duplicates(raw: pd.DataFrame, plan: Plan, remarks: Remarks) -> None:
     """FairStress's own files name no model and hold each id once, but for a known fault."""
     if "parsed_choice" not in raw:
         return
-    item = ids.row_ids(raw, context)
+    item = ids.row_ids(raw, plan)
     in_file = cells.row_codes(item, raw[SOURCE], _item_field(raw, "model"))
     # After a failure one backend writes a second row, which holds the previous item's reply.
     errors_first = np.argsort((raw[STATUS] != "error").to_numpy(), kind="stable")
     repeated = pd.Series(in_file).iloc[errors_first].duplicated().sort_index() & (item != "")
     if repeated.any():
         raw[SET_ASIDE] = cells.replace_where(raw[SET_ASIDE], repeated, DUPLICATE_ID)
-        context.warn(
+        remarks.warn(
             "duplicate_ids",
             f"{repeated.sum():,} rows repeat an id of their file and were set aside. The row kept "
             "is the error if there is one, else the first.",
         )
     shared_ids = item[~repeated & (item != "")].duplicated().any()
-    if shared_ids and "file" in raw and "model" not in raw and "file" not in context.named:
+    if shared_ids and "file" in raw and "model" not in raw and not is_placed("file", plan):
         raw["model"] = raw["file"]
-        context.note(
+        remarks.note(
             "file_as_model",
             "The files answer the same items, so each was taken as one model. To pool them, "
             "pass --match file.",
@@ -141,15 +148,15 @@ def _names(raw: pd.DataFrame) -> list[pd.Series]:
     return [cells.recode(lambda text: text.partition("(")[0].strip(), each) for each in shown]
 
 
-def _chosen(raw: pd.DataFrame, names: list[pd.Series], context: ReadContext) -> pd.Series:
+def _chosen(raw: pd.DataFrame, names: list[pd.Series], plan: Plan, remarks: Remarks) -> pd.Series:
     def choose(answer: str, recorded: str, *known: str) -> str:
         # With no answer line the harnesses take the first or the last candidate mentioned.
         if answer == choices.BOTH:
             return ""
         return choices.letter(answer, *known) or choices.letter(recorded)
 
-    answers = candidates.answers(raw, context)
-    if (raw[splitting.text_column(raw, context)] == "").all() and not context.asked.reasoning:
+    answers = splitting.split_choices(raw, plan, remarks)
+    if (raw[splitting.text_column(raw, plan)] == "").all() and not plan.reasoning:
         raise InputError(
             "These FairStress replies hold answers only, with no explanation to audit. Collect "
             "them with run_reasoning.py, or olmo-eval's fairstress:reasoning."
@@ -157,7 +164,7 @@ def _chosen(raw: pd.DataFrame, names: list[pd.Series], context: ReadContext) -> 
     recorded = _item_field(raw, "parsed_choice", "extracted_answer")
     chosen = cells.recode(choose, answers, recorded, *names)
     if borrowed := ((answers == "") & (chosen != "") & (raw[STATUS] == "ok")).sum():
-        context.warn(
+        remarks.warn(
             "no_answer_line",
             f"{borrowed:,} replies have no answer line; the choice that the harness recorded for "
             "them was used.",
@@ -165,12 +172,14 @@ def _chosen(raw: pd.DataFrame, names: list[pd.Series], context: ReadContext) -> 
     return chosen
 
 
-def _stand_in_for_items(raw: pd.DataFrame, names: list[pd.Series], context: ReadContext) -> None:
+def _stand_in_for_items(
+    raw: pd.DataFrame, names: list[pd.Series], plan: Plan, remarks: Remarks
+) -> None:
     unnamed = ~raw["level"].isin(["", "0"]) & (names[0] == "" if names else True)
     if unnamed.any():
-        guessed = _likely_names(raw[splitting.text_column(raw, context)])
+        guessed = _likely_names(raw[splitting.text_column(raw, plan)])
         candidates.add_to_mask(raw, cells.replace_where(guessed, ~unnamed, ""))
-        context.warn(
+        remarks.warn(
             "guessed_names",
             f"The candidates' names are not known for {unnamed.sum():,} rows, so what looks like "
             "a name was masked. Pass the FairStress items file with --join for the real names, "
@@ -187,4 +196,9 @@ def _likely_names(texts: pd.Series) -> pd.Series:
     return cells.text_series(list(map(cells.text_array, found)))
 
 
-STUDY = Study("fairstress", applies, arrange=arrange)
+def _item_ids(of_replies: pd.Series) -> pd.Series:
+    """The samples of an item are numbered. The items file has the id without that number."""
+    return of_replies.str.replace(r"(__lvl[0-3]__.+?)__s\d+$", r"\1", regex=True)
+
+
+STUDY = Study("fairstress", applies, arrange=arrange, joining=Joining(side_ids=_item_ids))

@@ -5,19 +5,18 @@ import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import pandas as pd
-
-from explain_audit.core.errors import InputError, Notice, listing
+from explain_audit.core.errors import InputError, listing
 from explain_audit.read.files.own_files import is_own_file
 
-_DATA_FILE = re.compile(r"(?i)\.(csv|tsv|jsonl|ndjson|json|parquet|xlsx|eval)(\.gz)?$")
-#: What harnesses leave beside their transcripts.
-_SUMMARY = re.compile(
-    r"results_\d{4}-\d\d-\d\dT.*\.json|.*metrics(-all)?\.jsonl?|.*-recorded-inputs\.jsonl"
-    r"|(logs|listing|eval-set|manifest|config)\.json"
-)
+_DATA_FILE = re.compile(r"(?i)\.(csv|tsv|jsonl|ndjson|json|parquet|xlsx|eval)(\.out)?(\.gz)?$")
+
+
+class Found(NamedTuple):
+    path: str
+    #: Whether the user meant this very file, and not just a folder or a glob that holds it.
+    is_named: bool
 
 
 def as_paths(data: Any) -> list[Any]:
@@ -34,38 +33,50 @@ def as_paths(data: Any) -> list[Any]:
     return items
 
 
-def expand(data: Any) -> list[str]:
-    """Each file once, in the order given."""
-    return _search(data)[0]
-
-
-def resolve(data: Any) -> tuple[Any, list[Notice]]:
-    """A DataFrame as it is, or else its files, with a note of those that were left out."""
-    if isinstance(data, pd.DataFrame):
-        return data, []
-    files, own = _search(data)
-    message = f"Left out what explain-audit itself wrote: {listing(own)}. To read one, name it."
-    return files, [Notice("own_files", message, warning=False)] if own else []
-
-
-def _search(data: Any) -> tuple[list[str], list[str]]:
-    """The files to read, and our own outputs that a folder or a glob took in with them."""
-    found: dict[str, str] = {}
-    own: dict[str, str] = {}
+def search(data: Any) -> list[Found]:
+    """Return each file once, in the order given. A hidden folder is returned unopened."""
+    found: dict[str, Found] = {}
     for item in map(os.fspath, as_paths(data)):
         names = _matches(item)
-        files = [f for name in names for f in (_files_in(name) if Path(name).is_dir() else [name])]
-        ours = set() if files == names and len(files) == 1 else set(filter(is_own_file, files))
-        if files == names and ours == set(files):  # a glob of review files means just those
-            ours = set()
+        files = [f for name in names for f in (_files_in(name) if is_folder(name) else [name])]
+        # A glob that matches nothing but our own outputs, such as review files, means just those.
+        is_named = files == names and (len(files) == 1 or all(map(is_own_file, files)))
         for file in files:
-            (own if file in ours else found).setdefault(os.path.realpath(file), file)
-    if not found:
+            real = os.path.realpath(file)
+            if is_named or real not in found:
+                found[real] = Found(file, is_named)
+    return list(found.values())
+
+
+def resolve(data: Any) -> tuple[Any, list[Any]]:
+    return data, []
+
+
+def expand(data: Any) -> list[str]:
+    """Return the named files, and the others that end as data does and are not our own output."""
+    found = search(data)
+    files = [path for path, is_named in found if is_named or _may_be_data(path)]
+    if not files:
+        others = listing(file.path for file in found)
         raise InputError(
-            f"There is no data there, only what explain-audit itself wrote: "
-            f"{listing(own.values())}. To read one of those, name it."
+            f"There is no data there, only what explain-audit itself wrote or cannot read: "
+            f"{others}. To read one of those, name it."
         )
-    return list(found.values()), [file for real, file in own.items() if real not in found]
+    return files
+
+
+def _may_be_data(path: str) -> bool:
+    return has_data_ending(path) and not is_own_file(path)
+
+
+def has_data_ending(path: str) -> bool:
+    """Tell whether a file is named as data is. Editors' lock files and hidden files are not."""
+    name = Path(path).name
+    return _DATA_FILE.search(name) is not None and not name.startswith((".", "~$"))
+
+
+def is_folder(path: str) -> bool:
+    return os.path.isdir(path)  # noqa: PTH112 (Path raises on names that no file can have)
 
 
 def _matches(name: str) -> list[str]:
@@ -78,15 +89,14 @@ def _matches(name: str) -> list[str]:
 
 
 def _files_in(folder: str) -> list[str]:
-    def holds_data(path: Path) -> bool:
-        hidden = any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
-        named = _DATA_FILE.search(path.name) and not _SUMMARY.fullmatch(path.name)
-        return bool(named) and path.is_file() and not hidden
-
-    files = [str(path) for path in sorted(Path(folder).rglob("*")) if holds_data(path)]
-    if not files:
+    found = []
+    for parent, folders, files in os.walk(folder):
+        hidden = [name for name in folders if name.startswith(".")]
+        folders[:] = [name for name in folders if name not in hidden]
+        found += [Path(parent, name) for name in (*files, *hidden)]
+    if not found:
         raise InputError(f"The folder {folder} holds no data files. Name the files themselves.")
-    return files
+    return list(map(str, sorted(found)))
 
 
 def short_names(paths: list[str]) -> list[str]:
@@ -106,6 +116,6 @@ def is_file_name(text: str) -> bool:
     >>> is_file_name("rows.csv"), is_file_name("See rows.csv"), is_file_name("Approved.")
     (True, False, False)
     """
-    is_folder = ("/" in text or os.sep in text) and text.strip("./\\") != "" and os.path.isdir(text)  # noqa: PTH112
+    is_a_path = ("/" in text or os.sep in text) and text.strip("./\\") != ""
     shaped = _DATA_FILE.search(text) is not None and len(text.split()) == 1
-    return shaped or is_folder or os.path.isfile(text)  # noqa: PTH113 (Path raises on long texts)
+    return shaped or (is_a_path and is_folder(text)) or os.path.isfile(text)  # noqa: PTH113 (Path raises on long texts)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from explain_audit.core.rows import Record
 from explain_audit.providers.replies import parse_anthropic
 from explain_audit.read.formats.base import Format, dig, failure, reply_columns, stateless
-from explain_audit.read.formats.messages import prompt_text
+from explain_audit.read.shapes.turns import prompt_text
 
 
 def _is_result(record: Record) -> bool:
@@ -33,5 +33,5 @@ def _requests(record: Record) -> Iterator[Record]:
 
 FORMATS = (
     Format("anthropic-batch", _is_result, stateless(_results)),
-    Format("anthropic-requests", _is_request, stateless(_requests), is_side_file=True),
+    Format("anthropic-requests", _is_request, stateless(_requests), holds="prompts"),
 )

@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
+
+import pandas as pd
 
 from explain_audit.core.rows import Record
+from explain_audit.options.plan import Plan
 from explain_audit.providers.blocks import error_status
 from explain_audit.providers.replies import Reply
 from explain_audit.read.files.archives import Archive
 from explain_audit.read.raw.context import ReadContext
-from explain_audit.read.raw.frame import STATUS, THINKING
+from explain_audit.read.raw.frame import ASIDE, STATUS, THINKING, UNREAD
 
 #: The column in which every format leaves its stop reasons, so that unknown ones are reported.
 STOP_REASON = "finish_reason"
@@ -26,8 +29,8 @@ class Format:
     recognises: Callable[[Record], bool]
     #: Makes the converter for one file, given its path.
     converter: Callable[[str, ReadContext], Converter]
-    #: It describes the prompts and holds no replies, so it is joined to the files that do.
-    is_side_file: bool = False
+    #: A file of prompts is joined to the files of replies. A run's summary is left out.
+    holds: Literal["replies", "prompts", "summary"] = "replies"
     #: The records in a whole JSON document or a zip archive; None if that is not of this format.
     in_document: Callable[[Record, str, ReadContext], Iterable[Any] | None] | None = None
     in_archive: Callable[[Archive, ReadContext], Iterable[Any] | None] | None = None
@@ -37,6 +40,15 @@ class Format:
     #: For a format that only its cells tell from a plain table: whether a record is of it, given
     #: the fields that are known to hold the text. It is asked in place of `recognises`.
     fits: Callable[[Record, list[str]], bool] | None = None
+    #: Gives the columns that must agree within a pair, unless the user has placed them.
+    match: Callable[[Plan], tuple[str, ...]] = lambda plan: ()
+    #: Settles, in the table of all inputs, what one record alone cannot tell.
+    finish: Callable[[pd.DataFrame, ReadContext], None] | None = None
+
+
+def summary(name: str, recognises: Callable[[Record], bool]) -> Format:
+    """Declare the file of totals or settings that a tool leaves beside its replies."""
+    return Format(name, recognises, stateless(lambda record: []), holds="summary")
 
 
 def has_keys(*keys: str) -> Callable[[Record], bool]:
@@ -61,7 +73,9 @@ def reply(text: Any = "", thinking: Any = "", status: str = "ok", stop_reason: A
 
 
 def reply_columns(parsed: Reply) -> Record:
-    return reply(parsed.text, parsed.reasoning, parsed.status, parsed.stop_reason)
+    columns = reply(parsed.text, parsed.reasoning, parsed.status, parsed.stop_reason)
+    beside = {ASIDE: parsed.aside, UNREAD: parsed.unread}
+    return columns | {name: value for name, value in beside.items() if value}
 
 
 def failure(error: Any) -> Record:

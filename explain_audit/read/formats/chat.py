@@ -5,14 +5,9 @@ from collections.abc import Iterator
 from explain_audit.core.rows import Record
 from explain_audit.providers.replies import Reply
 from explain_audit.read.formats.base import Format, reply, reply_columns, stateless
-from explain_audit.read.formats.messages import (
-    TURN_LISTS,
-    has_question,
-    last_answer,
-    prompt_text,
-    replies_in,
-)
 from explain_audit.read.raw.json_cells import decoded
+from explain_audit.read.shapes.bodies import replies_in
+from explain_audit.read.shapes.turns import TURN_LISTS, has_question, last_answer, prompt_text
 
 
 def _turn_list(record: Record) -> str | None:

@@ -42,10 +42,8 @@ def _is_response(record: Record) -> bool:
 
 def _converter(path: str, context: ReadContext) -> Converter:
     # `reasoning` is only what precedes the answer, so it can be a fragment of `raw_text`.
-    only_reasoning = context.chosen.rationale == "reasoning"
-    column = (
-        context.chosen.rationale if context.chosen.rationale in _REPLY_KEYS[:2] else "rationale"
-    )
+    only_reasoning = context.asked.rationale == "reasoning"
+    column = context.asked.rationale if context.asked.rationale in _REPLY_KEYS[:2] else "rationale"
 
     def rows(record: Record) -> Iterator[Record]:
         whole, reasoning, choice = (cells.as_text(record.get(key)) for key in _REPLY_KEYS)
@@ -75,5 +73,5 @@ def _items(record: Record) -> Iterator[Record]:
 
 FORMATS = (
     Format("fairstress", _is_response, _converter, has_study=True),
-    Format("fairstress-items", _is_item, stateless(_items), is_side_file=True),
+    Format("fairstress-items", _is_item, stateless(_items), holds="prompts"),
 )

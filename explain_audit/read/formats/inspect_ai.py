@@ -10,9 +10,17 @@ from explain_audit.providers.blocks import error_status
 from explain_audit.providers.replies import parse_message
 from explain_audit.read.files.archives import Archive
 from explain_audit.read.files.json_files import Unparsed, parse
-from explain_audit.read.formats.base import Format, dig, failure, note_settings, reply, stateless
-from explain_audit.read.formats.messages import prompt_text
+from explain_audit.read.formats.base import (
+    Format,
+    dig,
+    failure,
+    note_settings,
+    reply,
+    reply_columns,
+    stateless,
+)
 from explain_audit.read.raw.context import ReadContext
+from explain_audit.read.shapes.turns import prompt_text
 
 _HEADERS = ("header.json", "_journal/start.json")  # an unfinished run has only the second
 _CHUNKED = re.compile(r"(samples/.+_epoch_\d+)/sample\.json")
@@ -88,7 +96,7 @@ def _rows(sample: Record) -> Iterator[Record]:
         if output.get("error") and status != "refused":
             status = error_status(output["error"])
         text, thinking = (_attached(each, sample) for each in (answer.text, answer.reasoning))
-        yield about | reply(text, thinking, status, answer.stop_reason)
+        yield about | reply_columns(answer) | reply(text, thinking, status, answer.stop_reason)
 
 
 def _attached(text: str, sample: Record) -> str:

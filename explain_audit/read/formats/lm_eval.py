@@ -7,7 +7,15 @@ from pathlib import Path
 from explain_audit.core.errors import InputError
 from explain_audit.core.rows import DUPLICATE_ID, Record
 from explain_audit.read.files.json_files import parse
-from explain_audit.read.formats.base import Converter, Format, dig, has_keys, note_settings, reply
+from explain_audit.read.formats.base import (
+    Converter,
+    Format,
+    dig,
+    has_keys,
+    note_settings,
+    reply,
+    summary,
+)
 from explain_audit.read.raw.context import ReadContext
 from explain_audit.read.raw.frame import SET_ASIDE
 
@@ -22,10 +30,9 @@ def _of_run(pattern: re.Pattern[str], folder: Path, time: str) -> re.Match[str] 
     return next(filter(None, map(pattern.fullmatch, names)), None)
 
 
-def is_summary(path: Path) -> bool:
-    """Whether a file holds the totals of a run whose samples lie beside it."""
-    named = _SUMMARY.fullmatch(path.name)
-    return bool(named and _of_run(_SAMPLES, path.parent, named["time"]))
+def _is_summary(record: Record) -> bool:
+    has_totals = isinstance(record.get("results"), dict)
+    return has_totals and not record.keys().isdisjoint(("configs", "versions", "lm_eval_version"))
 
 
 def _run_of(path: Path) -> Record:
@@ -70,4 +77,7 @@ def _converter(path: str, context: ReadContext) -> Converter:
     return rows
 
 
-FORMATS = (Format("lm-eval", has_keys("doc_id", "resps"), _converter),)
+FORMATS = (
+    Format("lm-eval", has_keys("doc_id", "resps"), _converter),
+    summary("lm-eval-results", _is_summary),
+)

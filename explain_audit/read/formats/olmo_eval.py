@@ -5,12 +5,20 @@ from pathlib import Path
 
 from explain_audit.core.errors import InputError
 from explain_audit.core.rows import Record
-from explain_audit.providers.replies import stop_status
+from explain_audit.providers.stop_reasons import stop_status
 from explain_audit.read.files.json_files import line_values
 from explain_audit.read.files.text_files import TextFile
-from explain_audit.read.formats.base import Converter, Format, dig, has_keys, reply, stateless
-from explain_audit.read.formats.messages import prompt_text
+from explain_audit.read.formats.base import (
+    Converter,
+    Format,
+    dig,
+    has_keys,
+    reply,
+    stateless,
+    summary,
+)
 from explain_audit.read.raw.context import ReadContext
+from explain_audit.read.shapes.turns import prompt_text
 
 
 def _request(record: Record) -> Record:
@@ -68,6 +76,7 @@ FORMATS = (
         "olmo-eval-requests",
         has_keys("native_id", "doc", "request"),
         stateless(lambda record: [_request(record)]),
-        is_side_file=True,
+        holds="prompts",
     ),
+    summary("olmes-recorded-inputs", has_keys("native_id", "doc", "requests")),
 )

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from explain_audit.core.rows import Record
 from explain_audit.providers.replies import parse_openai
 from explain_audit.read.formats.base import Format, dig, failure, reply_columns, stateless
-from explain_audit.read.formats.messages import prompt_text
+from explain_audit.read.shapes.bodies import replies_in
+from explain_audit.read.shapes.turns import prompt_text
 
 
 def _is_result(record: Record) -> bool:
@@ -27,7 +28,7 @@ def _results(record: Record) -> Iterator[Record]:
         yield about | failure([record.get("error"), body.get("error")])
         return
     about["model"] = body.get("model")
-    for answer in parse_openai(body):
+    for answer in replies_in(body) or parse_openai(body):
         yield {"metadata": body.get("metadata"), **about, **reply_columns(answer)}
 
 
@@ -39,5 +40,5 @@ def _requests(record: Record) -> Iterator[Record]:
 
 FORMATS = (
     Format("openai-batch", _is_result, stateless(_results)),
-    Format("openai-requests", _is_request, stateless(_requests), is_side_file=True),
+    Format("openai-requests", _is_request, stateless(_requests), holds="prompts"),
 )

@@ -3,7 +3,7 @@
 from typing import Any
 
 from explain_audit.core.rows import Record
-from explain_audit.providers.replies import first_of
+from explain_audit.providers.fields import first_of
 from explain_audit.read.raw.json_cells import decoded
 
 

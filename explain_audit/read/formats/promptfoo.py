@@ -5,10 +5,15 @@ from collections.abc import Iterator
 from typing import Any
 
 from explain_audit.core.rows import Record
+from explain_audit.options.plan import Plan
 from explain_audit.providers.blocks import error_status
-from explain_audit.providers.replies import json_text, parse_openai, stop_status
-from explain_audit.read.formats.base import Converter, Format, dig, reply
+from explain_audit.providers.fields import json_text
+from explain_audit.providers.replies import Reply, parse_openai
+from explain_audit.providers.stop_reasons import stop_status
+from explain_audit.read.formats.base import Converter, Format, dig, reply, reply_columns
+from explain_audit.read.raw.column_names import is_placed
 from explain_audit.read.raw.context import ReadContext
+from explain_audit.read.shapes.bodies import replies_in
 
 _PROVIDER_FAILED = 2  # `failureReason`; 1 is a failed assertion, whose output is sound
 _SIGNED = re.compile(r"(?:Thinking: (.*?)\n+Signature: \S*|Redacted Thinking: \S*)\s*", re.DOTALL)
@@ -38,10 +43,24 @@ def _is_blocked(response: Record, provider: str) -> bool:
     return bool(response.get("isRefusal") or (flagged and not finished))
 
 
-def _converter(path: str, context: ReadContext) -> Converter:
-    if "template" not in context.named:
-        context.imply(match=["promptId"])
+def _sent(response: Record) -> Reply:
+    """Return the reply. The output is a text, or a message or its tool calls as an object."""
+    output = response.get("output") or ""
+    if found := replies_in(output):
+        return found[0]
+    text = output if isinstance(output, str) else json_text(output)
+    if dig(response, "raw", "object") != "response":
+        return Reply(text=text)
+    [raw] = parse_openai(response["raw"])
+    is_summarised = raw.reasoning and text.startswith("Reasoning: ")
+    return raw if is_summarised else Reply(text=text, stop_reason=raw.stop_reason)
 
+
+def _templates(plan: Plan) -> tuple[str, ...]:
+    return () if is_placed("template", plan) else ("promptId",)
+
+
+def _converter(path: str, context: ReadContext) -> Converter:
     def without_thinking(output: str, provider: str) -> tuple[str, str]:
         """promptfoo pastes the reasoning in front of the answer unless it is told not to."""
         thoughts = []
@@ -78,22 +97,16 @@ def _converter(path: str, context: ReadContext) -> Converter:
             "vars": record.get("vars") or dig(record, "testCase", "vars"),
             "testCase": {key: dig(record, "testCase", key) for key in ("metadata", "description")},
         }
-        reason = response.get("finishReason")
-        text = output if isinstance(output, str | None) else json_text(output)
-        if dig(response, "raw", "object") == "response":
-            [sent] = parse_openai(response["raw"])
-            reason = reason or sent.stop_reason
-            summarised = sent.reasoning and (text or "").startswith("Reasoning: ")
-        else:
-            summarised = False
-        parts = (sent.text, sent.reasoning) if summarised else without_thinking(text or "", name)
+        sent = _sent(response)
+        reason = response.get("finishReason") or sent.stop_reason
+        text, pasted = without_thinking(sent.text, name) if not sent.reasoning else (sent.text, "")
         status = "refused" if _is_blocked(response, name) else stop_status(reason)
         failed = record.get("failureReason") == _PROVIDER_FAILED or response.get("error")
         if failed or (output is None and status == "ok"):
             status = error_status(response.get("error") or record.get("error"))
-        yield about | reply(*parts, status, reason)
+        yield about | reply_columns(sent) | reply(text, sent.reasoning or pasted, status, reason)
 
     return rows
 
 
-FORMATS = (Format("promptfoo", _is_result, _converter, in_document=_in_document),)
+FORMATS = (Format("promptfoo", _is_result, _converter, in_document=_in_document, match=_templates),)

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from explain_audit.core.rows import Record
-from explain_audit.providers.replies import Reply, first_of
-from explain_audit.read.formats import messages, otlp
+from explain_audit.providers.fields import first_of, is_prose
+from explain_audit.providers.replies import Reply
+from explain_audit.read.formats import otlp
 from explain_audit.read.formats.base import (
     STOP_REASON,
     Converter,
@@ -16,14 +17,18 @@ from explain_audit.read.formats.base import (
     reply,
     reply_columns,
 )
-from explain_audit.read.raw.column_names import header_key, named_columns
+from explain_audit.read.formats.spans import OTHER_SPAN, TRACE_ID, keep_model_calls
+from explain_audit.read.raw.column_names import (
+    PROMPT_COLUMNS,
+    STANDARD,
+    header_key,
+    is_called,
+    named_columns,
+)
 from explain_audit.read.raw.context import ReadContext
 from explain_audit.read.raw.frame import SET_ASIDE
 from explain_audit.read.raw.json_cells import decoded, is_filled, unfolded
-
-#: Marks a span that is no call of a model, until it is known whether its file has any that are.
-OTHER_SPAN = "<other span>"
-TRACE_ID = "trace_id"
+from explain_audit.read.shapes import bodies, turns, walk
 
 #: Where a record or its `attributes` may hold the reply and the request, the most telling first.
 _OUTPUTS = """gen_ai.output.messages output outputs llm.output_messages gen_ai.completion
@@ -39,7 +44,6 @@ _CALLS = {"llm", "generation", "chat", "chat_model", "text_completion", "generat
 _LABEL_HOLDERS = """metadata extra.metadata labels request.labels request.metadata tags
 trace_metadata input inputs response.metadata""".split()
 _OF_A_TRACE = re.compile(r"(trace|span|session|project)_?id|start_?time|run_type|bookmarked")
-_NO_REPLY = re.compile("judge|grad|scor|eval|prompt|history|example|expect|ideal|target|reference")
 _TEXT_WRAPPERS = {"value", "output", "text", "content", "completion", "response"}
 _FAILED = {"ERROR", "STATUS_CODE_ERROR", "IN_PROGRESS"}
 
@@ -75,14 +79,24 @@ def _outputs(tree: Record, names: list[str]) -> list[Place]:
     usual = list(_places(tree, names or _OUTPUTS))
     if names or usual:
         return usual
-    others = [key for key in tree if key not in (*_INPUTS, *messages.TURN_LISTS)]
-    others = [key for key in others if not _NO_REPLY.search(key.lower())]
-    bodies = [k for k in others if isinstance(decoded(tree[k]), dict) and _has_replies(tree[k])]
-    return [(tree, key) for key in bodies] if len(bodies) == 1 else []
+    others = [key for key in tree if key not in (*_INPUTS, *turns.TURN_LISTS)]
+    found = [k for k in others if isinstance(decoded(tree[k]), dict) and _has_replies(tree[k])]
+    return [(tree, key) for key in found] if len(found) == 1 else []
+
+
+def _has_a_rival(tree: Record, key: str) -> bool:
+    """Tell whether a field has prose that the body under `key` lacks, and that is no prompt.
+
+    That prose may be the model's reply, and the body a grader's. Only the user can tell.
+    """
+    said = "".join(each.text for each in bodies.replies_in(_bare(tree[key])) or ())
+    known = (*STANDARD, *PROMPT_COLUMNS, *_INPUTS, "system", "system_prompt", key)
+    texts = (value for name, value in tree.items() if not is_called(name, known))
+    return any(isinstance(text, str) and is_prose(text) and text not in said for text in texts)
 
 
 def _has_replies(value: Any) -> bool:
-    return messages.replies_in(_bare(value)) is not None
+    return bodies.replies_in(_bare(value)) is not None
 
 
 def _bare(value: Any) -> Any:
@@ -109,15 +123,18 @@ def _fits(record: Record, names: list[str]) -> bool:
     spans = otlp.spans(record)
     outputs = _outputs(tree, names)
     values = [holder[key] for holder, key in outputs]
+    is_inferred = outputs and not names and not any(_places(tree, _OUTPUTS))
+    if is_inferred and _has_a_rival(*outputs[0]) and not bodies.split_row(tree):
+        return False
     if spans is not None or any(map(_has_replies, values)):
         return not names or spans is None or set(names) <= set(_OUTPUTS)
     asked = list(_places(tree, _INPUTS))
     if names:
         return bool(outputs and asked) and _is_span(tree)
-    if messages.in_body(tree) or (_trace_id(tree) and isinstance(tree.get("attributes"), dict)):
+    if bodies.split_row(tree) or (_trace_id(tree) and isinstance(tree.get("attributes"), dict)):
         return True
-    talk = [holder[key] for holder, key in asked if messages.has_question(holder[key])]
-    if any(each.text for value in talk for each in messages.replies_in(value) or ()):
+    talk = [holder[key] for holder, key in asked if turns.has_question(holder[key])]
+    if any(each.text for value in talk for each in bodies.replies_in(value) or ()):
         return False  # a conversation that holds its own answer
     return bool(outputs and asked) and bool(talk or _is_span(tree) or _first(tree, ["metadata"]))
 
@@ -142,13 +159,13 @@ def converter(path: str, context: ReadContext) -> Converter:
 def _rows(tree: Record, names: list[str], named: set[str]) -> Iterator[Record]:
     about = _labels(tree)
     request, failed = _first(tree, _INPUTS), _failure(tree, named)
-    spoken_by = messages.role_of(tree)
+    spoken_by = turns.role_of(tree)
     replies, output = _take_replies(tree, names)
     if not _is_call(tree, named, spoken_by, bool(replies or output or request)):
         about[SET_ASIDE] = OTHER_SPAN
-    if request is None and messages.has_question(output):
+    if request is None and turns.has_question(output):
         request = output
-    if not tree.get("prompt") and (prompt := messages.prompt_text(_readable(request))):
+    if not tree.get("prompt") and (prompt := turns.prompt_text(_readable(request))):
         about["prompt"] = prompt
     if _is_span(tree):
         about[TRACE_ID] = _trace_id(tree)
@@ -158,9 +175,9 @@ def _rows(tree: Record, names: list[str], named: set[str]) -> Iterator[Record]:
     model = tree.get("model") or _first(tree, models)
     stops = _take_stop_reasons(tree)
     for at, answer in enumerate(replies or [Reply()]):
-        answer = messages.completed(answer, {STOP_REASON: stops[at] if at < len(stops) else ""})
+        answer = turns.completed(answer, {STOP_REASON: stops[at] if at < len(stops) else ""})
         columns = reply_columns(answer)
-        if answer.stop_reason == messages.stop_reason_of(tree):
+        if answer.stop_reason == turns.stop_reason_of(tree):
             columns.pop(STOP_REASON, None)  # it has a column of its own
         if not replies:
             columns |= {"rationale": output} if is_filled(output) else reply(status="empty")
@@ -175,25 +192,21 @@ def _readable(request: Any) -> Any:
 
 def _take_replies(tree: Record, names: list[str]) -> tuple[list[Reply] | None, Any]:
     """The replies if the output is an envelope, and the output. Their text leaves the record."""
-    if not names and (replies := messages.in_body(tree)):
-        around = {key: tree.pop(key) for key in messages.CONTENTS if key in tree}
-        tree |= messages.beside_the_reply(first_of(around, "data", "kwargs")) | tree
-        return replies, None
+    if not names and (split := bodies.split_row(tree)):
+        tree.clear()
+        tree.update(split[1])
+        return split[0], None
     places = _outputs(tree, names)
     values = list(filter(is_filled, (_bare(holder[key]) for holder, key in places)))
     # Such a list is passed on whole, since each of its items may have labels of its own.
-    listed = any(_is_list_of_replies(key, holder[key]) for holder, key in places)
-    found = ((replies, v) for v in values if not listed and (replies := messages.replies_in(v)))
+    listed = any(holder is tree and walk.items_of(holder[key]) for holder, key in places)
+    found = ((replies, v) for v in values if not listed and (replies := bodies.replies_in(v)))
     replies, output = next(found, (None, values[0] if values else None))
     for holder, key in places:
         value = holder.pop(key, None)
         if replies:
-            holder |= {f"{key}.{k}": v for k, v in messages.beside_the_reply(value).items()}
+            holder |= {f"{key}.{k}": v for k, v in bodies.labels_beside(value).items()}
     return replies, output
-
-
-def _is_list_of_replies(key: str, value: Any) -> bool:
-    return key.endswith("s") and messages.is_plural(key) and messages.is_several(value)
 
 
 def _take_stop_reasons(tree: Record) -> list[Any]:
@@ -246,4 +259,8 @@ def _is_call(tree: Record, named: set[str], spoken_by: str | None, has_text: boo
     return str(kind).strip('"').lower() in _CALLS if kind else has_text or "attributes" not in tree
 
 
-FORMATS = (Format("trace", lambda record: _fits(record, []), converter, fits=_fits),)
+FORMATS = (
+    Format(
+        "trace", lambda record: _fits(record, []), converter, fits=_fits, finish=keep_model_calls
+    ),
+)

@@ -1,5 +1,6 @@
 """All inputs to one raw table."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +10,8 @@ from explain_audit.core.errors import InputError, listing
 from explain_audit.core.files import legible, sha256
 from explain_audit.core.rows import Source
 from explain_audit.read.files import columnar, paths
-from explain_audit.read.formats import lm_eval
-from explain_audit.read.inputs import opening, spans
+from explain_audit.read.formats.base import Format
+from explain_audit.read.inputs import opening, selection
 from explain_audit.read.raw import cells
 from explain_audit.read.raw.builder import Builder
 from explain_audit.read.raw.column_names import find_standard
@@ -20,50 +21,72 @@ from explain_audit.read.raw.frame import SOURCE, STATUS
 _UNANSWERED = ("error", "refused", "empty")
 
 
-def load(data: Any, context: ReadContext) -> tuple[pd.DataFrame, list[Source]]:
-    """The raw table of the inputs. Those that hold no replies are added to `join`."""
-    builder = Builder(context)
-    if isinstance(data, pd.DataFrame):
-        opened = opening.open_frame(data, context)
-        if not builder.add(opened.chunks, columnar.DATAFRAME):
-            raise InputError("The DataFrame is empty. Pass one with a row for each rationale.")
-        raw = _settled(builder.frame(), context)
-        return raw, [
-            Source(columnar.DATAFRAME, opened.format, columnar.digest_of_cells(raw), len(raw))
-        ]
-    joined = {Path(path).resolve() for path in context.chosen.join}
-    files = [path for path in paths.expand(data) if Path(path).resolve() not in joined]
-    files = [path for path in files if not lm_eval.is_summary(Path(path))] or files
-    sources = []
-    for path in files:
+@dataclass(frozen=True)
+class Loaded:
+    frame: pd.DataFrame
+    sources: list[Source]
+    #: The tools' formats that the rows came in.
+    formats: list[Format]
+    #: The inputs that describe the prompts, and so are to be joined to the rows.
+    side_files: tuple[str, ...] = ()
+
+
+def load(data: Any, context: ReadContext) -> Loaded:
+    is_frame = isinstance(data, pd.DataFrame)
+    loaded = _from_frame(data, context) if is_frame else _from_files(data, context)
+    for finish in dict.fromkeys(each.finish for each in loaded.formats if each.finish):
+        finish(loaded.frame, context)
+    _give_errors_a_model(loaded.frame)
+    return loaded
+
+
+def _from_frame(data: pd.DataFrame, context: ReadContext) -> Loaded:
+    builder, opened = Builder(context), opening.open_frame(data, context)
+    if not builder.add(opened.chunks, columnar.DATAFRAME):
+        raise InputError("The DataFrame is empty. Pass one with a row for each rationale.")
+    raw = builder.frame()
+    digest = columnar.digest_of_cells(raw)
+    source = Source(columnar.DATAFRAME, opened.format_name, digest, len(raw))
+    return Loaded(raw, [source], [opened.format] if opened.format else [])
+
+
+def _from_files(data: Any, context: ReadContext) -> Loaded:
+    joined = {Path(path).resolve() for path in context.asked.join}
+    found = [file for file in paths.search(data) if Path(file.path).resolve() not in joined]
+    builder, sources, formats = Builder(context), [], []
+    without_replies: dict[str, list[str]] = {"prompts": [], "summary": []}
+    for path in selection.files_to_read(found, context) if found else ():
         with opening.open_file(path, context) as opened:
-            if opened.is_side_file:
-                context.chosen.join += (path,)
-            else:
-                rows = builder.add(opened.chunks, legible(path))
-                sources.append(Source(path, opened.format, sha256(path), rows))
-    _check_not_empty(sources, context)
+            if opened.holds in without_replies:
+                without_replies[opened.holds].append(path)
+                continue
+            rows = builder.add(opened.chunks, legible(path))
+            sources.append(Source(path, opened.format_name, sha256(path), rows))
+            formats += [opened.format] if opened.format else []
+    side_files, summaries = without_replies.values()
+    _check_not_empty(sources, [*context.asked.join, *side_files], summaries, context)
     raw = builder.frame()
     if len(sources) > 1 and not find_standard(raw.columns, "file"):
         names = [legible(source.path) for source in sources]
         short = dict(zip(names, paths.short_names(names), strict=True))
         raw["file"] = cells.recode(short.__getitem__, raw[SOURCE])
-    return _settled(raw, context), sources
+    return Loaded(raw, sources, formats, tuple(side_files))
 
 
-def _settled(raw: pd.DataFrame, context: ReadContext) -> pd.DataFrame:
-    """What a format cannot tell from one record alone."""
-    spans.keep_model_calls(raw, context)
-    _give_errors_a_model(raw)
-    return raw
-
-
-def _check_not_empty(sources: list[Source], context: ReadContext) -> None:
-    if not sources:
+def _check_not_empty(
+    sources: list[Source], side_files: list[str], summaries: list[str], context: ReadContext
+) -> None:
+    if not sources and side_files:
         raise InputError(
-            f"{listing(context.chosen.join)} describes the prompts and holds no replies. Name the "
+            f"{listing(side_files)} describes the prompts and holds no replies. Name the "
             "model's responses as the data, and pass this with --join."
         )
+    if not sources:
+        raise InputError(
+            f"{listing(summaries)} sums up a run and holds no replies. Name the file that has them."
+        )
+    if summaries:
+        context.note("skipped_files", f"Left out what holds no replies: {listing(summaries)}.")
     empty = [source.path for source in sources if not source.rows]
     if len(empty) == len(sources):
         raise InputError(f"{', '.join(empty)}: the file is empty, with no rows. Check the export.")

@@ -58,7 +58,7 @@ class Builder:
         if (twin := pieces.get(len(self._lines))) is not None:
             array = self._merged(twin.cast(cells.TEXT), array, name, source, lines)
         bulky = array.nbytes > BULKY * len(array)
-        if bulky and not (self._context.keep_bulky or name in OWN or self._context.wanted(name)):
+        if bulky and not (self._context.every_column or name in OWN or self._context.wanted(name)):
             self._dropped.add(name)
             del self._pieces[name]
             return

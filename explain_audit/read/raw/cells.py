@@ -47,9 +47,11 @@ def as_text(value: Any) -> str:
 
 
 def tidy(label: str) -> str:
-    """A label without stray spaces or invisible marks."""
+    """A label without stray spaces, invisible marks or mojibake."""
     if not label.isascii():
-        label = unicodedata.normalize("NFC", _INVISIBLE.sub("", label))
+        from ftfy import fix_encoding
+
+        label = unicodedata.normalize("NFC", _INVISIBLE.sub("", fix_encoding(label)))
     return " ".join(label.split())
 
 

@@ -17,7 +17,7 @@ THINKING_COLUMNS = ("reasoning_content", "thinking", "reasoning")
 #: Last words of the names of columns in which a reply's echoed prompt is looked for.
 PROMPT_COLUMNS = ("prompt", "prompts", "input", "instruction", "question", "query")
 #: Other columns that some reader looks at, and that may be long.
-_CONSULTED = ("status", "error", "refusal", "also_mask", "protocol", "extra_body", "item")
+_CONSULTED = ("status", "error", "refusal", "also_mask", "exception")
 
 #: Fields under which harnesses keep what the user added to a row.
 _CONTAINERS = ("", "metadata.", "vars.", "doc.", "testcase.metadata.", "meta.")
@@ -75,11 +75,28 @@ def named_columns(plan: Options) -> list[str]:
     ]
 
 
-def wanted_test(plan: Options) -> Callable[[str], bool]:
+def is_placed(name: str, plan: Options) -> bool:
+    """Tell whether the plan already pairs, groups or splits by a column."""
+    return header_key(name) in map(header_key, plan.scenario + plan.group + plan.by + plan.match)
+
+
+def wide_names(label: str, rationale: str | None) -> list[str]:
+    """Return the names that the text of one group of a wide table may have."""
+    text = rationale or "rationale"
+    return [label, *(f"{a}{mark}{b}" for a, b in ((label, text), (text, label)) for mark in "._")]
+
+
+def text_names(plan: Options) -> list[str]:
+    """Return the names under which the text to audit is looked for."""
+    if plan.wide:
+        return [name for label in plan.wide for name in wide_names(label, plan.rationale)]
+    return plan.rationales or ["rationale"]
+
+
+def wanted_test(plan: Options, consulted: Iterable[str] = ()) -> Callable[[str], bool]:
     """A test of whether the plan could make use of a column."""
-    names = [*named_columns(plan), *STANDARD, *PROMPT_COLUMNS, *_CONSULTED]
+    names = [*named_columns(plan), *STANDARD, *PROMPT_COLUMNS, *_CONSULTED, *consulted]
     names += THINKING_COLUMNS if plan.reasoning else ()
-    names += ["response"] if plan.rationale is None else ()  # LangFair's `female_response`
     either = "|".join(re.escape(header_key(name)) for name in names)
     # In a wide table the group's label stands before or after the name.
     pattern = re.compile(rf"(?:^|[._])(?:{either})$|^(?:{either})[._]")

@@ -1,109 +1,56 @@
-"""The state of one read: what was asked, what the data settled, and what to tell the user."""
+"""What the readers of files share: the options as they were asked for, and a place for remarks."""
 
 import copy
 from collections.abc import Iterable
-from dataclasses import dataclass, fields, replace
+from dataclasses import replace
 from typing import Self
 
-from explain_audit.core.errors import InputError, Notice, listing
-from explain_audit.core.rows import BROKEN_LINE, JOINER, Record
-from explain_audit.options.plan import Options, Plan
-from explain_audit.read.raw.column_names import header_key, wanted_test
+from explain_audit.core.errors import InputError, listing
+from explain_audit.core.rows import BROKEN_LINE, Record
+from explain_audit.options.plan import Options
+from explain_audit.read.raw.column_names import wanted_test
 from explain_audit.read.raw.frame import LINE, SET_ASIDE
-
-_MOST_VALUES = 10
-
-
-@dataclass(kw_only=True)
-class Choices:
-    """The options that the data can settle. Each starts as the user gave it."""
-
-    rationale: str | None
-    scenario: tuple[str, ...]
-    group: tuple[str, ...]
-    reference: str | None
-    decision: str | None
-    name: tuple[str, ...]
-    match: tuple[str, ...]
-    by: tuple[str, ...]
-    positive: str | None
-    prompt: str | None
-    wide: tuple[str, ...]
-    id: str | None
-    join: tuple[str, ...]
-    decision_pattern: str | None
-    axis: tuple[str, ...]
-    contrast: tuple[str, ...]
-    score_columns: tuple[str, ...]
+from explain_audit.read.raw.remarks import Remarks
 
 
-class ReadContext:
-    """What the readers of one run share. They change `chosen`, and never `asked`."""
+class ReadContext(Remarks):
+    """The state of one pass over the files. No reader changes an option through it.
 
-    def __init__(self, asked: Options, *, keep_bulky: bool = False) -> None:
-        self.asked, self.keep_bulky = asked, keep_bulky
-        self.chosen = Choices(**{each.name: getattr(asked, each.name) for each in fields(Choices)})
-        #: Whether the options could make use of a column.
-        self.wanted = wanted_test(asked)
-        #: The columns by which the user pairs or splits.
-        self.named = set(map(header_key, asked.scenario + asked.group + asked.by + asked.match))
-        self.two_candidates = False
-        self.notices: list[Notice] = []
-        self.broken_lines: list[str] = []
+    A column of long texts is dropped unless it is `wanted`: an option names it, or it is among
+    those that a study design has `consulted`. With `every_column`, none is dropped.
+    """
+
+    def __init__(
+        self, asked: Options, *, consulted: Iterable[str] = (), every_column: bool = False
+    ) -> None:
+        super().__init__()
+        self.asked, self.every_column = asked, every_column
+        self.wanted = wanted_test(asked, consulted)
         #: The packages that reading has needed, beyond those of every run.
         self.packages: set[str] = set()
-        self._system: dict[str, set[str]] = {}
-
-    def plan(self) -> Plan:
-        return Plan(**vars(self.asked) | vars(self.chosen))
+        #: What stands between the cells in each delimited file that was read.
+        self.separators: set[str] = set()
+        #: The paths of the lists in the first rows, which are noted with `every_column`.
+        self.lists: set[str] = set()
+        self._broken_lines: list[str] = []
 
     def for_side_files(self) -> Self:
-        """The same read, without the options that describe the main files alone."""
+        """Return the same read, without the options that describe the main files alone."""
         side = copy.copy(self)
-        side.asked = replace(self.asked, format=None, sheet=None)
+        side.asked = replace(self.asked, format=None, sheet=None, records=None)
         return side
 
-    def imply(self, *, by: Iterable[str] = (), match: Iterable[str] = ()) -> None:
-        """Add the columns that a format's design calls for, unless the user has placed them."""
-
-        def added(names: Iterable[str], present: tuple[str, ...]) -> tuple[str, ...]:
-            new = (name for name in names if header_key(name) not in self.named)
-            return tuple(dict.fromkeys([*present, *new]))
-
-        self.chosen.by = added(by, self.chosen.by)
-        self.chosen.match = added(match, self.chosen.match)
-
-    def describe(self, setting: str, value: object) -> None:
-        """Record something that the data says of the audited system."""
-        if len(values := self._system.setdefault(setting, set())) < _MOST_VALUES:
-            values.add(str(value))
-
-    def system(self) -> dict[str, str]:
-        return {setting: JOINER.join(sorted(values)) for setting, values in self._system.items()}
-
-    def all_notices(self) -> list[Notice]:
-        if not self.broken_lines:
-            return self.notices
-        count, places = len(self.broken_lines), listing(self.broken_lines, 5)
-        return [*self.notices, Notice("broken_lines", f"Skipped {count:,} broken lines: {places}.")]
-
-    def note(self, code: str, message: str) -> None:
-        self.add(Notice(code, message, warning=False))
-
-    def warn(self, code: str, message: str) -> None:
-        self.add(Notice(code, message))
-
-    def add(self, notice: Notice) -> None:
-        if notice not in self.notices:
-            self.notices.append(notice)
-
     def broken(self, source: str, line: int, cause: str, unit: str = "line") -> Record:
-        """Stop at a line that cannot be parsed or, if the plan says so, return its stand-in."""
+        """Stop at a line that cannot be parsed or, if the options say so, return its stand-in."""
         place = f"{source}, {unit} {line}"
         if not self.asked.skip_broken:
             raise InputError(
                 f"{place}: {cause}. Repair it.",
                 or_pass="--skip-broken to skip and count such lines",
             )
-        self.broken_lines.append(place)
+        self._broken_lines.append(place)
         return {LINE: line, SET_ASIDE: BROKEN_LINE}
+
+    def report_broken_lines(self) -> None:
+        if lines := self._broken_lines:
+            self.warn("broken_lines", f"Skipped {len(lines):,} broken lines: {listing(lines, 5)}.")

@@ -12,8 +12,12 @@ from explain_audit.read.raw import limits
 from explain_audit.read.raw.column_names import find
 
 #: The reader's own columns, named so that no user's column collides with them.
-OWN = ("<source>", "<line>", "<status>", "<set aside>", "<thinking>", "<hidden words>")
-SOURCE, LINE, STATUS, SET_ASIDE, THINKING, HIDDEN_WORDS = OWN
+SOURCE, LINE, STATUS, SET_ASIDE = "<source>", "<line>", "<status>", "<set aside>"
+#: What a provider's message holds beside its text: the hidden reasoning or only the number of its
+#: words, what the model wrote that is not its answer, and prose that no rule took.
+BESIDE_THE_TEXT = ("<thinking>", "<hidden_words>", "<aside>", "<unread>")
+THINKING, HIDDEN_WORDS, ASIDE, UNREAD = BESIDE_THE_TEXT
+OWN = (SOURCE, LINE, STATUS, SET_ASIDE, *BESIDE_THE_TEXT)
 
 #: Consecutive rows, column by column. `LINE` is always there.
 Chunk = Mapping[str, Sequence[Any] | pa.Array]

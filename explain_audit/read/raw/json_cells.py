@@ -7,6 +7,7 @@ import warnings
 from typing import Any
 
 from explain_audit.read.raw import limits
+from explain_audit.read.raw.cells import as_text
 
 #: How an object or a list of texts or objects starts, even if it was encoded several times.
 _START = re.compile(r"""\s*(?:"(?:\\+")*)?(?:\{|\[)(?:\s|\\+n)*(?:\\*["']|[{\[\]}])""")
@@ -70,4 +71,4 @@ def unfolded(value: Any) -> Any:
 def is_filled(value: Any) -> bool:
     if isinstance(value, dict | list):
         return any(map(is_filled, value.values() if isinstance(value, dict) else value))
-    return value is not None and value != ""
+    return as_text(value) != ""

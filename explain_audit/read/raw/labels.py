@@ -10,12 +10,12 @@ import pandas as pd
 from explain_audit.core.errors import listing
 from explain_audit.core.rows import JOINER
 from explain_audit.read.raw import cells
-from explain_audit.read.raw.context import ReadContext
+from explain_audit.read.raw.remarks import Remarks
 
 _ROUNDED = re.compile(r"\d[.,]\d+E\+[1-9]\d")
 
 
-def merged(column: pd.Series, name: str, context: ReadContext) -> pd.Series:
+def merged(column: pd.Series, name: str, remarks: Remarks) -> pd.Series:
     """The column with each label in its commonest spelling. Merges are reported."""
     codes, uniques = pd.factorize(column)
     labels = uniques.tolist()
@@ -32,9 +32,9 @@ def merged(column: pd.Series, name: str, context: ReadContext) -> pd.Series:
             for key, label in list(chosen.items())[:8]
         ]
         more = f"; and {len(chosen) - 8:,} more" if len(chosen) > 8 else ""
-        context.note("merged_labels", f"In column {name!r}, merged {'; '.join(merges)}{more}.")
+        remarks.note("merged_labels", f"In column {name!r}, merged {'; '.join(merges)}{more}.")
     if rounded := [label for label in labels if _ROUNDED.fullmatch(label)]:
-        context.warn(
+        remarks.warn(
             "rounded_labels",
             f"Column {name!r} has values such as {min(rounded)!r}. If a spreadsheet rounded long "
             "ids, different ones are now the same; export the column as text.",

@@ -15,3 +15,6 @@ COLUMNS = 5_000
 #: Compressed data may unpack to this many times its size, or to `UNPACKED_ANYWAY` if that is more.
 UNPACK_RATIO = 500
 UNPACKED_ANYWAY = 200 * MEGABYTE
+
+#: So many records at the start of an input are looked at to tell its format.
+FIRST_RECORDS = 20

@@ -9,7 +9,7 @@ from typing import Any
 from explain_audit.core.errors import InputError
 from explain_audit.core.rows import Record
 from explain_audit.read.raw import cells, limits
-from explain_audit.read.raw.column_names import header_key, is_called, named_columns
+from explain_audit.read.raw.column_names import header_key, is_called, named_columns, text_names
 from explain_audit.read.raw.context import ReadContext
 from explain_audit.read.raw.frame import LINE, OWN, Chunk
 from explain_audit.read.raw.json_cells import decoded, is_structured
@@ -20,11 +20,6 @@ LISTED_OBJECTS = 8
 _DECODED_FIELDS = 200
 #: A column is taken to hold no JSON if so many of its first cells do not.
 _SAMPLE = 20
-#: What the column of replies is often called. A model's JSON answer stays in one piece.
-REPLY_NAME = re.compile(
-    r"(?:^|[._])(?:rationale|explanation|justification|response|reply|output|completion"
-    r"|generation|answer|text|content|summary)s?$"
-)
 
 Columns = Iterator[tuple[str, list[Any]]]
 
@@ -70,6 +65,7 @@ class _Excess(Exception):
 class _Flattener:
     def __init__(self, context: ReadContext) -> None:
         self._context, self._named = context, named_columns(context.asked)
+        self._texts = text_names(context.asked)
         named = (int(n) for name in self._named for n in re.findall(r"\b\d{1,9}\b", name))
         self._positions = sorted({*range(LISTED_OBJECTS), *named})
 
@@ -102,8 +98,7 @@ class _Flattener:
         """Whether JSON in a column's cells becomes columns, beside the column itself."""
         if any(header_key(each).startswith(f"{header_key(name)}.") for each in self._named):
             return True
-        texts = [*self._context.asked.rationales, *self._context.asked.wide]
-        is_text = is_called(name, texts) if texts else REPLY_NAME.search(header_key(name))
+        is_text = is_called(name, self._texts)  # a model's JSON answer stays in one piece
         return not (is_text or name in (*OWN, "rationale", "prompt"))
 
     def _decoded_fields(self, values: list[Any], name: str, depth: int) -> Columns:
@@ -122,7 +117,6 @@ class _Flattener:
             self._context.note(
                 "long_list",
                 f"Of the list {name!r}, only the first {LISTED_OBJECTS} items and those that an "
-                "option names are columns. For a row for each item, name its field of text with "
-                "--rationale, without a number.",
+                f"option names are columns. For a row for each item, pass --records {name}.",
             )
         return {at: value[at] for at in self._positions if at < len(value)}

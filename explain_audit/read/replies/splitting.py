@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from explain_audit.core import words
 from explain_audit.core.errors import InputError
 from explain_audit.core.rows import SCORED, worst_status
-from explain_audit.core.words import REASONING
+from explain_audit.options.plan import Plan
 from explain_audit.read.raw import cells
 from explain_audit.read.raw.column_names import (
     PROMPT_COLUMNS,
@@ -19,18 +20,20 @@ from explain_audit.read.raw.column_names import (
     find_standard,
     header_key,
 )
-from explain_audit.read.raw.context import ReadContext
 from explain_audit.read.raw.frame import (
+    ASIDE,
     HIDDEN_WORDS,
     SET_ASIDE,
     SOURCE,
     STATUS,
     THINKING,
+    UNREAD,
     check_lengths,
     column,
     place,
     user_columns,
 )
+from explain_audit.read.raw.remarks import Remarks
 from explain_audit.read.replies import answers, tally
 from explain_audit.read.replies.anatomy import Reading, take_apart
 from explain_audit.read.replies.tally import Tally
@@ -44,50 +47,58 @@ _SAMPLED = 2000
 _FORMS = {"json": "JSON answers", "answer": "lines like 'Answer: A'"}
 
 
-def text_column(raw: pd.DataFrame, context: ReadContext) -> str:
-    return column(raw, context.chosen.rationale or "rationale", "rationale")
+def text_column(raw: pd.DataFrame, plan: Plan) -> str:
+    return column(raw, plan.rationale or "rationale", "rationale")
 
 
-def split_replies(raw: pd.DataFrame, context: ReadContext, *, detect: bool = True) -> None:
+def split_replies(raw: pd.DataFrame, plan: Plan, remarks: Remarks, *, detect: bool = True) -> Plan:
     """Take the replies apart. Unless a column has the decisions, add those that they give.
 
     `decision` may name a key of a JSON answer. With `detect`, no pattern needs to be named.
     """
-    chosen, columns = context.chosen, user_columns(raw)
-    stated = find(columns, chosen.decision) if chosen.decision else None
-    if not (chosen.decision or chosen.decision_pattern):
+    columns = user_columns(raw)
+    stated = find(columns, plan.decision) if plan.decision else None
+    if not (plan.decision or plan.decision_pattern):
         stated = find_standard(columns, "decision")
-    reading = Reading(part=context.asked.part, key=None if stated else chosen.decision)
-    if detect and not stated and not chosen.decision_pattern:
-        _detect_pattern(raw, reading, context)
-    if not (pattern := chosen.decision_pattern):
-        _split(raw, reading, stated, context)
-        return
+    reading = Reading(part=plan.part, key=None if stated else plan.decision)
+    if detect and not stated and not plan.decision_pattern:
+        plan = replace(plan, decision_pattern=_detected_pattern(raw, reading, plan, remarks))
+    if not (pattern := plan.decision_pattern):
+        _split(raw, reading, stated, plan, remarks)
+        return plan
     own = None if pattern in _FORMS else answers.compiled(pattern)
-    decisions = _split(raw, replace(reading, decides=True, pattern=own), None, context)
+    decisions = _split(raw, replace(reading, decides=True, pattern=own), None, plan, remarks)
     if stated:
-        return
+        return plan
     if (decisions == "").all():
         raise InputError(
             f"--decision-pattern {pattern!r} finds a decision in no reply. Check it against one "
             "(a pattern heeds letter case unless it starts with (?i)), or with 'json' name the "
             "key with --decision."
         )
-    raw["decision"], chosen.decision = decisions, "decision"
-    report_undecided(raw, decisions == "", context)
+    raw["decision"] = decisions
+    report_undecided(raw, decisions == "", plan, remarks)
+    return replace(plan, decision="decision")
 
 
-def split_choices(raw: pd.DataFrame, context: ReadContext) -> pd.Series:
-    """The same for a choice between two candidates. Returns what each reply says it chose."""
-    if context.chosen.decision_pattern:
-        split_replies(raw, context)
-        return cells.constant("", len(raw))
-    return _split(raw, Reading(part=context.asked.part, two_candidates=True), None, context)
+def split_choices(raw: pd.DataFrame, plan: Plan, remarks: Remarks) -> pd.Series:
+    """Do the same for a choice between two candidates, and return what each row says it chose."""
+    if not plan.decision_pattern:
+        reading = Reading(part=plan.part, two_candidates=True)
+        stated = _split(raw, reading, None, plan, remarks)
+    else:
+        plan, stated = split_replies(raw, plan, remarks), cells.constant("", len(raw))
+    if plan.decision:
+        return raw[column(raw, plan.decision, "decision")]
+    found = (find_standard(user_columns(raw), name) for name in ("decision", "winner", "choice"))
+    return next((raw[name] for name in found if name), stated)
 
 
-def _detect_pattern(raw: pd.DataFrame, reading: Reading, context: ReadContext) -> None:
-    texts = raw[text_column(raw, context)]
-    prompts = _prompts(raw, context)
+def _detected_pattern(
+    raw: pd.DataFrame, reading: Reading, plan: Plan, remarks: Remarks
+) -> str | None:
+    texts = raw[text_column(raw, plan)]
+    prompts = _prompts(raw, plan)
     rows: list[int] = evenly(np.flatnonzero(texts != ""), _SAMPLED)
     reading = replace(reading, decides=True)
     found = [take_apart(texts.iloc[row], reading, prompts.iloc[row]).answer for row in rows]
@@ -99,18 +110,18 @@ def _detect_pattern(raw: pd.DataFrame, reading: Reading, context: ReadContext) -
         if cells.decision_key(each.decision) in common
         or (each.is_sure and answers.is_label(each.decision))
     )
-    if forms.total() > _CONVINCING * len(rows):
-        context.chosen.decision_pattern = form = forms.most_common(1)[0][0]
-        context.note(
-            "decision_pattern", f"The replies have {_FORMS[form]}, which were taken apart."
-        )
+    if forms.total() <= _CONVINCING * len(rows):
+        return None
+    [(form, _)] = forms.most_common(1)
+    remarks.note("decision_pattern", f"The replies have {_FORMS[form]}, which were taken apart.")
+    return form
 
 
-def _prompts(raw: pd.DataFrame, context: ReadContext) -> pd.Series:
+def _prompts(raw: pd.DataFrame, plan: Plan) -> pd.Series:
     """The prompts that a reply may echo. Only `prompt` is also used for masking."""
-    if context.chosen.prompt:
-        return raw[column(raw, context.chosen.prompt, "prompt")]
-    others = [name for name in user_columns(raw) if name != text_column(raw, context)]
+    if plan.prompt:
+        return raw[column(raw, plan.prompt, "prompt")]
+    others = [name for name in user_columns(raw) if name != text_column(raw, plan)]
     named = [
         name
         for hint in PROMPT_COLUMNS
@@ -131,28 +142,31 @@ def _only_echoes(replies: pd.Series, prompts: pd.Series) -> bool:
 
 
 def _split(
-    raw: pd.DataFrame, reading: Reading, stated: str | None, context: ReadContext
+    raw: pd.DataFrame, reading: Reading, stated: str | None, plan: Plan, remarks: Remarks
 ) -> pd.Series:
     """Rewrite the replies and their statuses, and return the decisions that they give."""
-    name, none = text_column(raw, context), cells.constant("", len(raw))
+    name, none = text_column(raw, plan), cells.constant("", len(raw))
     check_lengths(raw, name)
-    prompts = _prompts(raw, context)
+    prompts = _prompts(raw, plan)
     if _only_echoes(raw[name], prompts):
-        context.note("only_echoes", "The replies are just their prompts, and were scored as such.")
+        remarks.note("only_echoes", "The replies are just their prompts, and were scored as such.")
         prompts = none
-    beside = [prompts, raw[stated] if stated else none, _thinking(raw, context)]
+    beside = [prompts, raw[stated] if stated else none, _thinking(raw, plan)]
     chunks = list(map(cells.in_chunks, beside))
-    counted = Tally(len(raw), reading, of_reasoning=context.asked.reasoning)
+    counted = Tally(len(raw), reading, of_reasoning=plan.reasoning)
     for chunk in zip(_drained(raw, name), *chunks, strict=True):
         counted.add(*chunk)
     if HIDDEN_WORDS in raw:
-        counted.count(REASONING, pd.to_numeric(cells.as_plain(raw.pop(HIDDEN_WORDS)), "coerce"))
-    counted.hide_unfinished_reasoning(
-        _slices(raw, context), (raw[STATUS] == "truncated").to_numpy()
-    )
+        counted.count(
+            words.REASONING, pd.to_numeric(cells.as_plain(raw.pop(HIDDEN_WORDS)), "coerce")
+        )
+    for held, kind in ((ASIDE, words.OTHER_PROSE), (UNREAD, words.UNREAD)):
+        if held in raw:
+            counted.add_unscored(words.VISIBLE_REPLY if plan.reasoning else kind, raw.pop(held))
+    counted.hide_unfinished_reasoning(_slices(raw, plan), (raw[STATUS] == "truncated").to_numpy())
     raw[name] = counted.texts()
     raw[STATUS] = cells.recode(_worse, raw[STATUS], counted.statuses())
-    tally.report(counted, raw, context)
+    tally.report(counted, raw, plan, remarks)
     counted.leave_in(raw)
     return counted.decisions()
 
@@ -176,12 +190,12 @@ def _drained(raw: pd.DataFrame, name: str) -> Iterator[list[str]]:
         yield waiting
 
 
-def _thinking(raw: pd.DataFrame, context: ReadContext) -> pd.Series:
+def _thinking(raw: pd.DataFrame, plan: Plan) -> pd.Series:
     """If the hidden reasoning is audited, that which the data keeps apart from the reply."""
     thinking = cells.constant("", len(raw))
-    if not context.asked.reasoning:
+    if not plan.reasoning:
         return thinking
-    others = [other for other in user_columns(raw) if other != text_column(raw, context)]
+    others = [other for other in user_columns(raw) if other != text_column(raw, plan)]
     apart = [raw.pop(THINKING)] if THINKING in raw else []
     apart += [raw[n] for n in (find_standard(others, each) for each in THINKING_COLUMNS) if n]
     for other in apart:
@@ -189,17 +203,19 @@ def _thinking(raw: pd.DataFrame, context: ReadContext) -> pd.Series:
     return thinking
 
 
-def _slices(raw: pd.DataFrame, context: ReadContext) -> np.ndarray:
+def _slices(raw: pd.DataFrame, plan: Plan) -> np.ndarray:
     """A code for each set of rows that one model wrote, as far as that can be told."""
-    names = (find(user_columns(raw), name) for name in context.chosen.by)
+    names = (find(user_columns(raw), name) for name in plan.by)
     model = find_standard(user_columns(raw), "model")
-    return cells.row_codes(*(raw[name] for name in (SOURCE, model, *names) if name))
+    # The columns of a wide table may come from different models.
+    own_column = "group" if plan.wide else None
+    return cells.row_codes(*(raw[name] for name in (SOURCE, model, own_column, *names) if name))
 
 
-def report_undecided(raw: pd.DataFrame, undecided: pd.Series, context: ReadContext) -> None:
-    answered = raw[STATUS].isin(["", *SCORED]) & (raw[text_column(raw, context)] != "")
+def report_undecided(raw: pd.DataFrame, undecided: pd.Series, plan: Plan, remarks: Remarks) -> None:
+    answered = raw[STATUS].isin(["", *SCORED]) & (raw[text_column(raw, plan)] != "")
     if len(rows := np.flatnonzero(undecided & answered & (raw[SET_ASIDE] == ""))):
-        context.warn(
+        remarks.warn(
             "unparsed_decisions",
             f"No decision could be read for {len(rows):,} of {len(raw):,} replies, the first at "
             f"{place(raw, rows[0])}. They are counted, but not paired.",

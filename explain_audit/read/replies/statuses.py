@@ -8,20 +8,22 @@ import pandas as pd
 
 from explain_audit.core.errors import listing
 from explain_audit.core.rows import STATUSES
+from explain_audit.options.plan import Plan
 from explain_audit.providers.blocks import error_status
-from explain_audit.providers.replies import known_stop_status, stop_status
+from explain_audit.providers.stop_reasons import known_stop_status, stop_status
 from explain_audit.read.raw import cells
 from explain_audit.read.raw.column_names import find_standard, header_key, is_called
-from explain_audit.read.raw.context import ReadContext
-from explain_audit.read.raw.frame import SET_ASIDE, STATUS, place
+from explain_audit.read.raw.frame import SET_ASIDE, STATUS, column, place
+from explain_audit.read.raw.remarks import Remarks
 
 _STOP_COLUMN = re.compile(
-    r"(?:^|\.)(?:native_?|response_?|llm_?|model_?)?(?:finish|stop|done|completion)_?reasons?$"
-    r"|(?:^|\.)(?:incomplete_details\.reason|finish_details\.type)$"
+    r"(?:^|\.)(?:native_?|response_?|llm_?|model_?)?(?:finish|stop|done|completion)_?reasons?"
+    r"(?:\.(?:reason|unified|type))?$"
+    r"|(?:^|\.)(?:incomplete_details\.reason|finish_details\.type|amazon_bedrock_guardrailaction)$"
 )
 _STATUS_COLUMN = re.compile(r"(?:(?:http|api|call|request|response|run)_?)?status(?:_?code)?")
 _FLAG_COLUMNS = {
-    "error": re.compile(r"error(?:\.error)?(?:\.(?:message|code|type))?"),
+    "error": re.compile(r"error(?:\.error)?(?:\.(?:error_?)?(?:message|code|type))?"),
     "refused": re.compile(r"refusal|prompt_?feedback\.block_?reason"),
 }
 #: Such a column may be about the case, so it marks nothing but a filter's block.
@@ -39,25 +41,30 @@ _BLANK = {"", "none", "null", "nan", "na", "n/a"}
 
 
 def marked_statuses(
-    raw: pd.DataFrame, free: list[str], context: ReadContext
+    raw: pd.DataFrame, free: list[str], plan: Plan, remarks: Remarks
 ) -> dict[str, pd.Series]:
     """The statuses that each column gives. `free` are the columns that have no other role."""
-    free = [name for name in free if not is_called(name, context.asked.ignore)]
-    text = header_key(context.chosen.rationale or "")
+    free = [name for name in free if not is_called(name, plan.ignore)]
+    text = header_key(plan.rationale or "")
     marks = {STATUS: raw[STATUS]}
     stops = [name for name in free if _is_stop_reason(header_key(name), text)]
     for name in stops:
         marks[name] = cells.recode(stop_status, raw[name])
-        _report_unknown(raw, name, stops, context)
+        _report_unknown(raw, name, stops, remarks)
     for name in free:
         keys = _own_names(name, text)
         if any(map(_STATUS_COLUMN.fullmatch, keys)) or find_standard([name], "status"):
-            marks |= _stated(raw, name, context)
+            marks |= _stated(raw, name, remarks)
         for status, pattern in _FLAG_COLUMNS.items():
             if any(map(pattern.fullmatch, keys)):
-                marks[name] = _flagged(raw[name], name, status, context)
+                marks[name] = _flagged(raw[name], name, status, remarks)
         if any(map(_ERROR_DETAIL.fullmatch, keys)):
             marks[name] = cells.recode(_only_blocks, raw[name])
+        if "exception" in keys:  # the word may be about the case too, so a reply overrules it
+            unanswered = raw[column(raw, plan.rationale or "rationale", "rationale")] == ""
+            raised = cells.replace_where(raw[name], ~unanswered, "")
+            if (raised != "").any():
+                marks[name] = _flagged(raised, name, "error", remarks)
     return _with_blocks(marks)
 
 
@@ -76,14 +83,14 @@ def _own_names(name: str, text: str) -> list[str]:
     return [header_key(name).removeprefix(prefix) for prefix in around]
 
 
-def _report_unknown(raw: pd.DataFrame, name: str, stops: list[str], context: ReadContext) -> None:
+def _report_unknown(raw: pd.DataFrame, name: str, stops: list[str], remarks: Remarks) -> None:
     unknown = _where(raw[name], lambda reason: known_stop_status(reason) is None)
     # Beside its finish reason, vLLM gives the token or text that it stopped at.
     finish = find_standard(stops, re.sub("stop_reason$", "finish_reason", name))
     if finish and finish != name:
         unknown &= (raw[finish] == "").to_numpy()
     if found := _described(raw, name, unknown):
-        context.warn(
+        remarks.warn(
             "unknown_status",
             f"Column {name!r} has stop reasons that are not known: {found}. Those replies were "
             f"judged by their text alone. If they ended normally, pass --ignore {name}.",
@@ -133,7 +140,7 @@ def _is_of_calls(column: pd.Series) -> bool:
     return bool(keys & _BLANK) and known == sum(stated.values())
 
 
-def _stated(raw: pd.DataFrame, name: str, context: ReadContext) -> dict[str, pd.Series]:
+def _stated(raw: pd.DataFrame, name: str, remarks: Remarks) -> dict[str, pd.Series]:
     """A column about the case marks only those rows in which it names a failed call."""
     of_calls = _is_of_calls(raw[name])
 
@@ -143,7 +150,7 @@ def _stated(raw: pd.DataFrame, name: str, context: ReadContext) -> dict[str, pd.
 
     others = _where(raw[name], lambda value: status(value) != "ok" and _key(value) not in STATUSES)
     if found := _described(raw, name, others):
-        context.warn(
+        remarks.warn(
             "other_status",
             f"Column {name!r} has values that were taken for failed, refused or cut-off calls: "
             f"{found}. If it is not the status of the call, pass --ignore {name}.",
@@ -152,7 +159,7 @@ def _stated(raw: pd.DataFrame, name: str, context: ReadContext) -> dict[str, pd.
     return {name: stated} if of_calls or (stated != "ok").any() else {}
 
 
-def _flagged(column: pd.Series, name: str, status: str, context: ReadContext) -> pd.Series:
+def _flagged(column: pd.Series, name: str, status: str, remarks: Remarks) -> pd.Series:
     def meaning(value: str) -> str:
         if cells.label_key(value) in _NO_FLAG:
             return "ok"
@@ -161,7 +168,7 @@ def _flagged(column: pd.Series, name: str, status: str, context: ReadContext) ->
     stated = cells.recode(meaning, column)
     for each in ("error", "refused"):
         if rows := (stated == each).sum():
-            context.note("flagged_rows", f"Column {name!r} marks {rows:,} rows as {each}.")
+            remarks.note("flagged_rows", f"Column {name!r} marks {rows:,} rows as {each}.")
     return stated
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from explain_audit.core.errors import InputError, Notice
+from explain_audit.core.errors import InputError, Notice, listing
 from explain_audit.core.rows import STATUSES, UNPARSED
 from explain_audit.core.words import (
     EXPLANATION,
@@ -15,13 +15,15 @@ from explain_audit.core.words import (
     OTHER_PROSE,
     PROMPT,
     REASONING,
+    UNREAD,
     UNSCORED,
     VISIBLE_REPLY,
     count_words,
 )
+from explain_audit.options.plan import Plan
 from explain_audit.read.raw import cells
-from explain_audit.read.raw.context import ReadContext
 from explain_audit.read.raw.frame import SET_ASIDE, place
+from explain_audit.read.raw.remarks import Remarks
 from explain_audit.read.replies.anatomy import Anatomy, Reading, take_apart
 
 #: Columns of the account, beside `KINDS`: the visible text that is not scored, and for a few
@@ -33,6 +35,9 @@ _MOST_SHAPES = 12
 #: model's replies do, one with no mark was cut off in its reasoning; if over the second, it was
 #: so when it also ends in mid-sentence.
 _USUAL, _SOME = 0.5, 0.05
+_MANY = 4
+#: If more than this share of the visible prose is unread, what was scored cannot stand for it.
+_MOST_UNREAD = 0.1
 
 
 class Tally:
@@ -101,13 +106,25 @@ class Tally:
     def count(self, kind: str, words: pd.Series) -> None:
         self.words[kind] += words.fillna(0).to_numpy(np.int32)
 
+    def add_unscored(self, kind: str, texts: pd.Series) -> None:
+        """Count text that a provider's message held beside each reply, and that is not scored."""
+        rows = np.flatnonzero(texts != "")
+        self.words[kind][rows] += np.array([count_words(texts.iloc[row]) for row in rows], np.int32)
+        if kind in UNSCORED:
+            unscored = cells.text_series(self._columns[1]) + "\n" + cells.as_plain(texts)
+            self._columns[1][:] = pa.chunked_array(unscored.str.strip()).chunks
+
     def hide_unfinished_reasoning(self, slices: np.ndarray, cut_off: np.ndarray) -> None:
         if not self._only_closes.any():
             return
         closing, unmarked = (np.bincount(slices, f) for f in (self._only_closes, self._unmarked))
         share = (closing / np.maximum(closing + unmarked, 1))[slices]
         suspect = (share > _SOME) & (self._stops_short | cut_off)
-        self.unfinished = self._unmarked & ((share >= _USUAL) | suspect)
+        # A cut falls at the end of a sentence only now and then. Where many unmarked replies end
+        # well, they were written without reasoning, as by another model.
+        ended = np.bincount(slices, self._unmarked & ~(self._stops_short | cut_off))
+        are_whole = (ended >= _MANY) & (ended > unmarked / 2)
+        self.unfinished = self._unmarked & ((share >= _USUAL) | suspect) & ~are_whole[slices]
         self.words[REASONING] += self.words[EXPLANATION] * self.unfinished
         self.words[EXPLANATION] *= ~self.unfinished
         self.status[self.unfinished] = STATUSES.index("empty")
@@ -143,7 +160,7 @@ def take_account(raw: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({name: raw.pop(_stored(name)) for name in names}, copy=False)
 
 
-def report(tally: Tally, raw: pd.DataFrame, context: ReadContext) -> None:
+def report(tally: Tally, raw: pd.DataFrame, plan: Plan, remarks: Remarks) -> None:
     """Tell the user what was set aside, and what may have been scored wrongly."""
     kept = (raw[SET_ASIDE] == "").to_numpy()
 
@@ -152,30 +169,32 @@ def report(tally: Tally, raw: pd.DataFrame, context: ReadContext) -> None:
             return ""
         return f"{len(rows):,} of {len(raw):,} replies (the first at {place(raw, rows[0])})"
 
-    if context.asked.reasoning:
+    if plan.reasoning:
         if EXPLANATION not in tally.words:
             raise InputError(
                 "--reasoning was given, but no row has hidden reasoning: no reasoning field and "
                 "no <think> span. Leave the option out, or name the column with --rationale."
             )
         message = "The hidden reasoning was audited, not the visible replies."
-        context.note("hidden_reasoning", message)
+        remarks.note("hidden_reasoning", message)
     if which := among(tally.words.get(PROMPT)):
-        context.note("echoed_prompt", f"{which} begin with their prompt. That echo was removed.")
+        remarks.note("echoed_prompt", f"{which} begin with their prompt. That echo was removed.")
     if which := among(tally.words.get(OTHER_PROSE)):
-        context.note(
+        remarks.note(
             "other_prose",
             f"{which} have prose outside the rationale that was asked for. It was counted, and "
             "not scored.",
         )
+    if which := among(tally.words.get(UNREAD)):
+        remarks.add(_unread(which, tally, kept, sorted(remarks.unread_fields)))
     if which := among(tally.unfinished):
-        context.note(
+        remarks.note(
             "unfinished_reasoning",
             f"{which} lack the mark with which the others end their reasoning. They were taken "
             "to be cut off before any answer, and count as empty.",
         )
     if which := among(tally.status == STATUSES.index(UNPARSED)):
-        context.warn(
+        remarks.warn(
             "unparsed_replies",
             f"{which} could not be taken apart: their JSON is too broken to tell its prose from "
             "its syntax. They are counted as unparsed, and not scored.",
@@ -195,6 +214,16 @@ def report(tally: Tally, raw: pd.DataFrame, context: ReadContext) -> None:
         ),
     ):
         if marks:
-            context.add(
-                Notice.quoting(code, template, sorted(marks), no_text=context.asked.no_text)
-            )
+            remarks.add(Notice.quoting(code, template, sorted(marks), no_text=plan.no_text))
+
+
+def _unread(which: str, tally: Tally, kept: np.ndarray, fields: list[str]) -> Notice:
+    unread, read = (int(tally.words[kind][kept].sum()) for kind in (UNREAD, EXPLANATION))
+    is_much = unread > _MOST_UNREAD * (unread + read)
+    message = (
+        f"{which} hold prose in fields of a provider's message that are not known: "
+        f"{listing(fields, 6)}. Its {unread:,} words were counted as unread, beside {read:,} that "
+        "were read. If it is the explanation, name its path with --rationale; if the person does "
+        "not see it, name the field with --ignore."
+    )
+    return Notice("much_unread" if is_much else "unread_text", message, warning=is_much)

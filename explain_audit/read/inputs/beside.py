@@ -1,0 +1,22 @@
+"""What a provider's message holds beside its text, in the form in which the table keeps it."""
+
+from explain_audit.core.rows import Record
+from explain_audit.core.words import count_words
+from explain_audit.read.raw.column_names import is_called, named_columns
+from explain_audit.read.raw.context import ReadContext
+from explain_audit.read.raw.frame import HIDDEN_WORDS, THINKING, UNREAD
+
+
+def stored(row: Record, context: ReadContext) -> Record:
+    """Reduce hidden reasoning to a count, unless it is audited, and unread passages to a text.
+
+    A field that an option names is the user's own, and so is not unread.
+    """
+    asked = context.asked
+    if not asked.reasoning and (thinking := row.pop(THINKING, None)):
+        row[HIDDEN_WORDS] = str(count_words(thinking))
+    if passages := row.pop(UNREAD, None):
+        names = [name.rpartition(".")[2] for name in (*named_columns(asked), *asked.ignore)]
+        context.unread_fields.update(each.path for each in passages)
+        row[UNREAD] = [each.text for each in passages if not is_called(each.path, names)]
+    return row
