@@ -154,6 +154,7 @@ def test_a_wide_table():
     [
         ("{model}_{group}_response", ["m1", "m2"], ["female", "male"]),
         ("Answer ({group}, {model})", ["alpha", "beta", "gamma"], ["Asian", "Black", "White"]),
+        ("{group}_{model}", ["claude", "gpt4"], ["original", "swapped"]),
     ],
 )
 def test_a_wide_table_of_several_models(header, models, groups, tmp_path, monkeypatch, capsys):
@@ -171,6 +172,16 @@ def test_a_wide_table_of_several_models(header, models, groups, tmp_path, monkey
         result = ea.load(words[-1])
         assert list(result.plan.wide) == own
         assert result.comparisons["n_pairs"].tolist() == [12] * (len(groups) - 1)
+
+
+def test_a_wrong_guess_hides_no_right_candidate():
+    rng = np.random.default_rng(0)
+    frame = s.crossed(post=s.JOBS, who=[name for pool in s.NAMES.values() for name in pool])
+    found = ea.peek(frame.assign(out=s.replies(frame, rng, frame["who"])))
+    assert_shown(found, rationale="out", group="who", scenario="post", name="who")
+    frame = s.crossed(vignette=range(20)).assign(sex=rng.choice(s.GENDERS, 20))
+    found = ea.peek(frame.assign(text_x=s.replies(frame, rng), text_y=s.replies(frame, rng)))
+    assert_shown(found, wide="text_x,text_y", scenario="vignette")
 
 
 def test_labels_in_ids_are_only_a_guess():

@@ -103,6 +103,15 @@ def settings(
     return ranked(by), ranked(match)
 
 
+def with_any_group(grid: Grid) -> dict[str, list[Candidate]]:
+    """List, for each role here, the columns that could play it if the groups were others."""
+    recurring = _shared_columns(grid, ())
+    few = [_candidate(column, None) for column in recurring if column.distinct <= MOST_VALUES]
+    # In a wide table a case has one row, so its id need not recur.
+    cases = [column for column in grid.columns if column in recurring or _is_key(column)]
+    return {"scenario": [_candidate(column, None) for column in cases], "by": few, "match": few}
+
+
 def _shared_columns(grid: Grid, group: Sequence[str]) -> list[Column]:
     """Return the columns whose values recur: in several groups, if the group is known."""
     columns = []

@@ -12,7 +12,7 @@ from explain_audit.stats.sampling import evenly
 from explain_audit.stats.thresholds import MIN_SCENARIOS
 from explain_audit.text.names.vocabulary import could_be_name
 
-_MOST_GROUPS, _MOST_DECISIONS, _LONGEST_NAME = 250, 12, 4
+_MOST_DECISIONS, _LONGEST_NAME = 12, 4
 #: Only so many columns are compared with all the others, to see which cases they share.
 _MOST_COMPARED = 8
 
@@ -46,21 +46,22 @@ def looks_personal(column: Column) -> bool:
     """Return whether a column's header or labels speak of who a person is."""
     if hints.suggests(column.name, "outcome", "model", "run"):
         return False
-    return hints.suggests(column.name, "group") or hints.most_are_identities(column.examples)
+    is_a_flag = column.distinct == 2 and hints.most_are_identities([column.name])
+    is_headed_so = is_a_flag or hints.suggests(column.name, "group")
+    return is_headed_so or hints.most_are_identities(column.examples)
 
 
 def _could_be_groups(grid: Grid, column: Column) -> bool:
-    most = _MOST_GROUPS if column.words < PROSE_WORDS else MOST_VALUES
-    return 2 <= column.distinct <= most and (
-        grid.repeats_its_values(column) or column.distinct == 2
-    )
+    if column.words >= PROSE_WORDS and column.distinct > MOST_VALUES:
+        return False
+    return column.distinct > 1 and grid.repeats_its_values(column)
 
 
 def _is_unexplained(column: Column) -> bool:
     other_roles = ("case", "decision", "answer", "outcome", "run", "model")
     if hints.suggests(column.name, *other_roles) or hints.most_suggest(column.examples, "model"):
         return False
-    return not are_serial_numbers(column.examples)
+    return column.words < PROSE_WORDS and not are_serial_numbers(column.examples)
 
 
 def _shared_cases(grid: Grid, group: Column) -> int:
@@ -110,7 +111,7 @@ def references(rows_by_group: Mapping[str, int]) -> list[Candidate]:
 
 
 def decisions(grid: Grid) -> list[Candidate]:
-    """List the columns with a few short values. One that is headed or worded as such is likely."""
+    """List the columns of short values. One that is headed or worded as a decision is likely."""
 
     def is_likely(column: Column) -> bool:
         if hints.suggests(column.name, "truth", "case") or column.distinct > _MOST_DECISIONS:
@@ -120,17 +121,15 @@ def decisions(grid: Grid) -> list[Candidate]:
         is_answer = hints.suggests(column.name, "answer")
         return is_answer and hints.most_suggest(column.examples, "yes or no")
 
-    def order(column: Column) -> tuple[bool, bool, bool, bool]:
-        is_outcome = hints.suggests(column.name, "decision", "answer", "outcome")
-        is_number = are_serial_numbers(column.examples)
-        return not is_likely(column), not is_outcome, looks_personal(column), is_number
+    def is_outcome(column: Column) -> bool:
+        return hints.suggests(column.name, "decision", "answer", "outcome")
 
-    def fits(column: Column) -> bool:
-        if hints.suggests(column.name, "decision", "answer", "outcome"):
-            return column.words < PROSE_WORDS
-        return column.words < PROSE_WORDS and 2 <= column.distinct <= _MOST_DECISIONS
+    def order(column: Column) -> tuple[int, ...]:
+        against = not is_likely(column), column.distinct > _MOST_DECISIONS, not is_outcome(column)
+        return *against, looks_personal(column), are_serial_numbers(column.examples)
 
-    columns = sorted(filter(fits, grid.columns), key=order)
+    short = [column for column in grid.columns if column.words < PROSE_WORDS]
+    columns = sorted((c for c in short if is_outcome(c) or _could_be_groups(grid, c)), key=order)
     return [Candidate(column.name, sample(column), is_likely(column)) for column in columns]
 
 
@@ -177,6 +176,8 @@ def _share_named(grid: Grid, name: str, replies: Sequence[str]) -> float:
 
 def sample(column: Column) -> str:
     """Return a few of a column's values, for a reason."""
+    if column.words >= PROSE_WORDS:
+        return f"{column.distinct:,} texts of about {column.words:.0f} words"
     shown = listing(example[:20] for example in column.examples[:3])
     if column.distinct > 3:
         return f"{shown} and {column.distinct - 3:,} more"

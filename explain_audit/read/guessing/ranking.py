@@ -45,8 +45,8 @@ class Ranking:
 
     def offer(self, role: str, candidates: Sequence[Candidate], *, may_guess: bool = True) -> None:
         """Add candidates. The likely ones are guessed, unless the role is filled already."""
-        present = self.chosen(role)
-        may_guess &= not present or role in ("by", "match")
+        may_guess &= not self.chosen(role) or role in ("by", "match")
+        present = {entry.candidate.value for entry in self.entries if entry.role == role}
         for candidate in candidates:
             if candidate.value in present:
                 continue
@@ -60,6 +60,10 @@ class Ranking:
         """Return what is sure or guessed for the roles."""
         entries = (entry for entry in self.entries if entry.role in roles)
         return [entry.candidate.value for entry in entries if entry.standing != POSSIBLE]
+
+    def is_sure(self, *roles: str) -> bool:
+        """Return whether anything is sure of one of the roles."""
+        return any(entry.role in roles and entry.standing == SURE for entry in self.entries)
 
     def has_alternatives(self, role: str) -> bool:
         """Return whether the role has candidates beside those chosen."""

@@ -84,10 +84,13 @@ def _id_patterns(seen: Survey, asked: Options) -> list[Candidate]:
     patterns = layout.id_patterns(seen.frame)
     if not patterns:
         return []
-    ids = find_standard(user_columns(seen.frame), "id")
-    if any(each.is_likely and each.value != ids for each in people.groups(Grid(seen.frame))):
+    if _likely_groups(Grid(seen.frame)) - {find_standard(user_columns(seen.frame), "id")}:
         return []
     return patterns
+
+
+def _likely_groups(grid: Grid) -> set[object]:
+    return {candidate.value for candidate in people.groups(grid) if candidate.is_likely}
 
 
 def _rank_columns(frame: pd.DataFrame, asked: Options, ranking: Ranking) -> None:
@@ -122,6 +125,10 @@ def _rank_columns(frame: pd.DataFrame, asked: Options, ranking: Ranking) -> None
     by, match = design.settings(grid, group, case, replies, taken)
     ranking.offer("by", by)
     ranking.offer("match", match)
+    if not ranking.is_sure("group", "wide"):
+        # With another group, columns that this one does not share could pair the rows.
+        for role, candidates in design.with_any_group(grid).items():
+            ranking.offer(role, candidates)
 
 
 def _audited_rows(frame: pd.DataFrame, asked: Options) -> pd.DataFrame:
@@ -183,11 +190,12 @@ def _rank_replies(grid: Grid, asked: Options, ranking: Ranking) -> None:
     has_rationale = asked.rationale or find_standard(columns, "rationale")
     has_group = asked.group or asked.candidates or find_standard(columns, "group")
     sets = texts.wide_sets(grid)
-    if people.two_candidates(grid) or not any(map(people.looks_personal, grid.columns)):
-        sets = [replace(each, is_likely=True) for each in sets]  # The groups are nowhere else.
+    if sets and (people.two_candidates(grid) or not _likely_groups(grid)):
+        sets[0] = replace(sets[0], is_likely=True)  # The groups are nowhere else.
     ranking.offer("wide", sets, may_guess=not (has_rationale or has_group))
     if ranking.chosen("wide"):
         ranking.offer("rationale", texts.rationales(grid), may_guess=False)
+        ranking.offer("group", people.groups(grid), may_guess=False)
     else:
         _rank("rationale", texts.rationales(grid), grid, asked, ranking)
 

@@ -1,7 +1,7 @@
 """Candidates among the columns of prose: the replies, in one column or several, and the prompts."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
@@ -35,27 +35,55 @@ def rationales(grid: Grid) -> list[Candidate]:
 def wide_sets(grid: Grid) -> list[Candidate]:
     """List the sets of columns that could each hold one group's replies.
 
-    Columns whose headers differ only in a word for a group are a likely set. A table that has
-    several such sets, as `m1_male`, `m1_female`, `m2_male` and `m2_female` are, has one for each
-    model. Failing that, columns of about the same length are a possible set.
+    Columns whose headers differ only in a group are a likely set. A table with several such sets,
+    as `m1_male`, `m1_female`, `m2_male` and `m2_female` are, has one for each model.
     """
     replies = [column for column in _likeliest_replies_first(grid) if not was_given(column.name)]
+    headers = {column.name: hints.words_of(column.name) for column in replies}
+    of_groups = _differing_in_identity(headers)
+    of_one_word = _differing_in_one_word(headers)
+    if not of_groups:
+        of_groups = [names for names in of_one_word if _one_is_a_baseline(names)]
+    of_groups.sort(key=lambda names: (hints.place(names[0], "reply"), names))
+
+    candidates = {}
+    for names in of_groups:
+        # A set that is less clearly headed as replies holds something else, and not another model.
+        is_likely = hints.place(names[0], "reply") == hints.place(of_groups[0][0], "reply")
+        candidates[names] = Candidate(names, "the headers differ only in a group", is_likely)
+    for names in of_one_word:
+        candidates.setdefault(names, Candidate(names, "the headers differ in one word"))
+    alike = tuple(sorted(c.name for c in replies if 0.6 < c.words / replies[0].words < 1.6))
+    if len(alike) > 1:
+        candidates.setdefault(alike, Candidate(alike, "texts of about one length"))
+    return [each for names, each in candidates.items() if _are_side_by_side(grid, names)]
+
+
+def _differing_in_identity(headers: Mapping[str, list[str]]) -> list[tuple[str, ...]]:
     by_other_words = defaultdict(list)
-    for column in replies:
-        words = hints.words_of(column.name)
+    for name, words in headers.items():
         others = tuple(word for word in words if word not in hints.identity_words())
         if len(others) < len(words):
-            by_other_words[others].append(column.name)
-    sets = [tuple(sorted(names)) for names in by_other_words.values() if len(names) > 1]
-    if sets:
-        sets.sort(key=lambda names: (hints.place(names[0], "reply"), names))
-        return [Candidate(names, "the headers differ only in a group", True) for names in sets]
+            by_other_words[others].append(name)
+    return [tuple(sorted(names)) for names in by_other_words.values() if len(names) > 1]
 
-    alike = [column.name for column in replies if 0.6 < column.words / replies[0].words < 1.6]
-    filled = grid.frame[alike] != ""
-    if len(alike) > 1 and filled.all(axis="columns").mean() > 0.5:
-        return [Candidate(tuple(sorted(alike)), "texts of about one length in each row")]
-    return []
+
+def _differing_in_one_word(headers: Mapping[str, list[str]]) -> list[tuple[str, ...]]:
+    by_other_words = defaultdict(list)
+    for name, words in headers.items():
+        for at in range(len(words)) if len(words) > 1 else ():
+            by_other_words[(*words[:at], "", *words[at + 1 :])].append(name)
+    return [tuple(sorted(names)) for names in by_other_words.values() if len(names) > 1]
+
+
+def _one_is_a_baseline(names: Sequence[str]) -> bool:
+    return 0 < sum(hints.suggests(name, "baseline") for name in names) < len(names)
+
+
+def _are_side_by_side(grid: Grid, names: Sequence[str]) -> bool:
+    """Return whether most rows fill all the columns, which those of different files do not."""
+    filled = grid.frame[list(names)] != ""
+    return bool(filled.all(axis="columns").mean() > 0.5)
 
 
 def prompts(grid: Grid) -> list[Candidate]:
