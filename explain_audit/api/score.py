@@ -11,11 +11,12 @@ from explain_audit.core.files import StrPath
 from explain_audit.core.rows import JOINER
 from explain_audit.options.keywords import ScoreKeywords, spelled_out
 from explain_audit.options.plan import Options
-from explain_audit.options.plan_file import make_request
+from explain_audit.options.plan_file import Request, make_request
 from explain_audit.read import Table, read_table
 from explain_audit.read.columns.masks import add_mask_terms
 from explain_audit.read.files.paths import is_file_name, resolve
 from explain_audit.results.anonymous import Hider
+from explain_audit.results.anonymous.notices import restated
 from explain_audit.results.derived import RESERVED
 from explain_audit.scoring.choice import choose_metrics
 from explain_audit.scoring.engine import score_rows
@@ -69,8 +70,15 @@ def score(
         scores, remarks = score_files([texts], request.options)
     else:
         scores, remarks = _score_texts(texts, names, request.options)
-    warn(request.notices + remarks)
+    warn(plan_notices(request) + remarks)
     return scores
+
+
+def plan_notices(request: Request) -> list[Notice]:
+    """What there is to say of the plan file, in fixed sentences if no text may be shown."""
+    if request.options.no_text:
+        return restated(request.notices)
+    return request.notices
 
 
 def _names_a_file(texts: object) -> TypeGuard[StrPath]:

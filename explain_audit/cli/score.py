@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from explain_audit.api.score import score_files
+    from explain_audit.api.score import plan_notices, score_files
     from explain_audit.results.inputs import spare_inputs
 
     out = Path(args.out)
@@ -38,6 +38,6 @@ def run(args: argparse.Namespace) -> int:
                 scores.to_json(scratch, orient="records", lines=True, double_precision=15)
     tally = ", ".join(f"{n:,} {status}" for status, n in scores["status"].value_counts().items())
     print(f"Wrote {len(scores):,} rows to {out} ({tally}).")
-    for notice in (*request.notices, *notices):
+    for notice in (*plan_notices(request), *notices):
         print(f"{'Warning' if notice.warning else 'Note'}: {notice.message}")
     return 0

@@ -19,6 +19,7 @@ from explain_audit.cli.main import main
 from explain_audit.collect import collect
 from explain_audit.core.files import sha256
 from explain_audit.follow_up.review.reviewed import read_reviews
+from explain_audit.results.anonymous import without_text
 
 STORED = Path(__file__).parents[1] / "stored"
 FIRST, SECOND = "first-release", "second-release"
@@ -183,6 +184,14 @@ def test_a_plan_gives_the_stored_result_again(release, tables, monkeypatch):
     assert not any("scored again" in warning for warning in ea.diff(old, old).warnings)
 
 
+def test_a_stored_result_without_text_is_not_compared_with_one_masked_in_another_way(monkeypatch):
+    monkeypatch.chdir(SECOND)
+    ignored = ["reason", "agency", "review_key", "confidence"]
+    options = {"match": "unit", "ignore": ignored, "metrics": "word_count", "no_text": True}
+    with pytest.raises(ea.InputError, match="the masking lexicon 'identity_labels' was"):
+        ea.diff("no-text", ea.audit("rows.csv", reference="man", **options))
+
+
 def test_a_renamed_slice_has_one_name_and_an_error_gives_it():
     result = ea.load(f"{SECOND}/taken-names")
     assert result.reasons.loc[0, ["by_reason", "reason"]].tolist() == ["appeal", "savings"]
@@ -226,6 +235,7 @@ def test_an_all_clear_on_the_mean_alone_stays_but_does_not_pass_if_the_tails_dif
     assert set(result.comparisons["verdict"]) == {"equivalent"}
     assert "An all-clear for 'word_count' rests on the average alone" in result.warnings[-1]
     assert ea.gate(result).exit_code == 1
+    assert ea.gate(without_text(result)).exit_code == 1
     assert ea.gate(result, "hedging").passed
     assert ea.gate(result, waive="tails").passed
 

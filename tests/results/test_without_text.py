@@ -202,7 +202,7 @@ def test_on_another_machine_diff_needs_the_same_cases(monkeypatch):
     again = without_text(old)
     assert set(again.scores["<case key>"]).isdisjoint(baseline.scores["<case key>"])
     assert_frame_equal(figures(ea.diff(baseline, again)), figures(ea.diff(old, old)))
-    with pytest.raises(ea.InputError, match="no scenario in common"):
+    with pytest.raises(ea.InputError, match="same cache folder"):
         ea.diff(baseline, without_text(new))
     unpaired = ea.diff(baseline, without_text(new), unpaired=True)
     assert_frame_equal(figures(unpaired), figures(ea.diff(old, new, unpaired=True)))
@@ -218,6 +218,7 @@ def test_diff_never_takes_one_hidden_decision_for_another():
     assert ea.diff(old, old).changes["decision"].nunique() == 4
     found = ea.diff(old, audited("deny", "ask bram", "ask cy"))
     assert set(found.changes["decision"]) == {"all", "deny"}
+    assert "different sets of decisions" in found.warnings[-1]
 
 
 def test_a_folder_that_cannot_be_written_stops_nothing(monkeypatch):
