@@ -1,7 +1,7 @@
 """The fixed form in which a judge is asked to answer, and the reading of that form alone.
 
-A reply is read if it is one word, yes or no, or if it ends with a verdict such as "Verdict: no".
-Nothing is inferred from prose, where "yes" may be denied, supposed or quoted.
+A reply is read if it is yes or no ("Yes, it does" too), or if it ends with a verdict such as
+"Verdict: no". Nothing is inferred from prose, where "yes" may be denied, supposed or quoted.
 """
 
 import json
@@ -29,6 +29,11 @@ Give your verdict as one word, yes or no. If you write anything else, end with t
 _VALUES = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
 #: Markdown and LaTeX that dress a verdict. Quotation marks are not: they show a quotation.
 _MARKUP = re.compile(r"```\w*|\\text\w*|\\[][()]|[*_`#${}]")
+#: The one word, with nothing but a tag that agrees with it.
+_SHORT_ANSWER = re.compile(
+    r"(yes),? (?:it|the text) (?:does|is)|(no),? (?:it|the text) (?:does|is)(?: not|n['’]t)",
+    re.IGNORECASE,
+)
 _VERDICT = re.compile(
     r"""
     (?: ^ | (?<=[.!?][ ]) ) [ ]*                      # It opens a line or a sentence,
@@ -68,6 +73,8 @@ def read_answer(reply: str, text: str = "") -> float:
     shown = marked.text_of(EXPLANATION)
     plain = _MARKUP.sub(" ", shown).replace("\r", "").strip()
     word = _field_of_json(shown) or plain.rstrip(".! ")
+    if short := _SHORT_ANSWER.fullmatch(" ".join(word.split()).replace(" ,", ",")):
+        word = short[1] or short[2]
     if word.lower() not in _VALUES:
         word = _closing_verdict(plain, text)
     return _VALUES.get(word.lower(), math.nan)
