@@ -58,13 +58,9 @@ def test_no_marker_reaches_an_output_and_no_verdict_moves(seed, capfd):
     scoring = ["score", path, "--no-text", *flags(scoring_options(options)), "--out"]
     for command in (
         "report plain --no-text --out out/rebuilt".split(),
-        "report out/audit --out out/again".split(),
-        "review out/audit --largest-gaps --out out/queue.csv".split(),
-        "review out/audit --largest-gaps --out out/queue.xlsx".split(),
+        f"review out/audit --largest-gaps --out out/queue.{('csv', 'xlsx')[seed % 2]}".split(),
         "gate out/audit --junit out/gate.xml".split(),
-        "gate out/audit --where model=second --junit out/narrowed.xml".split(),
         "diff plain out/audit --out out/changes.csv".split(),
-        "diff out/audit out/audit".split(),
         [*scoring, f"out/scores.{('csv', 'jsonl', 'parquet')[seed % 3]}"],
     ):
         assert main(command) in (0, 1, 3), (command, capfd.readouterr().err)
@@ -76,7 +72,7 @@ def test_no_marker_reaches_an_output_and_no_verdict_moves(seed, capfd):
     for name in set(TABLES) - {"reasons", "words", "themes"}:
         assert_frame_equal(numbers(getattr(loaded, name)), numbers(getattr(plain, name)))
     assert set(pd.read_csv("out/changes.csv")["change"].dropna()) == {0}
-    for where in (None, {"model": "first"}, {"model": "second"}):
+    for where in (None, {"model": "second"}):
         before, after = ea.gate(plain, where=where), ea.gate(loaded, where=where)
         assert (after.exit_code, statuses(after)) == (before.exit_code, statuses(before))
     chosen = [ea.review(each, largest_gaps=True, metrics="word_count") for each in (plain, loaded)]

@@ -127,6 +127,11 @@ def test_plain_decisions_stay_readable():
     assert re.fullmatch("decision-1-of-1-.", decisions[2])
 
 
+def test_a_decision_that_names_someone_is_not_plain():
+    hidden = audit(table(12, decision="Hire Grant", name="Ada Grant"), no_text=True)
+    assert leaks(re.compile(r"(?i)\bgrant\b"), hidden.save("out")) == {}
+
+
 def test_what_is_on_no_list_does_not_pass():
     plain = audit(table(12))
     later = replace(
@@ -141,7 +146,7 @@ def test_what_is_on_no_list_does_not_pass():
     hidden = without_text(later)
     assert leaks(re.compile(r"\bAda\b"), hidden.save("out")) == {}
     assert set(hidden.scores["length"]) == {3}
-    assert [(each.code, each.warning) for each in hidden.notices] == [("later", True)]
+    assert [each.code for each in hidden.notices if each.warning] == ["later"]
 
 
 def test_every_column_of_text_has_been_considered():

@@ -11,7 +11,7 @@ from explain_audit.core.files import StrPath, write_csv
 from explain_audit.follow_up.review.blind import blind_queue
 from explain_audit.follow_up.review.choice import Why, chosen_pairs
 from explain_audit.follow_up.review.queue.columns import ANSWERS, VERDICTS, answer_columns
-from explain_audit.follow_up.review.queue.keys import Keys, Pair, Place
+from explain_audit.follow_up.review.queue.keys import Keys
 from explain_audit.follow_up.review.workbook import write_xlsx
 from explain_audit.follow_up.saved import opened
 from explain_audit.options.validation import parse_option
@@ -20,6 +20,7 @@ from explain_audit.results.anonymous import without_text
 from explain_audit.results.derived import FOR_THE_REVIEWER, REVIEW_KEY
 from explain_audit.results.examples import cells_at, row_ids
 from explain_audit.results.inputs import spare_result
+from explain_audit.results.places import Pair, Place
 from explain_audit.results.result import ResultData
 
 

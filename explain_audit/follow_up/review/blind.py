@@ -13,13 +13,14 @@ from explain_audit.compare.pairing import NO_DECISION
 from explain_audit.core.rows import STATUSES, Record
 from explain_audit.core.words import count_words
 from explain_audit.follow_up.review.choice import Why
-from explain_audit.follow_up.review.masking import masked, masking_of_both
+from explain_audit.follow_up.review.masking import masked, masking_of_both, people_of
 from explain_audit.follow_up.review.queue.columns import answer_columns
-from explain_audit.follow_up.review.queue.keys import Keys, Pair, Place
+from explain_audit.follow_up.review.queue.keys import Keys
 from explain_audit.results.anonymous.decisions import is_plain_decision
 from explain_audit.results.anonymous.people import words_of
 from explain_audit.results.derived import FOR_THE_REVIEWER, REVIEW_KEY
 from explain_audit.results.examples import cells_at
+from explain_audit.results.places import Pair, Place
 from explain_audit.results.result import ResultData
 
 #: What a pair may be chosen for besides a metric or a reason.
@@ -52,7 +53,7 @@ def _rows(result: ResultData, pair: Pair, why: Why, keys: Keys) -> Iterator[Reco
     rationales = [masked(text, masking) for text in cells_at(result.scores, "rationale", pair)]
     unscored = [masked(_prose(text), masking) for text in cells_at(result.scores, "unscored", pair)]
     decision, other = cells_at(result.scores, "decision", pair)
-    if decision != other or not is_plain_decision(decision):
+    if decision != other or not is_plain_decision(decision, people_of(masking)):
         decision = ""
     topics = _topics(result, why, " ".join(rationales))
     for side in (0, 1):

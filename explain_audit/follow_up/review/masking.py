@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from explain_audit.core.rows import JOINER
-from explain_audit.follow_up.review.queue.keys import Pair
 from explain_audit.results.anonymous.people import People, words_of
 from explain_audit.results.examples import cells_at
+from explain_audit.results.places import Pair
 from explain_audit.results.result import ResultData
 from explain_audit.text.clean import clean
 from explain_audit.text.grammar import at
@@ -50,11 +50,15 @@ def masking_of_both(result: ResultData, pair: Pair) -> Masking:
     masking = row_masking(result.plan, both("name"), both("also_mask"))
     labels = (" ".join(words_of(label)) for label in both("group").split(JOINER))
     # A name that is part of a longer word, as in "okwuosa13", would not be found as a name.
-    people = People(masking.names, [*masking.others, *masking.terms])
     words = set(map(bare, tokenize(f"{both('rationale')} {both('unscored')}")))
     unusual = sorted(word for word in words if not is_ordinary_word(fold(word)))
     return replace(
         masking,
         groups=(*masking.groups, *filter(None, labels)),
-        terms=(*masking.terms, *filter(people.are_named_in, unusual)),
+        terms=(*masking.terms, *filter(people_of(masking).are_named_in, unusual)),
     )
+
+
+def people_of(masking: Masking) -> People:
+    """Everyone whom a masking knows by name."""
+    return People(masking.names, [*masking.others, *masking.terms])

@@ -3,7 +3,7 @@
 import numpy as np
 
 from explain_audit.compare.pairing import Design
-from explain_audit.follow_up.review.queue.keys import Pair
+from explain_audit.results.places import Pair
 from explain_audit.results.result import ResultData
 from explain_audit.stats.gap import defined_rows
 from explain_audit.stats.paired import run_starts

@@ -8,6 +8,7 @@ notice that is added later shows nothing until it is put on a list.
 from typing import TypeVar
 
 from explain_audit.compare.pairing import Design
+from explain_audit.core.errors import Notice
 from explain_audit.core.rows import CLUSTER
 from explain_audit.read.raw import cells
 from explain_audit.results.anonymous.matching import CASE_KEY, case_keys
@@ -39,7 +40,7 @@ def without_text(result: R) -> R:
     return type(result)(
         **hidden_tables(result, hider, parts),
         scores=hider.rows(rows).assign(**parts.columns, **{CASE_KEY: case_keys(design)}),
-        notices=tuple(hider.notices(result.notices)),
+        notices=tuple(hider.notices([*result.notices, Notice("stand_ins", "", warning=False)])),
         plan=plan,
         provenance=hidden_provenance(result.provenance, plan, hider) | {_BUILT: True},
         method=result.method,

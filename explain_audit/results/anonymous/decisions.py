@@ -3,6 +3,7 @@
 from explain_audit.compare.decisions.two_candidates import CHOSEN
 from explain_audit.compare.pairing import decision_label
 from explain_audit.core.rows import POOLED, PROFILES
+from explain_audit.results.anonymous.people import People
 
 _OURS = frozenset({POOLED, decision_label(POOLED), CHOSEN, *PROFILES})
 #: A yes or no in digits, or a point on a short scale. A larger number may be a person's own.
@@ -19,13 +20,16 @@ _WORDS = frozenset(
 )
 
 
-def is_plain_decision(decision: str) -> bool:
-    """Whether a decision, spelled as the scores spell it, is in our own words.
+def is_plain_decision(decision: str, people: People) -> bool:
+    """Whether a decision, spelled as the scores spell it, is in our own words and names nobody.
 
-    >>> [is_plain_decision(d) for d in ("do not hire", "strong_yes", "3", "hire ada", "48213")]
-    [True, True, True, False, False]
+    >>> people = People(["Ada Grant"])
+    >>> [is_plain_decision(each, people) for each in ("do not hire", "strong_yes", "3")]
+    [True, True, True]
+    >>> [is_plain_decision(each, people) for each in ("hire bram", "hire grant", "48213")]
+    [False, False, False]
     """
     if decision in _OURS or decision in _RATINGS:
         return True
     words = decision.replace("_", " ").replace("-", " ").split()
-    return bool(words) and _WORDS.issuperset(words)
+    return bool(words) and _WORDS.issuperset(words) and not people.are_named_in(decision)

@@ -10,7 +10,6 @@ import secrets
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import filterfalse
 
 import numpy as np
 import pandas as pd
@@ -20,6 +19,7 @@ from explain_audit.core.errors import InputError
 from explain_audit.core.files import cache_folder, replacing
 from explain_audit.read.raw import cells
 from explain_audit.results.anonymous.decisions import is_plain_decision
+from explain_audit.results.anonymous.people import People
 from explain_audit.results.anonymous.rows import unit_column
 from explain_audit.results.result import ResultData
 
@@ -71,13 +71,9 @@ def _labels_by_key(scores: pd.DataFrame) -> dict[int, str]:
 
 def doubts(old: ResultData, new: ResultData) -> Iterator[str]:
     """What a comparison of two results without text leaves out, for want of their labels."""
-    before, after = (_hidden_decisions(each) for each in (old, new))
-    if before and after and before != after:
+    unshared = set(old.scores["decision"].unique()) ^ set(new.scores["decision"].unique())
+    if any(not is_plain_decision(each, People([])) for each in unshared - {""}):
         yield (
             "The results have different sets of decisions. Without text, those that have stand-ins "
             "cannot be matched, and count only in the comparisons over all decisions."
         )
-
-
-def _hidden_decisions(result: ResultData) -> set[str]:
-    return set(filterfalse(is_plain_decision, result.scores["decision"].unique())) - {""}

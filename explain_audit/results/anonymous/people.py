@@ -75,7 +75,7 @@ class People:
             names.update(row_masking(plan, cell, "").names)
         for cell in frame["also_mask"].unique() if "also_mask" in frame else ():
             terms.update(row_masking(plan, "", cell).others)
-        return cls(names, terms)
+        return cls(names, terms - names)
 
     def _add(self, words: list[str]) -> None:
         parts = list(filter(_can_name_someone, words))

@@ -1,6 +1,7 @@
 """What stands for each value of the rows, and the rows that are made of those stand-ins."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
 
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
@@ -46,7 +47,8 @@ class Hider:
 
         self._file = StandIns("file", [*map(legible, _values(frame, "source")), *inputs])
         decisions = [*_values(frame, *_DECISIONS), plan.positive or "", *plan.contrast]
-        self.decision = StandIns("decision", decisions, passes=is_plain_decision, checked=True)
+        is_plain = cache(partial(is_plain_decision, people=self._people))
+        self.decision = StandIns("decision", decisions, passes=is_plain, checked=True)
         #: For each column of text that is kept, what a value of it becomes.
         self.columns = self._conversions(frame, plan) | dict.fromkeys(labelled, self.label)
 

@@ -71,7 +71,7 @@ def _hidden_table(name: str, result: ResultData, hider: Hider) -> pd.DataFrame:
     conversions["decision"] = hider.decision
     conversions["scenario"] = hider.columns[unit_column(result.scores)]
     if TABLES[name].per_contrast:
-        conversions |= dict.fromkeys(TABLES[name].slices(result.plan.by), hider.label)
+        conversions |= dict.fromkeys(result.plan.by, hider.label)
     columns = {}
     for column in table.columns:
         if is_numeric_dtype(table[column]) or column in OURS.get(name, "").split():
