@@ -38,9 +38,6 @@ class Schema:
     #: Whether the `by` columns, `group` and `reference` come before them.
     per_contrast: bool = True
 
-    def slices(self, by: Iterable[str]) -> list[str]:
-        return list(by)
-
     def build(self, rows: Iterable[Any] = (), by: Iterable[str] = ()) -> pd.DataFrame:
         """A table of these columns, also if it has no rows. What a row lacks is blank.
 

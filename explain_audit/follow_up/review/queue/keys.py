@@ -8,10 +8,8 @@ import struct
 import numpy as np
 import pandas as pd
 
-from explain_audit.results.places import Finding, Pair, Place
+from explain_audit.results.places import Place
 from explain_audit.results.result import ResultData
-
-__all__ = ["Finding", "Keys", "Pair", "Place"]
 
 #: The tables that hold findings. Keys store a place in this list, so it may only grow at its end.
 SOURCES = ("comparisons", "parts", "reasons", "rate_gaps", "unscored_gaps")
