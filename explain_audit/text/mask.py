@@ -153,7 +153,7 @@ class Masker:
 
     def _without_addresses(self, tokens: list[Token]) -> list[Token]:
         """An address is no way of addressing a person, so it is not counted as use of the name."""
-        if not any(is_address(token.stem) for token in tokens):
+        if not any(map(is_address, [token.stem for token in tokens])):
             return tokens
         kept: list[Token] = []
         done = 0
