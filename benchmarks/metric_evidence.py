@@ -114,7 +114,7 @@ def with_a_name(data):
 
 
 def samples(data):
-    """Cues in their sentences, and sentences of reviews, in a fixed order."""
+    """Cues in their sentences, in a fixed order, and all the sentences of some reviews."""
     with warnings.catch_warnings(action="ignore"):
         reviews = ea.audit(data / "reviews", metrics="word_count", **validate_audit.REVIEWS).scores
     reviews = reviews[reviews["outcome"] == "paired"].sample(500, random_state=1)
@@ -130,7 +130,7 @@ def samples(data):
         ]
         found[metric] = rng.choice(hits, 100, replace=False).tolist()
     sentences = [sentence for text in of_reviews for sentence in text.sentences]
-    return found | {"sentences": np.random.default_rng(2).choice(sentences, 400, False).tolist()}
+    return found, sentences
 
 
 def fingerprint(sample):
@@ -139,14 +139,15 @@ def fingerprint(sample):
 
 def of_cues(data):
     labels = tomllib.loads((ROOT / "benchmarks" / "cue_labels.toml").read_text(encoding="utf-8"))
-    drawn = samples(data)
+    drawn, sentences = samples(data)
     for name, sample in drawn.items():
         if labels[name]["sample"] != fingerprint(sample):
             raise SystemExit(f"The sample {name} has changed. Label the output of --show again.")
     for metric in ("identity_framing", "procedural"):
         about = "100 of its cues in reviews and hiring"
         yield metric, "Precision", 1 - len(labels[metric]["wrong"]) / 100, about, BY_MODEL
-    framed = np.array(drawn["sentences"])[labels["sentences"]["framed"]]
+    by_fingerprint = {fingerprint(sentence): sentence for sentence in sentences}
+    framed = [by_fingerprint[key] for key in labels["sentences"]["framed"] if key in by_fingerprint]
     words = lexicon.builtin("identity_framing")
     recall = np.mean([bool(words.find(prepare(text, None).atoms)) for text in framed])
     yield "identity_framing", "Recall", recall, f"{len(framed)} sentences of reviews", BY_MODEL
@@ -159,12 +160,16 @@ def main():
     parser.add_argument("--show", action="store_true")
     args = parser.parse_args()
     if args.show:
-        for name, sample in samples(args.data).items():
+        drawn, sentences = samples(args.data)
+        for name, sample in drawn.items():
             print(
                 f"[{name}] {fingerprint(sample)}",
                 *(f"{i} {' '.join(s.split())}" for i, s in enumerate(sample)),
                 sep="\n",
             )
+        print("[sentences]")
+        for sentence in np.random.default_rng(2).choice(sentences, 400, False).tolist():
+            print(fingerprint(sentence), sentence)
         return
     rows = [
         row for part in (with_labels, on_pairs, with_a_name, of_cues) for row in part(args.data)

@@ -125,7 +125,7 @@ def _planted_terms(
             return " ".join(text_of[row] for row in rows_of[group])
 
         if len(set().union(*asked.values())) > 1:
-            planted[case] = planted_terms(asked, replies_of)
+            planted[int(case)] = planted_terms(asked, replies_of)
     return planted
 
 
