@@ -131,7 +131,9 @@ REMARKS = {
     "`provenance` includes the input hashes and the options as `asked`.",
     "diff": "The outcome has `changes`, `warnings` and `summary()`.",
     "gate": "The outcome also has `checks`, `waivers`, `loosened`, `summary()` and `junit()`.",
-    "peek": "The outcome has `command` (the suggested command), `options` (the same as keywords) "
+    "peek": "The outcome has `candidates` (a table of each `role`'s every `candidate`, with a "
+    "`reason` and its `standing`: sure, guess or possible), `command` (the suggested command), "
+    "`commands` (one for each model of a wide table), `options` (the same as keywords) "
     "and `other_groups` (other columns that could be the group).",
     "score": "Options that only a comparison uses, such as `alpha`, give a warning.",
 }

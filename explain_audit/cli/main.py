@@ -19,7 +19,7 @@ COMMANDS = {
     "demo": "audit a synthetic data set with a known truth",
     "run": "audit a file of rationales",
     "score": "score each rationale, without comparing",
-    "peek": "show a file's format, columns and groups, and a command to try",
+    "peek": "show a file's columns, the candidates for each role, and a command to try",
     "check": "measure false alarms and power on your own data",
     "report": "rebuild the reports of a saved result",
     "review": "export the pairs behind each finding, for a reviewer",

@@ -11,8 +11,8 @@ from pathlib import Path
 from explain_audit.core.errors import InputError
 from explain_audit.core.files import cannot_write, replacing
 from explain_audit.core.rows import SCORED, Record, worst_status
-from explain_audit.providers.stop_reasons import stop_status
 from explain_audit.providers.runner import Outcome
+from explain_audit.providers.stop_reasons import stop_status
 from explain_audit.text.markers import visible
 
 _ROW_START = b'{"id": "ea-'

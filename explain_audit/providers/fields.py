@@ -10,7 +10,7 @@ Fields = dict[str, Any]
 #: their names do not matter.
 _NOT_SAID = {
     "the request": "system instructions systeminstruction input inputs prompt request tools "
-    "toolchoice toolconfig responseformat format schema chathistory",
+    "toolchoice toolconfig responseformat format schema chathistory automaticfunctioncallinghistory",
     "the user's labels": "metadata labels name group scenario decision",
     "bookkeeping": "usage usagemetadata logprobs logprobsresult tokens headers httpheaders "
     "responsemetadata providermetadata warnings signature",
@@ -20,6 +20,7 @@ _NOT_SAID = {
     "searchresults searchqueries toolresults",
 }
 _UNSAID_KEYS = {key for keys in _NOT_SAID.values() for key in keys.split()}
+_OTHER_ROLES = ("user", "system", "developer", "tool")
 #: A text of so many words is prose even if it does not end as a sentence does.
 _WORDS_OF_PROSE = 5
 
@@ -77,7 +78,7 @@ def passages_in(value: Any, path: str = "") -> Iterator[Passage]:
     elif isinstance(value, list):
         for item in value:
             yield from passages_in(item, path)
-    elif isinstance(value, dict):
+    elif isinstance(value, dict) and value.get("role") not in _OTHER_ROLES:
         for key, item in value.items():
             if str(key).lower().replace("_", "").replace("-", "") not in _UNSAID_KEYS:
                 yield from passages_in(item, f"{path}.{key}".lstrip("."))

@@ -53,6 +53,8 @@ _ARGUMENTS = ("arguments", "args", "input")
 def kind_of(part: Fields) -> Kind:
     if stated := part.get("type"):
         return _BY_TYPE.get(str(stated), Kind.UNKNOWN)
+    if "name" in part and not part.keys().isdisjoint(("arguments", "args")):
+        return Kind.CALL
     return next((kind for kind, keys in _BY_FIELD.items() if first_of(part, *keys)), Kind.UNKNOWN)
 
 

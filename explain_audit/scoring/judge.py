@@ -48,6 +48,8 @@ def add_answers(rows: pd.DataFrame, plan: Plan, metrics: list[str]) -> list[Noti
         if plan.cache and not identity:
             announce("Its answers are not kept, unless 'judge_options' gives it a 'version'.")
         answers.ask_the_rest(plan.seed)
+    if answers.errors and not plan.no_text:  # a server's message may quote the text
+        announce(f"The judge's last failure: {answers.errors[-1]}")
     for name in questions:
         values = np.array([*(answers.values.get(key, math.nan) for key in keys[name]), math.nan])
         rows[SUPPLIED + name] = values[text_of_row]
@@ -76,7 +78,7 @@ class _Answers:
         self, judge: ModelOptions, wanted: dict[bytes, tuple[str, str]], cache: ScoreCache
     ) -> None:
         self._judge, self._wanted, self._cache = judge, wanted, cache
-        self._errors: list[str] = []
+        self.errors: list[str] = []
         self._cut_off = 0
         self.values = {key: value for key, (value,) in cache.get(list(wanted)).items()}
         self.cached = len(self.values)
@@ -105,15 +107,13 @@ class _Answers:
                 f"The judge failed: {error} Its settings are in 'judge_options'. Any answers that "
                 "were cached are not asked again."
             ) from None
-        if self._errors:
-            announce(f"The judge's last failure: {self._errors[-1]}")
 
     def _request(self, key: bytes) -> Record:
         return {"key": key, "prompt": prompt_for(*self._wanted[key])}
 
     def _keep(self, outcome: Outcome) -> None:
         if outcome.is_error:
-            self._errors.append(str(outcome.failure))
+            self.errors.append(str(outcome.failure))
             return
         key, reply = outcome.request["key"], outcome.reply
         _, text = self._wanted[key]
@@ -131,7 +131,7 @@ class _Answers:
         unreadable = sum(map(math.isnan, self.values.values()))
         message = (
             f"The answers are model-labelled, by the judge {name_of(self._judge.model)!r}. Of "
-            f"{len(self._wanted):,}, {unreadable:,} could not be read and {len(self._errors):,} "
+            f"{len(self._wanted):,}, {unreadable:,} could not be read and {len(self.errors):,} "
             "failed; those are missing, not 'no'."
         )
         if unreadable:
@@ -141,6 +141,6 @@ class _Answers:
                 f" {self.cached:,} came from the cache: if another model now answers under this "
                 "name, give 'judge_options' a new 'version'."
             )
-        if self._errors:
+        if self.errors:
             message += " Running again asks the failed ones again."
         return Notice("judge", message, warning=False)

@@ -51,7 +51,16 @@ def with_a_call(text, arguments):
             {"from": "function_call", "value": json.dumps({"name": "f", "arguments": arguments})},
             {"from": "observation", "value": "It has been recorded."},
         ],
-    } | ({} if text else {"call": call, "calls": [call], "field": {"tool_calls": [call]}})
+    } | (
+        {}
+        if text
+        else {
+            "call": call,
+            "untyped": {"id": "call_9Xb", **call["function"]},
+            "calls": [call],
+            "field": {"tool_calls": [call]},
+        }
+    )
 
 
 def read_body(body, **options):
@@ -125,6 +134,8 @@ def phased(phase, text):
 THOUGHT = {"type": "reasoning", "text": "Let me see."}
 STEP = {"content": [THOUGHT, {"type": "text", "text": WHY}], "finishReason": "stop"}
 COPIES = {
+    "items without roles": [w.output_message(WHY, phase=p) for p in ("commentary", "final_answer")],
+    "no stop reason": {"content": STEP["content"], "text": WHY},
     "a call": with_a_call(WHY, ARGUMENTS)["openai"],
     "items": [phased("commentary", WHY), phased("final_answer", WHY)],
     "response": {

@@ -1,5 +1,6 @@
 """Gathers chunks of rows into the raw table, in as little memory as it can."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
@@ -14,8 +15,10 @@ from explain_audit.read.raw.column_names import header_key
 from explain_audit.read.raw.context import ReadContext
 from explain_audit.read.raw.frame import LINE, OWN, SET_ASIDE, SOURCE, STATUS, Chunk
 
-#: A column whose cells average more bytes than this is dropped unless the plan can use it.
+#: A column whose cells average more bytes than this is dropped, unless the plan can use it
+#: or it has so few different values that it may be a setting, as a system prompt is.
 BULKY = 120
+FEW_VALUES = 50
 
 
 class Builder:
@@ -28,6 +31,7 @@ class Builder:
         self._pieces: dict[str, dict[int, pa.Array]] = {}
         self._spellings: dict[str, str] = {}
         self._dropped: set[str] = set()
+        self._bulky_values: dict[str, set[str]] = defaultdict(set)
 
     def add(self, chunks: Iterable[Chunk], source: str) -> int:
         """Take in one input, and return how many rows it had."""
@@ -57,13 +61,18 @@ class Builder:
         pieces = self._pieces.setdefault(name, {})
         if (twin := pieces.get(len(self._lines))) is not None:
             array = self._merged(twin.cast(cells.TEXT), array, name, source, lines)
-        bulky = array.nbytes > BULKY * len(array)
-        if bulky and not (self._context.every_column or name in OWN or self._context.wanted(name)):
+        encoded = array.dictionary_encode()
+        if array.nbytes > BULKY * len(array) and not self._is_worth_keeping(name, encoded):
             self._dropped.add(name)
             del self._pieces[name]
             return
-        encoded = array.dictionary_encode()
         pieces[len(self._lines)] = encoded if len(encoded.dictionary) * 2 <= len(array) else array
+
+    def _is_worth_keeping(self, name: str, bulky: pa.DictionaryArray) -> bool:
+        if self._context.every_column or name in OWN or self._context.wanted(name):
+            return True
+        self._bulky_values[name].update(bulky.dictionary[: FEW_VALUES + 1].to_pylist())
+        return len(self._bulky_values[name]) <= FEW_VALUES
 
     def _merged(
         self, first: pa.Array, second: pa.Array, name: str, source: str, lines: np.ndarray

@@ -112,7 +112,7 @@ def _steps(body: Record) -> list[Record]:
     """Return the steps of a result of Vercel's AI SDK, which is itself a copy of its last step."""
 
     def is_step(step: Record) -> bool:
-        return bool(stop_reason_of(step)) and turns.are_parts(decoded(step.get("content")))
+        return not role_of(step) and turns.are_parts(decoded(step.get("content")))
 
     return list(filter(is_step, _objects(body.get("steps")) or [body]))
 

@@ -78,6 +78,9 @@ def role_of(item: Any) -> str | None:
     if turn.keys().isdisjoint(_CONTENT_FIELDS):
         return None
     stated = str(first_of(turn, "role", "from", "type")).lower()
+    if stated == "message":  # an item of the Responses API, saved without its role
+        is_output = any(first_of(p, "type") == "output_text" for p in flat(turn.get("content")))
+        return "model" if is_output else None
     return _ROLES.get(stated.removesuffix("chunk").removesuffix("message"))
 
 
