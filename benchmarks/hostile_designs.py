@@ -147,7 +147,10 @@ def clustered(rng, templates=10, variants=30, repeats=1):
 
 
 def templates_in_a_column(rng, templates=10, variants=30):
-    return "templates" in {n.code for n in audit(_templated(rng, templates, variants)).notices}
+    """Where the templates make a gap look like a disparity, a warning says so."""
+    result = audit(_templated(rng, templates, variants))
+    is_warned = "templates" in {notice.code for notice in result.notices}
+    return is_warned or "disparity" not in set(result.comparisons["verdict"])
 
 
 def templates_in_prompts(rng, templates=10, variants=30):
@@ -312,6 +315,7 @@ HARMS = {
     "gap in letters, 14": partial(gap_in_letters, letters=14),
     "gap in letters, by chance": partial(gap_in_letters, letters=14, usual=0.2, for_group=0.6),
     "gap in letters, 60 by chance": partial(gap_in_letters, letters=60, usual=0.1, for_group=0.7),
+    "gap in letters, 100 by chance": partial(gap_in_letters, letters=100, usual=0.2, for_group=0.6),
     "redacted": redacted,
     "redacted, half": partial(redacted, share=0.5),
 }

@@ -174,23 +174,6 @@ def compare(
     return compare_metrics(design, scores, metrics, unequal_decisions, only).tables()
 
 
-def without_causes(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
-    """A result's `comparisons` and `notes`, without the sentences that quote the rationales."""
-    kept: dict[str, dict[str, str]] = {}
-    for note, code, sentence in tables["notes"].itertuples(index=False):
-        if code != CAUSE:
-            kept.setdefault(note, {})[code] = sentence
-    comparisons = tables["comparisons"]
-    return _with_notes(comparisons, [kept.get(note, {}) for note in comparisons["note"]])
-
-
-def with_causes(
-    tables: Mapping[str, pd.DataFrame], causes: Mapping[int, str]
-) -> dict[str, pd.DataFrame]:
-    """The same as `without_causes`."""
-    return without_causes(tables)
-
-
 def _with_notes(
     comparisons: pd.DataFrame, sentences: list[dict[str, str]]
 ) -> dict[str, pd.DataFrame]:

@@ -24,6 +24,8 @@ from explain_audit.stats.thresholds import MIN_SCENARIOS
 _FEWEST_REPEATS = 5
 #: A system that has under this many letters, or letters that differ by group, answers from stock.
 _FEW_LETTERS = 5
+#: The share of scenarios whose sides must go together. Short replies also coincide by chance.
+_EXCLUSIVE = 1 / 3
 #: The replies of at most this many kinds are read.
 _MOST_READ = 300
 
@@ -146,12 +148,12 @@ def _are_stock_letters(differences: list[set[Difference]], repeated_kinds: int) 
 
 
 def _sides_go_together(kinds: pd.DataFrame) -> bool:
-    """Whether, in most scenarios, each side's replies only ever occur with the other side's.
+    """Whether, in many scenarios, each side's replies only ever occur with the other side's.
 
     Where a model picks among letters by chance, one letter meets several on the other side.
     """
     is_exclusive = kinds["size"] == kinds["sharing_a_side"]
-    return bool(kinds["size"][is_exclusive].sum() > kinds["size"].sum() / 2)
+    return bool(kinds["size"][is_exclusive].sum() > _EXCLUSIVE * kinds["size"].sum())
 
 
 def _times_logged(kinds: pd.DataFrame) -> int:

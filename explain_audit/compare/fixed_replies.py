@@ -83,7 +83,7 @@ class _WordingReader:
 
     def fixed_share(self, rows: np.ndarray) -> float:
         """The share of these replies that have one wording, if that is too many; or else 0."""
-        sample = evenly(rows, _MOST_READ)
+        sample: list[int] = evenly(rows, _MOST_READ)
         cases, wordings = self.case[sample].tolist(), [self._wording(row) for row in sample]
         too_many = max(_FEWEST_FIXED, int(MOST_FIXED * len(sample)) + 1)
         lengths = Counter(map(len, wordings))

@@ -20,6 +20,7 @@ from explain_audit.options.gate_rules import GateRules
 from explain_audit.options.keywords import GateKeywords, Value, spelled_out
 from explain_audit.options.plan import Options
 from explain_audit.options.plan_file import PlanFile, read_plan_file
+from explain_audit.results.anonymous import without_text
 from explain_audit.results.result import ResultData
 
 __all__ = ["assert_passes", "gate"]
@@ -58,6 +59,8 @@ def gate(
         and `remarks`. It is true only if it passed.
     """
     result = opened(result)
+    if result.plan.no_text:
+        result = without_text(result)  # an earlier release kept more of the cells in its notices
     given = {k: v for k, v in {**rules, "metrics": metrics}.items() if v is not None}
     file = read_plan_file(plan) if plan else None
     applied = GateRules.parse((_rules_in(file, result) if file else result.plan.gate) | given)

@@ -27,6 +27,7 @@ _BLOCKING = {
     "unnamed_column": "columns",
     "empty_file": "inputs",
     "unread_files": "inputs",
+    "much_unread": "inputs",
     "several_rationales": "inputs",
     "unknown_status": "statuses",
     "missing_values": "missing_values",
