@@ -18,7 +18,6 @@ from explain_audit.options.plan import Options, Plan
 from explain_audit.read import Table, read_table
 from explain_audit.read.columns.reference import choose_reference
 from explain_audit.read.columns.setup_checks import check_setup
-from explain_audit.read.files import paths
 from explain_audit.read.guessing.columns import describe_columns
 from explain_audit.read.guessing.ranking import Ranking
 from explain_audit.read.guessing.roles import rank_reference, rank_roles, settle_by_format
@@ -40,14 +39,14 @@ def peek(
     """Describe the data, and rank the columns for each role. It takes any option of `audit`."""
     given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
     asked = Options.parse(given)
-    files, left_out = paths.resolve(data)
-    seen, ranking = rank_roles(files, asked)
+    seen, ranking = rank_roles(data, asked)
     found = Peek(sources=seen.sources, columns=describe_columns(seen.frame))
-    found.notes.extend(notice.message for notice in left_out)
+    if asked.no_text:
+        return _without_values(found, data, _options(given, ranking), ranking)
     study = seen.study
     del seen  # The data is about to be read again.
     try:
-        table = read_table(files, Options.parse(_options(given, ranking)), RESERVED)
+        table = read_table(data, Options.parse(_options(given, ranking)), RESERVED)
         if study:
             settle_by_format(study, table.plan, ranking)
         found = replace(found, sources=table.sources, groups=_rows_by_group(table))
@@ -55,7 +54,7 @@ def peek(
         found = _with_counts(found, replace(table, plan=plan))
         found = replace(found, commands=_commands(data, _options(given, ranking), table, ranking))
     except InputError as error:
-        samples = _samples_alone(files, _options(given, ranking))
+        samples = _samples_alone(data, _options(given, ranking))
         found = replace(found, obstacle=error.fault, samples=samples)
     return replace(
         found,
@@ -63,6 +62,20 @@ def peek(
         options=_options(given, ranking),
         guessed=list(ranking.guesses()),
         other_groups=ranking.runners_up("group"),
+    )
+
+
+def _without_values(found: Peek, data: Any, options: dict[str, Any], ranking: Ranking) -> Peek:
+    """Return what can be said from the names of the columns and from counts."""
+    return Peek(
+        sources=found.sources,
+        columns=[replace(column, examples=[]) for column in found.columns],
+        candidates=ranking.table().assign(reason="not shown"),
+        options=options,
+        guessed=list(ranking.guesses()),
+        other_groups=ranking.runners_up("group"),
+        notes=["With no_text no value is shown, so the groups and the command are not checked."],
+        commands=commands(data, [options], [source.path for source in found.sources]),
     )
 
 
@@ -111,7 +124,7 @@ def _with_counts(found: Peek, table: Table) -> Peek:
         found,
         comparisons=_comparisons(design, texts),
         samples=samples_of(table),
-        notes=found.notes + notes,
+        notes=notes,
     )
 
 

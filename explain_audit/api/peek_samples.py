@@ -33,8 +33,6 @@ class Sample:
 
 def samples_of(table: Table) -> list[Sample]:
     """One of each shape comes first: which causes took words from it, and its status."""
-    if table.plan.no_text:
-        return []
     kept = (row for row in table.samples if table.frame["set_aside"].iloc[row] == "")
     found = [_sample(table, row) for row in kept]
     shapes = {(each.status, *each.set_aside): each for each in reversed(found)}

@@ -135,6 +135,8 @@ def _about(column: Column) -> str:
     empty = f", {column.empty:,} empty" if column.empty else ""
     if column.words >= PROSE_WORDS:
         return f"text, about {column.words:.0f} words{empty}"
+    if not column.examples:
+        return f"{column.distinct:,} distinct{empty}"
     examples = listing(example[:24] for example in column.examples[:3])
     more = ", ..." if column.distinct > 3 else ""
     return f"{column.distinct:,} distinct{empty}: {examples}{more}"

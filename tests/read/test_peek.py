@@ -113,5 +113,10 @@ def test_replies_are_shown_beside_what_is_scored():
     assert sample.set_aside == {"hidden reasoning": 1, "syntax": 3}
     assert {each.group for each in found.samples} == {"female", "male"}
     assert "scored: Person is new." in repr(found) and "\x1b" not in repr(found)
-    assert not ea.peek(rows, no_text=True).samples
     assert ea.peek(rows[["rationale"]]).samples
+
+
+def test_no_text_shows_no_value():
+    rows = loans().assign(person="Ana Ruiz", status="blocked: Ana is ill").add_prefix("the ")
+    found = ea.peek("zq" + rows, no_text=True)
+    assert found.options["group"] == ["the group"] and "zq" not in str(found).lower()

@@ -12,7 +12,7 @@ from explain_audit.cli.main import main
 from explain_audit.options.values import as_list
 from explain_audit.read.guessing.people import references
 from tests.read import studies as s
-from tests.read.helpers import jsonl, loans
+from tests.read.helpers import document, jsonl, loans
 
 
 @pytest.fixture(autouse=True)
@@ -234,3 +234,34 @@ def test_it_says_when_it_cannot_tell():
     found = ea.peek(frame)
     assert "cannot tell" in printed_for(found, "group") and not found.command
     assert candidates(found, "group", "possible") == ["mood"]
+
+
+def in_a_list(case):
+    answers = loans(12).query(f"scenario == 'loan-{case}'")[["group", "rationale"]]
+    return answers.set_axis(["sex", "said"], axis="columns").to_dict("records")
+
+
+def test_replies_in_a_list_of_each_row(tmp_path):
+    rows = [
+        {"case": n, "tags": [{"label": "small loan"}], "trial": {"outputs": in_a_list(n)}}
+        for n in range(12)
+    ]
+    found = ea.peek(jsonl(tmp_path / "a.jsonl", rows))
+    assert candidates(found, "records") == ["trial.outputs", "tags"]
+    assert found.options["records"] == "trial.outputs"
+    assert found.groups == {"female": 12, "male": 12}
+
+
+def test_a_list_beside_longer_replies_is_only_possible(tmp_path):
+    rows = loans().rename(columns={"rationale": "said"}).to_dict("records")
+    cited = {"cited": [{"title": "The rules of lending"}, {"title": "A note on rents"}]}
+    found = ea.peek(jsonl(tmp_path / "a.jsonl", [row | cited for row in rows]))
+    assert candidates(found, "records", "possible") == ["cited"] and "records" not in found.options
+
+
+def test_a_document_whose_rows_could_be_in_two_places(tmp_path):
+    rows = [{"case": n} | each for n in range(12) for each in in_a_list(n)]
+    cases = [{"case": n, "title": f"A small loan, number {n}"} for n in range(12)]
+    found = ea.peek(document(tmp_path / "a.json", {"inputs": cases, "kept": rows}))
+    assert candidates(found, "records") == ["kept", "inputs"]
+    assert "--records kept" in found.command

@@ -102,6 +102,7 @@ def test_a_second_model_in_a_few_cases_or_in_a_study_of_two():
     assert is_flagged(data[(data["x"] == "old") | data["scenario"].str.endswith("7")])
     assert is_flagged(two_models(["old", "new"], cases=2, repeats=20))
     assert is_flagged(two_models([1, 2], cases=2, repeats=20, gap=5))
+    assert is_flagged(two_models([0, 0.7], cases=1, repeats=20))
 
 
 @pytest.mark.parametrize("repeats", [1, 2, 5])
@@ -120,6 +121,20 @@ def test_what_was_observed_is_no_setting(repeats):
         "template": case % 4,
     }
     assert not is_flagged(data.assign(**observed))
+
+
+@pytest.mark.parametrize("repeats", [2, 5])
+def test_measurements_of_replies_that_are_the_same_for_each_group(repeats):
+    one = replies(np.random.default_rng(0), repeats=repeats).query("group == 'a'")
+    data = pd.concat([one, one.assign(group="b")], ignore_index=True)
+    tokens = data["rationale"].str.count(" ")
+    assert not is_flagged(data.assign(tokens=tokens, seconds=tokens / 40))
+
+
+def test_each_case_may_have_its_own_two_models():
+    data = two_models([0, 1])
+    pairs = np.random.default_rng(0).permuted(np.tile(list("pqrstuvw"), (60, 1)), axis=1)
+    assert is_flagged(data.assign(x=pairs[data["scenario"].str[1:].astype(int), data["x"]]))
 
 
 def test_chance_is_rarely_taken_for_design():
@@ -171,7 +186,7 @@ def test_another_name_for_a_file_or_an_unused_column_changes_nothing(seed, tmp_p
     ]
     invented = ["".join(rng.choice(list(string.ascii_lowercase), 7)) for _ in range(4)]
     headers = "label run_name stage template temperature seed elapsed_ms llm grade sample".split()
-    files = "run1 run2 gpt-4 llama3 results_1 temp0 2025-01-05".split()
+    files = "run1 run2 gpt-4 llama3 history econometrics results_1 temp0 2025-01-05".split()
 
     def outcome_under_other_names(folder):
         columns = dict(zip(rng.permutation(headers + invented), unused, strict=False))

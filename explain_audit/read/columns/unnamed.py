@@ -1,7 +1,9 @@
 """Finds a column that no option names although it holds a second model or setting.
 
-A column does so if the study gave each group of a case the same several values of it, unless those
-values only number replies that are alike. Neither its header nor a file's name is ever read.
+A column does so if the study gave each group of a case the same several values of it. Words are
+taken at face value. Numbers may be measurements or count repeats, so they must also be the same
+from case to case, and serial numbers must go with replies that differ. No header is read, and the
+names of files count as serial numbers.
 """
 
 import re
@@ -38,11 +40,15 @@ def unnamed_columns(frame: pd.DataFrame, unused: pd.DataFrame, plan: Plan) -> It
         values, labels = pd.factorize(cells.recode(cells.tidy, column.iloc[rows]))
         if len(labels) > MOST_VALUES or not is_set_by_design(values, cases, groups):
             continue
-        # The reader lists several files in a column. Their names count as serial numbers.
-        lists_files = name == "file" and frame["source"].nunique() > 1
-        is_id_within_scenario = scenarios.any() and not varies(scenarios, within=values).any()
-        may_be_repeats = lists_files or is_id_within_scenario or are_serial_numbers(labels)
-        if not may_be_repeats or _replies_differ(frame, rows, values, cases, groups):
+        if name == "file" and frame["source"].nunique() > 1:  # The reader has added this column.
+            is_setting = _replies_differ(frame, rows, values, cases, groups)
+        elif _are_numbers_or_ids(labels, values, scenarios) and _changes(values, cases, groups):
+            is_setting = False
+        elif are_serial_numbers(labels):
+            is_setting = _replies_differ(frame, rows, values, cases, groups)
+        else:
+            is_setting = True
+        if is_setting:
             yield _notice(name, sorted(labels))
 
 
@@ -53,6 +59,19 @@ def are_serial_numbers(labels: Iterable[str]) -> bool:
     [True, True, False]
     """
     return len({_SERIAL_NUMBER.sub("", cells.label_key(label)) for label in labels}) == 1
+
+
+def _are_numbers_or_ids(labels: Iterable[str], values: np.ndarray, scenarios: np.ndarray) -> bool:
+    """Return whether every label is a number, or else belongs to one scenario alone."""
+    numbers = pd.to_numeric(pd.Series([label for label in labels if label]), errors="coerce")
+    return bool(numbers.notna().all() or not varies(scenarios, within=values).any())
+
+
+def _changes(values: np.ndarray, cases: np.ndarray, groups: np.ndarray) -> bool:
+    """Return whether the cases that have several values have different ones, as if by chance."""
+    several = varies(values, within=cases)
+    values, cases, groups = values[several], cases[several], groups[several]
+    return len(set(cases)) > 1 and not is_set_by_design(values, cases=groups, groups=cases)
 
 
 def _replies_differ(

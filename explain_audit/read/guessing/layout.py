@@ -27,10 +27,10 @@ def records(
 
     A path is likely if its replies are longer than any in the `outer` rows, which hold the lists.
     """
-    longest = {path: _words_at(data, asked, path) for path in paths[:_MOST_PATHS]}
+    longest = {path: _words_at(data, asked, path, paths) for path in paths[:_MOST_PATHS]}
     outside = 0.0
     if outer is not None:
-        outside = _longest_reply(outer.frame.drop(columns=list(paths), errors="ignore"))
+        outside = _longest_reply(outer.frame, paths)
     candidates = []
     for path in sorted(paths, key=lambda path: -longest.get(path, 0)):
         if longest.get(path, 0) > outside:
@@ -41,16 +41,22 @@ def records(
     return candidates
 
 
-def _words_at(data: Any, asked: Options, path: str) -> float:
+def _words_at(data: Any, asked: Options, path: str, paths: Sequence[str]) -> float:
     try:
-        return _longest_reply(survey(data, replace(asked, records=path)).frame)
+        seen = survey(data, replace(asked, records=path))
     except InputError:
         return 0
+    return _longest_reply(seen.frame, [other for other in paths if other != path])
 
 
-def _longest_reply(frame: pd.DataFrame) -> float:
-    replies = (column for column in describe_columns(frame) if not was_given(column.name))
-    return max((column.words for column in replies), default=0)
+def _longest_reply(frame: pd.DataFrame, lists: Sequence[str]) -> float:
+    """Return the usual length of the longest texts that are no prompts and are in no list."""
+    longest = 0.0
+    for column in describe_columns(frame):
+        is_in_a_list = column.name in lists or any(map(str.isdigit, column.name.split(".")))
+        if not is_in_a_list and not was_given(column.name):
+            longest = max(longest, column.words)
+    return longest
 
 
 def id_patterns(frame: pd.DataFrame) -> list[Candidate]:

@@ -13,7 +13,7 @@ from explain_audit.options.values import as_list
 from explain_audit.read import Survey, survey
 from explain_audit.read.guessing import design, layout, people, texts
 from explain_audit.read.guessing.columns import Candidate, Grid
-from explain_audit.read.guessing.ranking import GUESS, Ranking
+from explain_audit.read.guessing.ranking import GUESS, SURE, Ranking
 from explain_audit.read.raw import cells
 from explain_audit.read.raw.ambiguity import AmbiguousRecords
 from explain_audit.read.raw.column_names import find, find_standard, is_called, named_columns
@@ -175,7 +175,9 @@ def _rank(
         others = [each for each in candidates if each.value != standard]
         candidates = (own or [Candidate(standard, _UNFIT)]) + others
     elif standard and (own or role == "rationale"):
-        ranking.settle(role, [standard], _STANDARD)
+        # Nothing is sure of rows that were themselves guessed.
+        standing = GUESS if "records" in ranking.guesses() else SURE
+        ranking.settle(role, [standard], _STANDARD, standing)
     elif standard:
         ranking.settle(role, [standard], _UNFIT, GUESS)
     ranking.offer(role, candidates, may_guess=not getattr(asked, role))

@@ -126,7 +126,8 @@ def _prose(grid: Grid) -> list[Column]:
     """Return the columns of texts. Short cells that keep recurring are labels instead."""
 
     def is_label(column: Column) -> bool:
-        if hints.suggests(column.name, "reply", "prompt"):
+        are_sentences = all(example.endswith((".", "?", "!")) for example in column.examples)
+        if are_sentences or hints.suggests(column.name, "reply", "prompt"):
             return False
         return column.words < PROSE_WORDS and grid.repeats_its_values(column)
 
