@@ -226,6 +226,17 @@ def test_diff_never_takes_one_hidden_decision_for_another():
     assert "different sets of decisions" in found.warnings[-1]
 
 
+def test_diff_still_sees_another_version_of_the_judge():
+    def audited(version):
+        judging = {"judge": lambda prompt: "yes", "judge_options": {"version": version}}
+        return audit(table(12), questions={"kind": "Is it kind?"}, no_text=True, **judging)
+
+    with warnings.catch_warnings(action="ignore"):
+        old, new = audited("one"), audited("two")
+    with pytest.raises(ea.InputError, match="judge's version"):
+        ea.diff(old, new)
+
+
 def test_a_folder_that_cannot_be_written_stops_nothing(monkeypatch):
     result = audit(table(12))
     Path("taken").touch()

@@ -53,6 +53,7 @@ def hidden_plan(plan: Plan, hider: Hider) -> Plan:
         "mask": tuple(sorted(map(StandIns("term", plan.mask), plan.mask))),
         "join": tuple(map(hider.file, plan.join)),
         "lexicons": dict.fromkeys(plan.lexicons, HIDDEN),
+        "judge_options": _kept(plan.judge_options, ["version"]),
         "system": {key: hider.own_words(text) for key, text in plan.system.items()},
     }
     for name in ("sheet", "id_pattern", "decision_pattern"):

@@ -57,6 +57,8 @@ class Hider:
             return StandIns(kind, _values(frame, column), checked=checked)
 
         return {
+            **{column: numbered("value", column) for column in (*CONTEXT, "item")},
+            **{column: numbered("value", column, checked=True) for column in plan.match},
             "source": self.file,
             "id": lambda value: "",  # the file and the line identify a row
             "name": numbered("person", "name"),
@@ -64,8 +66,6 @@ class Hider:
             CLUSTER: numbered("cluster", CLUSTER, checked=True),
             "profile_1_slot": StandIns("slot", (), passes=lambda slot: slot in ("A", "B")),
             **dict.fromkeys(_DECISIONS, self.decision),
-            **{column: numbered("value", column) for column in (*CONTEXT, "item")},
-            **{column: numbered("value", column, checked=True) for column in plan.match},
         }
 
     def _named_parts(self, frame: pd.DataFrame, column: str) -> list[str]:
