@@ -62,8 +62,7 @@ def care(args):
 def material(frame, args, discover="all", **options):
     """What the analyses work on. Depth is named only to bring in its model."""
     result = run_stages(frame, make_request(options | {"without": "depth", "discover": "none"}))
-    asked = {"discover": discover, "within_scenario": discover == "all"}
-    plan = Plan.parse(result.plan.to_json() | asked)
+    plan = Plan.parse(result.plan.to_json() | {"discover": discover})
     chosen = choose_metrics(result.scores, plan)
     if args.model:
         chosen = replace(chosen, computed=chosen.computed | {"depth": CATALOGUE["depth"]})
