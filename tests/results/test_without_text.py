@@ -251,3 +251,11 @@ def test_the_scores_of_a_file_keep_its_lines():
     assert list(scores)[:5] == ["source", "line", "scenario", "group", "name"]
     assert scores["line"].tolist() == [2, 3, 4, 5, 6, 7]
     assert "quill" not in scores.to_csv().lower()
+
+
+def test_the_gate_quotes_no_notice_of_an_earlier_result_without_text():
+    stored = ea.load(STORED / "second-release" / "no-text")
+    quoting = Notice("other_status", "Column 'status' has 'blocked: applicant is HIV positive'.")
+    outcome = ea.gate(replace(stored, notices=(quoting,)))
+    assert "A status column has values" in outcome.summary()
+    assert "HIV" not in outcome.junit()
