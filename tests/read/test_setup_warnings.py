@@ -92,6 +92,7 @@ def test_real_data_set_up_rightly_gives_no_warning(shared, file):
 
 def test_real_data_without_its_names(shared):
     frame = pd.read_json(shared / "hiring" / "names.jsonl", lines=True).drop(columns="name")
+    frame["variant"] = pd.factorize(frame["variant"])[0]  # Its labels are the names too.
     assert "'Aisha'" in check_setup(read(frame, **HIRING))[0].message
 
 
