@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from explain_audit.core.errors import listing
 from explain_audit.read.columns.spread import is_set_by_design
@@ -159,6 +160,9 @@ def names(grid: Grid, group: Sequence[str], replies: Sequence[str]) -> list[Cand
             candidates.append(Candidate(column.name, sample(column), is_likely))
         elif is_capitalised and not looks_personal(column):
             candidates.append(Candidate(column.name, sample(column)))
+    if any(each.is_likely and each.value not in group for each in candidates):
+        # The groups' own labels serve as names only where no other column does.
+        candidates = [replace(c, is_likely=False) if c.value in group else c for c in candidates]
     return sorted(candidates, key=lambda candidate: not candidate.is_likely)
 
 
