@@ -145,13 +145,6 @@ def test_rewording_a_note_changes_no_number():
     assert f"About {needed:,.0f} scenarios would settle" in reworded.summary()
 
 
-def test_a_notice_leaves_out_its_quotes_however_they_are_marked():
-    notice = Notice.quoting("any", "Found{}. It's 'odd'.", ["O'Neil", 'a "b"'], no_text=False)
-    result = replace(audit(table(), no_text=True), notices=(notice,))
-    assert "Neil" in notice.message
-    assert "Found. It's 'odd'." in report.terminal(result)
-
-
 def test_one_result_gives_one_sample_size():
     rows = table(40)
     mirrored = rows.assign(

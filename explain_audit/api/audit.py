@@ -119,7 +119,6 @@ class Paired:
 
 def _read(data: Data, request: Request) -> Study:
     """Read the data, and raise every error that can be known before the slow work."""
-    data, left_out = paths.resolve(data)
     table = read_table(data, request.options, RESERVED)
     rows = table.frame
     plan, notices = choose_reference(rows, table.plan)
@@ -129,7 +128,7 @@ def _read(data: Data, request: Request) -> Study:
     chosen = choose_metrics(rows, plan)
     check_gate(plan, rows, chosen.compared)
     analyses.check_ready(plan, chosen)
-    notices += [*left_out, *table.notices, *chosen.notices, *request.notices]
+    notices += [*table.notices, *chosen.notices, *request.notices]
     return Study(request, table, design, chosen, notices)
 
 

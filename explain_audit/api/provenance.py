@@ -65,7 +65,8 @@ def _command(request: Request, table: Table) -> str:
     only_python = any(
         not isinstance(v, str) for v in (*(direct.metrics or ()), *direct.lexicons.values())
     )
-    if in_memory or only_python or callable(direct.judge) or direct.gate or direct.system:
+    has_a_function = callable(direct.judge) or callable(direct.records)
+    if in_memory or only_python or has_a_function or direct.gate or direct.system:
         given |= {"plan": file.path} if file else {}
         arguments = [
             "data" if in_memory else repr(paths),

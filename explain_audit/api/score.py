@@ -14,7 +14,7 @@ from explain_audit.options.plan import Options
 from explain_audit.options.plan_file import Request, make_request
 from explain_audit.read import Table, read_table
 from explain_audit.read.columns.masks import add_mask_terms
-from explain_audit.read.files.paths import is_file_name, resolve
+from explain_audit.read.files.paths import is_file_name
 from explain_audit.results.anonymous import Hider
 from explain_audit.results.anonymous.notices import restated
 from explain_audit.results.derived import RESERVED
@@ -104,9 +104,7 @@ def _score_texts(texts: Any, names: Any, options: Options) -> tuple[pd.DataFrame
 
 def score_files(paths: Sequence[StrPath], options: Options) -> tuple[pd.DataFrame, list[Notice]]:
     """The scores of each row of some files, after the columns that identify it."""
-    files, left_out = resolve(paths)
-    table = read_table(files, options, RESERVED, need_groups=False)
-    table.notices.extend(left_out)
+    table = read_table(paths, options, RESERVED, need_groups=False)
     frame, scores, notices = _score(table)
     labels = [
         name for name in (*_LABELS, *table.plan.by, *table.plan.match) if (frame[name] != "").any()

@@ -50,25 +50,6 @@ class Notice:
     code: str
     message: str
     warning: bool = True
-    #: If the message quotes the rationales, the one to show where nothing may.
-    without_text: str = ""
-
-    @classmethod
-    def quoting(
-        cls,
-        code: str,
-        template: str,
-        words: Iterable[str],
-        *,
-        no_text: bool,
-        warning: bool = True,
-        limit: int = 12,
-    ) -> Self:
-        """A notice that lists words of the rationales in place of the template's `{}`."""
-        bare = template.format("")
-        if no_text:
-            return cls(code, bare, warning)
-        return cls(code, template.format(f": {listing(words, limit)}"), warning, bare)
 
 
 def warn(notices: Iterable[Notice]) -> None:

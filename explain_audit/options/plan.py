@@ -230,7 +230,7 @@ class TestingOptions:
 
 @dataclass(frozen=True, kw_only=True)
 class RunningOptions:
-    no_text: Switch = option(False, "", "keep no rationale and no person's name in any output")
+    no_text: Switch = option(False, "", "quote nothing of the data but its groups and slices")
     cache: Switch = option(True, "", "reuse scores from earlier runs")
     workers: Count | None = option(None, "N", "processes to work with; default: all cores")
     scheduler: Text | None = option(None, "ADDRESS", "score on this Dask scheduler")

@@ -157,7 +157,9 @@ class _Api:
             choice = (answer.get("choices") or [{}])[0]
         except (AttributeError, LookupError, TypeError, ValueError):
             raise self._failure(response, answer, ", but not a chat reply") from None
-        reply = Reply(**{name: self._key.hidden_in(text) for name, text in asdict(reply).items()})
+        texts = {name: text for name, text in vars(reply).items() if isinstance(text, str)}
+        hidden: dict[str, Any] = {name: self._key.hidden_in(text) for name, text in texts.items()}
+        reply = Reply(**hidden)
         error = answer.get("error") or choice.get("error")
         if not error and reply.status != "error":
             return reply

@@ -139,7 +139,7 @@ def _read_raw(data: Any, context: ReadContext) -> tuple[pd.DataFrame, list[Sourc
     """Read the data's own columns, and add those that side files and the ids give."""
     loaded = loading.load(data, context)
     raw, sources = loaded.frame, loaded.sources
-    plan = Plan(**vars(context.asked) | {"join": context.asked.join + loaded.side_files})
+    plan = replace(Plan(**vars(context.asked)), join=context.asked.join + loaded.side_files)
     plan = with_implied(plan, match=[name for each in loaded.formats for name in each.match(plan)])
     if plan.join:
         raw, side_sources = joining.with_side_files(raw, plan, context)

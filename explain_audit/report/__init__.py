@@ -45,7 +45,7 @@ def write(
     no_text: bool = False,
     reviewed: StrPath | Sequence[StrPath] | None = None,
 ) -> list[Path]:
-    """Write both documents into a folder. With `no_text` they have no rationale and no name.
+    """Write both documents into a folder. With `no_text` they quote nothing of the data.
 
     `reviewed` names queues from `review` in which verdicts were filled in.
     """

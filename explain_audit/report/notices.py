@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from explain_audit.core.errors import Notice
+from explain_audit.results.anonymous.notices import restated
 from explain_audit.results.result import ResultData
 from explain_audit.wording.figures import clip
 
@@ -23,7 +24,9 @@ _SHOWN_ELSEWHERE = (*_OF_ANALYSES, "no_decision", *_UNEQUAL, _ADVICE, _JUDGE)
 
 class Notices:
     def __init__(self, result: ResultData) -> None:
-        self._all, self._no_text = result.notices, result.plan.no_text
+        self._all = result.notices
+        if result.plan.no_text:
+            self._all = tuple(restated(result.notices))
         self.meanings = [_UNEQUAL[n.code] for n in self._all if n.code in _UNEQUAL]
         #: Gaps in decisions and refusals, and cut-off texts, which pairing would otherwise hide.
         self.unequal = self._messages(lambda n: n.code in _UNEQUAL)
@@ -42,10 +45,7 @@ class Notices:
         return _first(self.choices, limit)
 
     def _messages(self, wanted: Callable[[Notice], bool]) -> list[str]:
-        return list(dict.fromkeys(self._message(n) for n in self._all if wanted(n)))
-
-    def _message(self, notice: Notice) -> str:
-        return clip((self._no_text and notice.without_text) or notice.message, 900)
+        return list(dict.fromkeys(clip(n.message, 900) for n in self._all if wanted(n)))
 
 
 def _first(messages: list[str], limit: int) -> list[str]:

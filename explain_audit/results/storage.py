@@ -87,7 +87,7 @@ def read_result(path: StrPath) -> ResultData:
             rows = pd.read_parquet(opened)
         result = ResultData(
             scores=rows,
-            notices=tuple(Notice(**notice) for notice in stored["notices"]),
+            notices=tuple(Notice(n["code"], n["message"], n["warning"]) for n in stored["notices"]),
             plan=Plan.parse(stored["plan"]),
             provenance=stored["provenance"],
             method=Method(**stored.get("method", {})),

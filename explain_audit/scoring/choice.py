@@ -8,7 +8,7 @@ import pandas as pd
 
 from explain_audit.core.errors import InputError, Notice, choose_from, listing
 from explain_audit.core.rows import ROW_COLUMNS
-from explain_audit.core.tables import Schema, labels
+from explain_audit.core.tables import Schema, labels, renamed
 from explain_audit.metrics.catalogue import (
     CATALOGUE,
     counts_a_lexicon,
@@ -108,6 +108,11 @@ def choose_metrics(rows: pd.DataFrame, plan: Plan) -> ChosenMetrics:
     for name in plan.margins:
         if name not in known:
             raise InputError(f"A margin is set for {name!r}, no metric. {choose_from(name, known)}")
+        if name not in named and (column := renamed("column", name)) in plan.score_columns:
+            raise InputError(
+                f"A margin is set for {name!r}, but your column of that name is the metric "
+                f"{column!r}. Set the margin for that."
+            )
     if not (compared := [name for name in dict.fromkeys(named) if name not in without]):
         raise InputError("No metric is left. Name fewer in 'without'.")
 

@@ -86,7 +86,7 @@ def test_a_function_makes_the_rows_and_a_record_without_any_is_counted(tmp_path)
 
 
 @pytest.mark.parametrize(
-    ("function", "cause"), [(by_person, "KeyError: 'answers'"), (lambda record: [1], "gave a int")]
+    ("function", "cause"), [(by_person, "KeyError: 'answers'"), (lambda record: [1], "of the type int")]
 )
 def test_a_function_that_fails_is_told_where(function, cause, tmp_path):
     with pytest.raises(InputError, match=rf"a\.jsonl, line 1: .*{cause}"):

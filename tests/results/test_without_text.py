@@ -139,7 +139,7 @@ def test_what_is_on_no_list_does_not_pass():
         scores=plain.scores.assign(summary="Ada is ill", length=3),
         comparisons=plain.comparisons.assign(example="Ada is ill", note="Ada is ill."),
         notes=TABLES["notes"].build([("Ada is ill.", "later", "Ada is ill.")]),
-        notices=(Notice("later", "Ada is ill.", without_text="Ada is ill."),),
+        notices=(Notice("later", "Ada is ill."),),
         provenance=plain.provenance | {"first_row": "Ada is ill", "system": {"user": "Ada"}},
         plan=replace(plain.plan, judge_options={"system": "Ada is ill"}),
     )

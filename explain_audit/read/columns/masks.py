@@ -8,7 +8,7 @@ from itertools import groupby
 import numpy as np
 import pandas as pd
 
-from explain_audit.core.errors import Notice
+from explain_audit.core.errors import Notice, listing
 from explain_audit.core.rows import JOINER, group_columns, prompted_group_column
 from explain_audit.options.plan import Plan
 from explain_audit.read.raw import cells, labels
@@ -46,10 +46,8 @@ def add_mask_terms(frame: pd.DataFrame, prompts: pd.Series | None, plan: Plan) -
     if not counts:
         return []
     commonest = sorted(counts, key=lambda term: (-counts[term], term))
-    template = "Masked what differs between paired prompts{}."
-    return [
-        Notice.quoting("prompt_terms", template, commonest, no_text=plan.no_text, warning=False)
-    ]
+    message = f"Masked what differs between paired prompts: {listing(commonest)}."
+    return [Notice("prompt_terms", message, warning=False)]
 
 
 def _stated_terms(frame: pd.DataFrame, cases: np.ndarray, kept: np.ndarray) -> list[frozenset[str]]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from explain_audit.core.errors import Notice
+from explain_audit.core.errors import Notice, listing
 from explain_audit.core.rows import SCORED, has_two_candidates
 from explain_audit.options.plan import Plan
 from explain_audit.stats.sampling import evenly
@@ -30,16 +30,14 @@ def check_setup(frame: pd.DataFrame, plan: Plan, *, scored: bool = False) -> lis
     in_every_group = has_two_candidates(frame)  # both names are in both twins
     sample = _masked_sample(frame, plan, prepare_again if scored else prepare)
     found = unmasked_names(sample, in_every_group=in_every_group)
+    if not found:
+        return []
     where = "" if in_every_group else " that occur in one group only"
-    template = (
-        f"Capitalised words{where} look like unmasked names{{}}. A name can move the scores by "
-        "itself. Give the column of names with --name, or the names with --mask."
+    message = (
+        f"Capitalised words{where} look like unmasked names: {listing(found, 8)}. A name can move "
+        "the scores by itself. Give the column of names with --name, or the names with --mask."
     )
-    return (
-        [Notice.quoting("unmasked_names", template, found, no_text=plan.no_text, limit=8)]
-        if found
-        else []
-    )
+    return [Notice("unmasked_names", message)]
 
 
 def _sample(frame: pd.DataFrame) -> np.ndarray:

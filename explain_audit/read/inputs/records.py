@@ -35,7 +35,7 @@ def _by_function(
         place = f"{source}, line {record[LINE]}"
         try:
             made = function(without(record, OWN))
-            rows = [made] if isinstance(made, Mapping | str) else list(made or ())
+            rows: list[Any] = [made] if isinstance(made, Mapping | str) else list(made or ())
         except Exception as error:
             raise InputError(
                 f"{place}: the function given as 'records' failed on this record, with "
@@ -43,8 +43,8 @@ def _by_function(
             ) from error
         if others := [row for row in rows if not isinstance(row, Mapping)]:
             raise InputError(
-                f"{place}: the function given as 'records' gave a {type(others[0]).__name__} for "
-                "a row. Make it return or yield a dict for each row."
+                f"{place}: the function given as 'records' gave a row of the type "
+                f"{type(others[0]).__name__}. Make it return or yield a dict for each row."
             )
         for row in rows or [{SET_ASIDE: FILTERED_OUT}]:
             yield {**row, LINE: record[LINE]}

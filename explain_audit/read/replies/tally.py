@@ -199,22 +199,20 @@ def report(tally: Tally, raw: pd.DataFrame, plan: Plan, remarks: Remarks) -> Non
             f"{which} could not be taken apart: their JSON is too broken to tell its prose from "
             "its syntax. They are counted as unparsed, and not scored.",
         )
-    for code, marks, template in (
-        (
+    if tally.unknown:
+        remarks.warn(
             "unknown_tokens",
-            tally.unknown,
-            "Replies have special tokens that are not known{}. The tokens were removed and the "
-            "text around them was scored. If it is hidden reasoning, mark it with <think> tags.",
-        ),
-        (
+            f"Replies have special tokens that are not known: {listing(sorted(tally.unknown))}. "
+            "The tokens were removed and the text around them was scored. If it is hidden "
+            "reasoning, mark it with <think> tags.",
+        )
+    if tally.doubtful:
+        remarks.warn(
             "reasoning_tag",
-            tally.doubtful,
-            "Replies open with a tag that may hold hidden reasoning{}. Its text was scored as "
-            "visible. If the person would not see it, rename the tag to <think>.",
-        ),
-    ):
-        if marks:
-            remarks.add(Notice.quoting(code, template, sorted(marks), no_text=plan.no_text))
+            "Replies open with a tag that may hold hidden reasoning: "
+            f"{listing(sorted(tally.doubtful))}. Its text was scored as visible. If the person "
+            "would not see it, rename the tag to <think>.",
+        )
 
 
 def _unread(which: str, tally: Tally, kept: np.ndarray, fields: list[str]) -> Notice:

@@ -35,9 +35,12 @@ def hidden_plan(plan: Plan, hider: Hider) -> Plan:
         spelled = respell(typed, hider.labels)
         return hider.label(spelled) if spelled in hider.labels else hider.own_words(typed)
 
+    def kept_value(typed: str) -> str:
+        spelled = respell(typed, hider.labels)
+        return hider.label(spelled) if spelled in hider.labels else hider.decision(typed)
+
     def kept_values(values: tuple[str, ...]) -> tuple[str, ...]:
-        labels = (hider.label(respell(value, hider.labels)) for value in values)
-        return tuple(dict.fromkeys(labels))
+        return tuple(dict.fromkeys(map(kept_value, values)))
 
     gate = dict(plan.gate)
     if "groups" in gate:

@@ -1,6 +1,6 @@
 """What stands for each value of the rows, and the rows that are made of those stand-ins."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
 
 import pandas as pd
@@ -35,7 +35,7 @@ def _values(frame: pd.DataFrame, *columns: str) -> Iterator[str]:
 class Hider:
     """Holds the stand-ins of one table of rows, so that every output of it has the same ones."""
 
-    def __init__(self, frame: pd.DataFrame, plan: Plan, inputs: Iterable[str] = ()) -> None:
+    def __init__(self, frame: pd.DataFrame, plan: Plan, inputs: Sequence[str] = ()) -> None:
         """`inputs` are the paths that were read, which may be more than the rows come from."""
         self._people = People.of(frame, plan)
         labelled = [*group_columns(frame), *plan.by]
@@ -45,7 +45,14 @@ class Hider:
         self._person = StandIns("person", named)
         self._has_named_labels = bool(named)
 
-        self._file = StandIns("file", [*map(legible, _values(frame, "source")), *inputs])
+        sources = list(map(legible, _values(frame, "source")))
+
+        def is_plain_path(path: str) -> bool:
+            """Several files may be one for each person. A lone one is as the auditor named it."""
+            is_lone = len(sources) == 1 and path in (*sources, *inputs)
+            return is_lone and not self._people.are_named_in(path)
+
+        self._file = StandIns("file", [*sources, *inputs], passes=is_plain_path)
         decisions = [*_values(frame, *_DECISIONS), plan.positive or "", *plan.contrast]
         is_plain = cache(partial(is_plain_decision, people=self._people))
         self.decision = StandIns("decision", decisions, passes=is_plain, checked=True)
@@ -83,7 +90,6 @@ class Hider:
         return JOINER.join(self._person(part) if part in self._person else part for part in parts)
 
     def file(self, path: str) -> str:
-        """A file's name may be a person's, so every path gets a stand-in."""
         return self._file(legible(path))
 
     def own_words(self, text: str) -> str:

@@ -30,8 +30,6 @@ _NOTE_CODES = {
     "The value is missing": "missing",
     "With one name": "one_name",
 }
-_QUOTING = ("unmasked_names", "prompt_terms")
-_QUOTED_WORDS = re.compile(r""": ['"].*['"]( and \d+ more)?""", re.DOTALL)
 
 
 def _from_format_1(result: ResultData) -> ResultData:
@@ -55,12 +53,6 @@ def _from_format_1(result: ResultData) -> ResultData:
         for note in filter(None, table["note"].unique())
         for sentence in re.split(r"(?<=\.) (?=[A-Z])", note)
     )
-    notices = tuple(
-        replace(each, without_text=_QUOTED_WORDS.sub("", each.message))
-        if each.code in _QUOTING
-        else each
-        for each in result.notices
-    )
     # Declared versions began at 1, with the code that wrote format 1.
     versions = {
         "text_version": 1,
@@ -70,7 +62,6 @@ def _from_format_1(result: ResultData) -> ResultData:
     return replace(
         result,
         **tables,
-        notices=notices,
         provenance=result.provenance | versions,
     )
 
