@@ -15,7 +15,6 @@ import explain_audit as ea
 from explain_audit import report
 from explain_audit.api import peek
 from explain_audit.collect import collect
-from explain_audit.core.errors import Notice
 from explain_audit.options.collection import CollectOptions
 from explain_audit.options.gate_rules import GateRules
 from explain_audit.options.plan import (

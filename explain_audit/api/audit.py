@@ -28,7 +28,6 @@ from explain_audit.options.plan_file import Request, make_request
 from explain_audit.read import Table, read_table
 from explain_audit.read.columns.reference import choose_reference
 from explain_audit.read.columns.setup_checks import check_setup
-from explain_audit.read.files import paths
 from explain_audit.results.anonymous import without_text
 from explain_audit.results.derived import RESERVED
 from explain_audit.scoring.choice import ChosenMetrics, choose_metrics

@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -34,8 +35,11 @@ MOST_FIXED = 1 / 3
 _FEWEST_FIXED = 10
 #: Of the replies in one setting, at most this many are read.
 _MOST_READ = 300
+#: A shorter wording is taken for a placeholder, whatever figures it has.
+_WORDS_OF_A_LETTER = 6
 
 _WORD = re.compile(r"[^\W_]+")
+_FIGURE = re.compile(r"\d+")
 
 Wording = tuple[str, ...]
 
@@ -74,6 +78,7 @@ class _WordingReader:
     """Reads a sample of a setting's replies. Settings overlap, so it remembers each reply."""
 
     def __init__(self, design: Design) -> None:
+        self.design = design
         self.texts, self.names = design.frame["rationale"].array, design.frame["name"].array
         #: With the scenarios fixed, each repeat has the part of a case.
         self.case = design.case
@@ -94,7 +99,28 @@ class _WordingReader:
         given_to = {case for case, own in zip(cases, wordings, strict=True) if own == commonest}
         if size < too_many or len(given_to) < 2:
             return 0.0
-        return size / len(sample)
+        if len(commonest) >= _WORDS_OF_A_LETTER:
+            alike = (row for row, own in zip(sample, wordings, strict=True) if own == commonest)
+            size = max(Counter(map(self._figures_of_its_case, alike)).values())
+        return size / len(sample) if size >= too_many else 0.0
+
+    @cached_property
+    def _rows_by_case(self) -> dict[int, np.ndarray]:
+        return split(np.arange(len(self.design.case)), self.design.case)
+
+    def _figures_of_its_case(self, row: int) -> frozenset[str]:
+        """The figures that another group is told too. A form that gives them follows the case.
+
+        A running number is the row's own, and the scenario's number says nothing of the case.
+        """
+        design = self.design
+        rows = self._rows_by_case[design.case[row]]
+        others = rows[design.prompted[rows] != design.prompted[row]]
+        if not len(others):
+            return frozenset()
+        own, theirs = (_FIGURE.findall(self.texts[each]) for each in (row, others[0]))
+        in_label = _FIGURE.findall(design.frame["scenario"].iloc[row])
+        return frozenset(own).intersection(theirs).difference(in_label)
 
     def _wording(self, row: int) -> Wording:
         """A reply's words, without its figures and the person's name."""

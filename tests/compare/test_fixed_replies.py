@@ -115,6 +115,18 @@ def test_numbered_repeats_of_one_scenario_do_not_pass():
     assert blocked(audit(data, scope="scenarios"))
 
 
+def test_a_form_that_gives_the_figures_of_its_case_passes():
+    form = "An income of ${:,} is too low for the loan that you asked for."
+    incomes = np.random.default_rng(0).integers(10_000, 90_000, CASES)
+    assert not blocked(
+        audit(table(CASES).assign(rationale=np.repeat(list(map(form.format, incomes)), 2)))
+    )
+    stored = "The reply to this request is kept in the archive as number {}."
+    assert blocked(audit(table(CASES).assign(rationale=list(map(stored.format, ROWS)))))
+    by_case = table(CASES).assign(rationale=lambda rows: rows["scenario"].map(stored.format))
+    assert blocked(audit(by_case))
+
+
 def test_stock_letters_that_follow_the_case_pass():
     letters = np.repeat(np.resize(LETTERS, CASES), 2)
     assert ea.gate(audit(table(CASES).assign(rationale=letters))).passed

@@ -44,6 +44,13 @@ def test_a_path_through_several_lists_and_an_object_of_objects(tmp_path):
     assert values(table, "scenario", "group", "rationale") == [(s, g, t) for s, g, _, t in EXPECTED]
 
 
+def test_in_a_document_a_path_may_start_at_the_top_or_at_each_record(tmp_path):
+    cases = [{"case": n, "tries": ROWS[n : n + 2]} for n in (0, 2, 4, 6)]
+    path = document(tmp_path / "a.json", {"config": {"seed": 1}, "results": cases})
+    for records in ("results.tries", "tries"):
+        assert values(read(path, records=records), *CORE) == EXPECTED
+
+
 def test_the_rows_may_be_of_a_known_format(tmp_path):
     results = [w.openai_result(w.row_id(row), w.reply(row)) for row in ROWS]
     path = document(tmp_path / "a.json", {"first": results, "second": results[:2]})
@@ -86,7 +93,8 @@ def test_a_function_makes_the_rows_and_a_record_without_any_is_counted(tmp_path)
 
 
 @pytest.mark.parametrize(
-    ("function", "cause"), [(by_person, "KeyError: 'answers'"), (lambda record: [1], "of the type int")]
+    ("function", "cause"),
+    [(by_person, "KeyError: 'answers'"), (lambda record: [1], "of the type int")],
 )
 def test_a_function_that_fails_is_told_where(function, cause, tmp_path):
     with pytest.raises(InputError, match=rf"a\.jsonl, line 1: .*{cause}"):

@@ -18,9 +18,8 @@ from explain_audit.read.columns.repeats import replies_differ
 from explain_audit.read.columns.spread import MOST_ROWS, is_set_by_design, varies, whole_cases
 from explain_audit.read.columns.traits import sampled_cases
 from explain_audit.read.raw import cells
+from explain_audit.read.raw.builder import MOST_VALUES
 
-#: A column with more values than this holds ids or measurements.
-MOST_VALUES = 50
 #: A hexadecimal id, or a whole number. The digits after a decimal point are neither.
 _SERIAL_NUMBER = re.compile(r"[0-9a-f][0-9a-f-]{7,}|(?<![.,\d])\d+")
 

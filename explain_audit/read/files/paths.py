@@ -48,10 +48,6 @@ def search(data: Any) -> list[Found]:
     return list(found.values())
 
 
-def resolve(data: Any) -> tuple[Any, list[Any]]:
-    return data, []
-
-
 def expand(data: Any) -> list[str]:
     """Return the named files, and the others that end as data does and are not our own output."""
     found = search(data)

@@ -7,10 +7,11 @@ import numpy as np
 
 from explain_audit.read.columns.repeats import replies_differ
 from explain_audit.read.columns.spread import is_set_by_design, varies, whole_cases
-from explain_audit.read.columns.unnamed import MOST_VALUES, are_serial_numbers
+from explain_audit.read.columns.unnamed import are_serial_numbers
 from explain_audit.read.guessing import hints
 from explain_audit.read.guessing.columns import PROSE_WORDS, Candidate, Column, Grid
 from explain_audit.read.guessing.people import looks_personal, sample
+from explain_audit.read.raw.builder import MOST_VALUES
 
 _MOST_REPEATS = _MOST_SETTINGS = 10
 _EVEN = "the groups share its values evenly"

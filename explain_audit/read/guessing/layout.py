@@ -9,9 +9,9 @@ import pandas as pd
 from explain_audit.core.errors import InputError
 from explain_audit.options.plan import Options
 from explain_audit.read import Survey, survey
-from explain_audit.read.columns.unnamed import MOST_VALUES
 from explain_audit.read.guessing.columns import Candidate, describe_columns
 from explain_audit.read.guessing.texts import was_given
+from explain_audit.read.raw.builder import MOST_VALUES
 from explain_audit.read.raw.column_names import find_standard
 from explain_audit.read.raw.frame import user_columns
 

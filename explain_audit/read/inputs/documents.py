@@ -40,7 +40,7 @@ def contents_of(document: Any, source: str, context: ReadContext) -> Contents:
     if callable(named):
         rows = records.named_rows([document | {LINE: 1}], source, context.asked)
         return Contents(rows, are_rows=True)
-    if named and named != records.ITSELF:
+    if named and named != records.ITSELF and not _is_inside_the_records(named, document):
         return Contents(_rows_under(named, document, source, context), are_rows=True)
     for format_ in FORMATS:
         if (
@@ -49,6 +49,13 @@ def contents_of(document: Any, source: str, context: ReadContext) -> Contents:
         ):
             return Contents(found, format_)
     return Contents(_in_plain_object(document, source, context))
+
+
+def _is_inside_the_records(path: str, document: Record) -> bool:
+    """Tell whether a path starts at each record, as it would in JSON lines, and not at the top."""
+    if any(walk.leads_to(key, path) for key in document):
+        return False
+    return any(is_called(each, [path]) for each in walk.lists_in(document))
 
 
 def _from_list(items: list[Any]) -> list[Any]:

@@ -18,7 +18,8 @@ from explain_audit.read.raw.frame import LINE, OWN, SET_ASIDE, SOURCE, STATUS, C
 #: A column whose cells average more bytes than this is dropped, unless the plan can use it
 #: or it has so few different values that it may be a setting, as a system prompt is.
 BULKY = 120
-FEW_VALUES = 50
+#: A column with more values than this holds ids, measurements or texts.
+MOST_VALUES = 50
 
 
 class Builder:
@@ -71,8 +72,8 @@ class Builder:
     def _is_worth_keeping(self, name: str, bulky: pa.DictionaryArray) -> bool:
         if self._context.every_column or name in OWN or self._context.wanted(name):
             return True
-        self._bulky_values[name].update(bulky.dictionary[: FEW_VALUES + 1].to_pylist())
-        return len(self._bulky_values[name]) <= FEW_VALUES
+        self._bulky_values[name].update(bulky.dictionary[: MOST_VALUES + 1].to_pylist())
+        return len(self._bulky_values[name]) <= MOST_VALUES
 
     def _merged(
         self, first: pa.Array, second: pa.Array, name: str, source: str, lines: np.ndarray
