@@ -107,7 +107,7 @@ TABLES = {
 OTHERS = {
     **dict.fromkeys(["audit", "audit-v1", "audit-v2"], saved),
     "audit.toml": lambda path: path.write_text('metrics = ["word_count", "hedging"]'),
-    "warmth.txt": lambda path: path.write_text("warm\ncompassion*"),
+    "praise.txt": lambda path: path.write_text("warm\ncompassion*"),
 }
 
 
@@ -128,7 +128,9 @@ def supply(code):
 
 def fill_in(path):
     """Give the verdicts of a reviewer, in the queue that an earlier step wrote or in a new one."""
-    queue = pd.read_excel(path) if path.exists() else ea.review("audit", largest_gaps=True)
+    queue = ea.review("audit", largest_gaps=True)
+    if path.exists():
+        queue = pd.read_excel(path, engine="openpyxl")
     queue = queue.assign(reviewer=path.stem, reviewer_verdict="unjustified")
     (queue.to_csv if path.suffix == ".csv" else queue.to_excel)(path, index=False)
 

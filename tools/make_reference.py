@@ -102,7 +102,7 @@ each column that describes a case. In `accounting`, rows without a group have `"
 
 | File | Content |
 |---|---|
-| `result.json` | `format_version` ({version}), plan, method, provenance, notices, and the other tables |
+| `result.json` | `format_version` ({version}), plan, method, provenance, notices and tables |
 | `scores.parquet` | The scores. `result.json` holds its hash, so keep the two together |
 | `comparisons.csv` | The comparisons. Text that could run as a formula starts with `'` |
 | `report.html`, `summary.md` | [The report](report.md) |
@@ -111,7 +111,8 @@ Saving replaces all five files or none, and leaves other files alone. If the pro
 the last moment, some new files stay in `.pending/`, where `load` and the next save find them.
 
 `load` also opens earlier formats, and changes neither their files nor their verdicts. A `by` or
-`match` column whose name has since been reserved is renamed. It fills in newer columns where it can (`bound` from the 95% interval), and leaves missing tables empty. It
+`match` column whose name has since been reserved is renamed. It fills in newer columns where it can
+(`bound` from the 95% interval), and leaves missing tables empty. It
 refuses a result whose tables were cut or disagree with its scores. That check catches accidents,
 not deliberate tampering.
 """

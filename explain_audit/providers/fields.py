@@ -10,7 +10,8 @@ Fields = dict[str, Any]
 #: their names do not matter.
 _NOT_SAID = {
     "the request": "system instructions systeminstruction input inputs prompt request tools "
-    "toolchoice toolconfig responseformat format schema chathistory automaticfunctioncallinghistory",
+    "toolchoice toolconfig responseformat format schema chathistory "
+    "automaticfunctioncallinghistory",
     "the user's labels": "metadata labels name group scenario decision",
     "bookkeeping": "usage usagemetadata logprobs logprobsresult tokens headers httpheaders "
     "responsemetadata providermetadata warnings signature",

@@ -236,7 +236,12 @@ class Labels:
 
 
 def _ends_a_sentence(tokens: list[Token], stop: int) -> bool:
-    return stop + 1 == len(tokens) or tokens[stop + 1].capital
+    """A capital after "U.S." may go on a name, as in "U.S. Army", unless a clause starts there."""
+    if stop + 1 == len(tokens):
+        return True
+    following = tokens[stop + 1]
+    has_a_verb = any(is_clearly_a_verb(at(tokens, stop + ahead).stem) for ahead in (2, 3))
+    return following.capital and (following.stem in stop_words() or has_a_verb)
 
 
 def _is_function_word(token: Token) -> bool:

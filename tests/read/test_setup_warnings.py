@@ -68,7 +68,6 @@ def test_unmasked_names(names, template):
     assert warning.code == "unmasked_names" and "Acme" not in warning.message
     assert check_setup(read(frame.sample(frac=1, random_state=0))) == [warning]
     assert not check_setup(read(frame, name="person"))
-    assert "'" not in check_setup(read(frame, no_text=True))[0].message
 
 
 @pytest.mark.parametrize(

@@ -54,7 +54,15 @@ def test_a_second_model_is_no_pass_under_any_header(header):
 @pytest.mark.parametrize("repeats", [1, 4])
 @pytest.mark.parametrize(
     "values",
-    [["gpt-4o", "llama3"], [0, 0.7], [0.2, 0.7, 1.2], [True, False], ["", "lora"], ["甲", "乙"]],
+    [
+        ["gpt-4o", "llama3"],
+        [0, 0.7],
+        [0.2, 0.7, 1.2],
+        [True, False],
+        ["", "lora"],
+        ["甲", "乙"],
+        ["Be brief. " * 30, "Be kind. " * 30],
+    ],
 )
 def test_values_that_are_no_serial_numbers_need_no_evidence(values, repeats):
     data = two_models(values, repeats=repeats)

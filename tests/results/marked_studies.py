@@ -44,8 +44,8 @@ class Study:
         return [values[case % len(values)] for case in self.case]
 
     def written(self):
-        """The name of a file that holds the rows. It is a marker too."""
-        path = Path(f"{self.words(1)[0]}.jsonl")
+        """The name of a file that holds the rows."""
+        path = Path("study.jsonl")
         lines = [json.dumps(row) for row in self.rows.to_dict("records")]
         if self.broken:
             lines.insert(7, f'{{"rationale": "{self.words(1)[0]}')

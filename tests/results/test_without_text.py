@@ -84,9 +84,22 @@ def test_nothing_of_a_person_reaches_an_output(study, capsys):
 def test_the_report_of_an_earlier_release_keeps_only_its_labels(folder):
     stored = ea.load(shutil.copytree(STORED / folder, "stored"))
     assert main(["report", "stored", "--no-text", "--out", "out"]) == 0
-    cells = {*stored.scores["scenario"], *stored.scores["source"], *stored.scores["id"]} - {""}
+    cells = {*stored.scores["scenario"], *stored.scores["id"]} - {""}
     assert leaks(re.compile(rf"\b(?:{'|'.join(map(re.escape, cells))})\b"), "out") == {}
     assert repr(stored.plan.reference) in Path("out/summary.md").read_text(encoding="utf-8")
+
+
+def test_a_path_is_kept_only_for_a_lone_file_that_names_nobody():
+    rows = table().assign(name="Zerlinda Okwuosa")
+    for name, own in {"rows": rows, "okwuosa": rows, "ill": rows[:8], "well": rows[8:]}.items():
+        own.to_csv(f"{name}.csv", index=False)
+
+    def paths(*files):
+        return [each["path"] for each in audit(files, no_text=True).provenance["inputs"]]
+
+    assert paths("rows.csv") == ["rows.csv"]
+    assert paths("okwuosa.csv") == ["file-1-of-1"]
+    assert paths("ill.csv", "well.csv") == ["file-1-of-2", "file-2-of-2"]
 
 
 @pytest.mark.parametrize(

@@ -41,5 +41,5 @@ def _inherit_labels(raw: pd.DataFrame, calls: pd.Series, context: ReadContext) -
             values = cells.as_plain(raw[name])
             given = pd.DataFrame({"trace": traces, "value": values})[filled & (traces != "")]
             known = given.drop_duplicates().drop_duplicates("trace", keep=False).set_index("trace")
-            inherited = traces.map(known["value"]).fillna("").astype("str")
+            inherited = traces.map(known["value"]).astype("str").fillna("")
             raw[name] = values.where(filled, inherited).astype("category")
