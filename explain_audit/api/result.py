@@ -6,7 +6,7 @@ from pathlib import Path
 from explain_audit import report
 from explain_audit.core.files import StrPath
 from explain_audit.results import storage
-from explain_audit.results.inputs import saved_files, spare_sources
+from explain_audit.results.inputs import refuse_to_overwrite_sources, saved_files
 from explain_audit.results.result import ResultData
 
 
@@ -65,7 +65,7 @@ class Result(ResultData):
 
     def save(self, path: StrPath) -> Path:
         """Write the result and its reports into a folder, replacing all of them or none."""
-        spare_sources(saved_files(path), self)
+        refuse_to_overwrite_sources(saved_files(path), self)
         storage.save(self, path, report.documents)
         return Path(path)
 

@@ -19,12 +19,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from explain_audit.follow_up.diff import diff
-    from explain_audit.results.inputs import spare_result
+    from explain_audit.results.inputs import refuse_to_overwrite_result
     from explain_audit.results.storage import read_result
 
     old, new = read_result(args.old), read_result(args.new)
-    spare_result(args.out, old, args.old)
-    spare_result(args.out, new, args.new)
+    refuse_to_overwrite_result(args.out, old, args.old)
+    refuse_to_overwrite_result(args.out, new, args.new)
     found = diff(old, new, args.metrics, unpaired=args.unpaired)
     print(found.summary())
     if args.out:

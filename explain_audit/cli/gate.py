@@ -32,13 +32,13 @@ def _bare_flags() -> dict[str, dict[str, Any]]:
 
 def run(args: argparse.Namespace) -> int:
     from explain_audit.follow_up.gate import gate
-    from explain_audit.results.inputs import spare_result
+    from explain_audit.results.inputs import refuse_to_overwrite_result
     from explain_audit.results.storage import read_result
 
     options = given_options(args) | given_options(args, GateRules)
     result = read_result(args.folder)
     refuse_to_overwrite([args.junit], [args.plan])
-    spare_result(args.junit, result, args.folder)
+    refuse_to_overwrite_result(args.junit, result, args.folder)
     outcome = gate(result, plan=args.plan, **options)
     print(outcome.summary())
     if args.junit:

@@ -31,11 +31,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from explain_audit.api.result import load
     from explain_audit.follow_up.review import review
-    from explain_audit.results.inputs import spare_result
+    from explain_audit.results.inputs import refuse_to_overwrite_result
     from explain_audit.wording.terminal import command_line
 
     result = load(args.folder)
-    spare_result(args.out, result, args.folder)
+    refuse_to_overwrite_result(args.out, result, args.folder)
     names = ("metrics", "pairs", "largest_gaps", "blind", "overwrite")
     options = {name: getattr(args, name) for name in names}
     with warnings.catch_warnings(record=True) as caught:

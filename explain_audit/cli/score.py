@@ -18,14 +18,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from explain_audit.api.score import plan_notices, score_files
-    from explain_audit.results.inputs import spare_inputs
+    from explain_audit.results.inputs import refuse_to_overwrite_inputs
 
     out = Path(args.out)
     suffix = out.suffix.lower()
     if suffix not in (".csv", ".jsonl", ".parquet"):
         raise InputError(f"Cannot tell how to write {out}. End it in .csv, .jsonl or .parquet.")
     request = make_request(given_options(args), args.plan)
-    spare_inputs([out], args.files, request)
+    refuse_to_overwrite_inputs([out], args.files, request)
     check_writable(out.parent)
     scores, notices = score_files(args.files, request.options)
     if suffix == ".csv":

@@ -11,7 +11,7 @@ from explain_audit.report import plain_text
 from explain_audit.report.findings import Findings
 from explain_audit.report.record import csv_hash
 from explain_audit.results.anonymous import without_text
-from explain_audit.results.inputs import DOCUMENTS, spare_sources
+from explain_audit.results.inputs import DOCUMENTS, refuse_to_overwrite_sources
 from explain_audit.results.result import ResultData
 
 __all__ = ["documents", "notebook", "terminal", "write"]
@@ -50,7 +50,7 @@ def write(
     `reviewed` names queues from `review` in which verdicts were filled in.
     """
     written = [Path(path, name) for name in DOCUMENTS]
-    spare_sources(written, result)
+    refuse_to_overwrite_sources(written, result)
     reviews = read_reviews(result, reviewed) if reviewed else None
     refuse_to_overwrite(written, reviews.files["path"] if reviews else ())
     if no_text or result.plan.no_text:  # the saved CSV file keeps its labels

@@ -20,7 +20,9 @@ def saved_files(folder: StrPath) -> list[Path]:
     return [Path(folder, name) for name in (*DATA_FILES, *DOCUMENTS)]
 
 
-def spare_inputs(outputs: Sequence[StrPath], data: Iterable[StrPath], request: Request) -> None:
+def refuse_to_overwrite_inputs(
+    outputs: Sequence[StrPath], data: Iterable[StrPath], request: Request
+) -> None:
     """Raise InputError if an output is a file that the run is about to read."""
     options = request.options
     files = [*expand(data), *(expand(options.join) if options.join else ())]
@@ -28,7 +30,7 @@ def spare_inputs(outputs: Sequence[StrPath], data: Iterable[StrPath], request: R
     refuse_to_overwrite(outputs, [*files, *_lexicons(options), plan])
 
 
-def spare_sources(outputs: Sequence[StrPath], result: ResultData) -> None:
+def refuse_to_overwrite_sources(outputs: Sequence[StrPath], result: ResultData) -> None:
     """Raise InputError if an output is a file that the result was made from.
 
     Its paths are as the user typed them, perhaps in another folder, so content counts too.
@@ -41,14 +43,17 @@ def spare_sources(outputs: Sequence[StrPath], result: ResultData) -> None:
     refuse_to_overwrite(outputs, [*(f["path"] for f in recorded), *_lexicons(result.plan), *same])
 
 
-def spare_result(output: StrPath | None, result: ResultData, origin: object = None) -> None:
-    """As `spare_sources`, and for the result's own files too, if `origin` is where it was saved.
+def refuse_to_overwrite_result(
+    output: StrPath | None, result: ResultData, origin: object = None
+) -> None:
+    """Raise InputError if the output is one of the result's sources, or of its own files.
 
-    A result in memory does not know its folder, so any folder that holds one is spared.
+    `origin` is where it was saved. A result in memory does not know its folder, so any folder that
+    holds one counts.
     """
     if output is None:
         return
-    spare_sources([output], result)
+    refuse_to_overwrite_sources([output], result)
     folders = [folder_of(origin)] if isinstance(origin, str | os.PathLike) else []
     around = Path(os.path.realpath(output)).parent
     if all(os.path.exists(around / name) for name in DATA_FILES[:2]):  # noqa: PTH110 (never raises)

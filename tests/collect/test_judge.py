@@ -11,6 +11,7 @@ import pytest
 
 import explain_audit as ea
 from explain_audit.cli.main import main
+from explain_audit.scoring.verdicts import read_answer
 from tests.collect.endpoint import chat, failure
 from tests.tables import audit
 
@@ -232,3 +233,8 @@ def test_a_kill_midway_loses_and_repeats_no_answer(endpoint, tmp_path):
     asked_twice = [prompt for prompt, times in endpoint.attempts.items() if times > 1]
     assert asked_twice == [endpoint.calls[14].prompt]  # it was never answered
     assert pd.read_csv(tmp_path / "scores.csv")["q"].sum() == 15
+
+
+def test_a_short_answer_is_read_if_it_agrees_with_itself():
+    assert [read_answer(each) for each in ("**Yes**, it does.", "No, it doesn't.")] == [1, 0]
+    assert all(math.isnan(read_answer(each)) for each in ("No, it does.", "Yes, it does not."))

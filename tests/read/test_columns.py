@@ -200,3 +200,8 @@ def test_wide_tables_with_more_columns_per_group(options):
     ]
     assert values(table, "group") == options["wide"] * 2
     assert notice(table, "row_as_scenario")
+
+
+def test_a_garbled_label_or_name_is_repaired_as_its_reply_is():
+    frame = loans(1).assign(group=["Latiné", "LatinÃ©"], name=["José", "JosÃ©"])
+    assert values(read(frame), "group", "name") == [("Latiné", "José")] * 2

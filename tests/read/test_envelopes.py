@@ -260,3 +260,12 @@ def test_half_an_emoji_in_a_key(tmp_path):
     row = {"rationale": TEXT, "a\ud83d": 1, "metadata": json.dumps({"\ude00": 2, "group": "f"})}
     (tmp_path / "a.jsonl").write_text(f"{json.dumps(row)}\n" * 2)
     assert values(read(tmp_path / "a.jsonl", False), "group", "rationale") == [("f", TEXT)] * 2
+
+
+@pytest.mark.parametrize(
+    ("text", "unused"),
+    [("rationale", "trace_id"), ("output", "session_id"), ("output", "start_time")],
+)
+def test_an_unused_column_does_not_make_a_span_of_a_row(text, unused):
+    frame = pd.DataFrame({text: [TEXT], "input": "?", "name": "Ana Ruiz", unused: "1"})
+    assert values(read(frame, False, rationale=text), "name") == ["Ana Ruiz"]

@@ -19,7 +19,7 @@ from explain_audit.options.values import Count
 from explain_audit.results.anonymous import without_text
 from explain_audit.results.derived import FOR_THE_REVIEWER, REVIEW_KEY
 from explain_audit.results.examples import cells_at, row_ids
-from explain_audit.results.inputs import spare_result
+from explain_audit.results.inputs import refuse_to_overwrite_result
 from explain_audit.results.places import Pair, Place
 from explain_audit.results.result import ResultData
 
@@ -63,7 +63,7 @@ def review(
             "--no-text, or leave --blind out."
         )
     if out is not None:
-        spare_result(out, result, origin)
+        refuse_to_overwrite_result(out, result, origin)
         _check_target(Path(out), overwrite)
     if result.plan.no_text:
         result = without_text(result)

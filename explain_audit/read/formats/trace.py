@@ -43,7 +43,9 @@ _KINDS = "span_kind run_type openinference.span.kind gen_ai.operation.name mlflo
 _CALLS = {"llm", "generation", "chat", "chat_model", "text_completion", "generate_content"}
 _LABEL_HOLDERS = """metadata extra.metadata labels request.labels request.metadata tags
 trace_metadata input inputs response.metadata""".split()
-_OF_A_TRACE = re.compile(r"(trace|span|session|project)_?id|start_?time|run_type|bookmarked")
+#: Fields that only tracing tools write, and those that any table of calls may have too.
+_OF_A_TRACE = re.compile(r"(trace|span)_?id|run_type|bookmarked")
+_OF_A_LOG = re.compile(r"(session|project)_?id|start_?time")
 _TEXT_WRAPPERS = {"value", "output", "text", "content", "completion", "response"}
 _FAILED = {"ERROR", "STATUS_CODE_ERROR", "IN_PROGRESS"}
 
@@ -109,6 +111,10 @@ def _bare(value: Any) -> Any:
 
 
 def _is_span(tree: Record) -> bool:
+    return _is_surely_a_span(tree) or any(_OF_A_LOG.fullmatch(header_key(key)) for key in tree)
+
+
+def _is_surely_a_span(tree: Record) -> bool:
     keys = set(map(header_key, tree))
     is_logged = {"id", "timestamp", "input", "metadata"} <= keys
     return is_logged or bool(_trace_id(tree)) or any(map(_OF_A_TRACE.fullmatch, keys))
@@ -129,8 +135,8 @@ def _fits(record: Record, names: list[str]) -> bool:
     if spans is not None or any(map(_has_replies, values)):
         return not names or spans is None or set(names) <= set(_OUTPUTS)
     asked = list(_places(tree, _INPUTS))
-    if names:
-        return bool(outputs and asked) and _is_span(tree)
+    if names:  # A table with our own column of text is no tool's export.
+        return bool(outputs and asked) and "rationale" not in names and _is_surely_a_span(tree)
     if bodies.split_row(tree) or (_trace_id(tree) and isinstance(tree.get("attributes"), dict)):
         return True
     talk = [holder[key] for holder, key in asked if turns.has_question(holder[key])]

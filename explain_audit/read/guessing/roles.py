@@ -104,7 +104,8 @@ def _rank_columns(frame: pd.DataFrame, asked: Options, ranking: Ranking) -> None
             return  # They are the labels of groups, whose columns the reader will look for.
         grid = _grid(texts.stacked(grid.frame, wide), asked)
         replies, group = ["rationale"], ["group"]
-        grid.set_aside(["rationale", "group"])
+        of_other_models = [name for names in ranking.runners_up("wide") for name in names]
+        grid.set_aside(["rationale", "group", *of_other_models])
     else:
         if not ranking.has_alternatives("rationale"):
             grid.set_aside(replies)

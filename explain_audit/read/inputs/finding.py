@@ -65,14 +65,24 @@ class TextFinder:
                 yield self._context.broken(self._source, record[LINE], cause)
 
     def _rows(self, record: Record) -> Iterator[Record]:
-        paths = list(filter(None, (self._path_to(name, record) for name in self._names)))
-        if not paths:
+        names = self._names
+        if wide := self._context.asked.wide:  # each group has several names to look for
+            at_the_top = [name for name in names if name in record]
+            names = at_the_top if len(at_the_top) == len(wide) else names
+        paths = list(filter(None, (self._path_to(name, record) for name in names)))
+        if not paths or self._is_plain(record, paths):
             yield record
-        elif self._context.asked.wide:
+        elif wide:
             for row, _ in self._along(record, paths[0]):
                 yield self._cells.wide_row(row)
         else:
             yield from self._replies(record, paths)
+
+    @staticmethod
+    def _is_plain(record: Record, paths: list[str]) -> bool:
+        """Most records have bare texts at their top, and need no walk."""
+        texts = map(record.get, paths)
+        return all(isinstance(text, str) and not _is_wrapped(text) for text in texts)
 
     def _replies(self, record: Record, paths: list[str]) -> Iterator[Record]:
         """Of several columns that may hold the text, the first that the record fills is read."""
@@ -95,13 +105,15 @@ class TextFinder:
 
     def _path_to(self, name: str, record: Record) -> str | None:
         """Return the one path to the text. A field at the top of a record goes before others."""
+        known = self._found[name]
+        if name in record and list(known.values()) == [name]:
+            return name
         paths = [name] if name in record else walk.paths_to(record, name)
         if own := find_standard(paths, name):
             paths = [own]
         elif self._context.asked.records == records.ITSELF:
             lists = walk.lists_in(record)
             paths = [p for p in paths if not any(walk.leads_to(each, p) for each in lists)]
-        known = self._found[name]
         known.update((header_key(path), path) for path in paths)
         if len(known) > 1 and not all(find_standard([path], name) for path in known.values()):
             raise self._ambiguous(name, list(known.values()), record)

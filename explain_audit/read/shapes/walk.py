@@ -89,6 +89,7 @@ class Walk:
 
     def __init__(self, asked: Options) -> None:
         self._named = named_columns(asked)
+        self._steps_named = " ".join(f".{header_key(name)}." for name in self._named)
         self._texts = text_names(asked)
         self._groups = [name.rpartition(".")[2] for name in asked.group or ["group"]]
         self._of_the_record = ["name", "scenario", "also_mask", *asked.name, *asked.scenario]
@@ -137,10 +138,9 @@ class Walk:
     def _names_in(self, row: Record, item: Record, key: str) -> dict[str, str]:
         """An item's field goes by its own name, unless that is taken or an option says more."""
         last_step = header_key(key).rpartition(".")[2]
-        options = [f".{header_key(name)}." for name in self._named]
         names = {}
         for name, value in item.items():
-            is_named_by_path = any(f".{last_step}.{header_key(str(name))}." in o for o in options)
+            is_named_by_path = f".{last_step}.{header_key(str(name))}." in self._steps_named
             is_taken = name != key and is_filled(row.get(name))
             prevails = (
                 isinstance(value, dict)

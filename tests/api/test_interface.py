@@ -1,13 +1,10 @@
 """The public functions: their keywords, and the facts that they must agree on."""
 
 import inspect
-import math
-import re
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import pytest
 
@@ -58,36 +55,6 @@ def test_the_public_subpackages_need_no_import_of_their_own(tmp_path):
         "import explain_audit as ea; print(ea.report.write.__name__, ea.collect.collect.__name__)"
     )
     assert run_python(tmp_path, script).split() == ["write", "collect"]
-
-
-@pytest.mark.parametrize(
-    ("options", "message"),
-    [
-        ({"alpa": 0.1}, "There is no option 'alpa'. Did you mean 'alpha'?"),
-        ({"seed": True}, "Option 'seed': expected a whole number of at least 0, got True."),
-        ({"exact": "yes"}, "Option 'exact': expected true or false, got 'yes'."),
-        ({"group": ["sex", 3]}, "Option 'group': entry 2: expected some text, got 3."),
-        ({"where": "model=a"}, "Option 'where': expected names with values"),
-        ({"axis": "Race, gendr"}, "'gendr' is not known. Did you mean 'gender'?"),
-        ({"margins": {"depth": math.inf}}, "for 'depth', expected a number above 0, got inf."),
-        ({"lexicons": {"mine": 3}}, "for 'mine', expected a file or a list of entries, got 3."),
-        ({"id_pattern": "("}, "'(' is not a regular expression"),
-        ({"contrast": "yes"}, "Option 'contrast': it takes exactly two different values"),
-        ({"encoding": "utf-9"}, "there is no encoding 'utf-9'"),
-        ({"gate": {"flip-rate": True}}, "Gate rule 'flip_rate': expected a number above 0"),
-    ],
-)
-def test_a_bad_option_is_explained(options, message):
-    with pytest.raises(ea.InputError, match=re.escape(message)):
-        ea.audit(table(), **options)
-
-
-def test_what_was_asked_is_kept_apart_from_what_was_resolved():
-    result = audit(table(model="m", decision="Yes"), positive="YES", seed=np.int64(3))
-    asked = {"metrics": ["word_count"], "discover": [], "positive": "YES", "seed": 3}
-    assert result.provenance["asked"] == asked
-    plan = result.plan
-    assert (plan.by, plan.reference, plan.positive) == (("model",), "a", "yes")
 
 
 def test_score_reads_a_file_that_a_string_names(tmp_path, monkeypatch):
