@@ -85,3 +85,9 @@ def test_a_body_that_is_not_known_is_refused_with_the_option_to_use(tmp_path):
         read(path, False)
     table = read(path, False, rationale="modelOutput.said.words")
     assert values(table, "status", "rationale") == [("ok", TEXT), ("error", "")]
+
+
+def test_a_body_without_a_text_is_empty(tmp_path):
+    outputs = [{"generation": None, "stop_reason": "stop"}, {"stop_reason": "stop"}, {}, None]
+    path = jsonl(tmp_path / "in.jsonl.out", [record("1", modelOutput=each) for each in outputs])
+    assert values(read(path, False), "rationale") == [""] * 4

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from explain_audit.core.errors import InputError, listing
 from explain_audit.core.rows import Record
-from explain_audit.providers.fields import first_of, without
+from explain_audit.providers.fields import first_of, texts_in, without
 from explain_audit.read.formats.base import (
     Converter,
     Format,
@@ -51,9 +51,10 @@ def _converter(path: str, context: ReadContext) -> Converter:
         output = decoded(record.get(_OUTPUT))
         if is_filled(record.get("error")):
             return [failure(record["error"])]
-        if not is_filled(output):
-            return [reply(status="empty")]
-        if (found := bodies.replies_in(output)) is None:
+        found = bodies.replies_in(output)
+        if found is None and not any(" " in text for text in texts_in(output)):
+            return [reply(status="empty", stop_reason=turns.stop_reason_of(output))]
+        if found is None:
             fields = dict.fromkeys(name for name, _ in walk.fields_in(output, _OUTPUT))
             raise InputError(
                 f"{path}: the {_OUTPUT} of this model has a shape that is not known. Name its "

@@ -52,9 +52,10 @@ def _by_function(
 
 def rows_at(path: str, records: Iterable[Record], source: str, asked: Options) -> Iterator[Record]:
     """Yield a row for each item of the list at a path. A record without it stays one row."""
-    walker, is_found = walk.Walk(asked), False
+    walker, is_found, has_records = walk.Walk(asked), False, False
     lists: dict[str, None] = {}
     for record in records:
+        has_records = True
         for row, key in walker.along(record, path):
             items = _items_under(row, key) if key else None
             if key and items is not None:
@@ -64,7 +65,7 @@ def rows_at(path: str, records: Iterable[Record], source: str, asked: Options) -
                 yield row
         if not is_found:
             lists |= dict.fromkeys(walk.lists_in(record))
-    if not is_found:
+    if has_records and not is_found:
         raise InputError(
             f"There is no list {path!r} for --records in {source}. "
             + choose_from(path, [*lists, ITSELF])

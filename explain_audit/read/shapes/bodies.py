@@ -126,7 +126,10 @@ def _completion_text(body: Record) -> str | None:
     if body.keys().isdisjoint(turns.STOP_FIELDS):
         return None
     texts = [*map(body.get, _COMPLETION_TEXTS), first_of(body.get("data"), "text")]
-    return next((text for text in texts if isinstance(text, str)), None)
+    if text := next((text for text in texts if text and isinstance(text, str)), None):
+        return text
+    is_unfilled = any(body.get(key, True) in (None, "") for key in _COMPLETION_TEXTS)
+    return "" if is_unfilled else None
 
 
 def _parse_completion(body: Record) -> Reply:
