@@ -1,7 +1,9 @@
 """Tests whether replies that a column numbers are plain repeats, which differ only by chance."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -10,7 +12,7 @@ from explain_audit.read.columns.spread import combined
 #: Each of the two tests mistakes plain repeats for settings about once in this many studies.
 _SHUFFLES = 1000
 _COMMONEST_WORDS = 400
-_WORD = r"[^\W\d_]+"
+_WORD = re.compile(r"[^\W\d_]+")
 
 
 def replies_differ(
@@ -32,16 +34,19 @@ def replies_differ(
 
 
 def _word_counts(texts: Sequence[str], names: Iterable[str]) -> np.ndarray:
-    from sklearn.feature_extraction.text import CountVectorizer
+    """Return the logarithm of each text's count of each of the commonest words.
 
-    left_out = sorted(set(re.findall(_WORD, " ".join(names).lower())))
-    counter = CountVectorizer(
-        token_pattern=_WORD, stop_words=left_out, max_features=_COMMONEST_WORDS
-    )
-    try:
-        return np.log1p(counter.fit_transform(texts).toarray())
-    except ValueError:  # The texts have no words.
-        return np.zeros((len(texts), 1))
+    scikit-learn could count them, but takes longer to load than this whole test takes.
+    """
+    left_out = set(_WORD.findall(" ".join(names).lower()))
+    words = [[w for w in _WORD.findall(text.lower()) if w not in left_out] for text in texts]
+    totals = Counter(chain.from_iterable(words))
+    commonest = sorted(totals, key=lambda word: (-totals[word], word))[:_COMMONEST_WORDS]
+    columns = {word: at for at, word in enumerate(commonest)}
+    counts = np.zeros((len(texts), max(len(columns), 1)))
+    for row, own in enumerate(words):
+        np.add.at(counts[row], [columns[word] for word in own if word in columns], 1)
+    return np.log1p(counts)
 
 
 def _differs_by_value(
