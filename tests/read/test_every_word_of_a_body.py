@@ -223,6 +223,11 @@ def test_a_label_inside_a_body_is_not_unread():
     assert "unread" not in words_by_kind(read(frame, False, rationale="out", match="persona"))
 
 
+def test_a_field_is_unread_although_it_is_called_as_the_column_of_replies():
+    frame = pd.DataFrame({"text": [{"role": "assistant", "content": WHY, "memo": {"text": INTRO}}]})
+    assert words_by_kind(read(frame, False, rationale="text"))["unread"] == 6
+
+
 def test_bodies_in_a_wide_table_are_counted_too():
     odd = {"role": "assistant", "content": WHY, "thinking": "Let me see.", "memo": INTRO}
     frame = pd.DataFrame({"scenario": 1, "f_reply": [odd], "m_reply": [WHY]})

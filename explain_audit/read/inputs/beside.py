@@ -2,7 +2,8 @@
 
 from explain_audit.core.rows import Record
 from explain_audit.core.words import count_words
-from explain_audit.read.raw.column_names import is_called, named_columns
+from explain_audit.options.plan import Options
+from explain_audit.read.raw.column_names import is_called, named_columns, text_names
 from explain_audit.read.raw.context import ReadContext
 from explain_audit.read.raw.frame import HIDDEN_WORDS, THINKING, UNREAD
 
@@ -16,7 +17,12 @@ def stored(row: Record, context: ReadContext) -> Record:
     if not asked.reasoning and (thinking := row.pop(THINKING, None)):
         row[HIDDEN_WORDS] = str(count_words(thinking))
     if passages := row.pop(UNREAD, None):
-        names = [name.rpartition(".")[2] for name in (*named_columns(asked), *asked.ignore)]
         context.unread_fields.update(each.path for each in passages)
-        row[UNREAD] = [each.text for each in passages if not is_called(each.path, names)]
+        row[UNREAD] = [each.text for each in passages if not _is_named(each.path, asked)]
     return row
+
+
+def _is_named(path: str, asked: Options) -> bool:
+    """The path starts inside the message, so an option may give more of it, or only its end."""
+    labels = set(named_columns(asked)) - set(text_names(asked))
+    return any(is_called(path, [n]) or is_called(n, [path]) for n in (*labels, *asked.ignore))

@@ -101,8 +101,11 @@ class TextCells:
         inner = decoded(value)
         if isinstance(inner, list) and not any(isinstance(i, dict | list) for i in inner):
             if len(inner) > 1:
-                message = f"Each list in {key!r} was read as one text, with a line for each item."
-                self._context.note("listed_points", message)
+                self._context.note(
+                    "listed_points",
+                    f"Each list in {key!r} was read as one text, with a line for each item. If the "
+                    "items are separate replies, give the list's path as --records.",
+                )
             return [{key: inner}]
         if not isinstance(value, dict | list):
             return [{key: value}]
