@@ -122,9 +122,10 @@ class TextFinder:
     def _ambiguous(self, name: str, paths: list[str], record: Record) -> AmbiguousRecords:
         holders = list(dict.fromkeys(p.rpartition(".")[0] or records.ITSELF for p in paths))
         nested = next(path for path in paths if "." in path)
+        flag = "--wide" if self._context.asked.wide else "--rationale"
         return AmbiguousRecords(
             f"{self._source}, line {record[LINE]}: {name!r} could be any of {listing(paths)}. Give "
-            f"its whole path, as in --rationale {nested}, or say where the rows are "
+            f"its whole path, as in {flag} {nested}, or say where the rows are "
             f"with --records: {listing(holders)}.",
             holders,
         )
