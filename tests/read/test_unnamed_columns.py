@@ -1,6 +1,7 @@
 """An unused column blocks the gate for its values, and never for its name or a file's."""
 
 import string
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -203,3 +204,15 @@ def test_another_name_for_a_file_or_an_unused_column_changes_nothing(seed, tmp_p
     first, *others = (outcome_under_other_names(tmp_path / str(n)) for n in range(3))
     assert others == [first, first]
     assert (("columns", "unsettled") in first[1]) == (seed % 4 in (1, 2))
+
+
+def test_real_repeats_pass_and_real_numbered_models_do_not(shared):
+    rows = pd.read_json(shared / "hiring" / "names.jsonl", lines=True)
+    rows = rows[rows["variant"].isin(["james-smith", "aisha-okonkwo"])]
+    rows = rows.rename(columns={"jd": "scenario", "variant": "group", "justification": "rationale"})
+    columns = ["scenario", "group", "name", "rationale", "run"]
+    by_model = [own[columns] for _, own in rows.groupby("model")]
+    assert [notice(read(own), "unnamed_column") for own in by_model] == [None] * 11
+    for one, other in pairwise(by_model):
+        numbered = pd.concat([one.assign(x=0), other.assign(x=1)], ignore_index=True)
+        assert "'x'" in notice(read(numbered), "unnamed_column")
