@@ -91,6 +91,7 @@ def transformers_backend(options: ModelOptions) -> Iterator[Backend]:
             inputs = tokenizer.apply_chat_template(
                 messages, add_generation_prompt=True, return_tensors="pt", return_dict=True
             ).to(model.device)
+            inputs.pop("token_type_ids", None)  # some tokenizers add it, and generate refuses it
             asked = inputs["input_ids"][0].tolist()
             tokens = model.generate(**inputs, **generation)[0, len(asked) :].tolist()
             text = _opened_thought(tokenizer.decode(asked))
