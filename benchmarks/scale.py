@@ -20,7 +20,7 @@ import pandas as pd
 import psutil
 
 from explain_audit.compare import rate_gaps
-from explain_audit.compare.comparisons import compare
+from explain_audit.compare.comparisons import compare_metrics
 from explain_audit.compare.decisions import decision_context
 from explain_audit.compare.pairing import Design, accounting
 from explain_audit.core.files import shipped
@@ -106,7 +106,7 @@ def compare_scored(rows):
     design = Design(frame, plan)
     frame["outcome"] = design.outcomes(frame["status"])
     rate_gaps.rate_gaps(design, frame)
-    comparisons = compare(design, frame, metrics)["comparisons"]
+    comparisons = compare_metrics(design, frame, metrics).tables()["comparisons"]
     decision_context(design, frame)
     accounting(frame)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 import explain_audit as ea
-from explain_audit.compare.comparisons import compare
+from explain_audit.compare.comparisons import compare_metrics
 from explain_audit.compare.pairing import Design
 from explain_audit.compare.parts import varying
 from explain_audit.stats.gap import estimate_gap
@@ -129,7 +129,7 @@ def planted(result, own, edited, pair, rng):
 
     def finds(frame, metric=None):
         frame = frame.reset_index(drop=True)
-        tables = compare(Design(frame, result.plan), frame, result.metrics)
+        tables = compare_metrics(Design(frame, result.plan), frame, result.metrics).tables()
         found = tables["comparisons"].query("q_value < 0.05")["metric"]
         if metric:
             return metric in set(found)

@@ -163,17 +163,6 @@ def compare_metrics(
     return Comparisons(design, scores, tests)
 
 
-def compare(
-    design: Design,
-    scores: pd.DataFrame,
-    metrics: pd.DataFrame,
-    unequal_decisions: Container[dict[str, str]] = (),
-    only: Container[dict[str, str]] | None = None,
-) -> dict[str, pd.DataFrame]:
-    """The tables of `compare_metrics`, for a caller that has no causes to add."""
-    return compare_metrics(design, scores, metrics, unequal_decisions, only).tables()
-
-
 def _with_notes(
     comparisons: pd.DataFrame, sentences: list[dict[str, str]]
 ) -> dict[str, pd.DataFrame]:

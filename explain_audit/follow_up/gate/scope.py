@@ -6,7 +6,7 @@ from functools import cached_property
 
 import pandas as pd
 
-from explain_audit.compare.comparisons import compare
+from explain_audit.compare.comparisons import compare_metrics
 from explain_audit.compare.pairing import Design
 from explain_audit.compare.rate_gaps import unequal_decisions
 from explain_audit.core.errors import InputError, choose_from, listing
@@ -91,13 +91,13 @@ class Scope:
         is_in_doubt = any(notice.code == UNCONFIRMED for notice in result.notices)
         if not (can_narrow or is_in_doubt):
             return Verdicts(comparisons, result.notes, parts)
-        tables = compare(
+        tables = compare_metrics(
             Design(result.scores, result.plan),
             result.scores,
             result.metrics[result.metrics["metric"].isin(self.metrics)],
             unequal_decisions(result.rate_gaps, result.plan),
             only=self.contrasts.to_dict("records"),
-        )
+        ).tables()
         return Verdicts(tables["comparisons"], tables["notes"], tables["parts"])
 
     def name(self, row: Row) -> str:

@@ -68,14 +68,13 @@ def _converter(path: str, context: ReadContext) -> Converter:
         extras = without(record, ("recordId", "modelInput", _OUTPUT, "error"))
         for columns in replies(record):
             columns[text] = columns.pop("rationale")
-            model = extras.get("model") or columns.pop("model", None)
-            yield extras | _request(record) | without(columns, ["model"]) | _named(model)
+            model = columns.pop("model", None)
+            row = extras | _request(record) | columns
+            if model and not row.get("model"):
+                row["model"] = model
+            yield row
 
     return rows
-
-
-def _named(model: str | None) -> Record:
-    return {"model": model} if model else {}
 
 
 FORMATS = (

@@ -33,13 +33,13 @@ def _has_request(record: Record) -> bool:
 
 
 def _is_result(record: Record) -> bool:
-    body = decoded(record.get("response"))
-    answered = first_of(body, "candidates", "promptFeedback", "prompt_feedback")
-    failed = first_of(decoded(first_of(record, "error", "status")), "code", "message")
     if _inlined(record):
         return True
     if _has_request(record):
         return any(key in record for key in _OUTCOMES)
+    body = decoded(record.get("response"))
+    answered = first_of(body, "candidates", "promptFeedback", "prompt_feedback")
+    failed = first_of(decoded(first_of(record, "error", "status")), "code", "message")
     return "key" in record and bool(answered or failed)
 
 

@@ -69,7 +69,7 @@ def _by_first_rows(path: str, asked: Options) -> Holds:
         builder.add(filter(None, [next(opened.chunks, None)]), path)
     rows = builder.frame() if builder.rows else pd.DataFrame()
     columns = user_columns(rows)
-    if columns and (opened.format or _has_the_text(columns, asked)):
+    if columns and (opened.format or _has(columns, *text_names(asked))):
         return Holds.REPLIES
     if not paths.has_data_ending(path):
         return Holds.NO_REPLIES
@@ -79,19 +79,17 @@ def _by_first_rows(path: str, asked: Options) -> Holds:
     return Holds.OTHER_TEXTS if has_texts else Holds.NO_REPLIES
 
 
-def _has_the_text(columns: list[str], asked: Options) -> bool:
-    return any(is_called(column, text_names(asked)) for column in columns)
+def _has(columns: list[str], *names: str) -> bool:
+    return any(is_called(column, names) for column in columns)
 
 
 def _describes_calls(columns: list[str], asked: Options) -> bool:
     """A file of failed calls has no text, but its rows must be counted."""
-
-    def has(*names: str) -> bool:
-        return any(is_called(column, names) for column in columns)
-
-    has_a_case = has(*asked.scenario, "scenario") and has(*asked.group, *asked.candidates, "group")
-    has_an_id = has(asked.id or "id", *ID_NAMES)
-    return has_a_case or (has_an_id and has("error", "error.message", "error.code"))
+    has_a_scenario = _has(columns, *asked.scenario, "scenario")
+    has_a_group = _has(columns, *asked.group, *asked.candidates, "group")
+    has_an_id = _has(columns, asked.id or "id", *ID_NAMES)
+    has_an_error = _has(columns, "error", "error.message", "error.code")
+    return (has_a_scenario and has_a_group) or (has_an_id and has_an_error)
 
 
 def _has_sentences(column: pd.Series) -> bool:

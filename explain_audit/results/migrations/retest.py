@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from explain_audit.compare.comparisons import compare
+from explain_audit.compare.comparisons import compare_metrics
 from explain_audit.compare.pairing import Design
 from explain_audit.core.errors import Notice, listing
 from explain_audit.core.rows import POOLED
@@ -18,7 +18,8 @@ def with_all_clears_retested(result: ResultData) -> ResultData:
     cleared = _cleared(result.comparisons)
     if cleared.empty:
         return result
-    today = compare(Design(result.scores, result.plan), result.scores, result.metrics)
+    design = Design(result.scores, result.plan)
+    today = compare_metrics(design, result.scores, result.metrics).tables()
     comparisons, parts = today["comparisons"], today["parts"]
     keys = [*result.plan.by, "group", "metric"]
     holds = (
