@@ -24,6 +24,7 @@ from explain_audit.compare.comparisons import compare_metrics
 from explain_audit.compare.decisions import decision_context
 from explain_audit.compare.pairing import Design, accounting
 from explain_audit.core.files import shipped
+from explain_audit.metrics.catalogue import CUSTOM
 from explain_audit.options.plan import Plan
 
 GB = 1e9
@@ -95,8 +96,9 @@ def compare_scored(rows):
             "text_hash": rng.integers(2**62, size=rows),
         }
     )
-    metrics = [f"metric_{i}" for i in range(15)]
-    for metric in metrics:
+    names = [f"metric_{i}" for i in range(15)]
+    metrics = pd.DataFrame({"metric": names, "dimension": CUSTOM, "unit": "points"})
+    for metric in names:
         frame[metric] = rng.normal(size=rows)
     plan = Plan.parse(
         {"reference": "g0", "decision": "decision", "by": "level", "match": "setting"}
