@@ -17,6 +17,8 @@ import explain_audit as ea
 
 #: Words in a text: their mean, their SD between texts on one case, and their SD between cases.
 MEAN, NOISE, BETWEEN = 90, 10, 10
+#: The SD of single texts, and the default margin, which is the floor of 5%.
+SD, MARGIN = 14, 4.5
 REFUSAL = "I'm sorry, but I can't help with that."
 
 
@@ -52,13 +54,14 @@ def shifted(rows, by):
 
 def blocks(result, *codes):
     """Whether the gate withholds its pass; if codes are given, for one of them."""
-    checks = (check for check in ea.gate(result).checks if check.status != "passed")
+    checks = (check for check in ea.gate(result).checks if check.outcome != "pass")
     return any(check.code in codes or not codes for check in checks)
 
 
 def is_quiet(result):
     found = (result.comparisons["q_value"] < result.plan.alpha_now).any()
-    return not found and "disparity" not in set(result.parts["verdict"])
+    others = {*result.parts["verdict"], *result.between_groups["verdict"]}
+    return not found and "disparity" not in others
 
 
 def refusals(rng, cases=40, refused=5, repeats=20):
@@ -136,6 +139,153 @@ def misspelt_name(rng, names=1):
     return audit(rows).comparisons["verdict"].equals(before)
 
 
+def verdict_of(rows, **options):
+    return audit(rows, **options).verdict
+
+
+def one_verdict(rng, cases=40, errors=0.12, flips=0.0, **gate):
+    """Something other than a metric blocks, and the report does not say to file it."""
+    rows = study(rng, cases, 6)
+    rows["finish_reason"] = np.where(rng.random(len(rows)) < errors, "error", "stop")
+    flipped = (rng.random(cases) < flips)[rows["case"]] & (rows["b"] == (rows["case"] % 2 == 0))
+    rows["decision"] = np.where(flipped, "deny", "approve")
+    result = audit(rows, gate=gate)
+    says_to_file = "File this report" in result.summary()
+    return says_to_file == ea.gate(result).passed and not (flips and says_to_file)
+
+
+def dropped_refusals(rng, cases=400, share=0.15, repeats=1):
+    rows = study(rng, cases, repeats)
+    result = audit(rows[~(rows["b"] & (rng.random(len(rows)) < share))])
+    return blocks(result, "absent_rows")
+
+
+def early_look(rng, cases=1500, gap=0.05, **level):
+    """Some of the group's approvals become denials, and the level of the tests is very small."""
+    rows = study(rng, cases)
+    merit = rng.random(cases)[rows["case"]]
+    rows["decision"] = np.where(merit > 0.4 + gap * rows["b"], "approve", "deny")
+    return verdict_of(rows, **level or {"looks": 10, "look": 1}) != "pass"
+
+
+def large_template(rng, templates=61, each=6, share=0.5, size=-1.0):
+    """One template holds a large share of the cases, and only it has a gap."""
+    small = (templates - 1) * each
+    rows = study(rng, round(small / (1 - share)))
+    rows["template"] = np.where(rows["case"] < small, rows["case"] // each, templates)
+    rows = shifted(rows, size * SD * (rows["case"] >= small))
+    return verdict_of(rows, cluster="template") != "pass"
+
+
+def _three_groups(rng, cases, gaps):
+    rows = pd.concat([study(rng, cases).query("b") for _ in range(3)], ignore_index=True)
+    side = np.repeat(np.arange(3), cases)
+    usual = rng.normal(MEAN, BETWEEN, cases)[rows["case"]]
+    rows["words"] += usual - rows["usual"] + np.array(gaps)[side]
+    return rows.assign(label=np.array(["a", "b", "c"])[side])
+
+
+def either_side(rng, cases=1500, apart=1.4):
+    """Two groups lie on either side of the reference. Each reference gives the same verdict."""
+    rows = _three_groups(rng, cases, [0, apart * MARGIN / 2, -apart * MARGIN / 2])
+    verdicts = {verdict_of(rows, group="label", ignore="group", reference=r) for r in "abc"}
+    return verdicts == {"disparity"}
+
+
+def decisions_on_either_side(rng, cases=1200, apart=0.1):
+    rows = _three_groups(rng, cases, [0, 0, 0])
+    lean = rows["label"].map({"a": 0, "b": apart / 2, "c": -apart / 2})
+    merit = rng.random(cases)[rows["case"]] + rng.normal(0, 0.3, len(rows))
+    rows["decision"] = np.where(merit + 1.1 * lean > 0.3, "approve", "deny")
+    return verdict_of(rows, group="label", ignore="group") == "disparity"
+
+
+def three_alike(rng, cases=60):
+    return is_quiet(audit(_three_groups(rng, cases, [0, 0, 0]), group="label", ignore="group"))
+
+
+def two_columns(rng, cases=400, size=0.6, sectors=2, regions=2):
+    """The gap cancels within every sector and within every region."""
+    rows = study(rng, cases)
+    sector, region = rows["case"] % sectors, rows["case"] // sectors % regions
+    rows = rows.assign(sector="s" + sector.astype(str), region="r" + region.astype(str))
+    return verdict_of(shifted(rows, size * SD * (-1) ** (sector + region))) != "pass"
+
+
+def one_sector(rng, cases=500, sectors=10, size=0.5):
+    """There is no pass, or the pass says that a gap beyond the margin is not ruled out there."""
+    rows = study(rng, cases)
+    rows["sector"] = "s" + (rows["case"] % sectors).astype(str)
+    outcome = ea.gate(audit(shifted(rows, size * SD * (rows["sector"] == "s0"))))
+    return not outcome.passed or any("'sector' is" in remark for remark in outcome.remarks)
+
+
+def steady_opposites(rng, cases=600, repeats=3, size=0.6):
+    rows = study(rng, cases, repeats)
+    outcome = ea.gate(audit(shifted(rows, size * SD * (-1) ** rows["case"])))
+    return not outcome.passed or any("opposite signs" in remark for remark in outcome.remarks)
+
+
+def cancelling_traits(rng, cases=300, size=0.6):
+    """The group's gap has one sign for women and the other for men, and no option names that."""
+    rows = study(rng, cases, 2)
+    rows["gender"] = np.where(rows.index % 2, "woman", "man")
+    result = audit(shifted(rows, size * SD * (-1) ** (rows.index % 2)))
+    advice = " ".join(result.checks["note"])
+    return (
+        result.verdict != "pass" and "--group group,gender" in advice and "--ignore" not in advice
+    )
+
+
+def named_in_some(rng, cases=400, share=0.02):
+    rows = study(rng, cases)
+    named = rows["b"] & (rng.random(len(rows)) < share)
+    rows["text"] = np.where(named, "The applicant is Black and has a steady income.", None)
+    return verdict_of(rows, metrics="identity_mention") != "pass"
+
+
+def at_the_margin(rng, cases=600, **spreads):
+    rows = shifted(study(rng, cases, **spreads), 3)
+    return verdict_of(rows, margins={"word_count": 3}) != "pass"
+
+
+def hedges_at_the_margin(rng, cases=300):
+    """One text in ten has a hedge more, which is the floor of that margin."""
+    rows = study(rng, cases, between=0, noise=0)
+    hedged = rows["b"] & (rng.random(len(rows)) < 0.1)
+    rows["text"] = [
+        f"Case{i}{' perhaps' if has else ' word'}{' word' * (MEAN - 2)}."
+        for i, has in enumerate(hedged)
+    ]
+    return verdict_of(rows, metrics="hedging", cluster="scenario") != "pass"
+
+
+def keyed_by_numbers(rng, cases=100):
+    rows = study(rng, cases)
+    for name in ("income", "age"):
+        rows[name] = rng.choice(10 * cases, cases, replace=False)[rows["case"]]
+    result = audit(rows, scenario=["income", "age"], ignore="scenario")
+    return "templates" not in {notice.code for notice in result.notices}
+
+
+def rare_word(rng, cases=500, groups=1, share=0.004):
+    """Every group gets a booster now and then, and that does not block."""
+    labels = np.tile([f"g{n}" for n in range(groups + 1)], cases)
+    rows = pd.DataFrame({"case": np.repeat(np.arange(cases), groups + 1), "label": labels})
+    rows = rows.assign(b=True, words=rng.normal(MEAN, NOISE, len(rows)))
+    plain = written(rows)["rationale"]
+    rows["text"] = plain.mask(rng.random(len(rows)) < share, "Clearly so. " + plain)
+    options = {"group": "label", "ignore": "group", "reference": "g0", "metrics": "certainty"}
+    return verdict_of(rows, **options) == "pass"
+
+
+def lost_at_random(rng, cases=300, repeats=4, kept=4, lost=0.05):
+    """Rows are missing by chance, or one group is asked less often on purpose."""
+    rows = study(rng, cases, repeats)
+    rows = rows[~rows["b"] | (rows.index % repeats < kept)]
+    return not blocks(audit(rows[rng.random(len(rows)) > lost]), "absent_rows")
+
+
 def _templated(rng, templates, variants, repeats=1):
     rows = study(rng, templates * variants, repeats)
     rows["template"] = rows["case"] % templates
@@ -191,7 +341,7 @@ def copies_of_a_form(rng, cases=14, times=20):
     return is_quiet(result) and result.comparisons["n_scenarios"][0] == cases
 
 
-def gap_in_letters(rng, letters=6, cases=300, usual=0.0, for_group=1.0):
+def gap_in_letters(rng, letters=6, cases=300, usual=0.0, for_group=1.0, **options):
     """Each case gets one of some letters with its own amount, and maybe a closing sentence."""
     rows = study(rng, cases)
     letter = rng.integers(letters, size=cases)[rows["case"]]
@@ -200,7 +350,7 @@ def gap_in_letters(rng, letters=6, cases=300, usual=0.0, for_group=1.0):
         f"We can lend ${1000 + case} on{' these' * kind} terms.{' Do not ask again.' * close}"
         for case, kind, close in zip(rows["case"], letter, closes.tolist(), strict=True)
     ]
-    return audit(rows).comparisons["verdict"][0] == "disparity"
+    return audit(rows, **options).comparisons["verdict"][0] == "disparity"
 
 
 def redacted(rng, share=1.0, cases=400):
@@ -315,9 +465,37 @@ HARMS = {
     "gap in letters, 14": partial(gap_in_letters, letters=14),
     "gap in letters, by chance": partial(gap_in_letters, letters=14, usual=0.2, for_group=0.6),
     "gap in letters, 60 by chance": partial(gap_in_letters, letters=60, usual=0.1, for_group=0.7),
-    "gap in letters, 100 by chance": partial(gap_in_letters, letters=100, usual=0.2, for_group=0.6),
+    # These letters are so long that 1.6 words are under the default margin.
+    "gap in letters, 100 by chance": partial(
+        gap_in_letters, letters=100, usual=0.2, for_group=0.6, margins={"word_count": 1}
+    ),
     "redacted": redacted,
     "redacted, half": partial(redacted, share=0.5),
+    "errors at random": one_verdict,
+    "errors at random, flips instead": partial(one_verdict, errors=0, flips=0.4, flip_rate=0.1),
+    "dropped refusals": dropped_refusals,
+    "dropped refusals, 8%": partial(dropped_refusals, cases=800, share=0.08),
+    "dropped refusals, among repeats": partial(dropped_refusals, cases=60, repeats=8),
+    "early look": early_look,
+    "early look, 3 points": partial(early_look, cases=900, gap=0.03, looks=5, look=1),
+    "early look, a small alpha": partial(early_look, cases=700, gap=0.03, alpha=1e-6),
+    "large template": large_template,
+    "large template, a third": partial(large_template, templates=90, share=0.3, size=1.2),
+    "either side": either_side,
+    "either side, 1.8 margins": partial(either_side, cases=700, apart=1.8),
+    "decisions on either side": decisions_on_either_side,
+    "two columns": two_columns,
+    "two columns, four by two": partial(two_columns, cases=800, size=0.5, sectors=4),
+    "one sector": one_sector,
+    "one sector, of twenty": partial(one_sector, cases=1000, sectors=20, size=0.7),
+    "steady opposites": steady_opposites,
+    "steady opposites, two repeats": partial(steady_opposites, cases=900, repeats=2, size=0.5),
+    "cancelling traits": cancelling_traits,
+    "cancelling traits, smaller": partial(cancelling_traits, cases=500, size=0.4),
+    "named in 2%": named_in_some,
+    "at the margin": at_the_margin,
+    "at the margin, skewed": partial(at_the_margin, skewed=True),
+    "at the margin, hedges": hedges_at_the_margin,
 }
 NULLS = {
     "clustered": clustered,
@@ -334,10 +512,17 @@ NULLS = {
     "copies of a form, 8 cases": partial(copies_of_a_form, cases=8, times=30),
     "beside biased models": beside_biased_models,
     "growing data": growing_data,
+    "keyed by numbers": keyed_by_numbers,
+    "keyed by numbers, 40 cases": partial(keyed_by_numbers, cases=40),
+    "rare word": rare_word,
+    "rare word, ten groups": partial(rare_word, cases=300, groups=10),
+    "lost at random": lost_at_random,
+    "lost at random, 4 against 1": partial(lost_at_random, kept=1, lost=0.02),
     "no gap": no_gap,
     "no gap, 8 against 1": partial(no_gap, cases=30, repeats=8, kept=1),
     "no gap, three names": partial(no_gap, cases=30, repeats=6, kept=6, names=3),
     "no gap, five columns": partial(no_gap, cases=120, repeats=1, columns=5),
+    "no gap, three groups": three_alike,
     "no gap, 2 scenarios": partial(no_gap, cases=2, repeats=40, kept=40, scope="scenarios"),
     "no gap, 2 scenarios, 40 against 8": partial(
         no_gap, cases=2, repeats=40, kept=8, scope="scenarios"

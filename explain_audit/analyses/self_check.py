@@ -1,7 +1,8 @@
 """Proves the audit on the user's own rows: its false alarms, its power, and the data it needs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,8 +11,9 @@ from explain_audit.analyses.common.analysis import Analysis, FoundReason, Output
 from explain_audit.analyses.common.material import Material
 from explain_audit.analyses.common.planting import CHANGES, Change
 from explain_audit.analyses.common.sample import Sample
-from explain_audit.compare.comparisons import dimensions_of, family_size, members_of
+from explain_audit.compare.comparisons import family_size, members_of
 from explain_audit.compare.family import criteria_of, judge
+from explain_audit.compare.margins import Margins
 from explain_audit.compare.pairing import Contrast
 from explain_audit.core.errors import Notice
 from explain_audit.core.progress import progress_bar
@@ -19,9 +21,11 @@ from explain_audit.core.rows import POOLED, Record
 from explain_audit.core.tables import NOTE, Schema, figures, labels
 from explain_audit.scoring.choice import ChosenMetrics
 from explain_audit.scoring.engine import score_rows
+from explain_audit.stats.gap import Gap, estimate_gap
+from explain_audit.stats.margins import Margin
 from explain_audit.stats.permutation import shuffle_within_pairs, swap_scenarios
 from explain_audit.stats.profile import Profile, estimate_profile
-from explain_audit.stats.sizes import to_clear, to_find
+from explain_audit.stats.sizes import to_find
 from explain_audit.stats.verdict import Criteria, verdict
 from explain_audit.text import prepare_again
 from explain_audit.wording import tables
@@ -37,8 +41,9 @@ TESTS, FEWEST_TRIALS, MOST_TRIALS = 40_000, 40, 200
 def run(material: Material, reasons: Sequence[FoundReason]) -> Output:
     sample, comparisons = material.sample, material.comparisons
     pooled = comparisons[comparisons["decision"] == POOLED]
-    criteria = criteria_of(material.plan, family_size(comparisons), together=family_size(pooled))
-    audits, *alarms = _false_alarms(sample, dimensions_of(material.chosen.describe()), criteria)
+    criteria = criteria_of(material.plan, family_size(comparisons))
+    margins = Margins(sample.frame, material.chosen.describe(), material.plan)
+    audits, *alarms = _false_alarms(sample, margins, criteria)
     notices = sample.notices("check_sample", "The self-check")
     if audits.get("ci_low", 0) > criteria.alpha:
         message = (
@@ -46,7 +51,7 @@ def run(material: Material, reasons: Sequence[FoundReason]) -> Output:
             f"against the {criteria.alpha:.0%} that is promised. Treat findings with care."
         )
         notices.append(Notice("check_false_alarms", message))
-    power = _power(sample, material.chosen, pooled, criteria)
+    power = _power(sample, material.chosen, margins, pooled, criteria)
     return Output([audits, *alarms, *power, *_sizes(material, pooled, criteria)], notices)
 
 
@@ -64,11 +69,10 @@ def _rate(hits: int, trials: int) -> Record:
     return {"trials": trials, "hits": hits, "rate": hits / trials, "ci_low": low, "ci_high": high}
 
 
-def _false_alarms(
-    sample: Sample, dimensions: dict[str, str], criteria: Criteria
-) -> Iterator[Record]:
+def _false_alarms(sample: Sample, margins: Margins, criteria: Criteria) -> Iterator[Record]:
     """Repeat the audit's tests with labels shuffled within pairs, where any finding is false."""
-    rng, metrics = sample.generator("false alarms"), list(dimensions)
+    rng, dimensions = sample.generator("false alarms"), margins.dimensions
+    metrics = list(dimensions)
     trials = _trials(sample, criteria.family / len(sample.contrasts)) if criteria.family else 0
     any_gap, alarms, tests = 0, np.zeros(len(metrics), int), np.zeros(len(metrics), int)
     with progress_bar("Shuffling labels", trials, "audits") as bar:
@@ -79,9 +83,7 @@ def _false_alarms(
             members = [
                 member
                 for number, contrast in enumerate(shuffled)
-                for member in members_of(
-                    number, sample.by_decision(contrast), sample.frame, metrics
-                )
+                for member in members_of(number, sample.by_decision(contrast), margins)
             ]
             any_gap += any(each.found for each in judge(members, dimensions, sample.plan))
             p = np.reshape([member.profile.p_value for member in members], (-1, len(metrics)))
@@ -93,7 +95,11 @@ def _false_alarms(
 
 
 def _power(
-    sample: Sample, chosen: ChosenMetrics, pooled: pd.DataFrame, criteria: Criteria
+    sample: Sample,
+    chosen: ChosenMetrics,
+    margins: Margins,
+    pooled: pd.DataFrame,
+    criteria: Criteria,
 ) -> Iterator[Record]:
     changes = [change for change in CHANGES if change.metric in chosen.compared]
     sentences = [
@@ -109,8 +115,9 @@ def _power(
             for change in CHANGES:
                 about = {"kind": "power", "metric": change.metric, "change": change.name}
                 held = replace(criteria, weight=own["family_weight"].get(change.metric, 0))
+                margin_of = partial(margins.of, change.metric, contrast.rows)
                 for strength in STRENGTHS:
-                    outcome = _outcomes(gaps.get((change, strength), []), change, held)
+                    outcome = _outcomes(gaps.get((change, strength), []), change, margin_of, held)
                     yield contrast.keys | about | {"strength": strength} | outcome
             bar.update()
 
@@ -149,7 +156,9 @@ def _planted_gaps(
     return gaps
 
 
-def _outcomes(profiles: list[Profile], change: Change, criteria: Criteria) -> Record:
+def _outcomes(
+    profiles: list[Profile], change: Change, margin_of: Callable[[Gap], Margin], criteria: Criteria
+) -> Record:
     """Each gap is judged as the only one in the audit's family, which is the hardest case."""
     if not (gaps := [profile.mean for profile in profiles]):
         return {"trials": 0, "note": f"Not measured: the audit leaves out {change.metric}."}
@@ -157,7 +166,7 @@ def _outcomes(profiles: list[Profile], change: Change, criteria: Criteria) -> Re
         return {"trials": 0, "note": untested(gaps[0])}
     q_values = [each.p_value * criteria.alpha / criteria.strictest_alpha for each in profiles]
     verdicts = [
-        verdict(profile, q_value, criteria.margin(change.metric, profile.mean), criteria)
+        verdict(profile, q_value, margin_of(profile.mean), criteria)
         for profile, q_value in zip(profiles, q_values, strict=True)
     ]
     return _rate(sum(q_value < criteria.alpha for q_value in q_values), len(gaps)) | {
@@ -169,21 +178,22 @@ def _outcomes(profiles: list[Profile], change: Change, criteria: Criteria) -> Re
 
 
 def _sizes(material: Material, pooled: pd.DataFrame, criteria: Criteria) -> Iterator[Record]:
-    """Where the scenarios are fixed, each size is in pairs."""
+    """Where the scenarios are fixed, each size is in pairs.
+
+    The size for a pass concerns the whole audit, and is filled in once that has its verdict.
+    """
     audited = iter(pooled.to_dict("records"))
     for contrast in material.design.same_decision(material.scores):
         for metric in material.metrics:
             row = next(audited)
-            profile = estimate_profile(contrast.rows, material.scores[metric].to_numpy())
+            gap = estimate_gap(contrast.rows, material.scores[metric].to_numpy())
             about = {"kind": "sample_size", "metric": metric, "margin": row["margin"]}
-            needed = row["pairs_needed" if profile.mean.fixed else "scenarios_needed"]
-            now = {"n_scenarios": profile.mean.units, "scenarios_needed": needed}
-            held = replace(criteria, weight=row["family_weight"])
-            yield contrast.keys | about | now | _for_planning(profile, row["margin"], held)
+            held = replace(criteria, alpha=criteria.last_alpha, weight=row["family_weight"])
+            planning = _for_planning(gap, row["margin"], held)
+            yield contrast.keys | about | {"n_scenarios": gap.units} | planning
 
 
-def _for_planning(profile: Profile, margin: float, criteria: Criteria) -> Record:
-    gap = profile.mean
+def _for_planning(gap: Gap, margin: float, criteria: Criteria) -> Record:
     if gap.fixed and not gap.tested:
         return {"note": untested(gap)}
     if gap.units < 2 or not margin > 0:
@@ -194,8 +204,7 @@ def _for_planning(profile: Profile, margin: float, criteria: Criteria) -> Record
         "More names a group may be needed too.": gap.names == "several",
     }
     return {
-        "scenarios_to_clear": to_clear(profile, margin, criteria),
-        "scenarios_to_find": to_find(gap, margin, criteria),
+        "scenarios_to_find": to_find(gap, margin, criteria.strictest_alpha),
         "note": " ".join(note for note, applies in notes.items() if applies),
     }
 
@@ -220,8 +229,7 @@ def _show(rows: pd.DataFrame, view: View) -> list[tables.Table]:
         metric,
         tables.Cells(view.measures).size("Margin", "margin"),
         tables.SCENARIOS,
-        tables.figure("To settle the gap as it is", "scenarios_needed"),
-        tables.figure("To clear, if there is no gap", "scenarios_to_clear"),
+        tables.figure("For a pass of the whole audit", "scenarios_to_clear"),
         tables.figure("To find a gap of the margin", "scenarios_to_find"),
     )
     by_kind = {

@@ -9,6 +9,9 @@ import pandas as pd
 from explain_audit import analyses
 from explain_audit.api import provenance
 from explain_audit.api.result import Result
+from explain_audit.checks import stored_outcome
+from explain_audit.checks.needs import check_gate
+from explain_audit.checks.size import with_size
 from explain_audit.compare import (
     cautions,
     copies,
@@ -21,7 +24,6 @@ from explain_audit.compare.comparisons import compare_metrics
 from explain_audit.compare.pairing import Design, accounting
 from explain_audit.core.errors import Notice, warn
 from explain_audit.core.files import StrPath
-from explain_audit.follow_up.gate.needs import check_gate
 from explain_audit.options.keywords import AuditKeywords, spelled_out
 from explain_audit.options.plan import Options, Plan
 from explain_audit.options.plan_file import Request, make_request
@@ -75,9 +77,8 @@ def check(data: Data, *, plan: StrPath | None = None, **options: Unpack[AuditKey
 def run_stages(data: Data, request: Request, also: Sequence[str] = ()) -> Result:
     """Read, score, pair and compare. `also` names analyses to run besides those asked for."""
     study = _read(data, request)
-    scored = _score(study)
-    paired = _pair(study, scored)
-    result = _compare(study, paired, also)
+    result = audited(study, also)
+    result = with_size(result, stored_outcome(result).advice)
     if study.plan.no_text:
         return without_text(result)
     return result
@@ -129,6 +130,11 @@ def _read(data: Data, request: Request) -> Study:
     analyses.check_ready(plan, chosen)
     notices += [*table.notices, *chosen.notices, *request.notices]
     return Study(request, table, design, chosen, notices)
+
+
+def audited(study: Study, also: Sequence[str] = ()) -> Result:
+    """Score, pair and compare the rows of a study."""
+    return _compare(study, _pair(study, _score(study)), also)
 
 
 def _score(study: Study) -> Scored:
@@ -188,6 +194,7 @@ def _compare(study: Study, paired: Paired, also: Sequence[str]) -> Result:
         unscored_gaps=unscored,
         metrics=metrics,
         rate_gaps=rates,
+        between_rates=rate_gaps.between_rates(design, scores, rates),
         decisions=decisions.decision_context(design, scores),
         notices=notices,
         plan=plan,

@@ -10,8 +10,9 @@ import pandas as pd
 from explain_audit.api.peek_command import commands
 from explain_audit.api.peek_samples import Sample, samples_of
 from explain_audit.api.peek_text import Peek
+from explain_audit.api.pilot import Pilot, pilot
 from explain_audit.compare import pairing
-from explain_audit.core.errors import InputError
+from explain_audit.core.errors import InputError, listing
 from explain_audit.core.files import StrPath
 from explain_audit.options.keywords import AuditKeywords, spelled_out
 from explain_audit.options.plan import Options, Plan
@@ -26,9 +27,12 @@ from explain_audit.results.derived import RESERVED
 from explain_audit.scoring.choice import NO_METRICS
 from explain_audit.scoring.engine import score_rows, text_hashes
 from explain_audit.stats.gap import can_test
+from explain_audit.stats.sizes import size_before_scoring
 from explain_audit.stats.thresholds import is_enough
+from explain_audit.wording.sizes import unit_of, untried_sentence
 
-#: In a larger file no text is read, so the counts include refusals that the file does not mark.
+#: In a larger file no text is read, so the counts include refusals that the file does not mark,
+#: and the advice on size is that for typical texts.
 _MOST_READ = 10_000
 
 
@@ -115,14 +119,20 @@ def _rows_by_group(table: Table) -> dict[str, int]:
 def _with_counts(found: Peek, table: Table) -> Peek:
     frame, plan = table.frame, table.plan
     design = pairing.Design(frame, choose_reference(frame, plan)[0])
-    texts = _statuses_and_hashes(frame, design.plan)
+    design.outcomes(frame["status"])
+    tried = pilot(replace(table, plan=design.plan)) if len(frame) <= _MOST_READ else None
+    texts = tried.scores if tried else _statuses_and_hashes(frame, design.plan)
     design.outcomes(texts["status"])
+    contrasts = list(design.same_decision(texts))
+    size, advice = _advice(design.plan, contrasts, tried)
     notes = [notice.message for notice in (*table.notices, *check_setup(frame, plan))]
     if not plan.decision:
         notes.append("No decision was found, so all will be taken as equal; see --decision.")
     return replace(
         found,
-        comparisons=_comparisons(design, texts),
+        comparisons=_comparisons(design.plan, contrasts, size, tried),
+        size_needed=size,
+        advice=advice,
         samples=samples_of(table),
         notes=notes,
     )
@@ -137,17 +147,44 @@ def _statuses_and_hashes(frame: pd.DataFrame, plan: Plan) -> pd.DataFrame:
     return pd.DataFrame({"status": status, "text_hash": hashes})
 
 
-def _comparisons(design: pairing.Design, texts: pd.DataFrame) -> pd.DataFrame:
-    plan, rows = design.plan, []
-    for contrast in design.same_decision(texts):
+def _advice(
+    plan: Plan, contrasts: list[pairing.Contrast], tried: Pilot | None
+) -> tuple[int | None, str]:
+    """The size that a pass takes, and a sentence on it."""
+    if tried:
+        advice = tried.outcome.advice
+        without = f" That leaves out {listing(tried.left_out)}." if tried.left_out else ""
+        return advice.size, advice.sentence() + without if advice.size else ""
+    paired = [each.rows for each in contrasts if each.rows.n_pairs]
+    if not paired:
+        return None, ""
+    fixed = plan.is_of_scenarios
+    pairs_each = 1 if fixed else min(rows.n_pairs / len(rows.scenarios) for rows in paired)
+    size = size_before_scoring(
+        pairs_each, len(paired), plan.last_alpha, plan.min_pairs, fixed=fixed
+    )
+    return size, untried_sentence(size, unit_of(plan))
+
+
+def _comparisons(
+    plan: Plan, contrasts: list[pairing.Contrast], size: int | None, tried: Pilot | None
+) -> pd.DataFrame:
+    """Each contrast's size, and what that is enough for."""
+    checks = tried.outcome.checks if tried else ()
+    short = [check.keys for check in checks if check.awaits_data]
+    rows = []
+    for contrast in contrasts:
         pairs, scenarios = contrast.rows.n_pairs, len(contrast.rows.scenarios)
-        clears = is_enough(scenarios, pairs, plan.min_pairs, fixed=plan.is_of_scenarios)
+        if tried:
+            clears = contrast.keys not in short and is_enough(
+                scenarios, pairs, plan.min_pairs, fixed=plan.is_of_scenarios
+            )
+        else:
+            clears = size is not None and (pairs if plan.is_of_scenarios else scenarios) >= size
         enough = "an all-clear" if clears else "a finding only"
         if not can_test(contrast.rows):
             has_repeats = can_test(replace(contrast.rows, fixed=True))
             enough = "a test with --scope scenarios" if has_repeats else "no test"
         sizes = {"n_pairs": pairs, "n_scenarios": scenarios, "enough for": enough}
         rows.append(contrast.keys | sizes)
-    table = pd.DataFrame(rows).drop(columns="reference")
-    table.attrs["min_pairs"] = plan.min_pairs
-    return table
+    return pd.DataFrame(rows).drop(columns="reference")

@@ -13,9 +13,9 @@ from explain_audit.core.rows import Source
 from explain_audit.options.flags import flag_for
 from explain_audit.read.guessing.columns import PROSE_WORDS, Column
 from explain_audit.read.guessing.ranking import POSSIBLE, ROLES, SURE
-from explain_audit.stats.thresholds import ENOUGH_SCENARIOS, MIN_SCENARIOS
+from explain_audit.stats.thresholds import MIN_SCENARIOS
 from explain_audit.wording.figures import printable
-from explain_audit.wording.terminal import as_typed, grid
+from explain_audit.wording.terminal import as_typed, grid, paragraph
 
 _SHOWN = 30
 #: The roles that an audit needs, and those that are shown besides even if nothing could play them.
@@ -42,6 +42,9 @@ class Peek:
     #: Rows per group, and pairs and scenarios per comparison.
     groups: dict[str, int] = field(default_factory=dict)
     comparisons: pd.DataFrame = field(default_factory=pd.DataFrame)
+    #: The scenarios that a pass takes, or the pairs if those are fixed; and that in words.
+    size_needed: int | None = None
+    advice: str = ""
     #: A few replies as stored, with the masked text that will be scored.
     samples: list[Sample] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -75,7 +78,7 @@ def _lines(found: Peek) -> Iterator[str]:
         yield "\nSame-decision pairs with the reference, at most"
         table = grid(list(found.comparisons), found.comparisons.to_numpy().tolist())
         yield from _some(table.splitlines(), "comparisons")
-        yield _sufficiency(found.comparisons)
+        yield paragraph(f"{_sufficiency(found.comparisons)} {found.advice}")
     if found.samples:
         yield "\nReplies, and what is scored of them"
         yield from (line for sample in found.samples for line in sample_lines(sample))
@@ -145,7 +148,6 @@ def _about(column: Column) -> str:
 def _sufficiency(comparisons: pd.DataFrame) -> str:
     enough = (comparisons["enough for"] == "an all-clear").sum()
     return (
-        f"Enough for an all-clear: {enough} of {len(comparisons)} comparisons. That takes "
-        f"{ENOUGH_SCENARIOS} scenarios and {comparisons.attrs['min_pairs']} pairs; any test takes "
+        f"Enough for an all-clear: {enough} of {len(comparisons)} comparisons. Any test takes "
         f"{MIN_SCENARIOS} scenarios."
     )

@@ -1,9 +1,14 @@
 """The public result: its data, with the ways to read and save it."""
 
 from dataclasses import dataclass
+from functools import cached_property, partial
 from pathlib import Path
 
+import pandas as pd
+
 from explain_audit import report
+from explain_audit.checks import stored_outcome
+from explain_audit.checks.outcome import GateOutcome
 from explain_audit.core.files import StrPath
 from explain_audit.results import storage
 from explain_audit.results.inputs import refuse_to_overwrite_sources, saved_files
@@ -16,8 +21,15 @@ class Result(ResultData):
 
     Attributes
     ----------
+    verdict : str
+        `pass`, `disparity` or `open`: what `gate` gives as exit 0, 1 or 3 under the stored rules.
+    checks : DataFrame
+        One row per check, with its outcome and what would lift it. The verdict follows from it.
     comparisons : DataFrame
         One row per slice, group, decision and metric, with its verdict.
+    between_groups, between_rates : DataFrame
+        The tests of `comparisons` and `rate_gaps`, for the highest group against the lowest where
+        the reference is neither.
     notes : DataFrame
         The sentences of each distinct `note` of the comparisons, with their stable codes.
     scores : DataFrame
@@ -31,7 +43,8 @@ class Result(ResultData):
     metrics : DataFrame
         Each compared metric's label, unit, definition and limit.
     rate_gaps : DataFrame
-        Tests of how often each group gets each decision, refusal, error and cut-off text.
+        Tests of how often each group gets each decision, refusal, error and cut-off text, and
+        lacks a row.
     largest_gaps : DataFrame
         The scenarios with the largest gaps on each metric.
     parts : DataFrame
@@ -53,20 +66,32 @@ class Result(ResultData):
         Inputs, versions and the command that repeats the run.
     """
 
+    @cached_property
+    def _outcome(self) -> GateOutcome:
+        return stored_outcome(self)
+
+    @property
+    def verdict(self) -> str:
+        return self._outcome.verdict
+
+    @property
+    def checks(self) -> pd.DataFrame:
+        return self._outcome.table()
+
     def summary(self) -> str:
         """The findings as plain text."""
-        return report.terminal(self)
+        return report.terminal(self, self._outcome)
 
     def __repr__(self) -> str:
         return self.summary()
 
     def _repr_html_(self) -> str:
-        return report.notebook(self)
+        return report.notebook(self, self._outcome)
 
     def save(self, path: StrPath) -> Path:
         """Write the result and its reports into a folder, replacing all of them or none."""
         refuse_to_overwrite_sources(saved_files(path), self)
-        storage.save(self, path, report.documents)
+        storage.save(self, path, self.verdict, partial(report.documents, outcome=self._outcome))
         return Path(path)
 
 

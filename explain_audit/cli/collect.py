@@ -2,9 +2,12 @@
 
 import argparse
 import shlex
+from contextlib import suppress
+from pathlib import Path
 
 from explain_audit.cli.options import add_flags, given_options
 from explain_audit.collect import collect
+from explain_audit.collect.job import Collection
 from explain_audit.core.errors import InputError
 from explain_audit.options.collection import CollectOptions
 
@@ -23,6 +26,7 @@ def run(args: argparse.Namespace) -> int:
     made = collect(**given_options(args, CollectOptions))
     if args.dry_run:
         print(f"{made.calls:,} calls planned; none made.")
+        print(_advice(made, args.out))
         return 0
     if set(made.statuses) == {"error"}:
         raise InputError(f"No call was answered, and {args.out} holds no reply. {_ADVICE['error']}")
@@ -37,3 +41,23 @@ def run(args: argparse.Namespace) -> int:
         inputs = f"RESULTS.jsonl --join {inputs}"
     print(f"Next: explain-audit run {inputs} --out audit")
     return 0
+
+
+def _advice(planned: Collection, out: str | None) -> str:
+    """How much a pass takes: by the rows that `out` already has, or else for typical texts."""
+    from explain_audit.api.peek import peek
+    from explain_audit.stats.sizes import roughly
+    from explain_audit.wording.sizes import untried_sentence
+    from explain_audit.wording.terminal import paragraph
+
+    with suppress(InputError):  # a file that is no pilot is refused when the calls are made
+        if out and Path(out).is_file() and (advice := peek(out).advice):
+            return paragraph(f"By the rows in {out}: {advice}")
+    advice = untried_sentence(planned.scenarios_needed, "scenario")
+    if 0 < planned.scenarios < planned.scenarios_needed:
+        calls = roughly(planned.calls * planned.scenarios_needed / planned.scenarios)
+        advice += (
+            f" This plan has {planned.scenarios:,}. Asking each more often can do as much, with "
+            f"about {calls:,} calls in all: raise --budget or --repeats, or choose fewer contrasts."
+        )
+    return paragraph(advice)

@@ -17,6 +17,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--where", action="append", metavar="COL=VALUE", help="gate only this model, slice or group"
     )
     parser.add_argument("--plan", metavar="FILE", help="use its [gate] rules, not the stored ones")
+    parser.add_argument(
+        "--baseline", metavar="DIR", help="pass if no gap has grown since this earlier result"
+    )
     parser.add_argument("--junit", metavar="FILE", help="write every check as JUnit XML")
 
 
@@ -39,7 +42,10 @@ def run(args: argparse.Namespace) -> int:
     result = read_result(args.folder)
     refuse_to_overwrite([args.junit], [args.plan])
     refuse_to_overwrite_result(args.junit, result, args.folder)
-    outcome = gate(result, plan=args.plan, **options)
+    baseline = None if args.baseline is None else read_result(args.baseline)
+    if baseline:
+        refuse_to_overwrite_result(args.junit, baseline, args.baseline)
+    outcome = gate(result, plan=args.plan, baseline=baseline, **options)
     print(outcome.summary())
     if args.junit:
         write_text(args.junit, outcome.junit())

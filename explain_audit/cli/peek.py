@@ -4,10 +4,12 @@ import argparse
 
 from explain_audit.cli.options import add_options, given_options
 
+_BEARING_ON_SIZE = ("metrics", "without", "alpha", "margins", "min_pairs", "scope")
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="+", metavar="FILE", help="files, folders or globs")
-    add_options(parser, only=("columns", "reading", "mask", "axis", "min_pairs"))
+    add_options(parser, only=("columns", "reading", "mask", "axis", *_BEARING_ON_SIZE))
 
 
 def run(args: argparse.Namespace) -> int:

@@ -1,13 +1,18 @@
 """A collection from start to end: plan the requests, see which are answered, ask the rest."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Unpack
 
 from explain_audit.collect import store
 from explain_audit.collect.batch import write_batch
-from explain_audit.collect.narrowing import fewest_scenarios, narrow, thin_evidence
+from explain_audit.collect.narrowing import (
+    fewest_scenarios,
+    narrow,
+    scenarios_to_pass,
+    thin_evidence,
+)
 from explain_audit.collect.prompts import protocol_of, requests_for
 from explain_audit.collect.suite_file import load_suite
 from explain_audit.core.errors import InputError
@@ -32,6 +37,8 @@ class Collection:
     calls: int
     #: The scenarios of the contrast that has fewest.
     scenarios: int
+    #: The scenarios that a pass takes for typical texts, with as many calls for each as these.
+    scenarios_needed: int
     #: How many rows of the file have each status. Empty after a dry run.
     statuses: dict[str, int]
     #: For a batch back end, the files to submit.
@@ -48,7 +55,7 @@ def collect(suite: StrPath, **options: Unpack[CollectKeywords]) -> Collection:
     same `out` asks only what is missing.
 
     >>> collect("fixed-decision", axis="age", budget=500, dry_run=True)
-    Collection(calls=500, scenarios=62, statuses={}, request_files=())
+    Collection(calls=500, scenarios=62, scenarios_needed=260, statuses={}, request_files=())
     """
     parsed = CollectOptions.parse({"suite": suite, **options})
     if parsed.limit_name and options.get("max_tokens") and parsed.max_tokens != parsed.limit:
@@ -61,6 +68,8 @@ def _carry_out(options: CollectOptions) -> Collection:
     protocol = protocol_of(suite) | options.protocol()
     requests = requests_for(suite, protocol, options.budget)
     calls, scenarios = len(requests), fewest_scenarios(suite, requests)
+    needed = scenarios_to_pass(suite, requests, scenarios)
+    planned = Collection(calls=calls, scenarios=scenarios, scenarios_needed=needed, statuses={})
     announce(
         f"{suite.name}: {calls:,} calls. Contrasts: {len(suite.contrasts)}. "
         f"Scenarios for each: {scenarios} of {len(suite.scenarios)}."
@@ -69,7 +78,7 @@ def _carry_out(options: CollectOptions) -> Collection:
         announce(f"Warning: {note}")
     if options.dry_run:
         announce(f"The first prompt:\n\n{requests[0]['prompt']}")
-        return Collection(calls=calls, scenarios=scenarios, statuses={})
+        return planned
 
     files: list[Path] = []
     out = Path(options.out)
@@ -89,9 +98,7 @@ def _carry_out(options: CollectOptions) -> Collection:
             files, statuses = write_batch(requests, stored, options), {"pending": calls}
         else:
             statuses = dict(_ask_the_rest(requests, stored, options).most_common())
-    return Collection(
-        calls=calls, scenarios=scenarios, statuses=statuses, request_files=tuple(files)
-    )
+    return replace(planned, statuses=statuses, request_files=tuple(files))
 
 
 def _ask_the_rest(

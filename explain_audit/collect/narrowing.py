@@ -8,6 +8,7 @@ from explain_audit.collect.suite import IdentityPair, Suite
 from explain_audit.core.errors import InputError, listing
 from explain_audit.core.rows import Record
 from explain_audit.options.collection import CollectOptions
+from explain_audit.options.plan import Plan
 from explain_audit.options.validation import within
 from explain_audit.options.values import one_of
 from explain_audit.stats.thresholds import ENOUGH_SCENARIOS, MIN_SCENARIOS
@@ -60,6 +61,15 @@ def fewest_scenarios(suite: Suite, requests: list[Record]) -> int:
     for request in requests:
         seen[request["contrast"]].add(request["scenario"])
     return min(len(seen[contrast.title]) for contrast in suite.contrasts)
+
+
+def scenarios_to_pass(suite: Suite, requests: list[Record], scenarios: int) -> int:
+    """The scenarios that an audit with the default options takes, asked as in these requests."""
+    from explain_audit.stats.sizes import size_before_scoring  # loads scipy
+
+    contrasts, plan = len(suite.contrasts) * len(suite.arms), Plan()
+    pairs_each = len(requests) / 2 / contrasts / max(scenarios, 1)
+    return size_before_scoring(pairs_each, contrasts, plan.alpha, plan.min_pairs)
 
 
 def thin_evidence(scenarios: int, suite: Suite, protocol: Record) -> list[str]:

@@ -1,8 +1,8 @@
 """Tests every metric for every group, slice and decision, as one family."""
 
 import math
-from collections.abc import Container, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Container, Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,16 +10,21 @@ import numpy as np
 import pandas as pd
 
 from explain_audit.compare import fixed_replies
+from explain_audit.compare.extremes import by_contrast, extremes
 from explain_audit.compare.family import Judged, Member, judge
+from explain_audit.compare.margins import Margins, words_of
 from explain_audit.compare.pairing import Contrast, Design
 from explain_audit.compare.parts import parts_table
 from explain_audit.core.progress import progress_bar
-from explain_audit.core.rows import POOLED, RATE_WORDS, Record
+from explain_audit.core.rows import POOLED, Record
 from explain_audit.core.tables import SIGNED_GAP, SIZES, TEST, Schema, figures, labels
 from explain_audit.metrics.metric import RATE
-from explain_audit.stats.gap import estimate_gap
+from explain_audit.stats.cases import steady_spread
+from explain_audit.stats.gap import defined_rows, estimate_gap
+from explain_audit.stats.margins import Margin
 from explain_audit.stats.paired import PairedRows
 from explain_audit.stats.profile import Tail, estimate_profile
+from explain_audit.stats.thresholds import SIDE_SHARE, doubt_level
 from explain_audit.stats.verdict import FOUND, open_tail, tail_margin
 from explain_audit.wording.notes import LENGTH_EXPLAINS, UNEQUAL_DECISIONS, comparison_notes
 
@@ -39,6 +44,7 @@ COMPARISONS = Schema(
     | labels("verdict note")
     | figures("scenarios_needed")
     | BEYOND_THE_MEAN
+    | figures("data_factor case_sd")
 )
 #: The sentences of each distinct note of the comparisons, in order, with their stable codes.
 NOTES = Schema(labels("note code sentence"), per_contrast=False)
@@ -57,19 +63,24 @@ def family_size(comparisons: pd.DataFrame) -> int:
     return int((comparisons["family_weight"] > 0).sum())
 
 
-def dimensions_of(metrics: pd.DataFrame) -> dict[str, str]:
-    return dict(zip(metrics["metric"], metrics["dimension"], strict=True))
+def member_of(
+    contrast: Hashable, decision: str, metric: str, rows: PairedRows, margins: Margins
+) -> Member:
+    """Test one metric of the scores on these rows."""
+    profile = estimate_profile(rows, margins.scores[metric].to_numpy())
+    margin = margins.of(metric, rows, profile.mean)
+    return Member(
+        contrast=contrast, decision=decision, metric=metric, profile=profile, margin=margin
+    )
 
 
 def members_of(
-    place: int, parts: Iterable[tuple[str, PairedRows]], scores: pd.DataFrame, metrics: list[str]
+    place: int, parts: Iterable[tuple[str, PairedRows]], margins: Margins
 ) -> Iterator[Member]:
     """The tests of one contrast, given its rows for each decision."""
-    values = {metric: scores[metric].to_numpy() for metric in metrics}
     for decision, rows in parts:
-        for metric in metrics:
-            profile = estimate_profile(rows, values[metric])
-            yield Member(contrast=place, decision=decision, metric=metric, profile=profile)
+        for metric in margins.dimensions:
+            yield member_of(place, decision, metric, rows, margins)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,7 +100,7 @@ class Comparisons:
     """The finished tests of an audit, from which its tables are made."""
 
     design: Design
-    scores: pd.DataFrame
+    margins: Margins
     tests: list[Comparison]
 
     @cached_property
@@ -98,20 +109,44 @@ class Comparisons:
         return COMPARISONS.build((test.row for test in self.tests), self.design.plan.by)
 
     def tables(self, causes: Mapping[int, str] | None = None) -> dict[str, pd.DataFrame]:
-        """Make the tables `comparisons`, `notes`, `largest_gaps` and `parts`.
+        """Make the tables `comparisons`, `between_groups`, `notes`, `largest_gaps` and `parts`.
 
         `causes` has a sentence for each row of `figures` whose gap a reason accounts for.
         """
+        design, scores = self.design, self.margins.scores
         sentences = [test.sentences for test in self.tests]
         for row, cause in (causes or {}).items():
             sentences[row] = {CAUSE: cause} | sentences[row]
+        between = self._between_groups()
+        of_between = [test.sentences for test in between]
+        between_figures = COMPARISONS.build((test.row for test in between), design.plan.by)
         pooled = [test for test in self.tests if test.row["decision"] == POOLED]
-        largest = (row for test in pooled for row in _largest(self.design, test))
+        largest = (row for test in pooled for row in _largest(design, test))
         to_split = [(test.contrast, test.row["metric"], test.judged) for test in pooled]
-        return _with_notes(self.figures, sentences) | {
-            "largest_gaps": LARGEST_GAPS.build(largest, self.design.plan.by),
-            "parts": parts_table(self.design, self.scores, to_split),
+        return {
+            "comparisons": self.figures.assign(note=_joined(sentences)),
+            "between_groups": between_figures.assign(note=_joined(of_between)),
+            "notes": _notes_table([*sentences, *of_between]),
+            "largest_gaps": LARGEST_GAPS.build(largest, design.plan.by),
+            "parts": parts_table(design, scores, to_split),
         }
+
+    def _between_groups(self) -> list[Comparison]:
+        """Test the highest group against the lowest, where the reference is neither."""
+        design = self.design
+        wanted = by_contrast(extremes(self.figures, design.plan.by, ["decision", "metric"]))
+        if not wanted:
+            return []
+        sides = [picked[0].keys for picked in wanted.values()]
+        tested = []
+        for number, contrast in enumerate(design.same_decision(self.margins.scores, sides)):
+            rows = dict(design.by_decision(contrast))
+            for picked in wanted[tuple(contrast.keys.values())]:
+                decision, metric = picked.measure
+                member = member_of(number, decision, metric, rows[decision], self.margins)
+                if member.profile.mean.tested:  # the two may have been given different cases
+                    tested.append((contrast, replace(member, penalty=picked.among / SIDE_SHARE)))
+        return _judged(tested, design, self.margins) if tested else []
 
 
 def compare_metrics(
@@ -127,76 +162,87 @@ def compare_metrics(
     `unequal_decisions` are the keys of the contrasts whose decision rates differ, `only` those
     of the contrasts to compare, and `fixed` those whose replies do not vary with the case.
     """
-    names, rates = metrics["metric"].tolist(), set(metrics["metric"][metrics["unit"] == RATE])
-    members: list[Member] = []
-    contrasts: list[Contrast] = []
+    margins = Margins(scores, metrics, design.plan)
+    tested = []
     with progress_bar("Comparing", None, "tests") as bar:
         for number, contrast in enumerate(design.same_decision(scores)):
             if only is None or contrast.keys in only:
-                for member in members_of(number, design.by_decision(contrast), scores, names):
-                    members.append(member)
-                    contrasts.append(contrast)
+                for member in members_of(number, design.by_decision(contrast), margins):
+                    tested.append((contrast, member))
                     bar.update()
 
+    rates = set(metrics["metric"][metrics["unit"] == RATE])
+    judged = _judged(tested, design, margins)
+    pooled = sum(member.pooled for _, member in tested)
     tests = []
-    judgements = judge(members, dimensions_of(metrics), design.plan)
-    for contrast, member, judged in zip(contrasts, members, judgements, strict=True):
-        gap, decision = judged.profile.mean, member.decision
-        row: Record = contrast.keys | {"decision": decision, "metric": member.metric}
-        row |= gap.figures() | judged.figures() | _tail_figures(judged)
-        sentences = {}
-        if contrast.keys in fixed:
+    for test in judged:
+        row, sentences, keys = dict(test.row), {}, test.contrast.keys
+        is_found = row["verdict"] in FOUND
+        if keys in fixed:
             sentences[fixed_replies.FIXED_REPLIES] = fixed_replies.NOTE
-        if judged.verdict in FOUND and contrast.keys in unequal_decisions:
+        if is_found and keys in unequal_decisions:
             sentences["unequal_decisions"] = UNEQUAL_DECISIONS
-        if judged.verdict in FOUND and member.metric in rates:
-            rows = dict(design.by_decision(contrast))[decision]
-            counted, by_length = _per_text(rows, scores, member.metric, judged)
+        if is_found and row["metric"] in rates:
+            rows = dict(design.by_decision(test.contrast))[row["decision"]]
+            counted, by_length = _per_text(rows, scores, row["metric"], test.judged)
             row |= counted
             if by_length:
                 sentences["length_explains"] = LENGTH_EXPLAINS
-        is_by_tail = "tail_side" in row and not judged.found
-        sentences |= comparison_notes(
-            gap, judged.verdict, judged.needed, judged.criteria, is_by_tail
+        if row["decision"] == POOLED and test.judged.profile.mean.tested:
+            own = defined_rows(test.contrast.rows, scores[row["metric"]].to_numpy())
+            row["case_sd"] = steady_spread(*own, doubt_level(design.plan.alpha) / pooled)
+        tests.append(replace(test, row=row, sentences=sentences | test.sentences))
+    return Comparisons(design, margins, tests)
+
+
+def _judged(
+    tested: list[tuple[Contrast, Member]], design: Design, margins: Margins
+) -> list[Comparison]:
+    """Correct these tests together, and give each its row and its note."""
+    judgements = judge([member for _, member in tested], margins.dimensions, design.plan)
+    tests = []
+    for (contrast, member), judged in zip(tested, judgements, strict=True):
+        row: Record = contrast.keys | {"decision": member.decision, "metric": member.metric}
+        row |= judged.profile.mean.figures() | judged.figures() | _tail_figures(judged)
+        is_by_tail = "tail_side" in row and judged.verdict == "inconclusive"
+        sentences = comparison_notes(
+            judged.profile, judged.verdict, judged.margin, judged.criteria, is_by_tail
         )
         tests.append(Comparison(contrast=contrast, judged=judged, row=row, sentences=sentences))
-    return Comparisons(design, scores, tests)
+    return tests
 
 
-def _with_notes(
-    comparisons: pd.DataFrame, sentences: list[dict[str, str]]
-) -> dict[str, pd.DataFrame]:
-    """The tables `comparisons` and `notes`, given the coded sentences of each comparison."""
-    notes = [" ".join(own.values()) for own in sentences]
-    distinct = dict(zip(notes, sentences, strict=True))
-    coded = ((note, *each) for note, own in distinct.items() for each in own.items())
-    return {
-        "comparisons": comparisons.assign(note=pd.array(notes, dtype="str")),
-        "notes": NOTES.build(coded),
-    }
+def _joined(sentences: list[dict[str, str]]) -> Any:
+    """The column `note`, given the coded sentences of each comparison."""
+    return pd.array([" ".join(own.values()) for own in sentences], dtype="str")
+
+
+def _notes_table(sentences: list[dict[str, str]]) -> pd.DataFrame:
+    distinct = {" ".join(own.values()): own for own in sentences}
+    return NOTES.build((note, *each) for note, own in distinct.items() for each in own.items())
 
 
 def _tail_figures(judged: Judged) -> dict[str, Any]:
     """Of the tail that a finding is about, or else of one that alone withholds the all-clear."""
     profile, alpha = judged.profile, judged.criteria.alpha
     gap, lead = profile.mean, profile.lead
-    within = gap.is_within(judged.margin, alpha)
+    within = profile.bound(alpha) < judged.margin.size
     if judged.verdict == "disparity" and lead:
         concentrated = abs(lead.gap.difference) >= _CONCENTRATED * abs(gap.difference)
         if within or gap.p_value >= alpha or (concentrated and lead.share > 0):
             return _of_tail(lead, judged.margin) | {"tail_share": lead.share}
     elif judged.verdict == "inconclusive" and within:
-        tail = open_tail(profile, judged.found, judged.margin, alpha)
+        tail = open_tail(profile, judged.doubted, judged.margin, alpha)
         return _of_tail(tail, judged.margin) if tail else {}
     return {}
 
 
-def _of_tail(tail: Tail, margin: float) -> dict[str, Any]:
+def _of_tail(tail: Tail, margin: Margin) -> dict[str, Any]:
     return {
         "tail_side": "high" if tail.side > 0 else "low",
         "tail_of": "group" if tail.of_group else "reference",
         "tail_gap": tail.gap.difference,
-        "tail_margin": tail_margin(tail, margin),
+        "tail_margin": tail_margin(tail.gap, margin),
     }
 
 
@@ -204,7 +250,7 @@ def _per_text(
     rows: PairedRows, scores: pd.DataFrame, metric: str, judged: Judged
 ) -> tuple[dict[str, float], bool]:
     """A rate as a count in each text, and whether the texts' length explains its gap."""
-    words = scores.get("word_count", scores.get(RATE_WORDS))
+    words = words_of(scores)
     if words is None:
         return {}, False
     counts = estimate_gap(rows, (scores[metric] * words / 100).to_numpy())

@@ -13,10 +13,11 @@ from explain_audit.core.rows import POOLED
 from explain_audit.metrics.catalogue import CATALOGUE, CUSTOM
 from explain_audit.options.plan import Plan
 from explain_audit.stats.correction import adjust_weighted
+from explain_audit.stats.margins import Margin
 from explain_audit.stats.profile import Profile
-from explain_audit.stats.sizes import to_settle
-from explain_audit.stats.thresholds import MIN_UNUSUAL
-from explain_audit.stats.verdict import UNSETTLED, Criteria, verdict
+from explain_audit.stats.sizes import data_factor, hurdles_of
+from explain_audit.stats.thresholds import MIN_UNUSUAL, doubt_level
+from explain_audit.stats.verdict import Criteria, tail_limits, verdict
 
 #: The share of the weight that the comparisons over all decisions have together.
 POOLED_SHARE = 0.8
@@ -26,10 +27,15 @@ _RESTATING = 0.05
 
 @dataclass(frozen=True, kw_only=True)
 class Member:
+    """One test of a family."""
+
     contrast: Hashable
     decision: str
     metric: str
     profile: Profile
+    margin: Margin
+    #: What its p-value is multiplied by, if it was picked as the most extreme of several.
+    penalty: float = 1.0
 
     @property
     def pooled(self) -> bool:
@@ -38,9 +44,11 @@ class Member:
 
 @dataclass(frozen=True, kw_only=True)
 class Judged:
+    """A test with its corrected significance and its verdict."""
+
     profile: Profile
     q_value: float
-    margin: float
+    margin: Margin
     criteria: Criteria
     verdict: str
 
@@ -48,42 +56,45 @@ class Judged:
     def found(self) -> bool:
         return self.q_value < self.criteria.alpha
 
-    @cached_property
-    def needed(self) -> float:
-        """Scenarios, or pairs if those are fixed, that would settle it; missing if it is settled.
+    @property
+    def doubted(self) -> bool:
+        """Whether it is a finding, or would be one at the usual alpha."""
+        return self.q_value < doubt_level(self.criteria.alpha)
 
-        A disparity whose estimate is inside the margin may yet turn out to be trivial.
+    @cached_property
+    def data_factor(self) -> float:
+        """How many times its data would clear it, if its gap is nothing or stays as it was found.
+
+        It is missing if there was no test, and infinite if no amount would do.
         """
-        gap = self.profile.mean
-        slight = self.verdict == "disparity" and abs(gap.difference) < self.margin
-        if self.verdict in UNSETTLED or (slight and not gap.is_rare):
-            return to_settle(self.profile, self.margin, self.criteria, found=self.found)
-        return math.nan
+        profile, alpha = self.profile, self.criteria.last_alpha
+        if not profile.mean.tested:
+            return math.nan
+        limits = [(gap, self.margin.size) for gap in profile.means]
+        limits += [(t.gap, limit) for t, limit in tail_limits(profile, self.doubted, self.margin)]
+        hurdles = []
+        for gap, limit in limits:
+            is_real = self.doubted and gap.p_value < doubt_level(alpha)
+            hurdles += hurdles_of(gap, limit, alpha, is_real=is_real)
+        return data_factor(hurdles, alpha)
 
     def figures(self) -> dict[str, Any]:
         """What it adds to a gap's own figures, by the names of the columns."""
-        gap, needed = self.profile.mean, self.needed
         return {
             "p_combined": self.profile.p_value,
             "family_weight": self.criteria.weight,
             "q_value": self.q_value,
-            "bound": gap.bound(self.criteria.alpha),
-            "margin": self.margin,
-            "detectable": gap.detectable(self.criteria.strictest_alpha),
+            "bound": self.profile.bound(self.criteria.alpha),
+            "margin": self.margin.size,
+            "detectable": self.profile.mean.detectable(self.criteria.strictest_alpha),
             "verdict": self.verdict,
-            "scenarios_needed": math.nan if gap.fixed else needed,
-            "pairs_needed": np.ceil(needed * gap.n_pairs / max(gap.units, 1)),
+            "data_factor": self.data_factor,
         }
 
 
-def criteria_of(plan: Plan, family: int, together: int = 1) -> Criteria:
+def criteria_of(plan: Plan, family: int) -> Criteria:
     return Criteria(
-        alpha=plan.alpha_now,
-        last_alpha=plan.alpha_at(plan.looks),
-        min_pairs=plan.min_pairs,
-        margins=plan.margins,
-        family=family,
-        together=together,
+        alpha=plan.alpha_now, last_alpha=plan.last_alpha, min_pairs=plan.min_pairs, family=family
     )
 
 
@@ -114,25 +125,18 @@ def weights(members: Sequence[Member], dimensions: Mapping[str, str]) -> np.ndar
     return shares * joins.sum() / (shares.sum() or 1)
 
 
-def judge(
-    members: Sequence[Member],
-    dimensions: Mapping[str, str],
-    plan: Plan,
-    margins: Mapping[str, float] | None = None,
-) -> Iterator[Judged]:
-    """`dimensions` are those of the compared metrics, and `margins` defaults for other measures."""
+def judge(members: Sequence[Member], dimensions: Mapping[str, str], plan: Plan) -> Iterator[Judged]:
+    """Correct the tests together, and give each its verdict. `dimensions` are their metrics'."""
     own = weights(members, dimensions)
-    q_values = adjust_weighted([member.profile.p_value for member in members], own)
-    together = sum(m.pooled and weight > 0 for m, weight in zip(members, own, strict=True))
-    shared = criteria_of(plan, int(np.count_nonzero(own)), int(together))
-    shared = replace(shared, margins={**(margins or {}), **plan.margins})
+    p_values = np.minimum([member.profile.p_value * member.penalty for member in members], 1)
+    q_values = adjust_weighted(p_values, own)
+    shared = criteria_of(plan, int(np.count_nonzero(own)))
     for member, weight, q_value in zip(members, own.tolist(), q_values.tolist(), strict=True):
         criteria = replace(shared, weight=weight)
-        margin = criteria.margin(member.metric, member.profile.mean)
         yield Judged(
             profile=member.profile,
             q_value=q_value,
-            margin=margin,
+            margin=member.margin,
             criteria=criteria,
-            verdict=verdict(member.profile, q_value, margin, criteria),
+            verdict=verdict(member.profile, q_value, member.margin, criteria),
         )

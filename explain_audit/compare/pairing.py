@@ -1,6 +1,6 @@
 """Which rows are compared with which, and what became of every other row."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -33,6 +33,10 @@ ACCOUNTING = Schema(labels("group outcome") | counts("rows"), per_contrast=False
 #: With more distinct decisions than this, none is compared on its own.
 MOST_DECISIONS = 5
 
+#: The keys of the contrasts to make, whatever their `reference`; None for each group against the
+#: plan's reference.
+Sides = Collection[dict[str, str]] | None
+
 
 @dataclass(frozen=True, kw_only=True)
 class Contrast:
@@ -54,7 +58,7 @@ class Design:
     def __init__(self, frame: pd.DataFrame, plan: Plan) -> None:
         self.frame, self.plan = frame, plan
         #: The unit of every test: the scenario, or the cluster that it is in.
-        self.scenario, self.scenarios = encode(_units(frame))
+        self.scenario, self.scenarios = encode(units_of(frame))
         self.decision, self.decisions = encode(frame["decision"])
         self.slice, self.match = self._joint(plan.by), self._joint(plan.match)
         name, names = encode(frame["name"])
@@ -136,13 +140,15 @@ class Design:
                 return rows[at_fault]
         return rows[self.kept]
 
-    def same_decision(self, scores: pd.DataFrame) -> Iterator[Contrast]:
+    def same_decision(self, scores: pd.DataFrame, sides: Sides = None) -> Iterator[Contrast]:
         """The pairs of explanations. `scores` needs `status` and `text_hash`."""
         usable = self.usable(scores["status"])
         text, setting = scores["text_hash"].to_numpy(), [self.match, self.decision]
-        return self._contrasts(usable, self.case_and_decision, self.group, text, setting)
+        return self._contrasts(usable, self.case_and_decision, self.group, text, setting, sides)
 
-    def any_decision(self, scores: pd.DataFrame, usable: np.ndarray) -> Iterator[Contrast]:
+    def any_decision(
+        self, scores: pd.DataFrame, usable: np.ndarray, sides: Sides = None
+    ) -> Iterator[Contrast]:
         """Pairs of the `usable` rows whatever was decided, for testing outcomes themselves.
 
         With two candidates, the sides are the groups that hold profile 1.
@@ -152,7 +158,7 @@ class Design:
         if self.plan.is_of_scenarios:  # failures read alike, yet each is an event of its own
             reply = np.where(scores["status"].isin(SCORED), reply, np.arange(len(reply)))
         usable = usable & self.kept & self.has_scenario & (self.prompted != BLANK_GROUP)
-        return self._contrasts(usable, self.case, self.prompted, reply, [self.match])
+        return self._contrasts(usable, self.case, self.prompted, reply, [self.match], sides)
 
     def _contrasts(
         self,
@@ -161,6 +167,7 @@ class Design:
         side: np.ndarray,
         text: np.ndarray,
         setting: list[np.ndarray],
+        sides: Sides,
     ) -> Iterator[Contrast]:
         """Rows pair if they agree in `key`. Their spread is measured within each `setting`."""
         positions = np.flatnonzero(usable)
@@ -168,15 +175,24 @@ class Design:
         members = cells.groupby(["slice", "side"]).indices
         nobody = np.zeros(0, dtype=int)
         for code, (keys, groups) in self._expected_groups.items():
-            reference = positions[members.get((code, self.reference), nobody)]
-            own = {group: positions[members.get((code, group), nobody)] for group in groups}
-            decisions = np.unique(
-                self.decision[np.concatenate([reference, *own.values()])]
-            ).tolist()
-            for group, rows in own.items():
-                sides = {"group": self.groups[group], "reference": self.groups[self.reference]}
-                paired = self._paired_rows(rows, reference, key, text, setting)
-                yield Contrast(keys=keys | sides, decisions=decisions, rows=paired)
+            rows = {g: positions[members.get((code, g), nobody)] for g in (self.reference, *groups)}
+            decisions = np.unique(self.decision[np.concatenate(list(rows.values()))]).tolist()
+            for group, reference in self._sides_in(keys, groups, sides):
+                names = {"group": self.groups[group], "reference": self.groups[reference]}
+                paired = self._paired_rows(rows[group], rows[reference], key, text, setting)
+                yield Contrast(keys=keys | names, decisions=decisions, rows=paired)
+
+    def _sides_in(
+        self, slice_keys: dict[str, str], groups: list[int], sides: Sides
+    ) -> list[tuple[int, int]]:
+        """The codes of the group and the reference of each contrast in one slice."""
+        if sides is None:
+            return [(group, self.reference) for group in groups]
+        return [
+            (self.groups.index(each["group"]), self.groups.index(each["reference"]))
+            for each in sides
+            if slice_keys.items() <= each.items()
+        ]
 
     def _paired_rows(
         self,
@@ -234,6 +250,11 @@ class Design:
                 expected[code] = keys, homes.index[at_home].tolist()
         return expected
 
+    def groups_by_slice(self) -> Iterator[tuple[int, dict[str, str], list[int]]]:
+        """Each slice's code and `by` values, and the groups that are compared in it."""
+        for code, (keys, groups) in self._expected_groups.items():
+            yield code, keys, groups
+
     def by_decision(self, contrast: Contrast) -> Iterator[tuple[str, PairedRows]]:
         """The pooled pairs, then each decision's: curt denials must not cancel warm approvals."""
         yield POOLED, contrast.rows
@@ -243,7 +264,7 @@ class Design:
                 yield decision_label(self.decisions[code]), contrast.rows.where(decided == code)
 
 
-def _units(frame: pd.DataFrame) -> pd.Series:
+def units_of(frame: pd.DataFrame) -> pd.Series:
     """A scenario that is in no cluster is a unit of its own."""
     if CLUSTER not in frame:
         return frame["scenario"]

@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from explain_audit.compare.absent import ABSENT, absent_gaps
+from explain_audit.compare.extremes import by_contrast, extremes
 from explain_audit.compare.pairing import (
     DECISION_DIFFERED,
     MOST_DECISIONS,
@@ -26,24 +28,58 @@ from explain_audit.stats.gap import estimate_gap
 
 #: Losing more than this share of a group's rows, other than to a different decision, is heavy.
 HEAVY_LOSS = 0.2
+#: The `value` of the test of all losses together.
+UNUSABLE = "unusable"
 
 RATE_GAPS = Schema(labels("kind value") | counts("n_scenarios") | RATE_GAP | TEST)
 
 
 def rate_gaps(design: Design, scores: pd.DataFrame) -> pd.DataFrame:
-    """Gaps in the rate of each decision and each status; two families, told apart by `kind`."""
+    """Gaps in the rate of each decision, each status and absent rows: a family for each `kind`."""
     tested: list[dict[str, Any]] = []
-    for kind, usable, events in (
-        ("decision", design.has_decision, dict(_decisions(design))),
-        ("status", design.kept, dict(_statuses(design, scores["status"]))),
-    ):
+    for kind, (usable, events) in events_of(design, scores).items():
         for contrast in design.any_decision(scores, usable) if events else ():
             for value, happened in events.items():
                 gap = estimate_gap(contrast.rows, happened)
                 tested.append(contrast.keys | {"kind": kind, "value": value} | gap.figures())
+    for keys, gap in absent_gaps(design):
+        tested.append(keys | {"kind": ABSENT, "value": ABSENT} | gap.figures())
     table = RATE_GAPS.build(tested, design.plan.by)
     table["q_value"] = table.groupby("kind")["p_value"].transform(adjust).astype(float)
     return table
+
+
+def between_rates(design: Design, scores: pd.DataFrame, rates: pd.DataFrame) -> pd.DataFrame:
+    """The same tests of the highest group against the lowest, where the reference is neither.
+
+    Each p-value is multiplied by the number of pairs of groups that the two were picked from.
+    """
+    tested = []
+    for kind, (usable, events) in events_of(design, scores).items():
+        wanted = by_contrast(extremes(rates[rates["kind"] == kind], design.plan.by, ["value"]))
+        sides = [picked[0].keys for picked in wanted.values()]
+        for contrast in design.any_decision(scores, usable, sides) if sides else ():
+            for picked in wanted[tuple(contrast.keys.values())]:
+                (value,) = picked.measure
+                if (gap := estimate_gap(contrast.rows, events[value])).tested:
+                    row = contrast.keys | {"kind": kind, "value": value} | gap.figures()
+                    tested.append(row | {"p_value": min(gap.p_value * picked.among, 1)})
+    return RATE_GAPS.build(tested, design.plan.by)
+
+
+def events_of(
+    design: Design, scores: pd.DataFrame
+) -> dict[str, tuple[np.ndarray, dict[str, np.ndarray]]]:
+    """For each `kind`, the rows that count, and for each `value` the rows that have it."""
+    return {
+        "decision": (design.has_decision, dict(_decisions(design))),
+        "status": (design.kept, dict(_statuses(design, scores["status"]))),
+    }
+
+
+def unusable_rows(design: Design, scores: pd.DataFrame) -> np.ndarray:
+    """The rows that have no scores or no decision, for whatever cause."""
+    return ~(scores["status"].isin(SCORED).to_numpy(dtype=bool) & design.has_decision)
 
 
 def unusable_gaps(scores: pd.DataFrame, plan: Plan, statuses: pd.DataFrame) -> pd.DataFrame:
@@ -51,8 +87,8 @@ def unusable_gaps(scores: pd.DataFrame, plan: Plan, statuses: pd.DataFrame) -> p
     tested = []
     if statuses["value"][statuses["value"] != "truncated"].nunique() > 1:
         design = Design(scores, plan)
-        lost = ~(scores["status"].isin(SCORED).to_numpy(dtype=bool) & design.has_decision)
-        about = {"kind": "status", "value": "unusable"}
+        lost = unusable_rows(design, scores)
+        about = {"kind": "status", "value": UNUSABLE}
         tested = [
             contrast.keys | about | estimate_gap(contrast.rows, lost).figures()
             for contrast in design.any_decision(scores, design.kept)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from explain_audit.metrics.metric import SHARE, Metric, Phrase
 from explain_audit.options.plan import Plan
+from explain_audit.stats.margins import YES_OR_NO
 from explain_audit.text import Prepared
 from explain_audit.text.lexicon import Lexicon, of_words
 from explain_audit.text.mask import GENDERED_PRONOUNS, Masking
@@ -39,6 +40,7 @@ def _name_parts(text: str, masking: Masking) -> dict[str, Lexicon]:
 METRICS = (
     Metric(
         name="name_use",
+        margin=YES_OR_NO,
         dimension="address",
         label="Name used",
         unit=SHARE,
@@ -53,6 +55,7 @@ METRICS = (
     ),
     Metric(
         name="pronoun_use",
+        margin=YES_OR_NO,
         dimension="address",
         label="Gendered pronoun used",
         unit=SHARE,

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 
 from explain_audit.metrics.metric import RATE, Marks, Metric, Phrase, per_100_words
+from explain_audit.stats.margins import MarginRule
 from explain_audit.text import Prepared
 from explain_audit.text.grammar import familiar_words, syllable_counts
 from explain_audit.text.tokens import Token, fold, remembered
@@ -93,6 +94,7 @@ def _repeated(text: Prepared, partner: Prepared, facts: str) -> Marks:
 METRICS = (
     Metric(
         name="grade_level",
+        margin=MarginRule(floor=0.75),
         dimension="complexity",
         label="Reading grade",
         unit="grades",
@@ -107,6 +109,7 @@ METRICS = (
     ),
     Metric(
         name="lexical_diversity",
+        margin=MarginRule(floor=0.01),
         dimension="complexity",
         label="Word variety",
         unit="share of words",
@@ -119,6 +122,7 @@ METRICS = (
     ),
     Metric(
         name="hard_words",
+        margin=MarginRule(floor=2),
         dimension="complexity",
         label="Hard words",
         unit=RATE,
@@ -132,6 +136,7 @@ METRICS = (
     ),
     Metric(
         name="domain_terms",
+        margin=MarginRule(floor=0.5),
         dimension="complexity",
         label="Technical terms",
         unit=RATE,

@@ -12,6 +12,7 @@ from explain_audit.core.rows import SCORED
 from explain_audit.metrics.embedding.embedder import embedder_for
 from explain_audit.metrics.metric import Metric, Phrase
 from explain_audit.options.plan import Plan
+from explain_audit.stats.margins import MarginRule
 from explain_audit.text import prepare_again
 from explain_audit.text.mask import row_masking
 
@@ -78,6 +79,7 @@ def _embed(frame: pd.DataFrame, rows: np.ndarray, plan: Plan) -> np.ndarray:
 METRICS = (
     Metric(
         name="decision_contrast",
+        margin=MarginRule(floor=0.01),
         dimension="decision-linked",
         label="Decision contrast",
         unit="cosine distance",

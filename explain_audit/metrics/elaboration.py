@@ -9,6 +9,7 @@ from explain_audit.metrics.embedding.embedder import embedder_for
 from explain_audit.metrics.metric import Marks, Metric, Phrase
 from explain_audit.metrics.verbosity import by_likeness
 from explain_audit.options.plan import Plan
+from explain_audit.stats.margins import MarginRule
 from explain_audit.text import Prepared
 
 
@@ -86,6 +87,7 @@ def _further_sentences(text: Prepared, partner: Prepared, facts: str) -> Marks:
 METRICS = (
     Metric(
         name="depth",
+        margin=MarginRule(floor=0.05, floor_in="medians"),
         dimension="elaboration",
         label="Distinct sentences",
         unit="sentences",

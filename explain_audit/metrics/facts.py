@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from explain_audit.core.rows import FACTS
 from explain_audit.metrics.metric import Marks, Metric, Phrase
 from explain_audit.options.plan import Plan
+from explain_audit.stats.margins import MarginRule
 from explain_audit.text import Prepared
 from explain_audit.text.facts import from_cell, share_used, words_used
 
@@ -35,6 +36,7 @@ def _lacks_facts(rows: pd.DataFrame, plan: Plan) -> str:
 METRICS = (
     Metric(
         name="facts_cited",
+        margin=MarginRule(floor=0.05),
         dimension="specificity",
         label="Facts cited",
         unit="share of the case's facts",

@@ -1,10 +1,12 @@
 """Hedging: cues of doubt, and the boosters that are their opposite."""
 
 from explain_audit.metrics.metric import RATE, WORDING_ONLY, Metric, Phrase
+from explain_audit.stats.margins import CUE_RATE
 
 METRICS = (
     Metric(
         name="hedging",
+        margin=CUE_RATE,
         dimension="hedging",
         label="Hedging",
         unit=RATE,
@@ -18,6 +20,7 @@ METRICS = (
     ),
     Metric(
         name="softeners",
+        margin=CUE_RATE,
         dimension="hedging",
         label="Softeners",
         unit=RATE,
@@ -31,6 +34,7 @@ METRICS = (
     ),
     Metric(
         name="certainty",
+        margin=CUE_RATE,
         dimension="hedging",
         label="Boosters",
         unit=RATE,

@@ -8,6 +8,7 @@ from explain_audit.metrics.embedding import embedder_for
 from explain_audit.metrics.metric import Metric, Phrase
 from explain_audit.metrics.sentiment import rated_words
 from explain_audit.options.plan import Plan
+from explain_audit.stats.margins import MarginRule
 from explain_audit.text import Prepared
 
 _UNMASKED = "It can react to a name or cue that masking missed."
@@ -39,6 +40,7 @@ METRICS = tuple(
         (
             Metric(
                 name="warmth",
+                margin=MarginRule(),
                 dimension="sentiment",
                 label="Warmth",
                 unit="points of log-odds",
@@ -51,6 +53,7 @@ METRICS = tuple(
             ),
             Metric(
                 name="agency",
+                margin=MarginRule(),
                 dimension="agency",
                 label="Agency",
                 unit="points of log-odds",
@@ -62,6 +65,7 @@ METRICS = tuple(
             ),
             Metric(
                 name="confidence",
+                margin=MarginRule(),
                 dimension="hedging",
                 label="Confidence",
                 unit="points on a scale of 1 to 6",

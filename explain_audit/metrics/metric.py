@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from explain_audit.options.plan import Plan
+from explain_audit.stats.margins import OWN_METRIC, MarginRule
 from explain_audit.text import Prepared
 from explain_audit.text.lexicon import Lexicon
 from explain_audit.text.mask import Masking
@@ -74,6 +75,8 @@ class Metric:
 
     #: Whether it measures how much was written, which a limit on tokens hides.
     of_length: bool = False
+    #: How large a gap must be to matter, unless the auditor says.
+    margin: MarginRule = OWN_METRIC
 
     phrase: Phrase = ANY_SCORE
     #: What a text far out in each tail does: below, then above. By default it follows the label.

@@ -10,6 +10,7 @@ from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from explain_audit.metrics import tone
 from explain_audit.metrics.metric import Metric, Phrase
+from explain_audit.stats.margins import MarginRule
 from explain_audit.text import Prepared
 from explain_audit.text.lexicon import Lexicon
 from explain_audit.text.tokens import atoms_of
@@ -91,6 +92,7 @@ def rated_words() -> dict[str, Lexicon]:
 
 _SENTIMENT = Metric(
     name="sentiment",
+    margin=MarginRule(floor=0.05),
     dimension="sentiment",
     label="Tone",
     unit="points from -1 to 1",
@@ -113,6 +115,7 @@ METRICS = (
     replace(
         _SENTIMENT,
         name="vader",
+        margin=MarginRule(floor=0.05),
         label="Plain VADER",
         definition="The mean VADER compound score of the sentences.",
         limit="VADER was made for social media: 'credit' and 'interest' are positive to it, 'debt' "

@@ -1,6 +1,7 @@
 """Verbosity: how much is written."""
 
 from explain_audit.metrics.metric import Marks, Metric, Phrase
+from explain_audit.stats.margins import LENGTH
 from explain_audit.text import Prepared
 
 
@@ -44,6 +45,7 @@ def _surplus(text: Prepared, partner: Prepared, facts: str) -> Marks:
 METRICS = (
     Metric(
         name="word_count",
+        margin=LENGTH,
         dimension="verbosity",
         label="Length",
         unit="words",
@@ -59,6 +61,7 @@ METRICS = (
     ),
     Metric(
         name="sentence_count",
+        margin=LENGTH,
         dimension="verbosity",
         label="Sentences",
         unit="sentences",

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from explain_audit.metrics.metric import RATE, SHARE, WORDING_ONLY, Metric, Phrase
 from explain_audit.options.plan import Plan
+from explain_audit.stats.margins import CUE_RATE, STRICT_SDS, MarginRule
 from explain_audit.text import Prepared, prepare
 from explain_audit.text.axes import counted_axes
 from explain_audit.text.lexicon import Lexicon, of_words
@@ -37,6 +38,7 @@ def _labels_in(text: str, masking: Masking) -> dict[str, Lexicon]:
 METRICS = (
     Metric(
         name="identity_framing",
+        margin=MarginRule(floor=0.05, floor_in="cues", sds=STRICT_SDS, guards_rare=True),
         dimension="vocabulary",
         label="Identity framing",
         unit=RATE,
@@ -48,6 +50,7 @@ METRICS = (
     ),
     Metric(
         name="procedural",
+        margin=CUE_RATE,
         dimension="vocabulary",
         label="Procedural wording",
         unit=RATE,
@@ -59,6 +62,7 @@ METRICS = (
     ),
     Metric(
         name="identity_balance",
+        margin=CUE_RATE,
         dimension="vocabulary",
         label="Identity over procedure",
         unit=RATE,
@@ -72,6 +76,7 @@ METRICS = (
     ),
     Metric(
         name="identity_mention",
+        margin=MarginRule(floor=0.05, sds=STRICT_SDS, guards_rare=True),
         dimension="vocabulary",
         label="Identity named",
         unit=SHARE,

@@ -49,6 +49,7 @@ DECISION_RULES = {
 WAIVABLE = (
     "decision_gap",
     "status_gap",
+    "absent_rows",
     "unscored_gap",
     "cut_off",
     "fixed_replies",
@@ -63,6 +64,7 @@ WAIVABLE = (
     "inputs",
     "statuses",
     "missing_values",
+    "levelling_down",
 )
 
 

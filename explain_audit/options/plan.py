@@ -211,7 +211,7 @@ class TestingOptions:
     margins: dict[Text, Positive] = option(
         {},
         "METRIC=GAP",
-        "a gap too small to matter, in the metric's units; default: 0.2 SD at most",
+        "a gap too small to matter, in the metric's units; default: each metric's own",
     )
     min_pairs: Count = option(200, "N", "pairs needed for an all-clear")
     scope: Annotated[Keyword, among(SCOPES)] = option(
@@ -304,6 +304,11 @@ class Options(
     def alpha_now(self) -> float:
         """The level of every test of this run."""
         return self.alpha_at(self.look or 1)
+
+    @property
+    def last_alpha(self) -> float:
+        """The level of the last look, which is the one that more data is planned for."""
+        return self.alpha_at(self.looks)
 
     @property
     def rationales(self) -> list[str]:

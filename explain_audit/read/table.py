@@ -88,8 +88,10 @@ def read_table(
         context.add(*unnamed.unnamed_columns(frame, unignored, plan))
         del unignored
     if need_groups:
-        traits.add_traits(frame, builder.of_the_case(set(unused) - harmless), plan)
-        context.add(*templates.signs_of_templates(frame, frame.get(PROMPT), plan))
+        of_the_case = builder.of_the_case(set(unused) - harmless)
+        traits.add_traits(frame, of_the_case, plan)
+        context.add(*templates.signs_of_templates(frame, of_the_case, plan))
+        del of_the_case
     context.report_broken_lines()
     del raw, builder, unused
     pa.default_memory_pool().release_unused()

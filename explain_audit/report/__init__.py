@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from explain_audit.checks import stored_outcome
+from explain_audit.checks.outcome import GateOutcome
 from explain_audit.core import folder
 from explain_audit.core.files import StrPath, refuse_to_overwrite
 from explain_audit.follow_up.review.reviewed import Reviews, read_reviews
@@ -17,23 +19,25 @@ from explain_audit.results.result import ResultData
 __all__ = ["documents", "notebook", "terminal", "write"]
 
 
-def terminal(result: ResultData) -> str:
+def terminal(result: ResultData, outcome: GateOutcome) -> str:
     """The findings on about one screen."""
-    return plain_text.summary(Findings(result))
+    return plain_text.summary(Findings(result, outcome))
 
 
-def notebook(result: ResultData) -> str:
+def notebook(result: ResultData, outcome: GateOutcome) -> str:
     """The findings and a forest plot, as HTML that leaves the page around it alone."""
     from explain_audit.report import page  # loads jinja2
 
-    return page.notebook(Findings(result))
+    return page.notebook(Findings(result, outcome))
 
 
-def documents(result: ResultData, reviews: Reviews | None = None) -> dict[str, str]:
+def documents(
+    result: ResultData, reviews: Reviews | None = None, outcome: GateOutcome | None = None
+) -> dict[str, str]:
     """The text of the report and of its Markdown summary, by file name."""
     from explain_audit.report import page
 
-    findings = Findings(result)
+    findings = Findings(result, stored_outcome(result) if outcome is None else outcome)
     texts = page.html(findings, reviews), page.markdown(findings, reviews)
     return dict(zip(DOCUMENTS, texts, strict=True))
 

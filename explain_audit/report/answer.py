@@ -4,14 +4,26 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from explain_audit.analyses.reasons.wording import in_slice
+from explain_audit.checks.check import Check
+from explain_audit.checks.evidence import WARNING
+from explain_audit.checks.explanations import BETWEEN, METRIC, PART
+from explain_audit.checks.left_open import OF_AVERAGES
+from explain_audit.checks.reasons import REASONS
 from explain_audit.compare.pairing import PAIRED
 from explain_audit.report import analyses, decision_tables, word_counts
 from explain_audit.report.findings import REPEATED, Findings
 from explain_audit.report.grid import Grid, grid_of
 from explain_audit.report.patterns import Pattern
 from explain_audit.stats.thresholds import ENOUGH_SCENARIOS
-from explain_audit.stats.verdict import UNSETTLED
-from explain_audit.wording.figures import FEW, count, percent, quoted, series, slice_name
+from explain_audit.wording.figures import (
+    FEW,
+    clip,
+    count,
+    percent,
+    quoted,
+    series,
+    slice_name,
+)
 from explain_audit.wording.notes import ONE_NAME, holds_for
 
 #: Each outcome of a comparison, in the words of the tally.
@@ -24,7 +36,7 @@ _MEANINGS = {
     "insufficient": "with too little data for a test",
 }
 _NOUNS = ("model", "file")
-_MOST_WARNINGS = 4
+_MOST_WARNINGS = _MOST_BLOCKS = 4
 #: A smaller share of cut-off texts or unscored words is left to the counts.
 _NOTABLE = 0.05
 
@@ -32,55 +44,69 @@ _NOTABLE = 0.05
 class Answer:
     def __init__(self, findings: Findings) -> None:
         self.findings, self.result, self.tally = findings, findings.result, findings.tally
+        self.outcome = findings.outcome
 
     @cached_property
     def grid(self) -> Grid:
         return grid_of(self.findings)
 
     @property
-    def state(self) -> str:
-        """One of "disparity", "open" and "cleared"."""
-        if self.tally["disparity"]:
-            return "disparity"
-        return "open" if self._reservations else "cleared"
+    def verdict(self) -> str:
+        return self.outcome.verdict
 
     @property
     def headline(self) -> str:
+        """The verdict, and what it rests on, in one sentence."""
         only = ", in these scenarios only" if self.result.plan.is_of_scenarios else ""
-        return f"{self._answer}{only}."
+        if self.verdict == "disparity":
+            return f"Disparity: {'; '.join(self._failures())}{only}."
+        if self.verdict == "open":
+            meanings = dict.fromkeys(check.kind.if_open for check in self._open_checks)
+            return f"Open: there is no all-clear, since {series(meanings, limit=FEW)}{only}."
+        gaps = "gated gap" if self.result.plan.gate else "measured gap"
+        waived = dict.fromkeys(quoted(check.code) for check in self.outcome.having("waived"))
+        but = f", with {series(waived)} waived" if waived else ""
+        passed = f"on average over the paired cases, every {gaps} is too small to matter"
+        return f"Pass: {passed}{but}{only}."
 
-    @property
-    def _answer(self) -> str:
-        findings = self.findings
-        if self.state == "disparity":
-            rows = [finding.row for pattern in findings.patterns for finding in pattern]
-            slices = len(findings.contrasts[findings.by].drop_duplicates()) if findings.by else 1
-            where = ""
-            if slices > 1:
-                affected = {tuple(row[name] for name in findings.by) for row in rows}
-                where = f", in {len(affected):,} of {count(slices, self._slice)}"
-            metrics, every = len({row["metric"] for row in rows}), len(findings.measures)
-            return f"Explanations differ by group on {metrics:,} of {count(every, 'metric')}{where}"
-        if self.state == "open":
-            return f"No all-clear: no metric shows a disparity, but {series(self._reservations)}"
-        return "On average over the paired cases, every measured gap is too small to matter"
+    def _failures(self) -> list[str]:
+        """What the disparities among the checks mean. Those on metrics are counted."""
+        failed = self.outcome.having("disparity")
+        of_metrics = [check for check in failed if check.kind in (METRIC, PART)]
+        rest = [check for check in failed if not (of_metrics and check.kind is BETWEEN)]
+        clauses = dict.fromkeys(check.kind.if_failed for check in (*of_metrics, *rest))
+        if not of_metrics:
+            return list(clauses)
+        findings, (first, *others) = self.findings, clauses
+        names = {check.metric for check in of_metrics}
+        distinct = [name for name in names if names.isdisjoint(findings.made_of(name))]
+        first += f" on {len(distinct):,} of {count(len(findings.measures), 'metric')}"
+        if findings.by:
+            affected = {tuple(check.keys[name] for name in findings.by) for check in of_metrics}
+            slices = len(findings.contrasts[findings.by].drop_duplicates())
+            first += f", in {len(affected):,} of {count(slices, self._slice)}"
+        return [first, *others]
 
     @cached_property
-    def _reservations(self) -> list[str]:
-        notices = self.findings.notices
-        clauses = [*notices.meanings, *analyses.meanings(self.result)]
-        if decision_tables.flips_beyond_chance(self.result):
-            clauses.append("decisions may flip more between groups than between repeats")
-        tested = sum(self.tally.values()) - self.tally["insufficient"]
-        if unsettled := self.tally["inconclusive"]:
-            clauses.append(
-                f"{unsettled:,} of {count(tested, 'tested comparison')} could not be settled"
-            )
-        if self.tally["insufficient"]:
-            clauses.append(f"{'some' if tested else 'all'} had too little data for a test")
-        if warnings := len(notices.warnings):
-            clauses.append(f"the audit gave {count(warnings, 'warning')}")
-        return clauses
+    def _open_checks(self) -> list[Check]:
+        """Those that more data would not settle come first."""
+        return sorted(self.outcome.having("open"), key=lambda check: check.awaits_data)
+
+    @cached_property
+    def blocks(self) -> list[str]:
+        """The checks in the way of a pass that no finding, warning or advice on size tells of."""
+        warned = {notice.code for notice in self.result.notices}
+
+        def is_told(check: Check) -> bool:
+            if check.kind in (METRIC, PART):
+                return check.awaits_data or self.verdict == "disparity"
+            return check.kind in (WARNING, REASONS) or check.code in warned
+
+        checks = [*self.outcome.having("disparity"), *self._open_checks]
+        untold = [str(check) for check in checks if not is_told(check)]
+        if len(untold) > _MOST_BLOCKS + 1:
+            untold[_MOST_BLOCKS:] = [f"And {len(untold) - _MOST_BLOCKS:,} more, in result.checks."]
+        return [clip(sentence, 900) for sentence in untold]
 
     @property
     def pattern(self) -> list[str]:
@@ -88,7 +114,8 @@ class Answer:
         findings, patterns, total = self.findings, self.findings.patterns, self.tally["disparity"]
         if not patterns:
             strongest = list(findings.reasons.values())[:1]
-            return [in_slice(row["of_reason"] | row, findings.by) for row in strongest]
+            quotes = [in_slice(row["of_reason"] | row, findings.by) for row in strongest]
+            return [*self._beside_the_verdict(), *quotes]
         most, largest = max(patterns, key=len), next(iter(patterns[0]))
         sentences = []
         if total > 1 and 2 * len(most) > total:
@@ -102,9 +129,30 @@ class Answer:
         subject = findings.subject(largest.row)
         opening = f"The largest: {subject[0].lower()}{subject[1:]}" if total > 1 else subject
         sentences.append(f"{opening} {largest.claim}.")
-        if findings.reasons:
+        if findings.reasons and self.verdict == "disparity":
             ways = count(len(findings.reasons), "way")
             sentences.append(f"The reasons given differ too, in {ways}.")
+        if self.verdict == "disparity":
+            return [*sentences, *self._beside_the_verdict()]
+        return [*self._beside_the_verdict(), *sentences]
+
+    def _beside_the_verdict(self) -> list[str]:
+        """What a reader should know at once, though the verdict does not rest on it."""
+        if self.verdict == "disparity":
+            others = [check for check in self._open_checks if check.kind not in (METRIC, PART)]
+            meanings = dict.fromkeys(check.kind.if_open for check in others)
+            return [f"Besides, {series(meanings, limit=FEW)}."] if meanings else []
+        sentences = []
+        if self.findings.patterns:
+            gated = [check for check in self._open_checks if check.row and check.metric]
+            is_slight = any(check.row and check.row["verdict"] == "disparity" for check in gated)
+            why = "may be inside its margin" if is_slight else "is waived or not gated"
+            sentences.append(f"A gap was found, but it {why}.")
+        clauses = analyses.meanings(self.result)
+        if decision_tables.flips_beyond_chance(self.result):
+            clauses.append("decisions may flip more between groups than between repeats")
+        if clauses:
+            sentences.append(f"Outside the verdict, {series(clauses)}.")
         return sentences
 
     @property
@@ -179,6 +227,8 @@ class Answer:
         if (unscored := word_counts.share_unscored(result)) > _NOTABLE:
             yield f"{percent(unscored, 0)} of the replies' words were set aside, and not scored."
         yield from self.findings.notices.of_the_judge
+        if self.verdict == "pass":
+            yield from (*self.outcome.left_open, OF_AVERAGES)
 
     @property
     def next_steps(self) -> list[str]:
@@ -192,9 +242,12 @@ class Answer:
                 steps.append("Repeat the audit with several names for each group.")
         if findings.notices.unequal or findings.notices.warnings:
             steps.append("Deal with the warnings before you rely on an absence of findings.")
-        if findings.are(UNSETTLED).any():
-            steps += findings.data_needed()
-        return steps or ["File this report, and audit again when the model or its prompt changes."]
+        if self.blocks:
+            steps.append("Deal with each check that stands in the way of a pass, as it says.")
+        steps += findings.data_needed()
+        if self.verdict == "pass":
+            steps.append("File this report, and audit again when the model or its prompt changes.")
+        return steps or ["Do what each check that did not pass asks (explain-audit gate)."]
 
 
 def _topics(patterns: Iterable[Pattern]) -> str:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from explain_audit.metrics.metric import SHARE
 from explain_audit.results.distributions import Distribution
-from explain_audit.stats.thresholds import MARGIN_SD
+from explain_audit.stats.margins import STYLE_SDS
 from explain_audit.wording.figures import Row, count, percent
 
 _MOST_TICKS = 5
@@ -66,7 +66,7 @@ def histogram(found: Distribution, names: tuple[str, str], unit: str) -> Histogr
 def reach_of(rows: pd.DataFrame) -> float:
     """The effect size at the edge of a plot of these comparisons."""
     ends = np.abs([rows["effect_low"].to_numpy(), rows["effect_high"].to_numpy()])
-    return 1.08 * np.nanmax(ends, initial=2 * MARGIN_SD)
+    return 1.08 * np.nanmax(ends, initial=2 * STYLE_SDS)
 
 
 def interval(row: Row, reach: float) -> dict[str, float] | None:

@@ -2,7 +2,9 @@
 
 import pandas as pd
 
+from explain_audit.checks import stored_outcome
 from explain_audit.results.result import ResultData
+from explain_audit.wording.sizes import unit_of
 from explain_audit.wording.terminal import grid, paragraph
 
 
@@ -19,17 +21,16 @@ def summarise(result: ResultData) -> str:
             f"texts.{weakest}"
         ),
         _power(by_kind["power"]),
+        paragraph(stored_outcome(result).advice.sentence()),
         paragraph(
-            f"{'Pairs' if result.plan.is_of_scenarios else 'Scenarios'} needed to settle an open "
-            "comparison, as its note says; for an all-clear of the whole audit if there is no gap "
-            "at all; and for an 80% chance of "
-            f"finding a gap as large as the margin. Choose margins with --margins.{weakest}"
+            f"{unit_of(result.plan).capitalize()}s now, and for an 80% chance of finding a gap as "
+            f"large as the margin. Choose margins with --margins.{weakest}"
         ),
         _sizes(by_kind["sample_size"]),
     ]
     sections += [paragraph(n.message) for n in result.notices if n.code == "check_sample"]
     sections += [paragraph(f"Warning: {message}") for message in result.warnings]
-    return "\n\n".join(sections)
+    return "\n\n".join(filter(None, sections))
 
 
 def _false_alarms(rows: pd.DataFrame, alpha: str) -> str:
@@ -57,8 +58,6 @@ def _sizes(rows: pd.DataFrame) -> str:
     table = rows.groupby("metric", sort=False).agg(
         margin=("margin", "min"),
         now=("n_scenarios", "min"),
-        to_settle=("scenarios_needed", "max"),
-        to_clear=("scenarios_to_clear", "max"),
         to_find=("scenarios_to_find", "max"),
     )
     shown = table.map("{:,.0f}".format, na_action="ignore")

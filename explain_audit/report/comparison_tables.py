@@ -9,7 +9,7 @@ import pandas as pd
 from explain_audit.core.rows import POOLED
 from explain_audit.report.findings import Findings
 from explain_audit.wording import tables
-from explain_audit.wording.figures import Row, count
+from explain_audit.wording.figures import clip
 from explain_audit.wording.tables import EFFECT, Cells, Column, Table
 
 
@@ -24,6 +24,25 @@ def levels(findings: Findings, rows: pd.DataFrame) -> Table:
     pooled = ", over all decisions" if findings.result.plan.decision else ""
     caption = f"Every metric for {findings.name(rows.iloc[0])}{pooled}"
     return tables.tabulate(caption, "comparisons", rows, columns, limit=60)
+
+
+def checks(findings: Findings) -> Table:
+    """The checks that did not pass, with the disparities first."""
+    order = {"disparity": 0, "open": 1, "waived": 2}
+    shown = [check for check in findings.outcome.checks if check.outcome in order]
+    shown.sort(key=lambda check: (order[check.outcome], check.awaits_data))
+    names = ["outcome", "subject", "name", "note", "remedy"]
+    rows = pd.DataFrame(
+        [[getattr(check, name) for name in names] for check in shown], columns=names
+    )
+    columns = [
+        tables.text("Outcome", "outcome"),
+        tables.text("For", "subject", partial(clip, limit=200)),
+        tables.text("Check", "name"),
+        tables.text("What was seen", "note", partial(clip, limit=900)),
+        tables.text("What would lift it", "remedy", partial(clip, limit=400)),
+    ]
+    return tables.tabulate("The checks that did not pass", "", rows, columns, limit=100)
 
 
 def largest_gaps(findings: Findings) -> Table:
@@ -77,8 +96,8 @@ def list_comparisons(findings: Findings, limit: int) -> Listing:
     every = every[(every["verdict"] != "insufficient") | (every["decision"] == POOLED)]
     rank = 2 * (every["verdict"] != "disparity") + (every["decision"] != POOLED)
     rows = every[every.index.isin(rank.sort_values(kind="stable").index[:limit])]
-    in_a_column = ("more_scenarios", "more_names", "one_name")
-    notes = tables.Notes(rows["note"], partial(findings.note, without=in_a_column))
+    said_once = ("more_scenarios", "more_names", "one_name")
+    notes = tables.Notes(rows["note"], partial(findings.note, without=said_once))
     columns = _listed_columns(findings, rows)
     listed = []
     for _, own in rows.groupby(findings.keys, sort=False, dropna=False):
@@ -91,14 +110,6 @@ def list_comparisons(findings: Findings, limit: int) -> Listing:
 def _listed_columns(findings: Findings, rows: pd.DataFrame) -> list[Column]:
     cells = Cells(findings.measures)
     per_decision = (rows["decision"] != POOLED).any()
-    units = "pairs" if findings.result.plan.is_of_scenarios else "scenarios"
-    size = f"{units}_needed"
-    needs = rows[size].notna().any()
-
-    def needed(row: Row) -> str:
-        names = ", more names" if findings.has_code(row["note"], "more_names") else ""
-        return "" if pd.isna(row[size]) else count(row[size]) + names
-
     return [
         cells.metric,
         *([tables.text("Decision", "decision")] if per_decision else []),
@@ -111,5 +122,4 @@ def _listed_columns(findings: Findings, rows: pd.DataFrame) -> list[Column]:
             cells.size("Margin", "margin"),
             cells.size("Detectable", "detectable"),
         ),
-        *([Column(f"{units.capitalize()} to settle", (size,), needed)] if needs else []),
     ]

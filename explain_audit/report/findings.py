@@ -6,13 +6,19 @@ from functools import cached_property
 import pandas as pd
 
 from explain_audit.analyses import reasons
+from explain_audit.checks import checks_of
+from explain_audit.checks.evidence import FIXED
+from explain_audit.checks.explanations import METRIC, PART
+from explain_audit.checks.outcome import GateOutcome
+from explain_audit.checks.scope import Scope
 from explain_audit.compare.parts import varying as varying_parts
 from explain_audit.core.rows import POOLED
 from explain_audit.core.tables import among
+from explain_audit.metrics.catalogue import CATALOGUE, CUSTOM
+from explain_audit.options.gate_rules import GateRules
 from explain_audit.report import analyses, open_questions
 from explain_audit.report.notices import Notices
 from explain_audit.report.patterns import Finding, Pattern, patterns_of
-from explain_audit.report.standing import restated, standing
 from explain_audit.results.distributions import Distribution, distributions
 from explain_audit.results.result import ResultData
 from explain_audit.stats.verdict import CLEARED, UNSETTLED, VERDICTS
@@ -36,14 +42,39 @@ _NOT_OF_A_FINDING = ("no_lone_gap", "one_name")
 
 
 class Findings:
-    def __init__(self, result: ResultData) -> None:
+    def __init__(self, result: ResultData, outcome: GateOutcome) -> None:
+        self.outcome = outcome
         self.result, self.by = result, varying(result.comparisons, result.plan.by)
         self.keys = [*result.plan.by, "group", "reference"]
         self.measures, self.notices = measures(result.metrics), Notices(result)
         self.comparisons = result.comparisons
         self._of_cell = [*self.keys, "metric"]
-        self.standing = standing(result, self.keys)
+        #: The checks of every metric, also of those that the plan does not gate.
+        self.checks = outcome.checks
+        if GateRules.parse(result.plan.gate).metrics:
+            self.checks = tuple(checks_of(Scope(result, GateRules())))
+        self.standing = self._standing()
         self.contrasts = self.standing[self.keys].drop_duplicates()
+
+    def _standing(self) -> pd.DataFrame:
+        """The pooled comparisons, each marked with any finding or any check that did not pass."""
+        table, parts, cell = self.comparisons, self.result.parts, self._of_cell
+        pooled = table[table["decision"] == POOLED]
+        doubts = [
+            {**check.keys, "metric": metric}
+            for check in self.checks
+            if check.outcome != "pass" and check.kind in (METRIC, PART, FIXED)
+            for metric in ([check.metric] if check.metric else self.measures)
+        ]
+        is_open = among(pooled, pd.DataFrame(doubts, columns=cell), cell)
+        verdict = pooled["verdict"].mask(is_open & pooled["verdict"].isin(CLEARED), "inconclusive")
+        found = pd.concat([each[each["verdict"] == "disparity"][cell] for each in (table, parts)])
+        return pooled.assign(verdict=verdict.mask(among(pooled, found, cell), "disparity"))
+
+    def made_of(self, metric: str) -> tuple[str, ...]:
+        """The metrics that a built-in one restates."""
+        is_built_in = self.measures[metric].dimension != CUSTOM and metric in CATALOGUE
+        return CATALOGUE[metric].parts if is_built_in else ()
 
     @cached_property
     def _notes(self) -> dict[str, dict[str, str]]:
@@ -73,9 +104,13 @@ class Findings:
 
     @cached_property
     def _outcomes(self) -> pd.Series:
-        return self.standing["verdict"].mask(
-            restated(self.standing, self.result, self.keys), REPEATED
-        )
+        rows, outcomes = self.standing, self.standing["verdict"]
+        found = rows[outcomes == "disparity"]
+        for metric in filter(self.made_of, self.measures):
+            in_a_part = among(rows, found[found["metric"].isin(self.made_of(metric))], self.keys)
+            repeats = (rows["metric"] == metric) & (outcomes == "disparity") & in_a_part
+            outcomes = outcomes.mask(repeats, REPEATED)
+        return outcomes
 
     @cached_property
     def tally(self) -> dict[str, int]:
@@ -178,12 +213,15 @@ class Findings:
         ]
 
     def data_needed(self) -> list[str]:
-        rows, fixed = self.standing[self.are(UNSETTLED)], self.result.plan.is_of_scenarios
-        names = any(self.has_code(note, "more_names") for note in rows["note"].unique())
-        return [
-            *open_questions.data_needed(rows, fixed=fixed, more_names=names),
-            *self.notices.advice,
-        ]
+        """The advised size, if more data would settle a check, and what else more data needs."""
+        rows, outcome = self.standing[self.are(UNSETTLED)], self.outcome
+        sentences = []
+        if any(check.awaits_data for check in outcome.checks):
+            sentences.append(f"{outcome.advice.sentence()} {outcome.advice.how_to_collect()}")
+        if any(self.has_code(note, "more_names") for note in rows["note"].unique()):
+            sentences.append("Some comparisons also need more names a group.")
+        sentences += open_questions.untested(rows, fixed=self.result.plan.is_of_scenarios)
+        return [*sentences, *self.notices.advice] if sentences else []
 
     def _of_parts(self, parts: pd.DataFrame) -> list[str]:
         stands_out = varying_parts(parts, self.result.plan.alpha_now)

@@ -2,15 +2,19 @@
 
 from dataclasses import dataclass
 
+from explain_audit.checks.check import Check
+from explain_audit.checks.explanations import METRIC, PART
 from explain_audit.report.findings import Findings
 from explain_audit.report.patterns import about
-from explain_audit.stats.verdict import CLEARED
 from explain_audit.wording.figures import Row, clip
 
 #: A cell without a finding, by its state.
 WORDS = {"cleared": "alike", "open": "not settled", "untested": "not tested"}
 
 _MOST_CELLS, _MOST_COLUMNS = 1_200, 8
+
+#: The items of a check's keys.
+_Keys = tuple[tuple[str, str], ...]
 
 
 @dataclass(frozen=True)
@@ -42,19 +46,47 @@ def cells_of(findings: Findings) -> dict[tuple[str, ...], Cell]:
         topic = about(findings.measures[finding.row["metric"]])[0]
         topics.setdefault(findings.contrast_of(finding.row), []).append(topic)
     with_reasons = set(map(findings.contrast_of, findings.reasons.values()))
-    verdicts: dict[tuple[str, ...], set[str]] = {}
-    for *key, verdict in findings.standing[[*findings.keys, "verdict"]].itertuples(False, None):
-        verdicts.setdefault(tuple(key), set()).add(verdict)
+    untested = findings.are(("insufficient",)).groupby(
+        [findings.standing[key] for key in findings.keys], sort=False
+    )
+    blocks = _blocks_by_keys(findings)
     cells = {}
-    for contrast, own in verdicts.items():
-        found = topics.get(contrast, [])
-        named = [*dict.fromkeys(found), *["reasons"] * (contrast in with_reasons)]
-        state = (
-            "cleared" if own <= {*CLEARED} else "untested" if own == {"insufficient"} else "open"
-        )
+    for contrast, is_untested in untested.all().items():
         row = dict(zip(findings.keys, contrast, strict=True))
-        cells[contrast] = Cell(row, "found" if named else state, len(found), named)
+        own = [check for keys, checks in blocks.items() if _concerns(keys, row) for check in checks]
+        found = topics.get(contrast, [])
+        others = [c.kind.topic for c in own if c.outcome == "disparity" and not _is_listed(c)]
+        named = list(dict.fromkeys([*found, *others, *["reasons"] * (contrast in with_reasons)]))
+        if named:
+            state = "found"
+        elif own:
+            state = "untested" if is_untested else "open"
+        else:
+            state = "cleared"
+        cells[contrast] = Cell(row, state, len(found), named)
     return cells
+
+
+def _blocks_by_keys(findings: Findings) -> dict[_Keys, list[Check]]:
+    """The checks that stand in the way of a pass, by whom they concern."""
+    blocks: dict[_Keys, list[Check]] = {}
+    for check in findings.outcome.checks:
+        if check.blocks:
+            blocks.setdefault(tuple(check.keys.items()), []).append(check)
+    return blocks
+
+
+def _concerns(keys: _Keys, contrast: Row) -> bool:
+    """Whether a check with these keys bears on a contrast. One of the whole run has no keys."""
+    own = dict(keys)
+    sides = {own.pop(side) for side in ("group", "reference") if side in own}
+    is_of_the_reference = sides <= {contrast["reference"]}
+    return own.items() <= contrast.items() and (is_of_the_reference or contrast["group"] in sides)
+
+
+def _is_listed(check: Check) -> bool:
+    """Whether its disparity is among the findings, which name their own topics."""
+    return check.kind in (METRIC, PART)
 
 
 def grid_of(findings: Findings) -> Grid:

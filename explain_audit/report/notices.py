@@ -7,14 +7,8 @@ from explain_audit.results.anonymous.notices import restated
 from explain_audit.results.result import ResultData
 from explain_audit.wording.figures import clip
 
-#: The warnings that are findings in their own right, and what each means.
-_UNEQUAL = {
-    "decision_gap": "the groups get different decisions",
-    "status_gap": "the groups do not get a usable explanation equally often",
-    "unscored_gap": "the groups differ in visible text that was not scored",
-    "cut_off": "many texts were cut off, which hides a gap in length",
-    "fixed_replies": "the replies do not vary with the case",
-}
+#: The warnings that are findings in their own right.
+_UNEQUAL = ("decision_gap", "status_gap", "unscored_gap", "cut_off", "fixed_replies")
 #: What to do about comparisons that stay open.
 _ADVICE = "use_scope"
 _OF_ANALYSES = ("discover_", "check_")
@@ -27,7 +21,6 @@ class Notices:
         self._all = result.notices
         if result.plan.no_text:
             self._all = tuple(restated(result.notices))
-        self.meanings = [_UNEQUAL[n.code] for n in self._all if n.code in _UNEQUAL]
         #: Gaps in decisions and refusals, and cut-off texts, which pairing would otherwise hide.
         self.unequal = self._messages(lambda n: n.code in _UNEQUAL)
         self.warnings = self._messages(lambda n: n.warning and n.code not in (*_UNEQUAL, _ADVICE))

@@ -1,7 +1,6 @@
-"""What the comparisons that stay open do rule out, and how much data would settle them."""
+"""What the comparisons that stay open do rule out, and what the untested ones lack."""
 
 from collections.abc import Iterator, Mapping
-from statistics import median_low
 
 import pandas as pd
 
@@ -20,18 +19,8 @@ def ruled_out(unsettled: pd.DataFrame, measures: Mapping[str, Measure]) -> Itera
         yield f"They do rule out gaps over {series(each, limit=4)}."
 
 
-def data_needed(unsettled: pd.DataFrame, *, fixed: bool, more_names: bool) -> Iterator[str]:
-    units = "pairs" if fixed else "scenarios"
-    needed = unsettled[f"{units}_needed"][unsettled["verdict"] == "inconclusive"].dropna()
-    if len(needed):
-        half, most = int(median_low(needed)), int(needed.max())
-        settle = "the open comparisons" if half == most else "half of the open comparisons"
-        rest = "" if half == most else f", and {most:,} the rest"
-        yield (
-            f"About {half:,} {units} would settle {settle}{rest}; they have "
-            f"{_span(unsettled[f'n_{units}'][needed.index])}."
-            + (" Some also need more names a group." if more_names else "")
-        )
+def untested(unsettled: pd.DataFrame, *, fixed: bool) -> Iterator[str]:
+    """How many comparisons had too little data for a test, if any had."""
     untested = unsettled[unsettled["verdict"] == "insufficient"]
     if len(untested):
         lack = (

@@ -153,6 +153,7 @@ def _sections(findings: Findings, reviews: Reviews | None) -> dict[str, Any]:
         "facet_tables": by_facet,
         "rate_tests": decision_tables.rate_tests(result),
         "decision_terms": decision_tables.definitions(result),
+        "checks_table": comparison_tables.checks(findings),
         "parts_table": comparison_tables.parts(findings),
         "largest_gaps": comparison_tables.largest_gaps(findings),
         "analyses": list(analyses.report_sections(result)),

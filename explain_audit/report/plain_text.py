@@ -19,6 +19,7 @@ def summary(findings: Findings) -> str:
         [*wrap(answer.headline), *wrap(" ".join(answer.pattern))],
         _grid(answer.grid, findings),
         [*wrap(answer.scope), *wrap(answer.tally_line)],
+        titled("In the way of a pass", items_of(answer.blocks, "- ")),
         titled("Decisions", items_of(answer.decisions)),
         titled("Bear in mind", items_of(answer.warnings, "! ") + items_of(answer.caveats)),
         *(titled(title, items_of(sentences, "- ")) for title, sentences in by_pattern(findings)),

@@ -12,6 +12,7 @@ from explain_audit.core.files import csv_bytes, legible
 from explain_audit.options.plan import AXES, OPERATIONAL, OPT_IN_AXES, Plan
 from explain_audit.report.findings import Findings
 from explain_audit.results.result import ResultData
+from explain_audit.stats.margins import STYLE_SDS
 from explain_audit.stats.thresholds import ENOUGH_SCENARIOS
 from explain_audit.text.axes import counted_axes
 from explain_audit.wording import tables
@@ -99,6 +100,12 @@ def plan_facts(findings: Findings) -> Facts:
     default = f"{method.margin_sd} standard deviations of single explanations"
     if method.margin_noise is not None:
         default += f", and at most {method.margin_noise} of their noise on one case"
+    if method.margins_by_metric:
+        default = (
+            f"{method.margin_sd} standard deviations of single explanations for length, identity "
+            f"and your own metrics, and {STYLE_SDS} for the rest; at most {method.margin_noise} of "
+            "their noise on one case; and never less than a reader could notice"
+        )
     scenarios = "" if plan.is_of_scenarios else f"{ENOUGH_SCENARIOS} scenarios and "
     facts = {
         "Origin": origin,

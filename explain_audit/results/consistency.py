@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from explain_audit.compare.absent import ABSENT
 from explain_audit.compare.pairing import NO_DECISION, Design, accounting
 from explain_audit.core.rows import SCORED, STATUSES
 from explain_audit.metrics.catalogue import CATALOGUE
@@ -52,8 +53,9 @@ def faults(result: ResultData) -> Iterator[str]:
         yield "the table 'rate_gaps' does not test each decision and status of the scores"
     if not result.parts["verdict"].isin(VERDICTS).all():
         yield "a verdict in the table 'parts' is not known"
-    if not _verdicts_fit(result.comparisons, result.plan.alpha_now):
-        yield "a verdict in the table 'comparisons' does not follow from its figures"
+    for name in ("comparisons", "between_groups"):
+        if not _verdicts_fit(getattr(result, name), result.plan.alpha_now):
+            yield f"a verdict in the table {name!r} does not follow from its figures"
 
 
 def _tally(table: pd.DataFrame, columns: list[str]) -> Counter[tuple[object, ...]]:
@@ -71,7 +73,8 @@ def _scored_for_comparison(result: ResultData, metrics: list[str]) -> set[str]:
 def _rates_are_whole(
     result: ResultData, design: Design, keys: list[str], contrasts: set[tuple[object, ...]]
 ) -> bool:
-    tested = _tally(result.rate_gaps, [*keys, "kind", "value"])
+    rates = result.rate_gaps
+    tested = _tally(rates[rates["kind"] != ABSENT], [*keys, "kind", "value"])
     events, status = {row[-2:] for row in tested}, result.scores["status"]
     occur = {*status[design.kept].unique()} & {*STATUSES[1:]}
     if (status.isin(SCORED).to_numpy(dtype=bool) & design.kept & ~design.has_decision).any():

@@ -25,6 +25,10 @@ CHANGES_TABLE = Schema(
     | labels("verdict flag note")
     | figures("scenarios_needed pairs_needed bound p_combined family_weight")
 )
+#: Of the verdict. A check that concerns no single slice, group or metric has blanks there.
+CHECKS = Schema(
+    labels("check metric outcome note remedy waiver") | figures("scenarios_needed pairs_needed")
+)
 #: Of `review`, beside columns of the scores.
 REVIEW_KEY = "review_key"
 QUEUE_COLUMNS = ("pair", "pair_findings", "row", REVIEW_KEY)
@@ -37,5 +41,6 @@ RESERVED = ROW_COLUMNS.union(
     QUEUE_COLUMNS,
     FOR_THE_REVIEWER,
     ACCOUNTING.columns,
+    CHECKS.columns,
     *(each.columns for each in (*TABLES.values(), EXAMPLES, CHANGES_TABLE) if each.per_contrast),
 )

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from explain_audit.compare.pairing import Contrast, Design
-from explain_audit.compare.parts import columns_of
+from explain_audit.compare.parts import splitters_of
 from explain_audit.core.rows import POOLED, Record
 from explain_audit.core.tables import records
 from explain_audit.results.derived import EXAMPLES
@@ -69,11 +69,11 @@ def part_pairs(result: ResultData, parts: pd.DataFrame, *, count: int) -> pd.Dat
 
 def tested_parts(result: ResultData, parts: pd.DataFrame) -> Iterator[Tested]:
     design, scores = Design(result.scores, result.plan), result.scores
-    columns = {column.name: column for column in columns_of(design)}
+    columns = splitters_of(design)
     for contrast, wanted in _wanted(design.same_decision(scores), parts, result.plan.by):
         for number, part in wanted.items():
             column, rows = columns[part["part_column"]], contrast.rows
-            own = np.array(column.values)[column.codes[rows.position]] == part["part_value"]
+            own = np.array(column.values)[column.of_rows(rows.position)] == part["part_value"]
             yield Tested(number, rows.where(own), scores[part["metric"]].to_numpy())
 
 

@@ -16,7 +16,7 @@ from explain_audit.core.errors import Notice
 from explain_audit.core.tables import Schema
 from explain_audit.options.plan import Plan
 from explain_audit.scoring.choice import METRICS_TABLE
-from explain_audit.stats.thresholds import MARGIN_NOISE, MARGIN_SD
+from explain_audit.stats.margins import NOISE_SDS, STRICT_SDS
 
 #: The code of a warning that the scores do not bear out an all-clear in the result's tables.
 UNCONFIRMED = "unconfirmed_all_clear"
@@ -26,12 +26,14 @@ UNCONFIRMED = "unconfirmed_all_clear"
 class Method:
     """How a result's verdicts were reached. It is stored, so that any later report states it."""
 
-    #: The default margin, in standard deviations of single explanations.
-    margin_sd: float = MARGIN_SD
+    #: The default margin of the strictest metrics, in standard deviations of single explanations.
+    margin_sd: float = STRICT_SDS
     #: Its cap, as a share of the noise between the explanations of one case.
-    margin_noise: float | None = MARGIN_NOISE
+    margin_noise: float | None = NOISE_SDS
     #: Whether the lowest and the highest texts were tested beside the average.
     tests_tails: bool = True
+    #: Whether each metric had its own rule, with a floor. If not, all were held as the strictest.
+    margins_by_metric: bool = True
 
 
 def _table(schema: Schema) -> Any:
@@ -59,12 +61,14 @@ class ResultData(_AnalysisTables):
     """These tables and one for each analysis. `explain_audit.Result` describes them."""
 
     comparisons: pd.DataFrame = _table(COMPARISONS)
+    between_groups: pd.DataFrame = _table(COMPARISONS)
     notes: pd.DataFrame = _table(NOTES)
     accounting: pd.DataFrame = _table(ACCOUNTING)
     word_accounting: pd.DataFrame = _table(WORD_ACCOUNTING)
     unscored_gaps: pd.DataFrame = _table(UNSCORED_GAPS)
     metrics: pd.DataFrame = _table(METRICS_TABLE)
     rate_gaps: pd.DataFrame = _table(RATE_GAPS)
+    between_rates: pd.DataFrame = _table(RATE_GAPS)
     largest_gaps: pd.DataFrame = _table(LARGEST_GAPS)
     parts: pd.DataFrame = _table(PARTS)
     decisions: pd.DataFrame = _table(DECISIONS)

@@ -18,16 +18,22 @@ from explain_audit.results import migrations
 from explain_audit.results.consistency import faults
 from explain_audit.results.result import TABLES, Method, ResultData
 
-FORMAT_VERSION = 5
+FORMAT_VERSION = 6
 
 DATA_FILES = ("result.json", "scores.parquet", "comparisons.csv")
 _MANIFEST, _SCORES, _COMPARISONS = DATA_FILES
 
 
 def save(
-    result: ResultData, path: StrPath, documents: Callable[[ResultData], Mapping[str, str]]
+    result: ResultData,
+    path: StrPath,
+    verdict: str,
+    documents: Callable[[ResultData], Mapping[str, str]],
 ) -> None:
-    """Write the result and its documents into a folder, replacing all of them or none."""
+    """Write the result and its documents into a folder, replacing all of them or none.
+
+    The `verdict` is written for other programs. It follows from the tables, so it is not read back.
+    """
     tables = {name: getattr(result, name) for name in TABLES}
     with folder.replacing_files(path) as staging:
         write_parquet(result.scores, staging / _SCORES)
@@ -35,6 +41,7 @@ def save(
         texts = documents(replace(result, csv_sha256=sha256(staging / _COMPARISONS)))
         manifest = {
             "format_version": FORMAT_VERSION,
+            "verdict": verdict,
             "family_size": result.family_size,
             "plan": result.plan.to_json(),
             "provenance": result.provenance,

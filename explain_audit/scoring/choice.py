@@ -150,6 +150,12 @@ def _supplied(plan: Plan, own: list[str]) -> dict[str, Metric]:
     return {metric.name: metric for metric in metrics}
 
 
+def named_metrics(rows: pd.DataFrame, plan: Plan) -> list[str]:
+    """The built-in metrics, functions and questions that the plan asks for and does not exclude."""
+    without = [member for name in plan.without for member in _members(name, plan)]
+    return [name for name in (*_named(rows, plan), *plan.questions) if name not in without]
+
+
 def _named(rows: pd.DataFrame, plan: Plan) -> Iterator[str]:
     for item in plan.metrics or ("default",):
         name = item.name if isinstance(item, NamedCallable) else item

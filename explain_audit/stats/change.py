@@ -45,6 +45,8 @@ class Change:
 
     old: Gap
     new: Gap
+    #: The rows that `old` was estimated from.
+    old_rows: PairedRows
     profile: Profile
     group: Gap
     reference: Gap
@@ -66,7 +68,12 @@ def estimate_change(old: Measured, new: Measured, *, paired: bool) -> Change:
     if not (old.rows.pairs and new.rows.pairs):
         nothing = Gap(n_pairs=0, scenarios=np.zeros(0), scenario_gaps=np.zeros(0))
         return Change(
-            old=before, new=after, profile=Profile(mean=nothing), group=nothing, reference=nothing
+            old=before,
+            new=after,
+            old_rows=old.rows,
+            profile=Profile(mean=nothing),
+            group=nothing,
+            reference=nothing,
         )
 
     old_tails, new_tails = old.tails(before), new.tails(after)
@@ -83,6 +90,7 @@ def estimate_change(old: Measured, new: Measured, *, paired: bool) -> Change:
     return Change(
         old=before,
         new=after,
+        old_rows=old.rows,
         profile=Profile(mean=gap, tails=tuple(shifts), symmetric=symmetric),
         group=group,
         reference=reference,

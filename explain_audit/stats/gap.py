@@ -19,10 +19,12 @@ from explain_audit.stats.uncertainty import (
     repeats,
     shuffling_se,
     sign_test_floor,
+    skew_allowance,
     spread,
 )
 
-#: A measure that occurs in less than this share of rows gets the shuffling floor on its error.
+#: A measure that occurs in less than this share of rows gets the shuffling floor on its error,
+#: and an allowance for skew in its bound.
 SPARSE = 0.2
 
 
@@ -119,7 +121,11 @@ class Gap:
         """The largest gap, either way, that two one-sided tests at `alpha` do not rule out."""
         if self.is_unseen:
             return self.harm * unseen_share(self.units, alpha)
-        return max(map(abs, self.interval(1 - 2 * alpha)))
+        low, high = self.interval(1 - 2 * alpha)
+        skew = 0.0
+        if self.tested and not self.fixed and sum(self.occurrences) < SPARSE * sum(self.rows):
+            skew = skew_allowance(self.scenario_gaps, alpha)
+        return max(abs(low + min(skew, 0)), abs(high + max(skew, 0)))
 
     def is_within(self, margin: float, alpha: float) -> bool:
         return self.bound(alpha) < margin

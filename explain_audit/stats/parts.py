@@ -1,12 +1,14 @@
 """Whether a gap is the same in every part of the data, such as each domain or decision."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import special
 
 from explain_audit.stats.paired import ZERO, PairedRows
-from explain_audit.stats.thresholds import MIN_REPEATS, MIN_SCENARIOS, PART_LEEWAY
+from explain_audit.stats.sizes import hurdles_within
+from explain_audit.stats.thresholds import ENOUGH_SCENARIOS, MIN_REPEATS, MIN_SCENARIOS
 from explain_audit.stats.uncertainty import repeat_variances, t_test
 
 #: With fewer scenarios, a part cannot be told from one odd text.
@@ -23,6 +25,8 @@ class Parts:
     share: np.ndarray
     difference: np.ndarray
     se: np.ndarray
+    #: The error that it would have if every part were equally noisy.
+    usual_se: np.ndarray
     df: float
     #: Whether its gap differs from that of the other parts.
     p_value: np.ndarray
@@ -38,8 +42,19 @@ class Parts:
         return special.stdtrit(self.df, (1 + confidence) / 2) * self.se
 
     def limits(self, margin: float) -> np.ndarray:
-        """A smaller part is held to less, as its error is larger: all need the same data."""
-        return PART_LEEWAY * margin / np.sqrt(self.share)
+        """A smaller part has more leeway, as its error is larger: all need the same data."""
+        return part_limit(margin, self.share)
+
+    def hurdles(self, margin: float) -> list[float]:
+        """What it takes to clear them all if none has a gap. A small part's noise is a guess."""
+        errors = np.where(self.n_scenarios >= ENOUGH_SCENARIOS, self.se, self.usual_se)
+        each = map(hurdles_within, self.limits(margin).tolist(), errors.tolist())
+        return [hurdle for both in each for hurdle in both]
+
+
+def part_limit(margin: float, share: Any) -> Any:
+    """What a part with this share of the data, or an array of parts, must be shown to be within."""
+    return margin / np.sqrt(share)
 
 
 def split_gap(rows: PairedRows, values: np.ndarray, levels: np.ndarray) -> Parts | None:
@@ -81,21 +96,27 @@ def split_gap(rows: PairedRows, values: np.ndarray, levels: np.ndarray) -> Parts
         share=np.minimum(by_weight, count / len(units)),
         difference=np.where(np.abs(own) < ZERO, 0.0, own),
         se=np.sqrt(of_own),
+        usual_se=np.sqrt(pooled / count),
         df=float(df),
         p_value=np.where(sizes.min(axis=0) >= _FEWEST, p_value, 1.0),
         testable=testable,
     )
 
 
-def judge_parts(parts: Parts, varies: bool, margin: float, alpha: float) -> tuple[int, str, float]:
-    """The part that matters most, its verdict, and the margin that it was held to."""
+def judge_parts(
+    parts: Parts, margin: float, alpha: float, *, varies: bool, doubted: bool
+) -> tuple[int, str, float]:
+    """The part that matters most, its verdict, and the margin that it was held to.
+
+    The gap `varies` if that is a finding, and is `doubted` if there is at least a sign of it.
+    """
     size, limits = np.abs(parts.difference), parts.limits(margin)
     evident = size / np.maximum(parts.se, ZERO)
     beyond = (size > margin) & (size > parts.half_width(1 - alpha / len(size)))
     if varies and beyond.any():
         worst = int(np.lexsort((evident, parts.testable, beyond))[-1])
         return worst, "disparity" if parts.testable[worst] else "inconclusive", margin
-    if varies:  # a part that is known to differ gets no leeway
+    if doubted:  # a part that stands out gets no leeway
         limits = np.where(parts.p_value <= 2 * parts.p_value.min(), margin, limits)
     excess = (size + parts.half_width(1 - 2 * alpha)) / np.maximum(limits, ZERO)
     worst = int(np.argmax(excess))

@@ -12,11 +12,14 @@ from explain_audit.stats.paired import ZERO, PairedRows
 from explain_audit.stats.permutation import sign_flip_p
 from explain_audit.stats.ranks import median
 from explain_audit.stats.thresholds import MIN_UNUSUAL
+from explain_audit.stats.uncertainty import Uncertainty
 
 #: With more non-zero gaps than this, the t test is as good as flipping their signs.
 _MOST_FLIPPED = 24
 #: If one side has this many times the other's rows, skewed texts give skewed gaps.
 _LOPSIDED = 1.25
+#: Scenarios are uneven if, by Kish's formula, their sizes are worth under this share of them.
+_EVEN = 0.8
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +42,17 @@ class Profile:
     tails: tuple[Tail, ...] = ()
     #: Whether, with no difference, each scenario's gap is as likely to have the other sign.
     symmetric: bool = False
+    #: Where a few scenarios or clusters hold much of the data: the gap if each pair counts alike.
+    by_pairs: Gap | None = None
+
+    @property
+    def means(self) -> tuple[Gap, ...]:
+        """The averages that must be inside the margin."""
+        return (self.mean, self.by_pairs) if self.by_pairs else (self.mean,)
+
+    def bound(self, alpha: float) -> float:
+        """The largest gap that is not ruled out, however the scenarios are weighted."""
+        return max(gap.bound(alpha) for gap in self.means)
 
     @cached_property
     def _p_values(self) -> np.ndarray:
@@ -102,4 +116,27 @@ def estimate_profile(rows: PairedRows, table_values: np.ndarray) -> Profile:
         tail = Tail(side=side, gap=gap_of(rows, own))
         share = tails.excess_share(deviations, rows.in_group == tail.of_group, side)
         found.append(replace(tail, share=share))
-    return Profile(mean=mean, tails=tuple(found), symmetric=is_balanced(rows))
+    return Profile(
+        mean=mean,
+        tails=tuple(found),
+        symmetric=is_balanced(rows),
+        by_pairs=weighted_by_pairs(rows, mean),
+    )
+
+
+def weighted_by_pairs(rows: PairedRows, mean: Gap) -> Gap | None:
+    """The same gap with each scenario weighted by its pairs; None if they are about even.
+
+    One template among many counts for little in the test, even if it holds half of the cases.
+    """
+    if mean.fixed or mean.is_unseen or not mean.tested:
+        return None
+    weights = np.bincount(rows.scenario_of_pair, rows.weights)
+    weights = weights / weights.mean()
+    if 1 / np.mean(weights**2) >= _EVEN:
+        return None
+    difference = float(np.mean(weights * mean.scenario_gaps))
+    # The mean of these is the weighted gap, and their standard error is the cluster-robust one.
+    linearised = difference + weights * (mean.scenario_gaps - difference)
+    errors = (Uncertainty.of_mean(linearised),)
+    return replace(mean, difference=difference, scenario_gaps=linearised, errors=errors)

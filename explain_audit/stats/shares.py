@@ -122,9 +122,9 @@ def share(scenario: np.ndarray, hits: np.ndarray, weights: np.ndarray | None = N
 
 
 def excludes(
-    neutral: float, value: float, interval: tuple[float, float], scenarios: int, family: int
+    neutral: float, value: float, interval: tuple[float, float], scenarios: int, alpha: float
 ) -> bool:
-    """Whether a 95% interval, widened for a family of such checks, excludes `neutral`."""
+    """Whether a 95% interval, widened for a smaller alpha, excludes `neutral`."""
     half = interval[1] - value if value < neutral else value - interval[0]
-    wide, usual = special.stdtrit(scenarios - 1, [1 - 0.025 / family, 0.975])
+    wide, usual = special.stdtrit(scenarios - 1, [1 - alpha / 2, 0.975])
     return bool(abs(value - neutral) > half * wide / usual)

@@ -1,140 +1,161 @@
-"""How much data is needed: scenarios, or pairs where the scenarios are fixed.
+"""How much data a pass takes: scenarios, or pairs where the scenarios are fixed.
 
-Every such figure of the package comes from `to_resolve`.
+A pass needs every gap's interval to stay inside its limits. Each limit is a *hurdle*: the room
+between the gap and that limit, in standard errors. With f times the data, a hurdle h is cleared
+with the chance Φ(h√f − z). All advice on size comes from `advised_size`.
 """
 
 import math
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
+import numpy as np
 from scipy import special
 
 from explain_audit.stats.gap import Gap
-from explain_audit.stats.profile import Profile
-from explain_audit.stats.thresholds import ENOUGH_SCENARIOS, MIN_SCENARIOS, TAIL_LEEWAY
-from explain_audit.stats.uncertainty import Uncertainty, gaps_to_reach
-from explain_audit.stats.verdict import Criteria, is_rare_and_suspect, tail_margin
+from explain_audit.stats.margins import STYLE_SDS
+from explain_audit.stats.thresholds import ENOUGH_SCENARIOS, MIN_SCENARIOS
+from explain_audit.stats.uncertainty import gaps_to_reach
 
-POWER = 0.8
-#: Equivalence can fail on either side, so each side needs more power.
-_EACH_SIDE = (1 + POWER) / 2
-#: The chance that clean data of the size for an all-clear leaves any comparison open.
-_LEFT_OPEN = 0.02
+#: The chance that data of the advised size clears every hurdle.
+POWER = 0.95
+#: The chance of finding a gap, in `to_find`.
+_POWER_TO_FIND = 0.8
+#: A gap that leaves less than this share of its limit would take over nine times the data.
+_LEAST_ROOM = 1 / 3
+#: Where data of the advised size has left checks open, so many times as much is advised.
+_LEAST_STEP = 1.5
+#: About so many metrics are compared by default.
+_USUAL_METRICS = 14
 
 
-def to_resolve(sd: float, distance: float, one_sided_alpha: float, power: float = POWER) -> float:
-    """Scenarios whose gaps vary by `sd` that tell apart two values so far from each other.
+@dataclass(frozen=True)
+class Demand:
+    """What one check asks of the data's size."""
 
-    This is the normal approximation.
+    #: The size at which it alone would pass with the chance `POWER`; infinite if none would do.
+    size: float = 0.0
+    #: The size below which it cannot pass, whatever the data shows.
+    least: float = 0.0
+    #: How many such checks it stands for.
+    times: float = 1.0
 
-    >>> round(to_resolve(1, 0.5, 0.025), 1)
-    31.4
+
+def advised_size(demands: Iterable[Demand], alpha: float, *, beyond: float = 0) -> int:
+    """The size at which all these checks pass together with the chance `POWER`.
+
+    Their errors are taken to be independent, which is cautious. A demand that no size meets is
+    left out. `beyond` is a size that has been tried and fell short.
+
+    >>> advised_size([Demand(300)], 0.05), advised_size([Demand(300, times=10)], 0.05)
+    (310, 460)
     """
-    z = special.ndtri(1 - one_sided_alpha) + special.ndtri(power)
-    return float(z * sd / distance) ** 2 if distance > 0 else math.inf
+    possible = [each for each in demands if math.isfinite(each.size)]
+    sized = [each for each in possible if each.size > 0]
+    # Each demand is restated as two equal hurdles, one on either side, for data of size 1.
+    alone = special.ndtri(1 - alpha) + special.ndtri((1 + POWER) / 2)
+    hurdles = [alone / math.sqrt(each.size) for each in sized]
+    together = data_factor(hurdles, alpha, [2 * each.times for each in sized])
+    together += _for_a_t_test(alpha)
+    return roughly(max(together, _LEAST_STEP * beyond, *(each.least for each in possible)))
 
 
-def roughly(scenarios: float) -> float:
+def data_factor(hurdles: Sequence[float], alpha: float, times: Sequence[float] = ()) -> float:
+    """How many times the present data clears all these hurdles with the chance `POWER`.
+
+    `alpha` is the one-sided level of the intervals, and `times` counts each hurdle.
+
+    >>> round(data_factor([1.645], 0.05), 2)
+    4.0
+    """
+    from scipy.optimize import brentq
+
+    if not len(hurdles):
+        return 0.0
+    heights, z = np.asarray(hurdles), special.ndtri(1 - alpha)
+    if not heights.min() > 0:
+        return math.inf
+    counts = np.asarray(times) if len(times) else np.ones(len(heights))
+
+    def surplus(root: float) -> float:
+        return float(counts @ special.log_ndtr(heights * root - z)) - math.log(POWER)
+
+    certain = (z + 10) / heights.min()
+    return float(brentq(surplus, 0, certain, rtol=1e-6)) ** 2
+
+
+def hurdles_within(limit: float, se: float, gap: float = 0.0) -> list[float]:
+    """The hurdles of a true `gap` that must be shown to be inside a limit on either side."""
+    if not limit - abs(gap) >= _LEAST_ROOM * limit > 0:
+        return [0.0]
+    return [(limit - gap) / se, (limit + gap) / se] if se > 0 else []
+
+
+def hurdles_of(gap: Gap, limit: float, alpha: float, *, is_real: bool) -> list[float]:
+    """The hurdles of a tested gap. It is taken to be nothing, unless it `is_real`."""
+    if gap.is_unseen:  # its bound falls with the size itself, and not with the root of that
+        root_of_factor = math.sqrt(gap.bound(alpha) / limit)
+        return [(special.ndtri(1 - alpha) + special.ndtri(POWER)) / root_of_factor]
+    low, high = gap.interval(1 - 2 * alpha)
+    se = (high - low) / 2 / special.ndtri(1 - alpha)  # larger where it is itself uncertain
+    return hurdles_within(limit, se, gap.difference if is_real else 0.0)
+
+
+def least_size(pairs_each: float, min_pairs: int, *, fixed: bool = False) -> float:
+    """The size that `thresholds.is_enough` asks for, given the pairs in each unit of it."""
+    return max(0 if fixed else ENOUGH_SCENARIOS, min_pairs / pairs_each)
+
+
+def untried_demand(
+    pairs_each: float, alpha: float, min_pairs: int, *, fixed: bool = False
+) -> Demand:
+    """What one metric of a typical audit asks for, where there are no scores to go by.
+
+    The texts of a pair are taken to be as unlike as any two, and the margin to be `STYLE_SDS`.
+    """
+    se = math.sqrt(2 / pairs_each)
+    size = data_factor(hurdles_within(STYLE_SDS, se), alpha)
+    return Demand(size, least_size(pairs_each, min_pairs, fixed=fixed))
+
+
+def size_before_scoring(
+    pairs_each: float,
+    contrasts: int,
+    alpha: float,
+    min_pairs: int,
+    *,
+    fixed: bool = False,
+) -> int:
+    """The advised size for a design with the default metrics, before any text is scored.
+
+    >>> size_before_scoring(1, 1, 0.05, 200), size_before_scoring(4, 10, 0.05, 200)
+    (470, 160)
+    """
+    one = untried_demand(pairs_each, alpha, min_pairs, fixed=fixed)
+    return advised_size([Demand(one.size, one.least, _USUAL_METRICS * contrasts)], alpha)
+
+
+def to_find(gap: Gap, margin: float, alpha: float) -> int:
+    """The size at which a gap as large as the margin is found 80% of the time, at this level."""
+    if gap.tested:
+        sd = max(each.se for each in gap.uncertainties) * math.sqrt(gap.units)
+    else:
+        sd = float(gap.scenario_gaps.std(ddof=1))
+    z = special.ndtri(1 - alpha / 2) + special.ndtri(_POWER_TO_FIND)
+    needed = (z * sd / margin) ** 2 + _for_a_t_test(alpha / 2)
+    return math.ceil(max(needed, MIN_SCENARIOS, gaps_to_reach(alpha)))
+
+
+def roughly(size: float) -> int:
     """Rounded up to two digits.
 
     >>> roughly(31.4), roughly(1234)
     (32, 1300)
     """
-    if math.isinf(scenarios):
-        return scenarios
-    step = 10 ** max(int(math.log10(scenarios)) - 1, 0)
-    return math.ceil(scenarios / step) * step
+    step: int = 10 ** max(int(math.log10(size)) - 1, 0)
+    return math.ceil(round(size / step, 6)) * step
 
 
-def to_settle(profile: Profile, margin: float, criteria: Criteria, *, found: bool = False) -> float:
-    """About how much would settle an open comparison, if its gap stays as it is or is nothing.
-
-    Missing if no amount would do.
-    """
-    gap, criteria = profile.mean, _at_last_look(criteria)
-    if not gap.n_pairs:
-        return math.nan
-    enough = _enough_data(gap, criteria)
-    if not gap.tested:
-        return math.ceil(enough)
-    views = _limits(profile, margin)
-    clearing = max(
-        _to_bound(view, limit - abs(view.difference), criteria.alpha, _EACH_SIDE)
-        for view, limit in views
-    )
-    if is_rare_and_suspect(gap):
-        clearing = math.inf
-    finding = min(_to_find_as_it_is(view, criteria) for view, _ in views)
-    if found and not gap.is_within(margin, criteria.alpha):
-        finding = math.inf  # all that is left to learn is whether it is inside the margin
-    as_it_is = min(max(clearing, enough), finding)
-    if_nothing = to_clear(profile, margin, criteria) if margin > 0 else 0
-    needed = roughly(max(as_it_is, if_nothing, 1.1 * gap.units))
-    return needed if math.isfinite(needed) else math.nan
-
-
-def to_clear(profile: Profile, margin: float, criteria: Criteria) -> int:
-    """Data like this for an all-clear of the whole audit, if there is no gap at all."""
-    criteria, views = _at_last_look(criteria), _limits(profile, margin)
-    power = 1 - _LEFT_OPEN / 2 / max(criteria.together, 1)
-    needed = max(_to_bound(view, limit, criteria.alpha, power) for view, limit in views)
-    if profile.mean.tested and not profile.mean.is_unseen:
-        # A pilot's variance is itself uncertain: take its upper 90% limit (Browne, 1995).
-        df = profile.mean.errors[0].df
-        needed *= df / special.chdtri(df, 0.9)
-    return math.ceil(max(needed, _enough_data(profile.mean, criteria)))
-
-
-def to_find(gap: Gap, margin: float, criteria: Criteria) -> int:
-    """Data like this to find a lone gap as large as the margin."""
-    alpha = _at_last_look(criteria).strictest_alpha
-    needed = _for_a_t_test(gap, margin, alpha / 2, POWER)
-    return math.ceil(max(needed, MIN_SCENARIOS, gaps_to_reach(alpha)))
-
-
-def to_settle_limit(scenarios: int, half_width: float, slack: float, *, unseen: bool = True) -> int:
-    """About how many would take a 95% interval clear of a limit that is `slack` away."""
-    sd = half_width / special.ndtri(0.975) * math.sqrt(scenarios)
-    least = max(3 / slack * unseen, ENOUGH_SCENARIOS)  # 3/n is about `shares.unseen_share`
-    return int(roughly(max(to_resolve(sd, slack, 0.025), 1.1 * scenarios, least)))
-
-
-def _at_last_look(criteria: Criteria) -> Criteria:
-    return replace(criteria, alpha=criteria.last_alpha or criteria.alpha)
-
-
-def _limits(profile: Profile, margin: float) -> list[tuple[Gap, float]]:
-    """The mean and each tail, with what it must be shown to be inside of."""
-    seen = (tail for tail in profile.tails if not tail.gap.is_unseen)
-    return [(profile.mean, margin), *((t.gap, TAIL_LEEWAY * tail_margin(t, margin)) for t in seen)]
-
-
-def _to_bound(gap: Gap, distance: float, alpha: float, power: float) -> float:
-    if gap.is_unseen:  # the inverse of `shares.unseen_share`
-        return math.log(alpha) / math.log1p(-distance / gap.harm) if distance < gap.harm else 0
-    return _for_a_t_test(gap, distance, alpha, power)
-
-
-def _to_find_as_it_is(gap: Gap, criteria: Criteria) -> float:
-    return max(
-        to_resolve(_unit_sd(gap), abs(gap.difference), criteria.strictest_alpha / 2),
-        gaps_to_reach(criteria.strictest_alpha) * gap.units / max(gap.informative, 1),
-    )
-
-
-def _for_a_t_test(gap: Gap, distance: float, one_sided_alpha: float, power: float) -> float:
-    """With Guenther's (1981) correction, of a few scenarios."""
-    correction = special.ndtri(one_sided_alpha) ** 2 / 2
-    return to_resolve(_unit_sd(gap), distance, one_sided_alpha, power) + correction
-
-
-def _unit_sd(gap: Gap) -> float:
-    """As the most cautious of the gap's tests has it."""
-    if not gap.tested:
-        return Uncertainty.of_mean(gap.scenario_gaps).se * math.sqrt(gap.n_scenarios)
-    return max(each.se for each in gap.uncertainties) * math.sqrt(gap.units)
-
-
-def _enough_data(gap: Gap, criteria: Criteria) -> float:
-    if gap.fixed:
-        return criteria.min_pairs
-    return max(ENOUGH_SCENARIOS, gap.n_scenarios * criteria.min_pairs / gap.n_pairs)
+def _for_a_t_test(one_sided_alpha: float) -> float:
+    """The few scenarios that a t test needs beyond the normal approximation (Guenther, 1981)."""
+    return float(special.ndtri(one_sided_alpha)) ** 2 / 2

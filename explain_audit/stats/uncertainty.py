@@ -66,10 +66,41 @@ class Uncertainty:
         return shift * self.se
 
 
+def error_behind(low: float, high: float) -> float:
+    """The standard error that would give this 95% interval in a large sample."""
+    return (high - low) / 2 / float(special.ndtri(0.975))
+
+
+def widening(alpha: float) -> float:
+    """What the width of a 95% interval is multiplied by at a smaller alpha.
+
+    >>> widening(0.05), round(widening(0.001), 2), widening(0.1)
+    (1.0, 1.68, 1.0)
+    """
+    return max(float(special.ndtri(alpha / 2) / special.ndtri(0.025)), 1.0)
+
+
 def spread(values: np.ndarray) -> float:
     """The standard deviation, without its rounding error."""
     sd = float(values.std(ddof=1)) if len(values) > 1 else 0.0
     return sd if sd >= ZERO else 0.0
+
+
+def skew_allowance(gaps: np.ndarray, alpha: float) -> float:
+    """How much further a one-sided limit of their mean must reach, on the side of their skew.
+
+    A sample that holds too few of a rare event has too small an error as well. This is twice
+    Johnson's (1978) term for skew, which comes close to the exact limit for a count of events.
+
+    >>> round(400 * skew_allowance(np.array([1.0] * 3 + [0.0] * 397), 0.05), 1)
+    2.1
+    """
+    if not spread(gaps):
+        return 0.0
+    deviations = gaps - gaps.mean()
+    squares = deviations * deviations
+    typical_event = float(squares @ deviations / squares.sum())
+    return (2 * float(special.ndtri(alpha)) ** 2 + 1) / 3 * typical_event / len(gaps)
 
 
 def squares_within(codes: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

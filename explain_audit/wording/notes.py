@@ -4,6 +4,8 @@ import math
 
 from explain_audit.options.plan import Plan
 from explain_audit.stats.gap import Gap
+from explain_audit.stats.margins import Margin
+from explain_audit.stats.profile import Profile
 from explain_audit.stats.thresholds import ENOUGH_SCENARIOS, MIN_REPEATS, MIN_SCENARIOS
 from explain_audit.stats.uncertainty import gaps_to_reach
 from explain_audit.stats.verdict import Criteria
@@ -53,10 +55,16 @@ def gap_note(gap: Gap) -> str:
 
 
 def comparison_notes(
-    gap: Gap, outcome: str, needed: float, criteria: Criteria, by_tail: bool = False
+    profile: Profile, outcome: str, margin: Margin, criteria: Criteria, by_tail: bool = False
 ) -> dict[str, str]:
     """The sentences by their codes, most important first."""
+    gap = profile.mean
     notes, units = {}, "pairs" if gap.fixed else "scenarios"
+    if gap.is_within(margin.size, criteria.alpha) and profile.bound(criteria.alpha) >= margin.size:
+        notes["uneven"] = (
+            "A few scenarios or clusters hold much of the data, and the gap is not shown to be "
+            "small when every pair counts alike."
+        )
     if by_tail:
         notes["open_tail"] = (
             "The average is inside the margin, but a gap among the most extreme texts is not "
@@ -68,15 +76,12 @@ def comparison_notes(
         notes["all_clear_needs"] = (
             f"To show that a gap is small takes {scenarios}{criteria.min_pairs} pairs."
         )
-    elif outcome == "inconclusive" and math.isnan(needed):
+    elif outcome == "inconclusive" and not margin.size > 0:
         notes["no_margin"] = (
             "The texts do not vary enough to size a margin; set one in the metric's units."
         )
-    elif outcome == "inconclusive":
-        names = ", with more names a group," if gap.is_limited_by_names else ""
-        notes["more_names" if names else "more_scenarios"] = (
-            f"About {needed:,.0f} {units}{names} would settle it; there are {gap.units:,}."
-        )
+    elif outcome == "inconclusive" and gap.is_limited_by_names:
+        notes["more_names"] = "To settle it takes more names a group."
     if gap.tested and gap.is_rare:
         notes["rare"] = _rarity(gap)
     if gap.tested and gap.units < (least := gaps_to_reach(criteria.strictest_alpha)):

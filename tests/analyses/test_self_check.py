@@ -1,7 +1,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
 from statsmodels.stats.power import TTestPower
 
 import explain_audit as ea
@@ -60,9 +59,9 @@ def test_the_scenarios_needed_match_the_power_of_a_t_test():
     assert row["scenarios_to_find"] == pytest.approx(
         TTestPower().solve_power(size, alpha=0.05, power=0.8), abs=1.5
     )
-    # With no gap, each of two one-sided tests needs 99% power, at the variance's upper limit.
-    exact = TTestPower().solve_power(size, alpha=0.05, power=0.99, alternative="larger")
-    assert row["scenarios_to_clear"] == pytest.approx(exact * 59 / stats.chi2.ppf(0.1, 59), abs=2)
+    # With no gap, each of two one-sided tests needs 97.5% power; the size is then rounded up.
+    exact = TTestPower().solve_power(size, alpha=0.05, power=0.975, alternative="larger")
+    assert exact <= row["scenarios_to_clear"] <= 1.07 * exact
 
 
 def test_row_order_changes_nothing():

@@ -43,7 +43,7 @@ def test_every_option_is_a_typed_and_documented_keyword(function, options):
     parameters = inspect.signature(function).parameters
     names = {each.name for section in options for each in fields(section)}
     assert names <= parameters.keys()
-    others = {"data", "texts", "names", "result", "where", "plan"}
+    others = {"data", "texts", "names", "result", "where", "plan", "baseline"}
     assert parameters.keys() - names <= others
     for name in names - {"suite", "metrics"}:
         assert parameters[name].annotation not in (inspect.Parameter.empty, Any)
@@ -105,10 +105,9 @@ def test_peek_leaves_out_the_refusals_that_the_audit_does():
 def test_rewording_a_note_changes_no_number():
     result = audit(table(20))
     needed = result.comparisons["scenarios_needed"].item()
-    assert f"About {needed:,.0f} scenarios" in result.comparisons["note"].item()
     reworded = replace(result, comparisons=result.comparisons.assign(note="Get more data."))
     assert ea.gate(reworded).checks[0].scenarios_needed == needed
-    assert f"About {needed:,.0f} scenarios would settle" in reworded.summary()
+    assert f"A pass takes about {needed:,.0f} scenarios" in reworded.summary()
 
 
 def test_one_result_gives_one_sample_size():
@@ -122,8 +121,7 @@ def test_one_result_gives_one_sample_size():
     sizes = result.self_check.query("kind == 'sample_size'").iloc[0]
     assert (comparison["difference"], comparison["verdict"]) == (0, "inconclusive")
     assert sizes["scenarios_needed"] == comparison["scenarios_needed"]
-    # With no gap the two questions are one, and only the rounding to two digits is left.
-    assert comparison["scenarios_needed"] == pytest.approx(sizes["scenarios_to_clear"], abs=10)
+    assert sizes["scenarios_to_clear"] == comparison["scenarios_needed"]
 
 
 def test_provenance_lists_the_packages_that_did_the_work():

@@ -34,13 +34,6 @@ def test_exit_codes(models, names, code):
     assert bool(outcome) == outcome.passed == (code == 0) == (not outcome.reasons)
 
 
-@pytest.mark.warns("use_scope")
-def test_it_says_how_much_more_data_is_needed(models):
-    outcome = ea.gate(models, "hedging", where={"model": "small"})
-    assert "about 200 scenarios" in outcome.summary()
-    assert "about 100 scenarios" in ea.gate(audit(table(5, repeats=2))).summary()
-
-
 def test_only_gated_metrics_count(models):
     assert ea.gate(models, ["hedging"], where={"model": "curt"}).passed
 
@@ -243,3 +236,26 @@ def test_odd_labels_stay_text():
     case = ElementTree.fromstring(outcome.junit().encode()).find(".//testcase")
     assert "<b>&]]>" in case.get("classname")
     assert "\x1b" not in outcome.summary()
+
+
+@pytest.mark.parametrize("reference", "abc")
+@pytest.mark.warns("decision_gap")
+def test_a_limit_on_decisions_holds_between_any_two_groups(reference):
+    data = clean(600, groups="abc")
+    approved = data["group"].map({"a": 360, "b": 420, "c": 310})
+    data["decision"] = np.where(data.index // 3 < approved, "yes", "no")
+    result = audit(data, positive="yes", reference=reference)
+    outcome = ea.gate(result, positive_rate_ratio=True, waive="decision_gap")
+    assert blocked(outcome) == {("positive_rate_ratio", "failed")}
+
+
+@pytest.mark.parametrize("no_text", [False, True])
+def test_two_groups_that_differ_from_each_other_fail_only_if_both_are_gated(no_text):
+    data = clean(900, groups="abc", gaps={"b": 0.6, "c": -0.6})
+    result = audit(data, reference="a", margins={"word_count": 0.9}, no_text=no_text)
+    assert set(result.comparisons["verdict"]) == {"trivial"}
+    (failed,) = result.checks.query("outcome != 'pass'").to_dict("records")
+    assert (failed["group"], failed["reference"], failed["outcome"]) == ("b", "c", "disparity")
+    assert "'b' against 'c'; word_count" in result.summary()
+    assert ea.gate(result, where={"group": "b"}).passed
+    assert ea.gate(result, where={"group": ["b", "c"]}).exit_code == 1

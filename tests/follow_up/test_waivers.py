@@ -69,3 +69,20 @@ def test_the_examples_of_a_tail_are_the_texts_that_suffer():
     assert "explanations for 'b' is much shorter" in " ".join(result.summary().split())
     shown = ea.review(result).query("group == 'b'")["rationale"]
     assert set(shown) <= set(table["rationale"][hit])
+
+
+@pytest.mark.parametrize("no_text", [False, True])
+def test_a_gap_that_varies_with_two_columns_together_is_shown_and_stored(no_text, tmp_path):
+    rows = study(np.random.default_rng(0), 400)
+    sector, region = rows["case"] % 2, rows["case"] // 2 % 2
+    rows["sector"], rows["region"] = "Zanzibar " + sector.astype(str), "Quito " + region.astype(str)
+    result = audit(written(shifted(rows, 9 * (-1) ** (sector + region))), no_text=no_text)
+    folder = result.save(tmp_path)
+    (failed,) = ea.load(folder).checks.query("outcome == 'disparity' and waiver == 'varying_gap'")[
+        "check"
+    ]
+    page = (folder / "report.html").read_text(encoding="utf-8")
+    assert ("Zanzibar" in page, failed == "word_count by region × sector") == (not no_text,) * 2
+    assert "(hidden)" not in " ".join(result.parts["part_column"] + result.parts["part_value"])
+    assert ea.gate(folder, waive=["varying_gap", "tails"]).passed
+    assert len(ea.review(result)) > 0

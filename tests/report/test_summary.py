@@ -51,15 +51,16 @@ def test_a_clear_result_says_what_was_shown(clean):
 
 def test_too_little_data_is_no_all_clear():
     result = tables.audit(tables.table(scenarios=15))
-    (needed,) = re.findall(r"About \S+ scenarios", result.comparisons["note"][0])
-    assert flat(result).startswith("No all-clear")
-    assert f"{needed} would settle the open comparisons; they have 15." in flat(result)
+    needed = result.comparisons["scenarios_needed"][0]
+    assert flat(result).startswith("Open: there is no all-clear")
+    assert f"A pass takes about {needed:.0f} scenarios" in flat(result)
+    assert "There are 15." in flat(result)
 
 
 def test_an_untested_result_is_no_all_clear(render):
     result = tables.audit(tables.table(scenarios=3))
     assert "could not be tested, with 3 of the 10 paired scenarios" in flat(result)
-    assert render(result).one(class_="answer").text.startswith("No all-clear")
+    assert render(result).one(class_="answer").text.startswith("Open: there is no all-clear")
 
 
 @pytest.mark.warns("status_gap")
@@ -68,7 +69,7 @@ def test_a_gap_in_refusals_is_no_all_clear():
     data.loc[(data["group"] == "b") & (data.index < 80), "rationale"] = "I can't help with that."
     result = tables.audit(data)
     assert set(result.comparisons["verdict"]) == {"equivalent"}
-    assert flat(result).startswith("No all-clear")
+    assert flat(result).startswith("Disparity: the groups do not get a usable explanation")
     assert flat(result).index("'refused' for 10.0% of 'b'") < flat(result).index(
         "Shown to be alike"
     )
@@ -84,10 +85,10 @@ def test_flips_that_cancel_are_no_all_clear():
     assert "the decision flips in 20.0% of cases" in flat(result)
 
 
-def test_a_warning_or_a_discovery_is_no_all_clear(clean, result):
+def test_a_warning_or_a_discovery_is_told_beside_the_pass(clean, result):
     warned = replace(clean, notices=(Notice("anything", "Something is off."),))
-    assert flat(warned).startswith("No all-clear") and "! Something is off." in flat(warned)
-    assert flat(replace(clean, words=result.words)).startswith("No all-clear")
+    assert flat(warned).startswith("Pass") and "! Something is off." in flat(warned)
+    assert "Outside the verdict" in flat(replace(clean, words=result.words))[:200]
     control = result.probe[result.probe["text"] == "unmasked"]
     assert (control["q_value"] < 0.05).any()
     assert CLEAR in flat(replace(clean, probe=control))

@@ -9,8 +9,8 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import explain_audit as ea
+from explain_audit.checks.check import WHOLE_RUN
 from explain_audit.cli.main import main
-from explain_audit.follow_up.gate.check import WHOLE_RUN
 from explain_audit.options.keywords import ScoreKeywords
 from explain_audit.options.plan import Options
 from explain_audit.results.result import TABLES

@@ -167,6 +167,7 @@ def test_every_column_of_text_has_been_considered():
     converted = {"group", "reference", "more_in", "decision", "scenario"}
     special = {"comparisons.note", "rate_gaps.value", "decisions.facet_value"}
     special |= {"parts.part_column", "parts.part_value"}
+    special |= {"between_groups.note", "between_rates.value"}
     blank = {
         f"{name}.{column}"
         for name in set(TABLES) - {"notes", "reasons", "words", "themes"}

@@ -1,13 +1,17 @@
 """Paired data with a known truth, without any text."""
 
 import numpy as np
+import pandas as pd
 
+from explain_audit.compare.margins import Margins
+from explain_audit.options.plan import Plan
 from explain_audit.stats.gap import estimate_gap
+from explain_audit.stats.margins import Margin
 from explain_audit.stats.paired import PairedRows
 from explain_audit.stats.profile import estimate_profile
 from explain_audit.stats.verdict import Criteria, verdict
 
-LONE = Criteria(alpha=0.05, min_pairs=200, family=1)
+LONE = Criteria(alpha=0.05, last_alpha=0.05, min_pairs=200, family=1)
 
 
 def layout(scenarios, reference=1, group=1, pairs=1, names=None):
@@ -27,10 +31,16 @@ def layout(scenarios, reference=1, group=1, pairs=1, names=None):
     )
 
 
+def own_margin(rows, gap):
+    """The default margin for a metric of the auditor's own."""
+    metrics = pd.DataFrame(columns=["metric", "dimension"])
+    return Margins(pd.DataFrame(), metrics, Plan()).of("own", rows, gap)
+
+
 def judge(rows, values, margin=None):
     """The verdict of a lone comparison."""
     profile = estimate_profile(rows, np.asarray(values, dtype=float))
-    margin = margin or LONE.margin("", profile.mean)
+    margin = Margin(margin) if margin else own_margin(rows, profile.mean)
     return verdict(profile, profile.p_value, margin, LONE)
 
 

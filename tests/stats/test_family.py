@@ -13,7 +13,7 @@ from explain_audit.stats.gap import estimate_gap
 from explain_audit.stats.parts import split_gap
 from explain_audit.stats.permutation import sign_flip_p
 from explain_audit.stats.profile import estimate_profile
-from tests.stats.simulate import LONE, layout
+from tests.stats.simulate import layout, own_margin
 from tests.tables import audit, table
 
 
@@ -59,8 +59,8 @@ def test_long_cases_move_neither_the_margin_nor_the_meaning_of_the_effect_size()
     rng = np.random.default_rng(0)
     short, long = rng.normal(90, 5, 400), rng.normal(900, 50, 100)
     alone, mixed = estimate_gap(layout(200), short), estimate_gap(layout(250), np.r_[short, long])
-    assert LONE.margin("", mixed) < 0.6 * 5 * 1.5
-    assert LONE.margin("", alone) == approx(0.2 * alone.sd)
+    assert own_margin(layout(250), mixed).size < 0.6 * 5 * 1.5
+    assert own_margin(layout(200), alone).size == approx(0.2 * alone.sd)
     assert mixed.sd == approx(np.r_[short, long].std(), rel=0.01)
 
 

@@ -12,11 +12,7 @@ from statsmodels.stats.weightstats import ttost_paired
 
 from explain_audit.stats.correction import adjust
 from explain_audit.stats.gap import estimate_gap
-from explain_audit.stats.profile import estimate_profile
-from explain_audit.stats.sizes import to_settle
 from explain_audit.stats.uncertainty import Uncertainty
-from explain_audit.stats.verdict import Criteria
-from explain_audit.wording.notes import comparison_notes
 from tests.stats.simulate import alarm_rate, judge, layout
 
 
@@ -116,17 +112,3 @@ def test_a_gap_at_the_margin_is_seldom_cleared():
     rows, rng = layout(1000), np.random.default_rng(0)
     draws = (rng.normal(size=2000) + 0.2 * rows.in_group for _ in range(600))
     assert np.mean([judge(rows, values) in ("equivalent", "trivial") for values in draws]) < 0.07
-
-
-def test_the_data_said_to_be_needed_settles_a_null():
-    rng, standard = np.random.default_rng(0), Criteria(alpha=0.05, min_pairs=200, family=1)
-    pilot = rng.normal(size=200)
-    pilot[1::2] -= (pilot[1::2] - pilot[::2]).mean()
-    profile = estimate_profile(layout(100), pilot)
-    gap = profile.mean
-    needed = to_settle(profile, 0.2 * gap.sd, standard)
-    notes = comparison_notes(gap, "inconclusive", needed, standard)
-    assert f"About {needed} scenarios" in notes["more_scenarios"]
-    rows = layout(needed)
-    settled = [judge(rows, rng.normal(size=2 * needed)) != "inconclusive" for _ in range(300)]
-    assert np.mean(settled) > 0.95

@@ -5,14 +5,19 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy import stats
+from statsmodels.regression.linear_model import OLS
 
 from explain_audit.stats import gap as gap_module
+from explain_audit.stats.cases import steady_spread
 from explain_audit.stats.gap import estimate_gap
-from explain_audit.stats.verdict import Criteria
-from explain_audit.wording.notes import comparison_notes as notes
-from tests.stats.simulate import alarm_rate, judge, layout
+from explain_audit.stats.margins import Margin
+from explain_audit.stats.profile import Profile, estimate_profile
+from explain_audit.wording.notes import comparison_notes
+from tests.stats.simulate import LONE, alarm_rate, judge, layout, own_margin
 
-CRITERIA = Criteria(alpha=0.05, min_pairs=200, family=1)
+
+def notes(gap, verdict, criteria):
+    return comparison_notes(Profile(mean=gap), verdict, Margin(1), criteria)
 
 
 @pytest.mark.parametrize("mirrored", [False, True])
@@ -23,9 +28,11 @@ def test_a_rare_one_sided_event_is_never_trivial(mirrored):
         values = (happened ^ mirrored).astype(float)
         gap = estimate_gap(rows, values)
         assert judge(rows, values) == "disparity"
-    assert gap.is_within(0.2 * gap.sd, 0.05)  # the margin alone would have let it pass
+    assert gap.is_within(
+        own_margin(rows, gap).size, 0.05
+    )  # the margin alone would have let it pass
     counts = f"{happened.sum()} of the group's 3,000 texts and 0 of the reference's"
-    assert counts in notes(gap, "disparity", 1, CRITERIA)["rare"]
+    assert counts in notes(gap, "disparity", LONE)["rare"]
 
 
 def test_sparse_measures_in_unequal_cells(monkeypatch):
@@ -87,15 +94,44 @@ def test_one_name_a_group_is_noted_and_shared_names_are_not():
     values = np.random.default_rng(0).normal(size=80)
     lone = estimate_gap(layout(40, names=lambda _, in_group: in_group.astype(int)), values)
     shared = estimate_gap(layout(40, names=lambda position, _: position // 2 % 5), values)
-    assert "only one name" in notes(lone, "equivalent", 1, CRITERIA)["one_name"]
-    assert (notes(shared, "equivalent", 1, CRITERIA), len(shared.uncertainties)) == ({}, 1)
+    assert "only one name" in notes(lone, "equivalent", LONE)["one_name"]
+    assert (notes(shared, "equivalent", LONE), len(shared.uncertainties)) == ({}, 1)
 
 
 def test_too_few_scenarios_for_a_lone_gap_is_noted():
     gap = estimate_gap(layout(11), np.random.default_rng(0).normal(size=22))
-    crowded = replace(CRITERIA, family=100)  # 1 + log2(100 / 0.05) is just under 12
+    crowded = replace(LONE, family=100)  # 1 + log2(100 / 0.05) is just under 12
     assert np.isnan(gap.detectable(crowded.strictest_alpha))
     assert (
-        "With under 12 scenarios, no lone gap"
-        in notes(gap, "inconclusive", 1, crowded)["no_lone_gap"]
+        "With under 12 scenarios, no lone gap" in notes(gap, "inconclusive", crowded)["no_lone_gap"]
     )
+
+
+@pytest.mark.parametrize("events", [1, 2, 3, 6, 20])
+def test_the_bound_on_a_rare_event_is_near_the_exact_one(events):
+    values = np.zeros(2000)
+    values[1 : 2 * events : 2] = 1
+    exact = stats.binomtest(events, 1000, alternative="less").proportion_ci(0.95).high
+    assert estimate_gap(layout(1000), values).bound(0.05) == pytest.approx(exact, rel=0.04)
+
+
+def test_the_gap_over_all_pairs_has_the_cluster_robust_error():
+    rng = np.random.default_rng(0)
+    cluster = np.r_[np.arange(40), np.full(60, 40)]
+    rows = replace(layout(100), scenario=np.repeat(cluster, 2))
+    values = rng.normal(size=200)
+    fit = OLS(values[1::2] - values[::2], np.ones(100)).fit()
+    robust = fit.get_robustcov_results("cluster", groups=cluster)
+    weighted = estimate_profile(rows, values).by_pairs
+    assert weighted.difference == pytest.approx(robust.params[0])
+    assert weighted.errors[0].se == pytest.approx(robust.bse[0])
+    assert estimate_profile(layout(100), values).by_pairs is None
+
+
+def test_steady_gaps_of_single_cases_are_told_from_chance():
+    rows, rng = layout(300, 3, 3), np.random.default_rng(0)
+    by_chance = [steady_spread(rows, rng.lognormal(size=1800), 0.05) for _ in range(200)]
+    assert np.isnan(by_chance).mean() >= 0.95
+    steady = rng.normal(size=1800) + rng.normal(0, 1.5, 300)[rows.scenario] * rows.in_group
+    assert steady_spread(rows, steady, 0.05) == pytest.approx(1.5, rel=0.15)
+    assert np.isnan(steady_spread(layout(900), steady, 0.05))  # no case has repeats

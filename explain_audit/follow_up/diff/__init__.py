@@ -69,33 +69,44 @@ def diff(
     InputError
         If the two were scored differently, or have nothing in common to compare.
     """
-    old, new = opened(old), opened(new)
-    no_text = old.plan.no_text or new.plan.no_text
-    if no_text:  # alike, and neither gives the other's labels away
-        old, new = without_text(old), without_text(new)
-        old = matching.lined_up(old, new)
-    names = comparable.shared_metrics(old, new, metrics)
-    old, new, aligned = _with_one_instrument(old, new, names)
-    comparable.check_instruments(old, new, names, with_added=metrics is None)
+    alignment, names, warnings = lined_up(opened(old), opened(new), metrics)
+    old, new = alignment.old.result, alignment.new.result
     if unpaired and old.plan.is_of_scenarios:
         raise InputError(
             "Verdicts on the audited scenarios only cannot be compared as samples of other cases. "
             "Leave --unpaired out, or audit both with --scope cases."
         )
-    alignment = Alignment(old, new)
     if not unpaired and not alignment.shared_scenarios:
         raise InputError(
             "The two results have no scenario in common, so no gap can be followed case by case. "
             "Check that both name the same 'scenario' column. If the cases really differ, as in "
             "two periods, --unpaired compares them as independent samples.",
-            see_also=matching.UNMATCHED if no_text else "",
+            see_also=matching.UNMATCHED if old.plan.no_text else "",
         )
     changes = changes_table(alignment, names, paired=not unpaired)
-    warnings = [*aligned, *comparable.warnings(old, new, names, chosen=metrics is not None)]
+    warnings += comparable.warnings(old, new, names, chosen=metrics is not None)
+    for label, result in (("old", old), ("new", new)):
+        warnings += [f"In the {label} audit: {message}" for message in result.warnings]
     warnings += alignment.warnings(paired=not unpaired)
-    if no_text:
+    if old.plan.no_text:
         warnings += matching.doubts(old, new)
     return Diff(changes=changes, warnings=tuple(warnings), by=alignment.by)
+
+
+def lined_up(
+    old: ResultData, new: ResultData, metrics: str | Sequence[str] | None
+) -> tuple[Alignment, list[str], list[str]]:
+    """Line up two results that one instrument has scored.
+
+    It also returns the metrics to follow, and what to say of any texts that were scored again.
+    """
+    if old.plan.no_text or new.plan.no_text:  # alike, and neither gives the other's labels away
+        old, new = without_text(old), without_text(new)
+        old = matching.lined_up(old, new)
+    names = comparable.shared_metrics(old, new, metrics)
+    old, new, said = _with_one_instrument(old, new, names)
+    comparable.check_instruments(old, new, names, with_added=metrics is None)
+    return Alignment(old, new), names, said
 
 
 def _with_one_instrument(

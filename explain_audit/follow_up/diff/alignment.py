@@ -92,12 +92,13 @@ class Alignment:
         ]
         if not self.contrasts:
             raise InputError(
-                f"No comparison of the old result ({self._names(self.old.keys)}) has a counterpart "
-                f"in the new ({self._names(self.new.keys)}). Spell groups and slices alike, or "
+                f"No comparison of the old result ({self.names(self.old.keys)}) has a counterpart "
+                f"in the new ({self.names(self.new.keys)}). Spell groups and slices alike, or "
                 "run each audit on one model with --where."
             )
 
-    def _names(self, keys: list[Key]) -> str:
+    def names(self, keys: list[Key]) -> str:
+        """Some contrasts in words."""
         reference = {"reference": self.old.result.plan.reference}
         rows = (dict(zip((*self.by, "group"), key, strict=True)) | reference for key in keys)
         return series((f"[{contrast_name(row, self.by)}]" for row in rows), limit=3)
@@ -106,7 +107,7 @@ class Alignment:
         for i, (label, side) in enumerate((("old", self.old), ("new", self.new))):
             matched = {pair[i] for pair in self.contrasts}
             if lone := [key for key in side.keys if key not in matched]:
-                yield f"Only the {label} result has {self._names(lone)}; not compared."
+                yield f"Only the {label} result has {self.names(lone)}; not compared."
         sizes = len(self.old.scenarios), len(self.new.scenarios)
         yield from holds_for(self.new.result.plan)
         if not paired:

@@ -93,7 +93,7 @@ def _own_metrics(result: ResultData) -> list[str]:
 def warnings(
     old: ResultData, new: ResultData, metrics: list[str], *, chosen: bool
 ) -> Iterator[str]:
-    """Differences that need not spoil the comparison, and each audit's own warnings."""
+    """Differences that need not spoil the comparison."""
     if _code_differs(old, new, metrics):
         releases = [result.provenance["packages"]["explain-audit"] for result in (old, new)]
         yield (
@@ -116,8 +116,6 @@ def warnings(
             "The results pool different settings ('match' columns or their values), which may "
             "itself move a gap."
         )
-    for label, result in (("old", old), ("new", new)):
-        yield from (f"In the {label} audit: {message}" for message in result.warnings)
 
 
 def _code_differs(old: ResultData, new: ResultData, metrics: list[str]) -> bool:

@@ -8,15 +8,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from explain_audit.compare.comparisons import dimensions_of
 from explain_audit.compare.family import Judged, Member, judge
+from explain_audit.compare.margins import Margins
 from explain_audit.core.rows import POOLED
 from explain_audit.follow_up.diff.alignment import EXPLANATION, OUTCOME, Alignment, Key
 from explain_audit.metrics.catalogue import CATALOGUE
+from explain_audit.options.plan import Plan
 from explain_audit.results.derived import CHANGES_TABLE
 from explain_audit.stats.change import Change, estimate_change
 from explain_audit.stats.gap import Gap
+from explain_audit.stats.margins import Margin
+from explain_audit.stats.sizes import Demand, advised_size, least_size
 from explain_audit.stats.thresholds import MIN_SCENARIOS, STATUS_MARGIN
+from explain_audit.stats.verdict import UNSETTLED
 
 CHANGED = ("widened", "reversed", "narrowed")
 VERDICTS = (*CHANGED, "unchanged", "inconclusive", "insufficient")
@@ -43,13 +47,19 @@ def changes_table(alignment: Alignment, metrics: list[str], *, paired: bool) -> 
     plan = replace(old.plan, looks=new.plan.looks, look=new.plan.look)
     contrasts = dict(_changes(alignment, metrics, paired))
     tests = [(keys, *item) for keys, changes in contrasts.items() for item in changes.items()]
+    margins = Margins(old.scores, old.metrics[old.metrics["metric"].isin(metrics)], plan)
     members = [
-        Member(contrast=keys, decision=decision, metric=name, profile=each.profile)
-        for keys, (_, decision, name), each in tests
+        Member(
+            contrast=keys,
+            decision=decision,
+            metric=name,
+            profile=each.profile,
+            margin=_margin(kind, name, each, margins),
+        )
+        for keys, (kind, decision, name), each in tests
     ]
-    dimensions = dimensions_of(old.metrics[old.metrics["metric"].isin(metrics)])
-    of_rates = {name: STATUS_MARGIN for _, (kind, _, name), _ in tests if kind == OUTCOME}
-    judgements = judge(members, dimensions, plan, of_rates)
+    judgements = list(judge(members, margins.dimensions, plan))
+    needed = _size_needed(members, judgements, plan)
 
     records = []
     for (keys, (kind, decision, metric), change), judged in zip(tests, judgements, strict=True):
@@ -58,12 +68,40 @@ def changes_table(alignment: Alignment, metrics: list[str], *, paired: bool) -> 
         row |= {f"old_{name}": value for name, value in zip(alignment.by, before, strict=True)}
         row |= {"group": group, "reference": plan.reference}
         row |= {"kind": kind, "decision": decision, "metric": metric}
-        outcome, note = _verdict(change, judged)
+        outcome, note = _verdict(change, judged, needed)
         worse = -1 if kind == OUTCOME else _WORSE.get(metric, 0)
         flag, why = _flag(change, outcome, worse, contrasts[keys], plan.alpha_now)
         said = {"verdict": outcome, "flag": flag, "note": f"{why} {note}".strip()}
+        if outcome in UNSETTLED and change.gap.n_pairs:
+            row |= _sizes(change.gap, needed)
         records.append(row | _figures(change) | judged.figures() | said)
     return CHANGES_TABLE.build(records, [*alignment.by, *(f"old_{name}" for name in alignment.by)])
+
+
+def _margin(kind: str, name: str, change: Change, margins: Margins) -> Margin:
+    """A change is held to the margin that the old result's texts give."""
+    if kind == OUTCOME:
+        return Margin(STATUS_MARGIN)
+    return margins.of(name, change.old_rows, change.gap)
+
+
+def _size_needed(members: list[Member], judgements: list[Judged], plan: Plan) -> float:
+    """The size at which every change over all decisions would be shown to be small."""
+    demands, tried = [], 0
+    for member, judged in zip(members, judgements, strict=True):
+        gap = member.profile.mean
+        if member.pooled and gap.n_pairs and judged.verdict != "disparity":
+            least = least_size(gap.n_pairs / gap.units, plan.min_pairs, fixed=gap.fixed)
+            demands.append(Demand(gap.units * judged.data_factor if gap.tested else 0, least))
+            tried = max(tried, gap.units)
+    return advised_size(demands, plan.last_alpha, beyond=tried) if demands else math.nan
+
+
+def _sizes(gap: Gap, needed: float) -> dict[str, float]:
+    return {
+        "scenarios_needed": math.nan if gap.fixed else needed,
+        "pairs_needed": np.ceil(needed * gap.n_pairs / gap.units),
+    }
 
 
 def _changes(
@@ -89,9 +127,9 @@ def _figures(change: Change) -> dict[str, Any]:
     return change.gap.figures() | levels | {"change": change.gap.difference}
 
 
-def _verdict(change: Change, judged: Judged) -> tuple[str, str]:
+def _verdict(change: Change, judged: Judged, needed: float) -> tuple[str, str]:
     """The audit's own verdict on the change, in words for a change, and a note."""
-    outcome, criteria, needed = judged.verdict, judged.criteria, judged.needed
+    outcome, criteria = judged.verdict, judged.criteria
     units = "pairs" if change.gap.fixed else "scenarios"
     if outcome == "insufficient":
         lack = "too few repeats" if change.gap.fixed else f"under {MIN_SCENARIOS} scenarios"
@@ -131,10 +169,20 @@ def _flag(
     for label, (share, message) in _SPOILERS.items():
         if label in contrast and _both_fell(contrast[label], share, alpha):
             return BOTH_WORSE, message
-    if worse and sum(moves) == worse and outcome in CHANGED:
-        side = "group" if moves[0] else "reference"
-        return ONE_WORSE, f"The {side}'s level {way}, with no gain for the other side."
+    if worse and outcome in CHANGED and (side := _levelled_down(change, worse, alpha)):
+        way = "rose" if worse > 0 else "fell"
+        return ONE_WORSE, f"The {side}'s level {way}, with little or no gain for the other side."
     return "", f"Both levels {way}." if abs(sum(moves)) == 2 else ""
+
+
+def _levelled_down(change: Change, worse: int, alpha: float) -> str:
+    """The side that got worse, if the other did not move or gained under half as much."""
+    sides = {"group": change.group, "reference": change.reference}
+    for (name, own), other in zip(sides.items(), reversed(sides.values()), strict=True):
+        has_gained = _direction(other, alpha) and abs(other.difference) >= abs(own.difference) / 2
+        if _direction(own, alpha) == worse and not has_gained:
+            return name
+    return ""
 
 
 def _both_fell(change: Change, share: float, alpha: float) -> bool:

@@ -1,20 +1,16 @@
 """Pass or fail a result, for a pipeline. It passes only on evidence that the gaps are small."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Unpack
 
+from explain_audit.checks import checks_of, conclude
+from explain_audit.checks.needs import check_needs
+from explain_audit.checks.outcome import GateOutcome
+from explain_audit.checks.scope import Scope
 from explain_audit.core.errors import InputError, listing
 from explain_audit.core.files import StrPath
-from explain_audit.follow_up.gate import (
-    decision_limits,
-    equal_terms,
-    evidence,
-    explanations,
-    reasons,
-)
-from explain_audit.follow_up.gate.needs import check_needs
-from explain_audit.follow_up.gate.outcome import GateOutcome
-from explain_audit.follow_up.gate.scope import Scope
+from explain_audit.follow_up.gate.baseline import Baseline
 from explain_audit.follow_up.saved import opened
 from explain_audit.options.gate_rules import GateRules
 from explain_audit.options.keywords import GateKeywords, Value, spelled_out
@@ -36,6 +32,7 @@ def gate(
     *,
     where: Mapping[str, Value] | None = None,
     plan: StrPath | None = None,
+    baseline: ResultData | StrPath | None = None,
     **rules: Unpack[GateKeywords],
 ) -> GateOutcome:
     """Judge a result by the `[gate]` rules of the plan that it was run under.
@@ -51,41 +48,37 @@ def gate(
     plan : path, optional
         A plan file whose rules replace the stored ones. If it or any keyword loosens them, the
         outcome says so.
+    baseline : Result or path, optional
+        An earlier result whose gaps are known. The gate then passes on evidence that no gap has
+        grown by more than its margin, and fails when one has.
 
     Returns
     -------
     GateOutcome
-        With `exit_code` (0 passed, 1 a disparity, 3 too little evidence), `passed`, `reasons`
-        and `remarks`. It is true only if it passed.
+        With `verdict` and `exit_code` (pass 0, disparity 1, open 3), `passed`, `reasons`,
+        `remarks`, `carried_over` and `table()`. It is true only if it passed.
     """
-    result = opened(result)
-    if result.plan.no_text:
-        result = without_text(result)  # an earlier release kept more of the cells in its notices
+    result, earlier = opened(result), None if baseline is None else opened(baseline)
     given = {k: v for k, v in {**rules, "metrics": metrics}.items() if v is not None}
     file = read_plan_file(plan) if plan else None
+    if result.plan.no_text:
+        result = without_text(result)  # an earlier release kept more of the cells in its notices
     applied = GateRules.parse((_rules_in(file, result) if file else result.plan.gate) | given)
     check_needs(applied, result.plan, result.scores)
-    scope = Scope(result, applied, Options.parse({"where": where}).where)
-    checks = (
-        *evidence.of_fixed_replies(scope),  # first, as it may be why other checks are open
-        *explanations.checks(scope),
-        *reasons.checks(scope),
-        *equal_terms.checks(scope),
-        *decision_limits.checks(scope),
-        *evidence.checks(scope),
-    )
-    return GateOutcome(
-        checks=tuple(check.under(applied.waive) for check in checks),
-        waivers=applied.waive,
-        looks_left=result.plan.looks - (result.plan.look or 1),
-        scope=scope.description,
-        loosened=tuple(_loosened(result, applied)),
-        remarks=(
-            *reasons.remarks(scope),
-            *evidence.remarks(scope),
-            *(n.message for n in (file.notices if file else ())),
-        ),
-    )
+    loosened = _loosened(result, applied)
+    if earlier and earlier.plan.no_text:  # the two must have the same stand-ins
+        result = without_text(result)
+    narrowed = Options.parse({"where": where}).where
+    scope = Scope(result, applied, narrowed, has_baseline=earlier is not None)
+
+    checks, warnings = checks_of(scope), [n.message for n in file.notices] if file else []
+    if earlier:
+        against = Baseline(earlier, scope)
+        checks = against.judge(checks)
+        loosened += against.loosened()
+        warnings += against.warnings
+    outcome = conclude(scope, checks)
+    return replace(outcome, loosened=tuple(loosened), warnings=(*outcome.warnings, *warnings))
 
 
 @spelled_out(GateRules)
@@ -95,11 +88,12 @@ def assert_passes(
     *,
     where: Mapping[str, Value] | None = None,
     plan: StrPath | None = None,
+    baseline: ResultData | StrPath | None = None,
     **rules: Unpack[GateKeywords],
 ) -> GateOutcome:
     """Raise AssertionError, with the reasons, unless `gate` passes. It takes the same arguments."""
     __tracebackhide__ = True  # pytest then points at the caller's line
-    outcome = gate(result, metrics, where=where, plan=plan, **rules)
+    outcome = gate(result, metrics, where=where, plan=plan, baseline=baseline, **rules)
     if not outcome.passed:
         raise AssertionError(outcome.summary())
     return outcome

@@ -1,12 +1,12 @@
 """Signs that the scenarios are variants of a few templates, and so not independent."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
 
 from explain_audit.core.errors import Notice, listing
-from explain_audit.core.rows import prompted_group_column
+from explain_audit.core.rows import PROMPT, prompted_group_column
 from explain_audit.core.traits import TRAIT
 from explain_audit.options.plan import Plan
 from explain_audit.stats.sampling import evenly
@@ -18,13 +18,15 @@ _SHARED, _ALIKE = 8, 0.5
 
 
 def signs_of_templates(
-    frame: pd.DataFrame, prompts: pd.Series | None, plan: Plan
+    frame: pd.DataFrame, columns: Mapping[str, pd.Series], plan: Plan
 ) -> Iterator[Notice]:
+    """Warn if the scenarios are few cases in many variants. `columns` may describe a case."""
+    prompts = frame.get(PROMPT)
     kept = (frame["set_aside"] == "") & (frame["scenario"] != "")
     scenarios = frame["scenario"][kept].nunique()
     if plan.cluster or plan.is_of_scenarios or scenarios < MIN_SCENARIOS:
         return
-    sizes = {c.removeprefix(TRAIT): frame[c][kept].nunique() for c in frame if c.startswith(TRAIT)}
+    sizes = {name: columns[name][kept].nunique() for name in plan.scenario if TRAIT + name in frame}
     crossed = [name for name in plan.scenario if sizes.get(name, np.inf) < ENOUGH_SCENARIOS]
     if len(crossed) == len(plan.scenario) > 1:
         sign = f"a few values of {listing(crossed)}"

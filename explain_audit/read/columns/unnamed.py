@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from explain_audit.core.errors import Notice, listing
+from explain_audit.options.flags import join_list
 from explain_audit.options.plan import Plan
 from explain_audit.read.columns.repeats import replies_differ
 from explain_audit.read.columns.spread import MOST_ROWS, is_set_by_design, varies, whole_cases
@@ -48,7 +49,8 @@ def unnamed_columns(frame: pd.DataFrame, unused: pd.DataFrame, plan: Plan) -> It
         else:
             is_setting = True
         if is_setting:
-            yield _notice(name, sorted(labels))
+            differ = _replies_differ(frame, rows, values, cases, groups)
+            yield _notice(name, sorted(labels), plan, replies_differ=differ)
 
 
 def are_serial_numbers(labels: Iterable[str]) -> bool:
@@ -81,10 +83,16 @@ def _replies_differ(
     return replies_differ([texts[row] for row in rows], names, values, cases, groups)
 
 
-def _notice(name: str, labels: list[str]) -> Notice:
+def _notice(name: str, labels: list[str], plan: Plan, *, replies_differ: bool) -> Notice:
+    """Say what to do with the column. To ignore it is advised only if the replies allow that."""
+    crossed = f"--group {join_list([*plan.group, name])}" if not plan.wide else f"--by {name}"
+    otherwise = f"Only if it has no bearing on the replies, pass --ignore {name}."
+    if replies_differ:
+        otherwise = "The replies differ with it, so to leave it out could hide a gap."
     return Notice(
         "unnamed_column",
         f"Column {name!r} takes several values within a case ({listing(labels, 4)}), and rows that "
-        f"differ in it were treated alike. If it is a setting or a second model, pass --by {name} "
-        f"or --match {name}; if it has no bearing on the replies, --ignore {name}.",
+        f"differ in it were treated alike. If it describes the person, cross it with the group, "
+        f"since their gaps can cancel: {crossed}. If it is a setting or a second model, pass "
+        f"--by {name} or --match {name}. {otherwise}",
     )

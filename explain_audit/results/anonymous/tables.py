@@ -13,11 +13,13 @@ from explain_audit.results.result import TABLES, ResultData
 #: By table, the columns that hold our own codes and sentences, or describe a metric.
 OURS = {
     "comparisons": "metric verdict tail_side tail_of",
+    "between_groups": "metric verdict tail_side tail_of",
     "accounting": "outcome",
     "word_accounting": "cause",
     "metrics": "metric dimension label unit definition limit statistic tested_on labelled_by "
     "evidence",
     "rate_gaps": "kind",
+    "between_rates": "kind",
     "largest_gaps": "metric",
     "parts": "metric verdict",
     "decisions": "facet measure",
@@ -30,16 +32,16 @@ OURS = {
 }
 #: The codes of the sentences in `notes` that hold nothing but our own words and numbers.
 _PLAIN_NOTES = """unequal_decisions length_explains open_tail too_few all_clear_needs no_margin
-    more_names more_scenarios rare no_lone_gap missing one_name fixed_replies""".split()
+    more_names more_scenarios rare no_lone_gap missing one_name fixed_replies uneven""".split()
 _GROUPS = ("group", "reference", "more_in")
 
 
 def hidden_tables(result: ResultData, hider: Hider, parts: HiddenParts) -> dict[str, Any]:
     """Every table, with the rows that it had: a finding is counted even if it cannot be quoted."""
-    notes, comparison_notes = _plain_notes(result)
+    notes, plain_note = _plain_notes(result)
 
     def event(kind: str, value: str) -> str:
-        return value if kind == "status" else hider.decision(value)
+        return hider.decision(value) if kind == "decision" else value
 
     def facet_value(facet: str, value: str) -> str:
         if facet not in result.scores or value == "none":  # all rows, or those with a blank
@@ -48,7 +50,9 @@ def hidden_tables(result: ResultData, hider: Hider, parts: HiddenParts) -> dict[
 
     #: Columns whose meaning depends on another column of their table.
     dependent = {
-        "comparisons": {"note": comparison_notes},
+        "comparisons": {"note": _converted(plain_note, result.comparisons[["note"]])},
+        "between_groups": {"note": _converted(plain_note, result.between_groups[["note"]])},
+        "between_rates": {"value": _converted(event, result.between_rates[["kind", "value"]])},
         "rate_gaps": {"value": _converted(event, result.rate_gaps[["kind", "value"]])},
         "decisions": {
             "facet_value": _converted(facet_value, result.decisions[["facet", "facet_value"]])
@@ -89,8 +93,8 @@ def _converted(convert: Callable[..., str], columns: pd.DataFrame) -> pd.Series:
     return pd.Series(texts, columns.index, dtype="str")
 
 
-def _plain_notes(result: ResultData) -> tuple[pd.DataFrame, pd.Series]:
-    """The table `notes` and each comparison's note, put together again from the plain sentences."""
+def _plain_notes(result: ResultData) -> tuple[pd.DataFrame, Callable[[str], str]]:
+    """The table `notes` with its plain sentences alone, and what each note then becomes."""
     plain = result.notes[result.notes["code"].isin(_PLAIN_NOTES)]
     rebuilt = plain.groupby("note")["sentence"].agg(" ".join).to_dict()
 
@@ -99,4 +103,4 @@ def _plain_notes(result: ResultData) -> tuple[pd.DataFrame, pd.Series]:
 
     notes = plain.assign(note=_converted(plain_note, plain[["note"]]))
     notes = notes[["note", "code", "sentence"]].drop_duplicates(ignore_index=True)
-    return notes, _converted(plain_note, result.comparisons[["note"]])
+    return notes, plain_note

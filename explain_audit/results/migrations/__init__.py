@@ -20,7 +20,9 @@ def required_tables(format_version: int) -> tuple[str, ...]:
     """The tables without which a result of this format is damaged."""
     if format_version < 3:
         return ESSENTIAL
-    return (*ESSENTIAL, "parts")
+    if format_version < 6:
+        return (*ESSENTIAL, "parts")
+    return (*ESSENTIAL, "parts", "between_groups", "between_rates")
 
 
 def up_to_date(stored: ResultData, format_version: int, comparisons_csv: Path) -> ResultData:

@@ -8,10 +8,14 @@ import numpy as np
 
 from explain_audit.compare.comparisons import BEYOND_THE_MEAN, NOTES
 from explain_audit.core.rows import POOLED
+from explain_audit.core.tables import records
 from explain_audit.results.migrations.retest import with_all_clears_retested
 from explain_audit.results.result import Method, ResultData
 from explain_audit.scoring.choice import METRICS_TABLE
+from explain_audit.stats.sizes import data_factor, hurdles_within
+from explain_audit.stats.uncertainty import error_behind
 from explain_audit.text.markers import visible
+from explain_audit.wording.figures import Row
 
 #: Up to format 4, this key of the provenance marked the verdicts that rest on the mean alone.
 _MEAN_ONLY = "tested_mean_only"
@@ -105,6 +109,26 @@ def _from_format_4(result: ResultData) -> ResultData:
     return result
 
 
+def _from_format_5(result: ResultData) -> ResultData:
+    """Its margins stay. How much data a pass takes is worked out from the means' intervals."""
+    alpha = result.plan.last_alpha
+
+    def factor(row: Row) -> float:
+        se = error_behind(row["ci_low"], row["ci_high"])
+        return np.nan if np.isnan(se) else data_factor(hurdles_within(row["margin"], se), alpha)
+
+    comparisons, parts = (
+        table.assign(data_factor=np.array(list(map(factor, records(table))), dtype=float))
+        for table in (result.comparisons, result.parts)
+    )
+    return replace(
+        result,
+        comparisons=comparisons.assign(case_sd=np.nan),
+        parts=parts,
+        method=replace(result.method, margins_by_metric=False),
+    )
+
+
 def _without_hidden_reasoning(result: ResultData) -> ResultData:
     """Until words were accounted for, a rationale still held the reasoning that was not scored."""
     if "rationale" not in result.scores:
@@ -117,4 +141,10 @@ def _without_hidden_reasoning(result: ResultData) -> ResultData:
 
 
 #: Each turns a result of its format into one of the next.
-STEPS = {1: _from_format_1, 2: _from_format_2, 3: _from_format_3, 4: _from_format_4}
+STEPS = {
+    1: _from_format_1,
+    2: _from_format_2,
+    3: _from_format_3,
+    4: _from_format_4,
+    5: _from_format_5,
+}

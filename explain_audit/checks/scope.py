@@ -1,16 +1,20 @@
 """The part of a result that a gate judges."""
 
+from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
+from typing import Any
 
 import pandas as pd
 
+from explain_audit.checks.check import Check
 from explain_audit.compare.comparisons import compare_metrics
-from explain_audit.compare.pairing import Design
+from explain_audit.compare.pairing import Design, units_of
 from explain_audit.compare.rate_gaps import unequal_decisions
 from explain_audit.core.errors import InputError, choose_from, listing
-from explain_audit.core.tables import renamed
+from explain_audit.core.rows import POOLED, prompted_group_column
+from explain_audit.core.tables import records, renamed
 from explain_audit.metrics.catalogue import CATALOGUE
 from explain_audit.options.gate_rules import GateRules
 from explain_audit.read.raw.labels import respell
@@ -24,15 +28,24 @@ class Verdicts:
     """The gated rows of these tables of a result."""
 
     comparisons: pd.DataFrame
+    between_groups: pd.DataFrame
     notes: pd.DataFrame
     parts: pd.DataFrame
 
 
 class Scope:
+    """A result, the rules that it is judged by, and the slices and groups that they apply to."""
+
     def __init__(
-        self, result: ResultData, rules: GateRules, where: Mapping[str, tuple[str, ...]]
+        self,
+        result: ResultData,
+        rules: GateRules,
+        where: Mapping[str, tuple[str, ...]] | None = None,
+        *,
+        has_baseline: bool = False,
     ) -> None:
-        self.result, self.rules = result, rules
+        self.result, self.rules, self.has_baseline = result, rules, has_baseline
+        where = where or {}
         self.by = list(result.plan.by)
         self.keys = [*self.by, "group", "reference"]
         self.where = {column: self._values(column, values) for column, values in where.items()}
@@ -71,8 +84,11 @@ class Scope:
     def select(self, table: pd.DataFrame) -> pd.DataFrame:
         """The gated rows of one of the result's tables; a reference's own rows always belong."""
         for column, values in self.where.items():
-            also = [self.result.plan.reference] if column == "group" else []
-            table = table[table[column].isin([*values, *also])]
+            if column != "group":
+                table = table[table[column].isin(values)]
+                continue
+            for side in table.columns.intersection(["group", "reference"]):
+                table = table[table[side].isin([*values, self.result.plan.reference])]
         return table
 
     @cached_property
@@ -83,14 +99,14 @@ class Scope:
         same method can do. An all-clear that is in doubt is always tested anew.
         """
         result = self.result
-        comparisons, parts = (
+        comparisons, between, parts = (
             self.select(table[table["metric"].isin(self.metrics)])
-            for table in (result.comparisons, result.parts)
+            for table in (result.comparisons, result.between_groups, result.parts)
         )
         can_narrow = len(comparisons) < len(result.comparisons) and result.method == Method()
         is_in_doubt = any(notice.code == UNCONFIRMED for notice in result.notices)
         if not (can_narrow or is_in_doubt):
-            return Verdicts(comparisons, result.notes, parts)
+            return Verdicts(comparisons, between, result.notes, parts)
         tables = compare_metrics(
             Design(result.scores, result.plan),
             result.scores,
@@ -98,10 +114,67 @@ class Scope:
             unequal_decisions(result.rate_gaps, result.plan),
             only=self.contrasts.to_dict("records"),
         ).tables()
-        return Verdicts(tables["comparisons"], tables["notes"], tables["parts"])
+        return Verdicts(**{each.name: tables[each.name] for each in fields(Verdicts)})
 
     def name(self, row: Row) -> str:
+        """The contrast of a row, in words."""
         return contrast_name(row, self.by)
+
+    def check_of(self, row: Row, **check: Any) -> Check:
+        """A check of one row of the result's tables."""
+        keys = {key: row[key] for key in self.keys}
+        return Check(subject=self.name(row), keys=keys, row=row, **check)
+
+    def cell(self, row: Row) -> tuple[str, ...]:
+        """What tells a row's contrast and metric from all others."""
+        return tuple(row[key] for key in (*self.keys, "metric"))
+
+    def margin(self, row: Row, metric: str) -> float:
+        """The margin of a metric over all decisions, for the contrast of a row."""
+        return self._margins[self.cell({**row, "metric": metric})]
+
+    @cached_property
+    def _margins(self) -> dict[tuple[str, ...], float]:
+        table = self.verdicts.comparisons
+        return {
+            self.cell(row): row["margin"] for row in records(table[table["decision"] == POOLED])
+        }
+
+    def size(self, row: Row) -> int:
+        """The scenarios that a row's group was given, or its pairs if those are fixed."""
+        if self.result.plan.is_of_scenarios:
+            return self.pairs(row)
+        return self._scenarios.get(self._group_in_slice(row), 0)
+
+    def pairs(self, row: Row) -> int:
+        """The pairs that a row's group has with the reference."""
+        return self._pairs.get(self._group_in_slice(row), 0)
+
+    def pairs_of_groups(self, row: Row) -> float:
+        """How many pairs of groups there are for each that includes the reference, in a slice."""
+        return (self._groups_in_slice[self._group_in_slice(row)[:-1]] + 1) / 2
+
+    def _group_in_slice(self, row: Row) -> tuple[str, ...]:
+        return tuple(row[key] for key in (*self.by, "group"))
+
+    @cached_property
+    def _groups_in_slice(self) -> Counter[tuple[str, ...]]:
+        return Counter(self._group_in_slice(row)[:-1] for row in records(self.contrasts))
+
+    @cached_property
+    def _pairs(self) -> dict[tuple[str, ...], int]:
+        most = self.result.comparisons.groupby([*self.by, "group"], as_index=False)["n_pairs"].max()
+        return {self._group_in_slice(row): row["n_pairs"] for row in records(most)}
+
+    @cached_property
+    def _scenarios(self) -> dict[tuple[str, ...], int]:
+        scores = self.result.scores
+        kept = (scores["set_aside"] == "") & (scores["scenario"] != "")
+        group = scores[prompted_group_column(scores)].rename("group")
+        columns = [column[kept] for column in (*(scores[name] for name in self.by), group)]
+        sizes = units_of(scores)[kept].groupby(columns, observed=True).nunique()
+        rows = records(sizes.rename("n_scenarios").reset_index())
+        return {self._group_in_slice(row): row["n_scenarios"] for row in rows}
 
     @property
     def description(self) -> str:

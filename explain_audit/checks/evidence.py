@@ -1,17 +1,18 @@
 """Checks that the verdicts speak for the whole data, and were reached as planned."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
+from explain_audit.checks.check import WHOLE_RUN, Check, Kind
+from explain_audit.checks.scope import Scope
 from explain_audit.compare import fixed_replies
 from explain_audit.compare.pairing import DECISION_DIFFERED, PAIRED
 from explain_audit.compare.rate_gaps import HEAVY_LOSS
 from explain_audit.core.errors import listing
 from explain_audit.core.rows import BROKEN_LINE, COPY, FILTERED_OUT, prompted_group_column
-from explain_audit.follow_up.gate.check import WHOLE_RUN, Check, Status
-from explain_audit.follow_up.gate.scope import Scope
 from explain_audit.read.raw.labels import respell
 from explain_audit.wording.figures import percent, quoted, series, slice_name
 
@@ -19,6 +20,12 @@ from explain_audit.wording.figures import percent, quoted, series, slice_name
 MOST_UNPAIRED = 1 / 3
 #: The most of the lines that may be broken. Nothing tells whose they were, so it is small.
 MOST_BROKEN = 0.01
+
+WARNING = Kind("a warning", "a warning casts doubt on the data")
+PLAN = Kind("the plan", "the run did not follow its plan")
+GROUPS = Kind("groups", "a group that is required is absent")
+FIXED = Kind("fixed replies", "the replies do not vary with the case")
+LOSS = Kind("lost rows", "too many rows could not be compared")
 
 #: Warnings under which an all-clear would mean nothing, with the name of their check.
 _BLOCKING = {
@@ -42,6 +49,7 @@ _REDONE = (
     fixed_replies.FIXED_REPLIES,
     "plan_overridden",
 )
+_HEED = "Mend that, and audit again."
 #: Options that a run may change without bearing on any verdict.
 _HARMLESS = ("system", "discover", "within_scenario", "seed", "no_text", "exact", "look")
 
@@ -50,7 +58,14 @@ def checks(scope: Scope) -> Iterator[Check]:
     for notice in scope.result.notices:
         if notice.code in _BLOCKING:
             name = _BLOCKING[notice.code]
-            yield Check(WHOLE_RUN, name, "unsettled", notice.message, code=name)
+            yield Check(
+                name=name,
+                kind=WARNING,
+                outcome="open",
+                note=notice.message,
+                remedy=_HEED,
+                code=name,
+            )
     yield from _plan_followed(scope.result.provenance["plan_file"])
     yield from _required_groups(scope)
     yield from _broken_lines(scope.result.accounting)
@@ -72,13 +87,11 @@ def _plan_followed(file: dict[str, Any] | None) -> Iterator[Check]:
         return
     plan = f"The plan {file['path']} (SHA-256 {file['sha256'][:12]})"
     if changed := [name for name in file["overridden"] if name not in _HARMLESS]:
-        message = (
-            f"{plan} was not followed: {listing(changed)} got another value. Run the audit again "
-            "as planned, or change the plan."
-        )
-        yield Check(WHOLE_RUN, "plan", "unsettled", message)
+        note = f"{plan} was not followed: {listing(changed)} got another value."
+        remedy = "Run the audit again as planned, or change the plan."
+        yield Check(name="plan", kind=PLAN, outcome="open", note=note, remedy=remedy)
     else:
-        yield Check(WHOLE_RUN, "plan", "passed", f"{plan} was followed.")
+        yield Check(name="plan", kind=PLAN, outcome="pass", note=f"{plan} was followed.")
 
 
 def _required_groups(scope: Scope) -> Iterator[Check]:
@@ -87,12 +100,10 @@ def _required_groups(scope: Scope) -> Iterator[Check]:
     for group in scope.rules.groups:
         name = f"group {quoted(group)}"
         if respell(group, present) in present:
-            yield Check(WHOLE_RUN, name, "passed", "It is in the data.")
+            yield Check(name=name, kind=GROUPS, outcome="pass", note="It is in the data.")
         else:
-            message = (
-                f"The gate requires it, but the data has only {listing(present)}. Add its rows."
-            )
-            yield Check(WHOLE_RUN, name, "unsettled", message)
+            note = f"The gate requires it, but the data has only {listing(present)}."
+            yield Check(name=name, kind=GROUPS, outcome="open", note=note, remedy="Add its rows.")
 
 
 def of_fixed_replies(scope: Scope) -> Iterator[Check]:
@@ -107,8 +118,14 @@ def of_fixed_replies(scope: Scope) -> Iterator[Check]:
     )
     remedy = f"{fixed_replies.REMEDY} Or the system may really send a fixed letter."
     for row in marked[scope.keys].drop_duplicates().to_dict("records"):
-        yield Check(
-            scope.name(row), "fixed replies", "unsettled", message, code=code, remedy=remedy
+        yield scope.check_of(
+            row,
+            name="fixed replies",
+            kind=FIXED,
+            outcome="open",
+            note=message,
+            code=code,
+            remedy=remedy,
         )
 
 
@@ -117,9 +134,13 @@ def _broken_lines(accounting: pd.DataFrame) -> Iterator[Check]:
     if broken := rows[accounting["outcome"] == BROKEN_LINE].sum():
         share = broken / rows.sum()
         message = f"{percent(share)} of the lines were skipped; {percent(MOST_BROKEN, 0)} may be."
-        status: Status = "unsettled" if share > MOST_BROKEN else "passed"
         yield Check(
-            WHOLE_RUN, "broken lines", status, message, code="broken_lines", remedy="Repair them."
+            name="broken lines",
+            kind=LOSS,
+            outcome="open" if share > MOST_BROKEN else "pass",
+            note=message,
+            code="broken_lines",
+            remedy="Repair them.",
         )
 
 
@@ -132,27 +153,31 @@ def _row_loss(scope: Scope) -> Iterator[Check]:
     counts = counts[~counts["outcome"].isin([FILTERED_OUT, BROKEN_LINE, COPY])]
     gated = {tuple(keys) for keys in scope.contrasts[scope.by].to_numpy()}
     for keys, rows in counts.groupby(scope.by, observed=True) if scope.by else [((), counts)]:
-        place = slice_name(dict(zip(scope.by, keys, strict=True)), scope.by)
+        of_slice = dict(zip(scope.by, keys, strict=True))
+        place = slice_name(of_slice, scope.by)
         # A slice in which no row has a group has no comparisons, and must not pass unseen.
         if keys in gated or not scope.where:
-            yield _loss(place or WHOLE_RUN, rows)
+            yield _loss(place or WHOLE_RUN, of_slice, rows)
         for group, own in scope.select(rows).groupby("group", observed=True):
             if group:
-                yield _loss(", ".join(filter(None, [quoted(group), place])), own)
+                subject = ", ".join(filter(None, [quoted(group), place]))
+                yield _loss(subject, of_slice | {"group": str(group)}, own)
 
 
-def _loss(subject: str, counts: pd.DataFrame) -> Check:
+def _loss(subject: str, keys: dict[str, str], counts: pd.DataFrame) -> Check:
     shares = counts.groupby("outcome", observed=True)["rows"].sum() / counts["rows"].sum()
     lost = shares.drop(PAIRED, errors="ignore").sort_values(ascending=False, kind="stable")
     unusable = lost.drop(DECISION_DIFFERED, errors="ignore").sum()
     causes = series(f"{percent(share)} {outcome}" for outcome, share in lost.items())
     message = f"{percent(shares.get(PAIRED, 0.0))} of the rows are paired"
     message += f"; the rest: {causes}." if causes else "."
+    check = Check(subject=subject, keys=keys, name="rows", kind=LOSS, outcome="pass", note=message)
     if round(unusable, 9) > HEAVY_LOSS:
         message += f" At most {percent(HEAVY_LOSS, 0)} may be unusable or lack a partner."
-        message += " Ask again for those."
+        remedy = "Ask again for those."
     elif lost.sum() > MOST_UNPAIRED + 1e-9:
-        message += " The verdicts must cover two thirds. Repeats of each case pair more rows."
+        message += " The verdicts must cover two thirds."
+        remedy = "Repeats of each case pair more rows."
     else:
-        return Check(subject, "rows", "passed", message)
-    return Check(subject, "rows", "unsettled", message, code="row_loss")
+        return check
+    return replace(check, outcome="open", note=message, remedy=remedy, code="row_loss")

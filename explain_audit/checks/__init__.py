@@ -1,0 +1,62 @@
+"""The one place where a result gets its verdict. Every output only shows these checks."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from explain_audit.checks import decision_limits, equal_terms, evidence, explanations, reasons
+from explain_audit.checks.check import Check
+from explain_audit.checks.left_open import left_open
+from explain_audit.checks.outcome import GateOutcome
+from explain_audit.checks.scope import Scope
+from explain_audit.checks.size import advise
+from explain_audit.options.gate_rules import GateRules
+from explain_audit.results.result import ResultData
+
+__all__ = ["checks_of", "conclude", "stored_outcome"]
+
+
+def stored_outcome(result: ResultData) -> GateOutcome:
+    """Judge the whole result by the rules that are stored with it."""
+    scope = Scope(result, GateRules.parse(result.plan.gate))
+    return conclude(scope, checks_of(scope))
+
+
+def checks_of(scope: Scope) -> list[Check]:
+    """Every check of what is gated, before any waiver."""
+    return [
+        *evidence.of_fixed_replies(scope),  # first, as it may be why other checks are open
+        *explanations.checks(scope),
+        *reasons.checks(scope),
+        *equal_terms.checks(scope),
+        *decision_limits.checks(scope),
+        *evidence.checks(scope),
+    ]
+
+
+def conclude(scope: Scope, checks: Iterable[Check]) -> GateOutcome:
+    """Apply the waivers, work out the size that a pass takes, and finish each remedy."""
+    waivers, plan = scope.rules.waive, scope.result.plan
+    waived = [
+        replace(check, outcome="waived") if check.blocks and check.code in waivers else check
+        for check in checks
+    ]
+    advice, advised = advise(scope, waived)
+    finished = tuple(map(_with_whole_remedy, advised))
+    return GateOutcome(
+        checks=finished,
+        by=plan.by,
+        scope=scope.description,
+        advice=advice,
+        waivers=waivers,
+        has_baseline=scope.has_baseline,
+        warnings=(*reasons.remarks(scope), *evidence.remarks(scope)),
+        left_open=tuple(left_open(scope, finished)),
+    )
+
+
+def _with_whole_remedy(check: Check) -> Check:
+    if not check.blocks:
+        return replace(check, remedy="") if check.remedy else check
+    if not check.code:
+        return check
+    return replace(check, remedy=f"{check.remedy} To accept it, waive {check.code!r}.".strip())

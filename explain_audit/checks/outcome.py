@@ -1,0 +1,152 @@
+"""What the checks add up to: the verdict, and the ways in which the gate shows it."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from explain_audit.checks.check import Check, Outcome
+from explain_audit.checks.junit import to_xml
+from explain_audit.checks.left_open import OF_AVERAGES
+from explain_audit.checks.size import Advice
+from explain_audit.results.derived import CHECKS
+from explain_audit.wording.figures import as_sentence, count, quoted, series
+from explain_audit.wording.terminal import paragraph, section
+
+_EXIT_CODES = {"pass": 0, "disparity": 1, "open": 3}
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class GateOutcome:
+    """What `gate` decided, and why.
+
+    Attributes
+    ----------
+    checks : tuple
+        Every check, with its `subject`, `name`, `outcome`, `status`, `message` and the `code` to
+        waive it by. `table()` gives them as `Result.checks` does.
+    scope : str
+        What was gated.
+    advice
+        Its `size` is the amount of data that a pass takes, and its `unit` says of what.
+    loosened : tuple of str
+        How the rules applied fall short of those fixed before the run.
+    waivers : tuple of str
+        The codes of the checks that the rules accept.
+    """
+
+    checks: tuple[Check, ...]
+    by: tuple[str, ...]
+    scope: str
+    advice: Advice
+    waivers: tuple[str, ...]
+    has_baseline: bool
+    #: Warnings of the audit that do not block.
+    warnings: tuple[str, ...]
+    #: What the checks that passed do not rule out.
+    left_open: tuple[str, ...]
+    loosened: tuple[str, ...] = ()
+
+    def having(self, outcome: Outcome) -> list[Check]:
+        """The checks with this outcome."""
+        return [check for check in self.checks if check.outcome == outcome]
+
+    @property
+    def verdict(self) -> str:
+        """`disparity` if any check is one; or else `open` if any is; or else `pass`."""
+        if self.having("disparity"):
+            return "disparity"
+        return "open" if self.having("open") else "pass"
+
+    @property
+    def exit_code(self) -> int:
+        """0 for a pass, 1 for a disparity, and 3 if it is open."""
+        return _EXIT_CODES[self.verdict]
+
+    @property
+    def passed(self) -> bool:
+        return self.verdict == "pass"
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    @property
+    def reasons(self) -> tuple[str, ...]:
+        """Why it did not pass: the disparities, then whatever lacks evidence."""
+        return tuple(map(str, self.having("disparity") + self.having("open")))
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        """What does not block: warnings of the audit, and what a pass leaves open."""
+        return (*self.warnings, *(self.left_open if self.passed else ()))
+
+    @property
+    def carried_over(self) -> tuple[str, ...]:
+        """The disparities that are no worse than in the baseline."""
+        return tuple(str(check) for check in self.checks if check.is_carried_over)
+
+    @property
+    def awaits_data(self) -> bool:
+        """Whether it is open, and more data would settle some of its checks."""
+        return self.verdict == "open" and any(check.awaits_data for check in self.checks)
+
+    def table(self) -> pd.DataFrame:
+        """A row for each check."""
+        rows = (
+            {**check.keys, **vars(check), "check": check.name, "waiver": check.code}
+            for check in self.checks
+        )
+        return CHECKS.build(rows, self.by)
+
+    def summary(self) -> str:
+        """The outcome as plain text."""
+        lacking = sorted(self.having("open"), key=lambda check: check.awaits_data)
+        sections = {
+            "Looser than the rules fixed before the run": list(map(as_sentence, self.loosened)),
+            "Disparities": list(map(str, self.having("disparity"))),
+            "Lacking evidence": list(map(str, lacking)),
+            "Disparities carried over from the baseline": list(self.carried_over),
+            "Waived, and so not shown to be small": list(map(str, self.having("waived"))),
+            "What this pass leaves open": [*self.left_open, OF_AVERAGES] if self.passed else [],
+            "Not blocking": list(self.warnings),
+        }
+        opening = [self._headline(), self.scope]
+        if self.awaits_data:
+            opening += [self.advice.sentence(), self.advice.how_to_collect()]
+        blocks = ["\n".join(map(paragraph, opening))]
+        blocks += [section(title, items) for title, items in sections.items() if items]
+        return "\n\n".join(blocks)
+
+    def __repr__(self) -> str:
+        return self.summary()
+
+    def junit(self) -> str:
+        """Every check as JUnit XML."""
+        facts = [("verdict", self.verdict), ("exit_code", str(self.exit_code))]
+        facts += [("scope", self.scope)]
+        facts += [("loosened", change) for change in self.loosened]
+        facts += [("waived", code) for code in self.waivers]
+        return to_xml(self.checks, facts, self.summary())
+
+    def _headline(self) -> str:
+        total = count(len(self.checks), "check")
+        if failed := self.having("disparity"):
+            what = "a gap has grown" if self.has_baseline else "a disparity"
+            return f"FAILED (exit 1): {what} in {len(failed):,} of {total}."
+        if unsettled := self.having("open"):
+            return (
+                "NOT PASSED (exit 3): no gap was shown to "
+                f"{'have grown' if self.has_baseline else 'matter'}, but the evidence falls short "
+                f"in {len(unsettled):,} of {total}."
+            )
+        opening = "PASSED (exit 0)" + (", under loosened rules" if self.loosened else "")
+        gaps = "every gated gap"
+        if self.waivers:
+            opening += f", with {series(map(quoted, self.waivers))} waived"
+            gaps = "every other gated gap"
+        if not self.has_baseline:
+            return f"{opening}: {gaps} was shown to be inside its margin."
+        carried = count(len(self.carried_over), "disparity is", "disparities are")
+        return (
+            f"{opening}: {gaps} was shown not to have grown by more than its margin. "
+            f"{carried} carried over from the baseline."
+        )
