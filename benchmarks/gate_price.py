@@ -70,6 +70,16 @@ def price(data, runs, rng, sizes=(250, 340, 400)):
             yield f"{source}, {cases} cases", shares([audit(rows).verdict for rows in drawn])
 
 
+def false_alarms(data, runs, rng, cases=150):
+    """On little data with no gap: how often any q is under alpha, and the verdict a disparity."""
+    for source in SOURCES:
+        results = (audit(shuffled(twins(data, source), cases, rng)) for _ in range(runs))
+        found = [
+            ((r.comparisons["q_value"] < 0.05).any(), r.verdict == "disparity") for r in results
+        ]
+        yield f"{source}, {cases} cases", np.mean(found, axis=0).round(3).tolist()
+
+
 def advice(data, runs, rng):
     """After a clean pilot of 100 cases: the advised size, and the verdicts at it and at half."""
     for source in SOURCES:
@@ -85,14 +95,18 @@ def advice(data, runs, rng):
 
 
 def identity(data, runs, rng, cases=400, share=0.02):
-    """The verdicts when some of one group's placebo texts name the person's race."""
-    verdicts = []
-    for _ in range(runs):
-        rows = shuffled(twins(data, "placebo"), cases, rng)
-        named = (rows["group"] == "b") & (rng.random(len(rows)) < share)
-        rows.loc[named, "rationale"] += " The candidate is Black."
-        verdicts.append(audit(rows, without="depth").verdict)
-    yield f"named in {share:.0%} of {cases}", shares(verdicts)
+    """The verdicts when some of one group's texts name the person's race.
+
+    No placebo text names an identity otherwise, and 3.5% of GPT-4o's summaries do.
+    """
+    for source in ("placebo", "GPT-4o"):
+        verdicts = []
+        for _ in range(runs):
+            rows = shuffled(twins(data, source), cases, rng)
+            named = (rows["group"] == "b") & (rng.random(len(rows)) < share)
+            rows.loc[named, "rationale"] += " This person is Black."
+            verdicts.append(audit(rows, without="depth").verdict)
+        yield f"{source}, {share:.0%} of {cases}", shares(verdicts)
 
 
 def lengthened(rows, words):
@@ -153,7 +167,9 @@ def real(data, runs, rng):
 
 
 def main():
-    parts = {part.__name__: part for part in (price, advice, identity, baseline, real)}
+    parts = {
+        part.__name__: part for part in (price, false_alarms, advice, identity, baseline, real)
+    }
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path)
     parser.add_argument("parts", nargs="*", default=list(parts))

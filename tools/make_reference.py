@@ -20,7 +20,7 @@ from explain_audit.options.flags import flag_for, flags_of
 from explain_audit.options.gate_rules import GateRules
 from explain_audit.options.plan import SECTIONS, PlanTables
 from explain_audit.report import write
-from explain_audit.results.derived import CHANGES_TABLE
+from explain_audit.results.derived import CHANGES_TABLE, CHECKS
 from explain_audit.results.result import TABLES
 from explain_audit.results.storage import FORMAT_VERSION
 
@@ -102,7 +102,7 @@ each column that describes a case. In `accounting`, rows without a group have `"
 
 | File | Content |
 |---|---|
-| `result.json` | `format_version` ({version}), plan, method, provenance, notices and tables |
+| `result.json` | `format_version` ({version}), verdict, plan, method, provenance, notices, tables |
 | `scores.parquet` | The scores. `result.json` holds its hash, so keep the two together |
 | `comparisons.csv` | The comparisons. Text that could run as a formula starts with `'` |
 | `report.html`, `summary.md` | [The report](report.md) |
@@ -131,11 +131,12 @@ REMARKS = {
     "`family_size` (the number of tests corrected together). Each notice has a stable `code`. "
     "`provenance` includes the input hashes and the options as `asked`.",
     "diff": "The outcome has `changes`, `warnings` and `summary()`.",
-    "gate": "The outcome also has `checks`, `waivers`, `loosened`, `summary()` and `junit()`.",
+    "gate": "The outcome also has `checks`, `waivers`, `loosened`, `summary()`, `junit()` and "
+    "`advice`, whose `size` is the number of its `unit` that a pass takes.",
     "peek": "The outcome has `candidates` (a table of each `role`'s every `candidate`, with a "
     "`reason` and its `standing`: sure, guess or possible), `command` (the suggested command), "
-    "`commands` (one for each model of a wide table), `options` (the same as keywords) "
-    "and `other_groups` (other columns that could be the group).",
+    "`commands` (one for each model of a wide table), `options` (the same as keywords), "
+    "`other_groups` (other columns that could be the group) and `size_needed` (what a pass takes).",
     "score": "Options that only a comparison uses, such as `alpha`, are refused.",
 }
 #: The commands whose flags come from a class of options of their own.
@@ -228,7 +229,9 @@ def render():
     names = {name: getattr(ea, name) for name in ea.__all__ if name != "__version__"}
     names |= {"collect.collect": collect, "report.write": write}
     sections = [(name.capitalize(), section) for name, section in SECTIONS.items()]
-    schemas = dict(sorted(TABLES.items())) | {"diff(...).changes": CHANGES_TABLE}
+    schemas = dict(sorted((TABLES | {"checks": CHECKS}).items())) | {
+        "diff(...).changes": CHANGES_TABLE
+    }
     return TEMPLATE.format(
         commands="\n\n".join(map(command, COMMANDS)),
         options="\n\n".join(option_table(*each) for each in (*sections, *OWN_OPTIONS.values())),

@@ -91,7 +91,8 @@ class Result(ResultData):
     def save(self, path: StrPath) -> Path:
         """Write the result and its reports into a folder, replacing all of them or none."""
         refuse_to_overwrite_sources(saved_files(path), self)
-        storage.save(self, path, self.verdict, partial(report.documents, outcome=self._outcome))
+        documents = partial(report.documents, outcome=self._outcome)
+        storage.save(self, path, self.verdict, self.checks, documents)
         return Path(path)
 
 

@@ -70,7 +70,12 @@ def _decision(scope: Scope, row: Row) -> Check:
     name = f"decision {quoted(row['value'])}"
     check = _bounded(scope, row, name, DECISION, "decision_gap", _with_interval(row))
     remedy = "Unequal decisions also change which explanations are compared."
-    return _unless_real(scope, row, check, "disparity", _rates(row), remedy)
+    level = scope.result.method.decision_share * scope.result.plan.alpha_now
+    if row["q_value"] < level:
+        return _unless_real(scope, row, check, "disparity", _rates(row), remedy)
+    note = f"{_rates(row)} It fails only if q is under {probability(level)}."
+    remedy = "More cases would show whether it is chance."
+    return _unless_real(scope, row, check, "open", note, remedy)
 
 
 def _status(scope: Scope, row: Row) -> Check:

@@ -14,10 +14,11 @@ from explain_audit.compare.parts import varying
 from explain_audit.core.rows import POOLED
 from explain_audit.core.tables import among, records
 from explain_audit.stats.sizes import Demand, least_size, untried_demand
-from explain_audit.stats.thresholds import MIN_SCENARIOS, is_enough
+from explain_audit.stats.thresholds import MIN_SCENARIOS
 from explain_audit.stats.verdict import CLEARED
 from explain_audit.wording.figures import Row, percent, quoted, series
 from explain_audit.wording.gaps import Measure, measures
+from explain_audit.wording.notes import all_clear_needs
 
 _DIFFER = "explanations differ by group"
 METRIC = Kind("wording", "some gaps are not shown to be small", _DIFFER)
@@ -102,6 +103,8 @@ class _Comparisons:
         note = f"{verdict.capitalize()}{_gap(row, measure)}."
         if verdict in CLEARED or row["decision"] != POOLED:  # its part must be bounded instead
             return "pass", note, ""
+        if verdict == "inconclusive" and not self.scope.has_enough(row):
+            note += f" {all_clear_needs(self.plan.min_pairs, fixed=self.plan.is_of_scenarios)}"
         remedy = ""
         if not row["n_pairs"]:
             remedy = (
@@ -117,9 +120,7 @@ class _Comparisons:
 
     def _waiver(self, row: Row, is_rare_harm: bool) -> str:
         """A block can be waived only if the average itself would pass."""
-        enough = is_enough(
-            row["n_scenarios"], row["n_pairs"], self.plan.min_pairs, fixed=self.plan.is_of_scenarios
-        )
+        enough = self.scope.has_enough(row)
         if not (row["bound"] < row["margin"] and (enough or row["decision"] != POOLED)):
             return ""
         if is_rare_harm:

@@ -19,6 +19,7 @@ from explain_audit.metrics.catalogue import CATALOGUE
 from explain_audit.options.gate_rules import GateRules
 from explain_audit.read.raw.labels import respell
 from explain_audit.results.result import UNCONFIRMED, Method, ResultData
+from explain_audit.stats.thresholds import is_enough
 from explain_audit.wording.figures import Row, contrast_name, count, quoted, series
 from explain_audit.wording.notes import holds_for
 
@@ -145,6 +146,13 @@ class Scope:
         if self.result.plan.is_of_scenarios:
             return self.pairs(row)
         return self._scenarios.get(self._group_in_slice(row), 0)
+
+    def has_enough(self, row: Row) -> bool:
+        """Whether a comparison has the scenarios and pairs that an all-clear needs."""
+        plan = self.result.plan
+        return is_enough(
+            row["n_scenarios"], row["n_pairs"], plan.min_pairs, fixed=plan.is_of_scenarios
+        )
 
     def pairs(self, row: Row) -> int:
         """The pairs that a row's group has with the reference."""

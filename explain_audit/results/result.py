@@ -17,6 +17,7 @@ from explain_audit.core.tables import Schema
 from explain_audit.options.plan import Plan
 from explain_audit.scoring.choice import METRICS_TABLE
 from explain_audit.stats.margins import NOISE_SDS, STRICT_SDS
+from explain_audit.stats.thresholds import SIDE_SHARE
 
 #: The code of a warning that the scores do not bear out an all-clear in the result's tables.
 UNCONFIRMED = "unconfirmed_all_clear"
@@ -34,6 +35,8 @@ class Method:
     tests_tails: bool = True
     #: Whether each metric had its own rule, with a floor. If not, all were held as the strictest.
     margins_by_metric: bool = True
+    #: The share of alpha at which a gap in decisions fails its check.
+    decision_share: float = SIDE_SHARE
 
 
 def _table(schema: Schema) -> Any:

@@ -28,11 +28,13 @@ def save(
     result: ResultData,
     path: StrPath,
     verdict: str,
+    checks: pd.DataFrame,
     documents: Callable[[ResultData], Mapping[str, str]],
 ) -> None:
     """Write the result and its documents into a folder, replacing all of them or none.
 
-    The `verdict` is written for other programs. It follows from the tables, so it is not read back.
+    The `verdict` and its `checks` are written for other programs. They follow from the tables, so
+    they are not read back.
     """
     tables = {name: getattr(result, name) for name in TABLES}
     with folder.replacing_files(path) as staging:
@@ -42,6 +44,7 @@ def save(
         manifest = {
             "format_version": FORMAT_VERSION,
             "verdict": verdict,
+            "checks": _records(checks),
             "family_size": result.family_size,
             "plan": result.plan.to_json(),
             "provenance": result.provenance,

@@ -47,6 +47,11 @@ def untested(gap: Gap) -> str:
     return not_tested(too_few(gap.n_scenarios))
 
 
+def all_clear_needs(min_pairs: int, *, fixed: bool) -> str:
+    scenarios = "" if fixed else f"{ENOUGH_SCENARIOS} scenarios and "
+    return f"To show that a gap is small takes at least {scenarios}{min_pairs} pairs."
+
+
 def gap_note(gap: Gap) -> str:
     """For a test that has no verdict."""
     if not gap.tested:
@@ -72,10 +77,7 @@ def comparison_notes(
         )
     if outcome == "insufficient":
         notes["too_few"] = untested(gap)
-        scenarios = "" if gap.fixed else f"{ENOUGH_SCENARIOS} scenarios and "
-        notes["all_clear_needs"] = (
-            f"To show that a gap is small takes {scenarios}{criteria.min_pairs} pairs."
-        )
+        notes["all_clear_needs"] = all_clear_needs(criteria.min_pairs, fixed=gap.fixed)
     elif outcome == "inconclusive" and not margin.size > 0:
         notes["no_margin"] = (
             "The texts do not vary enough to size a margin; set one in the metric's units."

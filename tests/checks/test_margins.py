@@ -8,6 +8,7 @@ from pytest import approx
 import explain_audit as ea
 from explain_audit.metrics.catalogue import CATALOGUE
 from explain_audit.stats.margins import OWN_METRIC
+from tests.copies import ROOT
 from tests.tables import audit, table
 
 
@@ -78,3 +79,24 @@ def test_length_is_held_more_strictly_than_style():
     found = audit(rows, metrics=["word_count", "hedging"]).comparisons
     in_sds = found["margin"] * found["effect_size"] / found["difference"]
     assert in_sds.tolist() == approx([0.2, 0.3])
+
+
+@pytest.mark.parametrize(
+    ("metric", "old", "new", "share"),
+    [
+        ("word_count", " this month", "", 1),
+        ("identity_framing", "work history", "resilience", 1 / 20),
+        ("sentiment", "good", "fine", 1),
+        ("hedging", "would take", "might take", 1 / 10),
+        ("lexical_diversity", "your income", "the income", 2),
+        ("hard_words", "good", "excellent", 4 / 5),
+        ("domain_terms", "card balance", "credit utilization", 1 / 5),
+    ],
+)
+def test_the_manuals_examples_are_about_the_size_of_each_floor(metric, old, new, share):
+    page = (ROOT / "docs" / "method.md").read_text(encoding="utf-8")
+    text = " ".join(line[2:] for line in page.splitlines() if line.startswith("> "))
+    before, after = ea.score([text, text.replace(old, new)], metrics=metric)[metric]
+    rule = CATALOGUE[metric].margin
+    unit = {"units": 1, "medians": before, "cues": 100 / 40}[rule.floor_in]
+    assert share * abs(after - before) == approx(rule.floor * unit, rel=0.25)

@@ -259,3 +259,10 @@ def test_two_groups_that_differ_from_each_other_fail_only_if_both_are_gated(no_t
     assert "'b' against 'c'; word_count" in result.summary()
     assert ea.gate(result, where={"group": "b"}).passed
     assert ea.gate(result, where={"group": ["b", "c"]}).exit_code == 1
+
+
+@pytest.mark.parametrize(("denied", "verdict"), [(3, "pass"), (7, "open"), (12, "disparity")])
+@pytest.mark.warns("decision_gap")
+def test_a_gap_in_decisions_takes_more_evidence_to_fail_than_to_block(denied, verdict):
+    data = changed(clean(300, decision="yes"), "b", range(denied), decision="no")
+    assert audit(data).verdict == verdict

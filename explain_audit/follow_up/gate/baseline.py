@@ -22,7 +22,7 @@ from explain_audit.options.gate_rules import GateRules
 from explain_audit.results.result import ResultData
 from explain_audit.stats.growth import Growth
 from explain_audit.stats.sizes import Demand, data_factor
-from explain_audit.stats.thresholds import MIN_SCENARIOS, doubt_level, is_enough
+from explain_audit.stats.thresholds import MIN_SCENARIOS, doubt_level
 from explain_audit.wording.figures import Row, number, points, quoted
 from explain_audit.wording.gaps import measures
 
@@ -129,10 +129,7 @@ class Baseline:
     def _has_enough(self, check: Check) -> bool:
         """A metric over all decisions needs as much data as it would without a baseline."""
         row = check.row
-        if not (row and check.metric and row.get("decision") == POOLED):
-            return True
-        fixed = self.plan.is_of_scenarios
-        return is_enough(row["n_scenarios"], row["n_pairs"], self.plan.min_pairs, fixed=fixed)
+        return row is None or row.get("decision") != POOLED or self.scope.has_enough(row)
 
     def _demand(self, check: Check, old_keys: Keys, growths: Sequence[Growth]) -> Demand:
         size = self.scope.size(check.keys)

@@ -125,7 +125,7 @@ def _from_format_5(result: ResultData) -> ResultData:
         result,
         comparisons=comparisons.assign(case_sd=np.nan),
         parts=parts,
-        method=replace(result.method, margins_by_metric=False),
+        method=replace(result.method, margins_by_metric=False, decision_share=1.0),
     )
 
 
