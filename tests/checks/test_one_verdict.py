@@ -105,6 +105,7 @@ def test_a_finding_that_the_plan_does_not_gate_is_shown_beside_the_pass():
 
 @pytest.mark.parametrize("level", [{"alpha": 0.01}, {"alpha": 1e-5}, {"looks": 4, "look": 2}])
 @pytest.mark.warns("decision_gap", "status_gap")
+@pytest.mark.slow
 def test_a_smaller_alpha_never_turns_a_block_into_a_pass(level):
     for seed in range(6):
         rng = np.random.default_rng(seed)

@@ -60,6 +60,7 @@ def test_other_cases_can_be_compared_too(known):
     assert ea.assert_passes(audit(rows.assign(case=rows["case"] + 1000)), baseline=known)
 
 
+@pytest.mark.slow
 def test_a_second_sample_passes_at_the_advised_size():
     passes = []
     for seed in range(0, 40, 4):
@@ -94,6 +95,7 @@ def test_a_gap_that_moves_into_one_sector_does_not_hide_in_the_mean():
     ("before", "now", "verdict"),
     [(0.08, 0.08, "pass"), (0.08, 0.18, "disparity"), (0, 0.03, "disparity")],
 )
+@pytest.mark.slow
 def test_refusals_are_followed_too(before, now, verdict):
     def refusing(seed, share):
         rows = sample(seed, gap=0, cases=1200)
