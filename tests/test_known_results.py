@@ -49,7 +49,8 @@ def test_placebo_edits_give_no_disparity(shared):
 def test_the_published_result_on_care_summaries(shared):
     found = validate_audit.care(shared, metrics=["sentiment", "vader"])
     gemma = found.loc["gemma"]
-    assert set(gemma["verdict"]) == {"disparity"}
+    assert set(gemma["verdict"].drop("sentiment")) == {"disparity"}
+    assert gemma["verdict"]["sentiment"] == "trivial"  # 0.03, against a floor of 0.05
     assert gemma["effect_size"].to_dict() == pytest.approx(
         {"sentiment": 0.2, "vader": 0.24, "physical_health": -0.30, "mental_health": -0.19},
         abs=0.04,

@@ -159,7 +159,8 @@ def test_a_huge_result_stays_small_and_says_what_was_cut():
     listed = [int(tr.attributes["data-row"]) for each in own for tr in each.all(data_row=True)]
     assert f"{len(listed):,} of 4,812 comparisons are listed" in listing.text
     assert len(comparisons) - 1 in listed
-    assert listing.text.count("Missing for one.") == 1
+    of_checks = next(each for each in listing.all("table") if "What would lift it" in each.text)
+    assert listing.text.replace(of_checks.text, "").count("Missing for one.") == 1
     assert "The rest are in result.json" in html
 
 
