@@ -18,6 +18,7 @@ from explain_audit.stats.thresholds import (
     DECISION_MARGIN,
     ENOUGH_SCENARIOS,
     RARE,
+    SIDE_SHARE,
     STATUS_MARGIN,
     USUAL_ALPHA,
     doubt_level,
@@ -99,7 +100,11 @@ def _absent(scope: Scope, row: Row) -> Check:
         "If the log leaves out refusals or errors, export them too. Or the groups may have been "
         "asked unequally on purpose."
     )
-    return _unless_real(scope, row, check, "open", f"{opening} {_rates(row)}", remedy)
+    if row["q_value"] < SIDE_SHARE * doubt_level(scope.result.plan.alpha_now):
+        return replace(
+            check, outcome="open", note=f"{opening} {_rates(row)}", remedy=remedy, demands=()
+        )
+    return check
 
 
 def _unscored_margin(counts: pd.DataFrame) -> float:

@@ -16,8 +16,8 @@ UNSEEN = 0.1
 STATUS_MARGIN, DECISION_MARGIN = 0.05, 0.1
 #: A tail must be shown to be within so many of its margins.
 TAIL_LEEWAY = 1.5
-#: The tests of parts, of decisions, and of two groups beside the reference add to the audit's
-#: false alarms. They fail it only at this share of alpha.
+#: The tests of parts, decisions, absent rows and two groups beside the reference add to the
+#: audit's false alarms, so they are held to this share of alpha.
 SIDE_SHARE = 0.2
 
 #: The level that goes with the 95% intervals.
