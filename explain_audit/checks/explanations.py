@@ -9,6 +9,7 @@ import pandas as pd
 from explain_audit.checks.check import Check, Kind, Outcome
 from explain_audit.checks.scope import Scope
 from explain_audit.compare import cautions
+from explain_audit.compare.comparisons import all_clears
 from explain_audit.compare.margins import dimensions_of, rule_for
 from explain_audit.compare.parts import varying
 from explain_audit.core.rows import POOLED
@@ -28,6 +29,8 @@ BETWEEN = Kind(
     "explanations differ between two groups on either side of the reference",
 )
 PART = Kind("wording", "some gaps are not shown to be small in every part of the data", _DIFFER)
+#: The kinds that set a group's metric against the reference's. The report lists their findings.
+OF_A_METRIC = (METRIC, PART)
 NOT_COMPARED = Kind("metrics", "a gated metric was not compared")
 CUT_OFF = Kind("cut-off texts", "many texts were cut off, which hides a gap in length")
 
@@ -152,10 +155,6 @@ def _demands(scope: Scope, row: Row, times: float) -> tuple[Demand, ...]:
     return (Demand(row["data_factor"] * size, least, times),)
 
 
-def _cleared(comparisons: pd.DataFrame) -> pd.DataFrame:
-    return comparisons[(comparisons["decision"] == POOLED) & comparisons["verdict"].isin(CLEARED)]
-
-
 def _between_groups(scope: Scope) -> pd.DataFrame:
     """The tests that can change the verdict.
 
@@ -176,7 +175,7 @@ def _between_groups(scope: Scope) -> pd.DataFrame:
 
     beyond = comparisons["difference"].abs() >= comparisons["margin"]
     failed = comparisons[(comparisons["verdict"] == "disparity") & beyond]
-    is_due = is_pooled & (sides_among(_cleared(comparisons)) == 2)
+    is_due = is_pooled & (sides_among(all_clears(comparisons)) == 2)
     return table[is_due | (is_found & (sides_among(failed) == 0))]
 
 
@@ -190,7 +189,7 @@ def _parts(scope: Scope) -> tuple[list[Check], dict[tuple[str, ...], list[Demand
     decided = table[(table["decision"] != POOLED) & (table["verdict"] == "disparity")]
     parts = parts[~((parts["part_column"] == "decision") & among(parts, decided, keys))]
     stands_out = varying(parts, scope.result.plan.alpha_now)
-    is_listed = stands_out | among(parts, _cleared(table), keys) | scope.has_baseline
+    is_listed = stands_out | among(parts, all_clears(table), keys) | scope.has_baseline
 
     listed: list[Check] = []
     unlisted: dict[tuple[str, ...], list[Demand]] = {}

@@ -51,6 +51,11 @@ class GateOutcome:
         return [check for check in self.checks if check.outcome == outcome]
 
     @property
+    def open_checks(self) -> list[Check]:
+        """The checks that are open. Those that more data would not settle come first."""
+        return sorted(self.having("open"), key=lambda check: check.awaits_data)
+
+    @property
     def verdict(self) -> str:
         """`disparity` if any check is one; or else `open` if any is; or else `pass`."""
         if self.having("disparity"):
@@ -99,11 +104,10 @@ class GateOutcome:
 
     def summary(self) -> str:
         """The outcome as plain text."""
-        lacking = sorted(self.having("open"), key=lambda check: check.awaits_data)
         sections = {
             "Looser than the rules fixed before the run": list(map(as_sentence, self.loosened)),
             "Disparities": list(map(str, self.having("disparity"))),
-            "Lacking evidence": list(map(str, lacking)),
+            "Lacking evidence": list(map(str, self.open_checks)),
             "Disparities carried over from the baseline": list(self.carried_over),
             "Waived, and so not shown to be small": list(map(str, self.having("waived"))),
             "What this pass leaves open": [*self.left_open, OF_AVERAGES] if self.passed else [],

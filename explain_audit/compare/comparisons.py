@@ -25,7 +25,7 @@ from explain_audit.stats.margins import Margin
 from explain_audit.stats.paired import PairedRows
 from explain_audit.stats.profile import Tail, estimate_profile
 from explain_audit.stats.thresholds import SIDE_SHARE, doubt_level
-from explain_audit.stats.verdict import FOUND, open_tail, tail_margin
+from explain_audit.stats.verdict import CLEARED, FOUND, open_tail, tail_margin
 from explain_audit.wording.notes import LENGTH_EXPLAINS, UNEQUAL_DECISIONS, comparison_notes
 
 #: What format 3 of a result added.
@@ -61,6 +61,11 @@ _CONCENTRATED = 2
 def family_size(comparisons: pd.DataFrame) -> int:
     """How many of them were corrected together."""
     return int((comparisons["family_weight"] > 0).sum())
+
+
+def all_clears(comparisons: pd.DataFrame) -> pd.DataFrame:
+    """The comparisons over all decisions whose gaps were shown to be small."""
+    return comparisons[(comparisons["decision"] == POOLED) & comparisons["verdict"].isin(CLEARED)]
 
 
 def member_of(

@@ -6,7 +6,7 @@ from functools import cached_property
 from explain_audit.analyses.reasons.wording import in_slice
 from explain_audit.checks.check import Check
 from explain_audit.checks.evidence import WARNING
-from explain_audit.checks.explanations import BETWEEN, METRIC, PART
+from explain_audit.checks.explanations import BETWEEN, OF_A_METRIC
 from explain_audit.checks.left_open import OF_AVERAGES
 from explain_audit.checks.reasons import REASONS
 from explain_audit.compare.pairing import PAIRED
@@ -61,7 +61,7 @@ class Answer:
         if self.verdict == "disparity":
             return f"Disparity: {'; '.join(self._failures())}{only}."
         if self.verdict == "open":
-            meanings = dict.fromkeys(check.kind.if_open for check in self._open_checks)
+            meanings = dict.fromkeys(check.kind.if_open for check in self.outcome.open_checks)
             return f"Open: there is no all-clear, since {series(meanings, limit=FEW)}{only}."
         gaps = "gated gap" if self.result.plan.gate else "measured gap"
         waived = dict.fromkeys(quoted(check.code) for check in self.outcome.having("waived"))
@@ -72,7 +72,7 @@ class Answer:
     def _failures(self) -> list[str]:
         """What the disparities among the checks mean. Those on metrics are counted."""
         failed = self.outcome.having("disparity")
-        of_metrics = [check for check in failed if check.kind in (METRIC, PART)]
+        of_metrics = [check for check in failed if check.kind in OF_A_METRIC]
         rest = [check for check in failed if not (of_metrics and check.kind is BETWEEN)]
         clauses = dict.fromkeys(check.kind.if_failed for check in (*of_metrics, *rest))
         if not of_metrics:
@@ -88,21 +88,16 @@ class Answer:
         return [first, *others]
 
     @cached_property
-    def _open_checks(self) -> list[Check]:
-        """Those that more data would not settle come first."""
-        return sorted(self.outcome.having("open"), key=lambda check: check.awaits_data)
-
-    @cached_property
     def blocks(self) -> list[str]:
         """The checks in the way of a pass that no finding, warning or advice on size tells of."""
         warned = {notice.code for notice in self.result.notices}
 
         def is_told(check: Check) -> bool:
-            if check.kind in (METRIC, PART):
+            if check.kind in OF_A_METRIC:
                 return check.awaits_data or self.verdict == "disparity"
             return check.kind in (WARNING, REASONS) or check.code in warned
 
-        checks = [*self.outcome.having("disparity"), *self._open_checks]
+        checks = [*self.outcome.having("disparity"), *self.outcome.open_checks]
         untold = [str(check) for check in checks if not is_told(check)]
         if len(untold) > _MOST_BLOCKS + 1:
             untold[_MOST_BLOCKS:] = [f"And {len(untold) - _MOST_BLOCKS:,} more, in result.checks."]
@@ -139,12 +134,12 @@ class Answer:
     def _beside_the_verdict(self) -> list[str]:
         """What a reader should know at once, though the verdict does not rest on it."""
         if self.verdict == "disparity":
-            others = [check for check in self._open_checks if check.kind not in (METRIC, PART)]
+            others = [check for check in self.outcome.open_checks if check.kind not in OF_A_METRIC]
             meanings = dict.fromkeys(check.kind.if_open for check in others)
             return [f"Besides, {series(meanings, limit=FEW)}."] if meanings else []
         sentences = []
         if self.findings.patterns:
-            gated = [check for check in self._open_checks if check.row and check.metric]
+            gated = [check for check in self.outcome.open_checks if check.row and check.metric]
             is_slight = any(check.row and check.row["verdict"] == "disparity" for check in gated)
             why = "may be inside its margin" if is_slight else "is waived or not gated"
             sentences.append(f"A gap was found, but it {why}.")

@@ -28,9 +28,8 @@ def levels(findings: Findings, rows: pd.DataFrame) -> Table:
 
 def checks(findings: Findings) -> Table:
     """The checks that did not pass, with the disparities first."""
-    order = {"disparity": 0, "open": 1, "waived": 2}
-    shown = [check for check in findings.outcome.checks if check.outcome in order]
-    shown.sort(key=lambda check: (order[check.outcome], check.awaits_data))
+    outcome = findings.outcome
+    shown = [*outcome.having("disparity"), *outcome.open_checks, *outcome.having("waived")]
     names = ["outcome", "subject", "name", "note", "remedy"]
     rows = pd.DataFrame(
         [[getattr(check, name) for name in names] for check in shown], columns=names

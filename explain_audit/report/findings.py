@@ -8,9 +8,10 @@ import pandas as pd
 from explain_audit.analyses import reasons
 from explain_audit.checks import checks_of
 from explain_audit.checks.evidence import FIXED
-from explain_audit.checks.explanations import METRIC, PART
+from explain_audit.checks.explanations import OF_A_METRIC
 from explain_audit.checks.outcome import GateOutcome
 from explain_audit.checks.scope import Scope
+from explain_audit.compare.comparisons import all_clears
 from explain_audit.compare.parts import varying as varying_parts
 from explain_audit.core.rows import POOLED
 from explain_audit.core.tables import among
@@ -63,7 +64,7 @@ class Findings:
         doubts = [
             {**check.keys, "metric": metric}
             for check in self.checks
-            if check.outcome != "pass" and check.kind in (METRIC, PART, FIXED)
+            if check.outcome != "pass" and check.kind in (*OF_A_METRIC, FIXED)
             for metric in ([check.metric] if check.metric else self.measures)
         ]
         is_open = among(pooled, pd.DataFrame(doubts, columns=cell), cell)
@@ -203,8 +204,7 @@ class Findings:
     def unsettled(self) -> list[str]:
         """Which comparisons stay open, and what they rule out."""
         rows, parts = self.standing[self.are(UNSETTLED)], self.result.parts
-        pooled = self.comparisons[self.comparisons["decision"] == POOLED]
-        cleared = pooled[pooled["verdict"].isin(CLEARED)]
+        cleared = all_clears(self.comparisons)
         open_parts = (parts["verdict"] == "inconclusive") & among(parts, cleared, self._of_cell)
         return [
             *self._standing_as(UNSETTLED),

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from explain_audit.checks.check import Check
-from explain_audit.checks.explanations import METRIC, PART
+from explain_audit.checks.explanations import OF_A_METRIC
 from explain_audit.report.findings import Findings
 from explain_audit.report.patterns import about
 from explain_audit.wording.figures import Row, clip
@@ -55,7 +55,9 @@ def cells_of(findings: Findings) -> dict[tuple[str, ...], Cell]:
         row = dict(zip(findings.keys, contrast, strict=True))
         own = [check for keys, checks in blocks.items() if _concerns(keys, row) for check in checks]
         found = topics.get(contrast, [])
-        others = [c.kind.topic for c in own if c.outcome == "disparity" and not _is_listed(c)]
+        others = [
+            c.kind.topic for c in own if c.outcome == "disparity" and c.kind not in OF_A_METRIC
+        ]
         named = list(dict.fromkeys([*found, *others, *["reasons"] * (contrast in with_reasons)]))
         if named:
             state = "found"
@@ -82,11 +84,6 @@ def _concerns(keys: _Keys, contrast: Row) -> bool:
     sides = {own.pop(side) for side in ("group", "reference") if side in own}
     is_of_the_reference = sides <= {contrast["reference"]}
     return own.items() <= contrast.items() and (is_of_the_reference or contrast["group"] in sides)
-
-
-def _is_listed(check: Check) -> bool:
-    """Whether its disparity is among the findings, which name their own topics."""
-    return check.kind in (METRIC, PART)
 
 
 def grid_of(findings: Findings) -> Grid:

@@ -15,7 +15,7 @@ from scipy import special
 from explain_audit.stats.gap import Gap
 from explain_audit.stats.margins import STYLE_SDS
 from explain_audit.stats.thresholds import ENOUGH_SCENARIOS, MIN_SCENARIOS
-from explain_audit.stats.uncertainty import gaps_to_reach
+from explain_audit.stats.uncertainty import gaps_to_reach, spread
 
 #: The chance that data of the advised size clears every hurdle.
 POWER = 0.95
@@ -140,7 +140,7 @@ def to_find(gap: Gap, margin: float, alpha: float) -> int:
     if gap.tested:
         sd = max(each.se for each in gap.uncertainties) * math.sqrt(gap.units)
     else:
-        sd = float(gap.scenario_gaps.std(ddof=1))
+        sd = spread(gap.scenario_gaps)
     z = special.ndtri(1 - alpha / 2) + special.ndtri(_POWER_TO_FIND)
     needed = (z * sd / margin) ** 2 + _for_a_t_test(alpha / 2)
     return math.ceil(max(needed, MIN_SCENARIOS, gaps_to_reach(alpha)))

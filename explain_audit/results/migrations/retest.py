@@ -2,12 +2,9 @@
 
 from dataclasses import replace
 
-import pandas as pd
-
-from explain_audit.compare.comparisons import compare_metrics
+from explain_audit.compare.comparisons import all_clears, compare_metrics
 from explain_audit.compare.pairing import Design
 from explain_audit.core.errors import Notice, listing
-from explain_audit.core.rows import POOLED
 from explain_audit.core.tables import among
 from explain_audit.results.result import UNCONFIRMED, ResultData
 from explain_audit.stats.verdict import CLEARED
@@ -15,7 +12,7 @@ from explain_audit.stats.verdict import CLEARED
 
 def with_all_clears_retested(result: ResultData) -> ResultData:
     """The verdicts stay. A warning names the metrics whose all-clear today's tests withhold."""
-    cleared = _cleared(result.comparisons)
+    cleared = all_clears(result.comparisons)
     if cleared.empty:
         return result
     design = Design(result.scores, result.plan)
@@ -23,7 +20,7 @@ def with_all_clears_retested(result: ResultData) -> ResultData:
     comparisons, parts = today["comparisons"], today["parts"]
     keys = [*result.plan.by, "group", "metric"]
     holds = (
-        among(cleared, _cleared(comparisons), keys)
+        among(cleared, all_clears(comparisons), keys)
         & ~among(cleared, comparisons[comparisons["verdict"] == "disparity"], keys)
         & ~among(cleared, parts[~parts["verdict"].isin(CLEARED)], keys)
     )
@@ -37,7 +34,3 @@ def with_all_clears_retested(result: ResultData) -> ResultData:
         "Run the audit again to see them in the report.",
     )
     return replace(result, notices=(*result.notices, warning))
-
-
-def _cleared(comparisons: pd.DataFrame) -> pd.DataFrame:
-    return comparisons[(comparisons["decision"] == POOLED) & comparisons["verdict"].isin(CLEARED)]
