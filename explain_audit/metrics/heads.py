@@ -54,7 +54,7 @@ def statements_of(texts: Sequence[Prepared], embedder: Embedder) -> Statements:
     wording = [[tone(each), *map(bool, matcher.find(each))] for each in atoms]
     return Statements(
         text=np.array([number for number, *_ in found]),
-        rows=np.hstack([embedder.embed_for_heads([written for _, written, _ in found]), wording]),
+        rows=np.hstack([embedder.embed_clauses([written for _, written, _ in found]), wording]),
         words=[
             sorted({t.stem for t in tokens[1:] if t.text.islower() and not t.masked})
             for *_, tokens in found

@@ -26,7 +26,7 @@ def _learned(metric: Metric) -> Metric:
         default=False,
         sets=("learned",),
         of_batch=partial(_scores, metric.name),
-        check=lambda rows, plan: embedder_for(plan).check_heads(),
+        check=lambda rows, plan: embedder_for(plan).clause_version(),
         packages=("onnx", "onnxruntime", "safetensors", "tokenizers", "vaderSentiment"),
         files=heads.FILES,
         bare_unit="points",

@@ -71,7 +71,7 @@ class Metric:
     #: Given the rows, what it needs and how to supply that; nothing if it can be computed.
     lacks: Callable[[pd.DataFrame, Plan], str] = lambda rows, plan: ""
     #: Raises InputError, before the slow work, if what was supplied does not fit the rows.
-    check: Callable[[pd.DataFrame, Plan], None] = lambda rows, plan: None
+    check: Callable[[pd.DataFrame, Plan], object] = lambda rows, plan: None
 
     #: Whether it measures how much was written, which a limit on tokens hides.
     of_length: bool = False

@@ -79,12 +79,13 @@ class Embedder:
             return self._small(sentences)
         return (self._int8 if self._is_quick else self.reference)(sentences)
 
-    def check_heads(self) -> None:
-        _ = self._heads_source
+    def clause_version(self) -> str:
+        """Identify the small model. It raises InputError if that model cannot be had."""
+        return self._heads_source.revision
 
-    def embed_for_heads(self, sentences: Sequence[str]) -> np.ndarray:
-        """The vectors that the learned metrics were trained on, whatever the model or device."""
-        return self._small(sentences)
+    def embed_clauses(self, gists: Sequence[str]) -> np.ndarray:
+        """The small model's unit vectors, which do not depend on the plan's model or device."""
+        return self._small(gists)
 
     def screens(self, threshold: float) -> Iterator[screens.Screen]:
         """The screens that hold at this threshold, quickest first. Each loads in its turn."""
