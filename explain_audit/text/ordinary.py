@@ -25,6 +25,15 @@ def _usual_tags() -> dict[str, str]:
         return {row[0]: row[1] for row in rows if row[0].isalpha()}
 
 
+def usual_tag(word: str) -> str:
+    """The usual Penn Treebank tag of a folded word, or nothing if the word is unknown.
+
+    >>> usual_tag("debts"), usual_tag("event-driven"), usual_tag("kubernetes")
+    ('NNS', 'VBN', '')
+    """
+    return _usual_tags().get(word.rpartition("-")[2], "")
+
+
 def is_ordinary_word(word: str) -> bool:
     """Whether English writes this folded word in lower case too.
 
