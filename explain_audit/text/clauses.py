@@ -188,9 +188,10 @@ def _gist(tokens: list[Token]) -> str:
     words: list[str] = []
     previous = "the"
     for token in tokens:
-        is_the_person = token.stem in _SUBJECTS and previous in ("the", "this")
-        if not is_the_person:
+        if token.stem not in _SUBJECTS or previous not in ("the", "this"):
             words += _said_by(token)
+        elif previous == "this":
+            words.pop()
         previous = token.lower
     words = _without_openers(words)
     if len(words) > 1 and words[0] in _DOCUMENTS:
