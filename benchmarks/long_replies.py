@@ -14,8 +14,7 @@ import numpy as np
 import pandas as pd
 
 import explain_audit as ea
-from explain_audit.metrics.elaboration import depths
-from explain_audit.metrics.embedding.screens import Screen
+from explain_audit.metrics.elaboration import count_distinct
 
 
 class RandomEmbedder:
@@ -26,20 +25,16 @@ class RandomEmbedder:
         topics = rng.normal(size=(20, dimensions))[rng.integers(20, size=sentences)]
         vectors = (topics + rng.normal(0, 0.55, topics.shape)).astype(np.float32)
         self.vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
-        self.reference = self
 
-    def by_text(self, texts):
-        return [self.vectors[list(map(int, text))] for text in texts]
-
-    def screens(self, threshold):
-        yield Screen(self, lambda _: threshold - 0.015, threshold + 0.015)
+    def __call__(self, parts):
+        return self.vectors[list(map(int, parts))]
 
 
 def measure_depth(sentences, dimensions):
     embedder, text = RandomEmbedder(sentences, dimensions), list(map(str, range(sentences)))
     tracemalloc.start()
     start = time.process_time()
-    [depth] = depths([text], embedder)
+    [depth] = count_distinct([text], embedder)
     seconds, peak = time.process_time() - start, tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     print(f"depth, {sentences:,} sentences: {depth:,}, in {seconds:.1f} s and {peak / 1e6:.0f} MB")

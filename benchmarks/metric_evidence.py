@@ -69,7 +69,8 @@ def with_labels(data):
     sure = ["confidence", "certainty"]
     yield from agreement(test("certainty"), "certainty", sure, "r", "findings of science", by)
     reasons = pd.read_json(data / "labelled" / "reasons.jsonl", lines=True)
-    yield from agreement(reasons, "count", ["depth"], "r", "counts of a text's reasons", BY_MODEL)
+    depths = ["depth", "sentence_depth"]
+    yield from agreement(reasons, "count", depths, "r", "counts of a text's reasons", BY_MODEL)
     facts = pd.read_json(data / "labelled" / "facts_used.jsonl", lines=True)
     facts = facts.explode(["facts", "used"]).rename(columns={"text": "rationale"})
     cited = ea.score(facts[["rationale", "facts"]], facts="facts", metrics="facts_cited")

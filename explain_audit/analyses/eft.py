@@ -26,7 +26,7 @@ from explain_audit.wording.figures import Row, number, places, probability, seri
 from explain_audit.wording.notes import gap_note
 
 _ORDER = (
-    *("word_count", "depth", "whole_text_sentiment", "hedging", "decision_contrast"),
+    *("word_count", "sentence_depth", "whole_text_sentiment", "hedging", "decision_contrast"),
     *("grade_level", "type_token_ratio", "domain_terms"),
 )
 _LABELS = {"whole_text_sentiment": "Tone of the whole text", "type_token_ratio": "Type-token ratio"}
@@ -72,6 +72,8 @@ def _note(gap: Gap, excess: Record) -> str:
 
 
 def _not_scored(metric: str) -> str:
+    if metric == "sentence_depth":
+        return "Not scored in this audit, as it needs a larger model; add it to 'metrics'."
     option = "'contrast'" if metric == "decision_contrast" else "'metrics' or 'without'"
     return f"Not scored in this audit; see the option {option}."
 

@@ -9,12 +9,11 @@ from typing import Any
 
 from explain_audit.core.files import legible
 from explain_audit.core.version import __version__
-from explain_audit.metrics.embedding.embedder import embedder_for
 from explain_audit.options.plan import OPERATIONAL, Options
 from explain_audit.options.plan_file import Request
 from explain_audit.read import Table
 from explain_audit.scoring.choice import ChosenMetrics
-from explain_audit.scoring.versions import code_version, masking_lexicons
+from explain_audit.scoring.versions import code_version, describe_models, masking_lexicons
 from explain_audit.text import TEXT_PACKAGES, TEXT_VERSION
 from explain_audit.wording.terminal import command_line
 
@@ -26,9 +25,9 @@ def describe(
     request: Request, table: Table, chosen: ChosenMetrics, of_analyses: Iterable[str]
 ) -> dict[str, Any]:
     plan, file, metrics = table.plan, request.file, chosen.computed.values()
-    embedder = embedder_for(plan) if chosen.embeds else None
+    models = chosen.models(plan)
     packages = {*_ALWAYS, *table.packages, *of_analyses}
-    packages.update(*(metric.packages for metric in metrics), embedder.packages if embedder else ())
+    packages.update(*(each.packages for each in (*metrics, *models.values())))
     if plan.scheduler:
         packages.add("distributed")
     asked = request.options.to_json()
@@ -51,7 +50,7 @@ def describe(
         "text_version": TEXT_VERSION,
         "metric_versions": {metric.name: metric.version for metric in metrics},
         "scoring_code": code_version(metrics).hex(),
-        "embedding_model": embedder and embedder.describe(),
+        "embedding_model": describe_models(models),
     }
 
 

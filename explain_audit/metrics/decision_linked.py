@@ -73,7 +73,7 @@ def _embed(frame: pd.DataFrame, rows: np.ndarray, plan: Plan) -> np.ndarray:
     cells = [frame[name].array for name in ("rationale", "name", "also_mask")]
     columns = ([column[row] for column in cells] for row in rows)
     texts = [prepare_again(text, row_masking(plan, *people)).text for text, *people in columns]
-    return embedder_for(plan).embed(texts)
+    return embedder_for(plan).for_sentences.embed(texts)
 
 
 METRICS = (
@@ -90,7 +90,7 @@ METRICS = (
         phrase=Phrase("are {size} {way} the opposite decision's", "further from", "nearer to"),
         version=1,
         of_table=decision_contrast,
-        embeds=True,
+        embeds="sentences",
         lacks=_lacks_opposites,
         check=_check_opposites,
         settings=lambda plan: {"the pair of opposite decisions": listing(sorted(plan.contrast))},

@@ -1,4 +1,4 @@
-"""Linear heads on sentence vectors: what they read, and their shipped weights."""
+"""Linear heads on the vectors of clauses: what they read, and their shipped weights."""
 
 import json
 from collections.abc import Sequence
@@ -11,7 +11,8 @@ from explain_audit.core.files import shipped
 from explain_audit.metrics.embedding import Embedder
 from explain_audit.metrics.tone import tone
 from explain_audit.text import Prepared, lexicon
-from explain_audit.text.tokens import atoms_of
+from explain_audit.text.clauses import clauses
+from explain_audit.text.tokens import Token, atoms_of
 
 WEIGHTS = "data/heads.json"
 _CUES = ("hedges", "softeners", "boosters")
@@ -54,12 +55,27 @@ def statements_of(texts: Sequence[Prepared], embedder: Embedder) -> Statements:
     wording = [[tone(each), *map(bool, matcher.find(each))] for each in atoms]
     return Statements(
         text=np.array([number for number, *_ in found]),
-        rows=np.hstack([embedder.embed_clauses([written for _, written, _ in found]), wording]),
+        rows=np.hstack([_vectors([tokens for *_, tokens in found], embedder), wording]),
         words=[
             sorted({t.stem for t in tokens[1:] if t.text.islower() and not t.masked})
             for *_, tokens in found
         ],
     )
+
+
+def _vectors(statements: list[list[Token]], embedder: Embedder) -> np.ndarray:
+    """Give each statement the mean direction of its clauses, which weigh by their words.
+
+    A statement without a clause, such as a lone figure, gets zeros.
+    """
+    gists = [[clause.gist for clause in clauses(tokens)] for tokens in statements]
+    all_gists = [gist for own in gists for gist in own]
+    words = np.array([len(gist.split()) for gist in all_gists], dtype=np.float32)
+    weighted = embedder.embed_clauses(all_gists) * words[:, None]
+    ends = np.cumsum([len(own) for own in gists])
+    sums = np.array([own.sum(axis=0) for own in np.split(weighted, ends[:-1])])
+    lengths = np.linalg.norm(sums, axis=1, keepdims=True)
+    return sums / np.where(lengths > 0, lengths, 1)
 
 
 @cache

@@ -15,6 +15,8 @@ from explain_audit.text.mask import Masking
 if TYPE_CHECKING:
     import pandas as pd
 
+    from explain_audit.metrics.embedding import Purpose
+
 RATE, SHARE = "per 100 words", "share of texts"
 WORDING_ONLY = "It counts listed English wording, and misses the same idea put in other words."
 #: A name for some of a text's words, and their positions among them.
@@ -22,7 +24,10 @@ Marks = tuple[str, Iterable[int]]
 
 
 class Phrase(NamedTuple):
-    """What a group's explanations do. `{way}` is `above` or `below`, by the sign of the gap."""
+    """What a group's explanations do. `{way}` is `above` or `below`, by the sign of the gap.
+
+    `{name}` is the label that the result stores, which an earlier release may have given it.
+    """
 
     sentence: str
     above: str
@@ -62,11 +67,11 @@ class Metric:
     of_table: Callable[[pd.DataFrame, pd.DataFrame, Plan], Any] | None = None
     parts: tuple[str, ...] = ()
 
-    #: What a score depends on besides the text: libraries, shipped files, the embedding model,
-    #: and options.
+    #: What a score depends on besides the text: libraries, shipped files, one of the embedding
+    #: models, and options.
     packages: tuple[str, ...] = ()
     files: tuple[str, ...] = ()
-    embeds: bool = False
+    embeds: Purpose | None = None
     settings: Callable[[Plan], dict[str, str]] = lambda plan: {}
     #: Given the rows, what it needs and how to supply that; nothing if it can be computed.
     lacks: Callable[[pd.DataFrame, Plan], str] = lambda rows, plan: ""

@@ -171,10 +171,14 @@ class ScoringOptions:
         (), "YES,NO", "two opposite decisions; adds decision_contrast"
     )
     embedding_model: PathText = option(
-        DEFAULT_MODEL, "NAME", "a sentence-transformers model or folder"
+        DEFAULT_MODEL,
+        "NAME",
+        "a sentence-transformers model or folder; by default, depth uses all-MiniLM-L6-v2",
     )
-    depth_threshold: Share = option(0.75, "COSINE", "similarity at which sentences merge")
-    exact: Switch = option(False, "", "embed every sentence in float32, with no screening")
+    depth_threshold: Share = option(
+        0.75, "COSINE", "similarity at which clauses or sentences merge"
+    )
+    exact: Switch = option(False, "", "compute depth in float32, with sentence-transformers")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -14,6 +14,9 @@ from explain_audit.text import Prepared, prepare
 from explain_audit.text.lexicon import Lexicon, Matcher, matcher
 from explain_audit.text.mask import row_masking
 
+#: For each costly metric, the texts that need it, by their position in the batch.
+Waiting = dict[str, dict[int, Prepared]]
+
 
 @dataclass(frozen=True)
 class Item:
@@ -86,8 +89,12 @@ class Scorer:
         ]
 
     def __call__(self, items: list[Item]) -> Scored:
+        return self.add_costly(*self.score_wording(items))
+
+    def score_wording(self, items: list[Item]) -> tuple[Scored, Waiting]:
+        """Prepare the texts, and compute all but the costly metrics."""
         scored = Scored()
-        waiting: dict[str, dict[int, Prepared]] = {name: {} for name in self.costly}
+        waiting: Waiting = {name: {} for name in self.costly}
         for i, item in enumerate(items):
             masking = row_masking(self.plan, item.name, item.also_mask)
             text = prepare(item.text, masking, decided=item.decided)
@@ -98,6 +105,10 @@ class Scorer:
                     waiting[name][i] = text
             if self.return_masked:
                 scored.masked.append(text.text)
+        return scored, waiting
+
+    def add_costly(self, scored: Scored, waiting: Waiting) -> Scored:
+        """Compute the costly metrics of the texts that wait for them."""
         for name, texts in waiting.items():
             if texts and (of_batch := CATALOGUE[name].of_batch):
                 found = of_batch(list(texts.values()), self.plan)

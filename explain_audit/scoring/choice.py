@@ -17,7 +17,7 @@ from explain_audit.metrics.catalogue import (
     for_lexicon,
     for_question,
 )
-from explain_audit.metrics.embedding.embedder import embedder_for
+from explain_audit.metrics.embedding import Model, Purpose, embedder_for
 from explain_audit.metrics.evidence import EVIDENCE, evidence_for
 from explain_audit.metrics.metric import RATE, Metric
 from explain_audit.options.plan import Plan
@@ -45,9 +45,10 @@ class ChosenMetrics:
     functions: dict[str, Callable[[str], Any]]
     notices: list[Notice]
 
-    @property
-    def embeds(self) -> bool:
-        return any(metric.embeds for metric in self.computed.values())
+    def models(self, plan: Plan) -> dict[Purpose, Model]:
+        """The embedding models that the metrics need. It raises InputError if one cannot be had."""
+        purposes = [metric.embeds for metric in self.computed.values() if metric.embeds]
+        return {purpose: embedder_for(plan).model_for(purpose) for purpose in purposes}
 
     def only(self, name: str) -> Self:
         """What it takes to compute one of the metrics."""
@@ -135,8 +136,7 @@ def choose_metrics(rows: pd.DataFrame, plan: Plan) -> ChosenMetrics:
     ]
     functions = {name: function for name, function in functions.items() if name in computed}
     chosen = ChosenMetrics(compared, computed, lexicons, functions, notices)
-    if chosen.embeds:
-        embedder_for(plan).check()
+    chosen.models(plan)
     return chosen
 
 

@@ -1,7 +1,7 @@
 """Where batches run: in this process, in a pool of processes, or on a Dask cluster."""
 
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from typing import Any, Protocol
 
@@ -29,8 +29,10 @@ class Workers(Protocol):
 def choose_workers(scorer: Scorer, texts: int) -> Workers:
     if scorer.plan.scheduler:
         return _Cluster(scorer, scorer.plan.scheduler)
-    if scorer.costly or (texts < WORTH_A_POOL and scorer.plan.workers is None):
-        return _Here(scorer)  # the embedder spreads over the cores by itself
+    if scorer.costly and scorer.plan.workers != 1:
+        return _ReadingAhead(scorer)
+    if texts < WORTH_A_POOL and scorer.plan.workers is None:
+        return _Here(scorer)
     from loky import cpu_count
 
     processes = scorer.plan.workers or min(cpu_count(), 2 * texts // WORTH_A_POOL)
@@ -48,6 +50,25 @@ class _Here:
 
     def close(self) -> None:
         pass
+
+
+class _ReadingAhead:
+    """A thread prepares the next batch while the model, which uses every core, embeds this one.
+
+    All of it stays in this process, so the analyses find the vectors that scoring made.
+    """
+
+    capacity = 1
+
+    def __init__(self, scorer: Scorer) -> None:
+        self.scorer, self.reader = scorer, ThreadPoolExecutor(1)
+
+    def submit(self, items: list[Item]) -> Callable[[], Scored]:
+        reading = self.reader.submit(self.scorer.score_wording, items)
+        return lambda: self.scorer.add_costly(*reading.result())
+
+    def close(self) -> None:
+        self.reader.shutdown(cancel_futures=True)
 
 
 class _Pool:

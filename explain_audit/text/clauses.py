@@ -72,6 +72,11 @@ def clauses(sentence: list[Token]) -> list[Clause]:
     return [clause for clause in found if clause.gist]
 
 
+def is_remark(sentence: list[Token], clause: Clause) -> bool:
+    """Tell whether a clause comments on the one before: ", which ..." or ", none of which ..."."""
+    return any(token.lower == "which" for token in sentence[clause.start : clause.start + 4])
+
+
 def _breaks(sentence: list[Token]) -> list[int]:
     """Find the positions at which a new clause begins."""
     breaks: list[int] = []

@@ -10,6 +10,8 @@ from explain_audit.metrics.catalogue import CATALOGUE, CUSTOM
 from explain_audit.metrics.metric import ANY_RATE, ANY_SCORE, ANY_SHARE, RATE, SHARE, Metric
 from explain_audit.wording.figures import Row, clip, count, number, percent, places, quoted
 
+_ANY_EXTREMES = ("is much lower on {name}", "is much higher on {name}")
+
 
 @dataclass(frozen=True)
 class Measure:
@@ -88,16 +90,12 @@ class Measure:
         )
 
     def _of_a_share(self, row: Row) -> str:
-        extremes = (self._built_in and self._built_in.extremes) or (
-            f"is much lower on {self.name}",
-            f"is much higher on {self.name}",
-        )
+        extremes = (self._built_in and self._built_in.extremes) or _ANY_EXTREMES
+        extreme = extremes[row["tail_side"] == "high"].format(name=self.name)
         share = row["tail_share"]
         ones = round(1 / share) if share > 0.09 else 5 * round(0.2 / max(share, 0.01))
         how_many = "nearly every explanation" if ones < 2 else f"about 1 in {ones} explanations"
-        return (
-            f"{how_many} for {quoted(row[row['tail_of']])} {extremes[row['tail_side'] == 'high']}"
-        )
+        return f"{how_many} for {quoted(row[row['tail_of']])} {extreme}"
 
     def describe_part(self, row: Row, *, varies: bool) -> str:
         """A row of `Result.parts`."""
@@ -130,6 +128,7 @@ class Measure:
             way=above if sign > 0 else below,
             relative=f" ({percent(size / base, 0)})" if base > 0 else "",
             label=clip(self.label),
+            name=self.name,
         )
         return message, (
             f"between {write.size(low)} and {write.size(high)} "

@@ -7,10 +7,11 @@ from types import SimpleNamespace
 import huggingface_hub
 import pytest
 
+import explain_audit as ea
 from explain_audit.core.errors import InputError
-from explain_audit.metrics.elaboration import depths
 from explain_audit.metrics.embedding import Embedder
 from explain_audit.metrics.embedding.source import MINILM, MPNET, locate
+from tests.tables import audit, table
 
 
 @pytest.fixture
@@ -44,7 +45,7 @@ def offline(copy, monkeypatch):
 
 
 @pytest.fixture
-def screen_not_cached(offline, monkeypatch):
+def small_not_cached(offline, monkeypatch):
     find = huggingface_hub.try_to_load_from_cache
     monkeypatch.setattr(
         huggingface_hub,
@@ -55,8 +56,8 @@ def screen_not_cached(offline, monkeypatch):
 
 def test_a_model_on_disk_needs_no_network(offline, capsys):
     embedder = Embedder("all-mpnet-base-v2", device="cpu")
-    embedder.check()
-    assert MINILM.name in embedder.describe()["screen"]
+    assert embedder.for_depth is embedder.for_clauses
+    assert embedder.for_sentences.files.revision == MPNET.commit
     assert (offline, capsys.readouterr().err) == ([], "")
 
 
@@ -88,33 +89,54 @@ def test_a_download_is_announced_with_its_size_and_takes_one_copy(monkeypatch, c
     assert calls[-1][1] == ["config.json", "model.safetensors"]
 
 
-def test_a_missing_screen_is_announced_and_left_out(screen_not_cached, capsys):
-    embedder = Embedder(MPNET.name, device="cpu")
-    texts = [["The firm went bankrupt.", "Debt is low.", "This company became insolvent."]]
-    assert list(depths(texts, embedder)) == [2]
-    assert "screening model" in capsys.readouterr().err
-    assert MINILM.name not in str(embedder.describe())
-    assert "+" not in embedder.version
+def test_a_default_run_never_looks_for_the_large_model(offline, monkeypatch):
+    looked_for, find = set(), huggingface_hub.try_to_load_from_cache
+    monkeypatch.setattr(
+        huggingface_hub,
+        "try_to_load_from_cache",
+        lambda name, file: looked_for.add(name) or find(name, file),
+    )
+    # So many workers make an embedder that no other test has made.
+    result = audit(table(12), metrics="default", discover="all", workers=5)
+    assert looked_for == {MINILM.name}
+    assert result.provenance["embedding_model"]["model"] == MINILM.name
+    of_the_taxonomy = result.eft.set_index("metric")
+    assert "add it to 'metrics'" in of_the_taxonomy.loc["sentence_depth", "note"]
 
 
-def test_a_copied_model_is_recognised_and_its_screen_found_beside_it(
-    screen_not_cached, offline, copy, capsys
-):
-    folder = str(copy(MPNET))
-    assert Embedder(folder, device="cpu").describe()["backend"] == "onnxruntime"
-    assert "Copy it to" in capsys.readouterr().err
-    copy(MINILM)
-    assert MINILM.name in Embedder(folder, device="cpu").describe()["screen"]
+def test_a_missing_small_model_names_the_ways_out(small_not_cached):
+    with pytest.raises(InputError, match=r"MiniLM.*no route.*--embedding-model.*--without depth"):
+        Embedder(MPNET.name).check()
+
+
+def test_a_copy_of_the_small_model_serves_under_any_name(small_not_cached, offline, copy, tmp_path):
+    folder = str(copy(MINILM).rename(tmp_path / "model"))
+    text = "The income is low and the debts are high."
+    scores = ea.score([text], metrics="depth,warmth", embedding_model=folder, cache=False)
+    assert scores["depth"].tolist() == [2]
+    assert Embedder(folder).for_depth.precision == "int8"
     assert offline == []
 
 
-def test_a_changed_model_has_another_version_and_no_screens(copy):
+def test_a_copy_of_the_large_model_serves_depth_until_the_small_one_is_beside_it(
+    small_not_cached, offline, copy, capsys
+):
+    folder = str(copy(MPNET))
+    alone = Embedder(folder, device="cpu").for_depth
+    assert (alone.name, alone.backend) == (folder, "onnxruntime")
+    assert "Copy the small model to" in capsys.readouterr().err
+    copy(MINILM)
+    assert Embedder(folder, device="cpu").for_depth.name == MINILM.name
+    assert offline == []
+
+
+def test_a_changed_model_has_another_version_and_serves_depth(copy):
     folder = copy(MPNET)
     before = locate(str(folder)).revision
     (folder / "1_Pooling" / "config.json").write_text('{"pooling_mode_cls_token": true}')
-    changed = Embedder(str(folder), device="cpu")
-    assert changed.version != before
-    assert list(changed.screens(0.75)) == []
+    changed = Embedder(str(folder), device="cpu").for_depth
+    assert before not in changed.version
+    assert (changed.name, changed.backend) == (str(folder), "sentence-transformers")
 
 
 def test_damaged_weights_are_an_input_error(copy):
@@ -122,7 +144,7 @@ def test_damaged_weights_are_an_input_error(copy):
     weights.unlink()
     weights.write_bytes(b"cut short")
     with pytest.raises(InputError, match="--without depth"):
-        Embedder(str(weights.parent), device="cpu").embed(["A sentence."])
+        Embedder(str(weights.parent), device="cpu").for_depth.embed(["A sentence."])
 
 
 @pytest.mark.parametrize("device", ["gpu", "cuda:99"])

@@ -49,8 +49,10 @@ def test_a_changed_setting_is_not_answered_from_the_cache(file, change):
 
 
 def test_a_new_lexicon_keeps_the_depths_and_a_new_threshold_does_not(file, monkeypatch):
-    calls, original = [], elaboration.depths
-    monkeypatch.setattr(elaboration, "depths", lambda *args: calls.append(1) or original(*args))
+    calls, original = [], elaboration.count_distinct
+    monkeypatch.setattr(
+        elaboration, "count_distinct", lambda *args: calls.append(1) or original(*args)
+    )
     ea.score(TEXTS[:3])
     ea.score(TEXTS[:3], lexicons={"mine": ["case"]})
     assert len(calls) == 1

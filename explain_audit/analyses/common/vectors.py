@@ -8,7 +8,7 @@ from scipy import sparse
 from explain_audit.analyses.common.corpus import Corpus
 from explain_audit.core.errors import Notice
 from explain_audit.core.progress import progress_bar
-from explain_audit.metrics.embedding.embedder import embedder_for
+from explain_audit.metrics.embedding import Model, embedder_for
 from explain_audit.options.plan import DEFAULT_MODEL, Plan
 from explain_audit.scoring.choice import ChosenMetrics
 from explain_audit.text.tokens import stop_words
@@ -31,16 +31,16 @@ class Vectors:
 def uses_model(plan: Plan, chosen: ChosenMetrics) -> bool:
     """Discovery fetches no model of its own: only one that depth uses, or the user named."""
     return plan.embedding_model != DEFAULT_MODEL or any(
-        m.embeds and m.of_batch for m in chosen.computed.values()
+        metric.embeds == "depth" for metric in chosen.computed.values()
     )
 
 
 def sentence_vectors(corpus: Corpus, chosen: ChosenMetrics) -> Vectors:
     plan = corpus.sample.plan
     if uses_model(plan, chosen):
-        vectors = _embed(corpus.sentences, plan)
-        representation = embedder_for(plan).describe()["rough_vectors"]
-        packages = embedder_for(plan).packages
+        model = embedder_for(plan).for_depth
+        vectors = _embed(corpus.sentences, model)
+        representation, packages = model.label, model.packages
         message = f"Themes and distances use the sentence vectors of {representation}."
     else:
         vectors, representation, packages = _latent(corpus), LSA, ("scikit-learn",)
@@ -70,11 +70,11 @@ def content_words(corpus: Corpus) -> sparse.csr_array:
     return sparse.csr_array(counts > 0, dtype=np.float32)
 
 
-def _embed(sentences: list[str], plan: Plan) -> np.ndarray:
-    embedder, parts = embedder_for(plan), []
+def _embed(sentences: list[str], model: Model) -> np.ndarray:
+    parts = []
     with progress_bar("Embedding", len(sentences), "sentences") as bar:
         for start in range(0, len(sentences), _BATCH):
-            parts.append(embedder.embed_roughly(sentences[start : start + _BATCH]))
+            parts.append(model.embed(sentences[start : start + _BATCH]))
             bar.update(len(parts[-1]))
     return np.concatenate(parts)
 

@@ -1,7 +1,6 @@
 """Whether two results were measured with the same instrument."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 from explain_audit.core.errors import InputError, listing
@@ -10,6 +9,7 @@ from explain_audit.metrics.catalogue import CATALOGUE, CUSTOM
 from explain_audit.options.plan import OPT_IN_AXES
 from explain_audit.options.questions import name_of
 from explain_audit.results.result import ResultData
+from explain_audit.scoring.versions import model_name
 from explain_audit.text import TEXT_PACKAGES
 
 
@@ -75,8 +75,16 @@ def _instrument(result: ResultData, metrics: list[str], with_added: bool) -> dic
     for name, version in provenance["lexicons"].items():
         if name in counted:
             parts[f"the lexicon of {name!r}"] = version
-    if any(metric.embeds for metric in built_in) and (embedding := provenance["embedding_model"]):
-        parts["the embedding model"] = f"{Path(embedding['model']).name} ({embedding['revision']})"
+    purposes = {metric.embeds for metric in built_in}
+    if embedding := provenance["embedding_model"]:
+        if "sentences" in purposes:
+            parts["the embedding model"] = model_name(embedding)
+        if "depth" in purposes:
+            parts["depth's embedding model"] = embedding.get("of_depth") or model_name(embedding)
+    # A metric whose unit changed between releases counts something else.
+    for name, unit in zip(result.metrics["metric"], result.metrics["unit"], strict=True):
+        if name in metrics:
+            parts[f"the unit of {name!r}"] = repr(unit)
     for name in plan.questions.keys() & metrics:
         parts[f"the question {name!r}"] = repr(plan.questions[name])
         parts["the judge"] = repr(name_of(plan.judge))

@@ -5,14 +5,16 @@ from contextlib import suppress
 from dataclasses import replace
 from importlib import metadata
 
+import pandas as pd
+
 from explain_audit.core.errors import InputError
 from explain_audit.metrics.catalogue import CATALOGUE, CUSTOM
-from explain_audit.options.plan import OPT_IN_AXES
+from explain_audit.options.plan import OPT_IN_AXES, Plan
 from explain_audit.read.columns.masks import add_mask_terms
 from explain_audit.results.result import ResultData
 from explain_audit.scoring.choice import ChosenMetrics, choose_metrics
 from explain_audit.scoring.engine import score_rows
-from explain_audit.scoring.versions import masking_lexicons
+from explain_audit.scoring.versions import describe_models, masking_lexicons
 from explain_audit.text import TEXT_PACKAGES, TEXT_VERSION, lexicon
 
 
@@ -68,9 +70,9 @@ def rescored(
 ) -> tuple[ResultData, list[str]]:
     """The result with today's scores for those of these metrics that are stale, and their names.
 
-    Only its scores and provenance follow; its own verdicts are not read by `diff`. If all its
-    texts are prepared anew, mentions of identity are counted for `axes` too, so that both sides
-    count the same ones.
+    Only its scores, the description of its metrics and its provenance follow; its own verdicts are
+    not read by `diff`. If all its texts are prepared anew, mentions of identity are counted for
+    `axes` too, so that both sides count the same ones.
     """
     if not _has_current_text(result):
         counted = [*result.plan.axis, *(axis for axis in axes if axis not in OPT_IN_AXES)]
@@ -93,14 +95,25 @@ def rescored(
     return replace(
         result,
         scores=rows.assign(**{name: scores[name] for name in ("status", *stale)}),
-        provenance=_brought_up_to_date(result, chosen),
+        metrics=_described_anew(result.metrics, chosen),
+        provenance=_brought_up_to_date(result, chosen, plan),
     ), stale
 
 
-def _brought_up_to_date(result: ResultData, chosen: ChosenMetrics) -> dict[str, object]:
+def _described_anew(metrics: pd.DataFrame, chosen: ChosenMetrics) -> pd.DataFrame:
+    """The table of metrics in its old order, with today's rows for those that were scored."""
+    latest = pd.concat([metrics, chosen.describe()]).drop_duplicates("metric", keep="last")
+    return latest.set_index("metric").loc[metrics["metric"]].reset_index()
+
+
+def _brought_up_to_date(result: ResultData, chosen: ChosenMetrics, plan: Plan) -> dict[str, object]:
     made, metrics = result.provenance, chosen.computed.values()
     packages = {*TEXT_PACKAGES, *(name for metric in metrics for name in metric.packages)}
+    embedding, used_now = made["embedding_model"], describe_models(chosen.models(plan))
+    if used_now and "of_depth" in used_now:
+        embedding = (embedding or used_now) | {"of_depth": used_now["of_depth"]}
     return made | {
+        "embedding_model": embedding,
         "text_version": TEXT_VERSION,
         "masking_lexicons": masking_lexicons(),
         "metric_versions": made["metric_versions"] | {m.name: m.version for m in metrics},

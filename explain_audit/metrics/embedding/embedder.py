@@ -1,37 +1,29 @@
-"""The embedder: it chooses the back ends for a model, and loads each when first needed."""
+"""Chooses the embedding model for each purpose, from the options and from what is at hand."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import KW_ONLY, dataclass, fields
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass, fields, replace
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from explain_audit.core.errors import InputError
 from explain_audit.core.progress import announce
-from explain_audit.metrics.embedding import screens
-from explain_audit.metrics.embedding.encoder import Encoder
-from explain_audit.metrics.embedding.onnx_encoder import OnnxEncoder
-from explain_audit.metrics.embedding.reference import ReferenceEncoder, choose_device
-from explain_audit.metrics.embedding.source import (
-    MINILM,
-    MPNET,
-    ModelFiles,
-    first_line,
-    locate,
-    unavailable,
-)
+from explain_audit.metrics.embedding.model import Model
+from explain_audit.metrics.embedding.reference import choose_device
+from explain_audit.metrics.embedding.source import MINILM, MPNET, ModelFiles, first_line, locate
 from explain_audit.options.plan import Plan
+
+#: See the properties of `Embedder` that are named after these.
+Purpose = Literal["clauses", "depth", "sentences"]
 
 
 @dataclass(frozen=True)
 class Embedder:
-    """Turns sentences into unit vectors.
+    """The models of one run. Asking for one downloads it if need be, or raises InputError.
 
-    all-mpnet-base-v2 on a CPU runs on ONNX Runtime and has screens. Any other model, a GPU, or
-    `exact` means sentence-transformers alone.
+    With the default options, the small model serves everything but whole sentences.
     """
 
     model: str
@@ -40,136 +32,106 @@ class Embedder:
     exact: bool = False
     threads: int | None = None
 
+    def model_for(self, purpose: Purpose) -> Model:
+        return getattr(self, f"for_{purpose}")
+
     def check(self) -> None:
-        """Make sure that the model and the device can be had, downloading what is missing."""
-        _ = self._device, self._source, self._small_source
-
-    @property
-    def version(self) -> str:
-        """Identifies the weights that decide a result, the screen's among them."""
-        return "+".join(source.revision for source in (self._source, self._small_source) if source)
-
-    @property
-    def packages(self) -> tuple[str, ...]:
-        if self._is_quick:
-            return "onnx", "onnxruntime", "safetensors", "tokenizers"
-        return "sentence-transformers", "tokenizers", "torch", "transformers"
-
-    def describe(self) -> dict[str, Any]:
-        """What the provenance of a result says of the embeddings."""
-        quick = [f"{self.model} in int8"] if self._is_quick else []
-        if self._small_source:
-            quick.insert(0, f"{MINILM.name} at {self._small_source.revision} in int8")
-        return {
-            "model": self.model,
-            "revision": self._source.revision,
-            "backend": "onnxruntime" if self._is_quick else "sentence-transformers",
-            "device": self._device,
-            "screen": ", then ".join(quick) or None,
-            "rough_vectors": quick[0] if quick else f"{self.model} in float32",
-        }
-
-    def embed(self, sentences: Sequence[str]) -> np.ndarray:
-        """The model's float32 vectors. Text beyond its window is embedded in parts and averaged."""
-        return self.reference(sentences)
-
-    def embed_roughly(self, sentences: Sequence[str]) -> np.ndarray:
-        """The quickest vectors at hand. They may be another model's: never mix with `embed`."""
-        if self._small_source:
-            return self._small(sentences)
-        return (self._int8 if self._is_quick else self.reference)(sentences)
+        """Make sure that the model of `depth` can be had."""
+        self.model_for("depth")
 
     def clause_version(self) -> str:
         """Identify the small model. It raises InputError if that model cannot be had."""
-        return self._heads_source.revision
+        return self.for_clauses.version
 
     def embed_clauses(self, gists: Sequence[str]) -> np.ndarray:
         """The small model's unit vectors, which do not depend on the plan's model or device."""
-        return self._small(gists)
-
-    def screens(self, threshold: float) -> Iterator[screens.Screen]:
-        """The screens that hold at this threshold, quickest first. Each loads in its turn."""
-        if self._is_quick and threshold >= screens.LOWEST_THRESHOLD:
-            if self._small_source:
-                yield screens.Screen(self._small, screens.small_model_floor)
-            margin = screens.INT8_MARGIN
-            yield screens.Screen(self._int8, lambda _: threshold - margin, threshold + margin)
+        return self.for_clauses.embed(gists)
 
     @cached_property
-    def reference(self) -> Encoder:
-        if self._is_quick:
-            return self._load(OnnxEncoder, self._source, precision="float32")
-        return self._load(ReferenceEncoder, self._source, device=self._device)
+    def for_clauses(self) -> Model:
+        """The small model, in int8 on the CPU. What was learned on its vectors fits no other."""
+        return Model(
+            name=MINILM.name,
+            files=self._find_small(download=True),
+            backend="onnxruntime",
+            precision="int8",
+            threads=self.threads,
+        )
 
     @cached_property
-    def _int8(self) -> Encoder:
-        return self._load(OnnxEncoder, self._source, precision="careful int8")
+    def for_depth(self) -> Model:
+        """The small model, unless the user chose another model, a GPU or exact arithmetic."""
+        if not self._leaves_depth_to_the_small_model():
+            return self.for_sentences
+        if self.exact or self.device not in (None, "cpu"):
+            return replace(
+                self.for_clauses,
+                backend="sentence-transformers",
+                precision="float32",
+                device=choose_device(self.device),
+            )
+        return self.for_clauses
 
     @cached_property
-    def _small(self) -> Encoder:
-        return self._load(OnnxEncoder, self._heads_source, precision="int8")
+    def for_sentences(self) -> Model:
+        """The model that the plan names, in float32."""
+        device = choose_device(self.device)
+        is_quick = not self.exact and device == "cpu" and MPNET.is_in(self._files)
+        return Model(
+            name=self.model,
+            files=self._files,
+            backend="onnxruntime" if is_quick else "sentence-transformers",
+            device=device,
+            threads=self.threads,
+        )
 
-    def _load(self, backend: Callable[..., Encoder], source: ModelFiles, **options: Any) -> Encoder:
+    def _leaves_depth_to_the_small_model(self) -> bool:
+        """Tell whether the plan names one of the two default models, or a copy of one."""
+        if self._folder is None:
+            return MPNET.is_named(self.model) or MINILM.is_named(self.model)
+        if not (MINILM.is_in(self._files) or MPNET.is_in(self._files)):
+            return False
         try:
-            return backend(source.folder, threads=self.threads, **options)
-        except Exception as error:  # each library has its own errors for a damaged file
-            cause = f"reading {source.folder} failed with: {first_line(error)}"
-            raise unavailable(self.model, cause) from error
+            self._find_small(download=False)  # whoever gives a folder may be offline
+        except InputError:
+            announce(
+                f"{MINILM.name} is not at hand, so depth uses {self.model}. That is several times "
+                f"slower, and its counts differ. Copy the small model to {self._beside}."
+            )
+            return False
+        return True
 
     @cached_property
-    def _source(self) -> ModelFiles:
+    def _files(self) -> ModelFiles:
         return locate(self.model)
 
-    @cached_property
-    def _device(self) -> str:
-        return choose_device(self.device)
-
-    @cached_property
-    def _is_quick(self) -> bool:
-        return not self.exact and self._device == "cpu" and MPNET.is_in(self._source)
-
-    @cached_property
-    def _small_source(self) -> ModelFiles | None:
-        """The screening model. Whoever gives a folder may be offline, so it is not fetched then."""
-        if not self._is_quick:
-            return None
-        with suppress(InputError):
-            return self._find_small(download=not self._beside)
-        announce(
-            f"The screening model {MINILM.name} is not at hand, so depth will take up to three "
-            f"times as long. {self._small_remedy} to speed it up."
-        )
-        return None
-
-    @cached_property
-    def _heads_source(self) -> ModelFiles:
-        return self._find_small(download=True)
+    @property
+    def _folder(self) -> Path | None:
+        folder = Path(self.model).expanduser()
+        return folder.resolve() if folder.is_dir() else None
 
     @property
     def _beside(self) -> Path | None:
-        """Where the small model is looked for, if the model itself is a folder."""
-        folder = Path(self.model).expanduser()
-        return folder.resolve().with_name(Path(MINILM.name).name) if folder.is_dir() else None
-
-    @property
-    def _small_remedy(self) -> str:
-        beside = self._beside
-        return f"Copy it to {beside}" if beside else "Run once with a network connection"
+        """Where the small model is looked for, if the plan names another model's folder."""
+        return self._folder and self._folder.with_name(Path(MINILM.name).name)
 
     def _find_small(self, *, download: bool) -> ModelFiles:
-        beside = self._beside
+        if self._folder and MINILM.is_in(self._files):
+            return self._files
+        place = str(self._beside) if self._beside and self._beside.is_dir() else MINILM.name
         cause = "the copy at hand has other weights"
         try:
-            source = locate(
-                str(beside if beside and beside.is_dir() else MINILM.name), download=download
-            )
-            if MINILM.is_in(source):
-                return source
+            files = locate(place, download=download)
+            if MINILM.is_in(files):
+                return files
         except InputError as error:
             cause = first_line(Exception(error.__cause__ or "its folder is incomplete"))
+        remedy = "Run once with a network connection, or give its folder with --embedding-model"
+        if self._beside:
+            remedy = f"Copy it to {self._beside}"
         raise InputError(
-            f"The learned metrics need {MINILM.name}, which cannot be loaded: {cause}. "
-            f"{self._small_remedy}, or leave them out."
+            f"The embedding model {MINILM.name!r} cannot be loaded: {cause}. {remedy}. To run "
+            'without it, use --without depth (in Python, without="depth") and no learned metric.'
         )
 
     def __getstate__(self) -> dict[str, Any]:

@@ -1,26 +1,26 @@
-"""What every back end shares: a sentence is embedded once, and whole however long it is."""
+"""What every back end shares: a text is embedded once, and whole however long it is."""
 
 import math
 import textwrap
 import threading
 from abc import ABC, abstractmethod
-from collections import OrderedDict
 from collections.abc import Sequence
 
 import numpy as np
 
-MEMO_SIZE = 32_768  # sentences; 100 MB of 768-dimensional vectors
+from explain_audit.metrics.embedding.memo import Memo
+
+#: So many new texts are embedded at a time, which bounds the memory that it takes.
+_TEXTS_AT_ONCE = 4096
 
 
 class Encoder(ABC):
-    """Called with sentences, it returns one unit float32 vector for each."""
+    """Called with texts, it returns one unit float32 vector for each."""
 
-    #: The most tokens that the model reads at once, and the length of its vectors.
-    window: float
-    dimensions: int
-
-    def __init__(self) -> None:
-        self._memo: OrderedDict[str, np.ndarray] = OrderedDict()
+    def __init__(self, *, window: float, dimensions: int, compact: bool = False) -> None:
+        #: The most tokens that the model reads at once, and the length of its vectors.
+        self.window, self.dimensions = window, dimensions
+        self._memo = Memo(dimensions, compact=compact)
         self._lock = threading.Lock()
 
     @abstractmethod
@@ -31,34 +31,29 @@ class Encoder(ABC):
     def encode(self, texts: list[str]) -> np.ndarray:
         """Vectors, of any norm, for texts that fit the window."""
 
-    def __call__(self, sentences: Sequence[str]) -> np.ndarray:
+    def __call__(self, texts: Sequence[str]) -> np.ndarray:
         with self._lock:
-            memo = self._memo
-            if new := sorted(set(sentences).difference(memo)):
-                memo.update(zip(new, self._encode_whole(new), strict=True))
-            vectors = np.empty((len(sentences), self.dimensions), dtype=np.float32)
-            for row, sentence in enumerate(sentences):
-                vectors[row] = memo[sentence]
-                memo.move_to_end(sentence)
-            while len(memo) > MEMO_SIZE:
-                memo.popitem(last=False)
+            new = sorted({text for text in texts if text not in self._memo})
+            for start in range(0, len(new), _TEXTS_AT_ONCE):
+                some = new[start : start + _TEXTS_AT_ONCE]
+                self._memo.add(some, self._encode_whole(some))
+            # New vectors are read back too, so that they are rounded as the remembered ones are.
+            vectors = self._memo.get(texts)
+            self._memo.trim()
             return vectors
 
-    def by_text(self, texts: Sequence[Sequence[str]]) -> list[np.ndarray]:
-        """The vectors of each text's sentences, embedded together."""
-        vectors = self([sentence for text in texts for sentence in text])
-        return np.split(vectors, np.cumsum([len(text) for text in texts], dtype=int))[:-1]
-
-    def _encode_whole(self, sentences: list[str]) -> list[np.ndarray]:
-        split = [self._pieces(sentence) for sentence in sentences]
-        distinct = sorted({piece for pieces in split for piece in pieces})
-        vectors = dict(zip(distinct, map(_unit, self.encode(distinct)), strict=True))
-        return [
-            _unit(np.average([vectors[piece] for piece in pieces], 0, list(map(len, pieces))))
-            if len(pieces) > 1
-            else vectors[pieces[0]]
-            for pieces in split
-        ]
+    def _encode_whole(self, texts: list[str]) -> np.ndarray:
+        """Unit vectors. That of a long text is the mean of its pieces', weighted by length."""
+        pieces_of = [self._pieces(text) for text in texts]
+        pieces = [piece for own in pieces_of for piece in own]
+        firsts = np.cumsum([0, *map(len, pieces_of[:-1])])
+        of_pieces = _unit(self.encode(pieces))
+        vectors = of_pieces[firsts]
+        for row, (first, own) in enumerate(zip(firsts, pieces_of, strict=True)):
+            if len(own) > 1:
+                lengths = [len(piece) for piece in own]
+                vectors[row] = _unit(np.average(of_pieces[first : first + len(own)], 0, lengths))
+        return vectors
 
     def _pieces(self, text: str) -> list[str]:
         """The text in parts that fit the window, cut between words where it has any."""
@@ -70,5 +65,6 @@ class Encoder(ABC):
         return pieces or [""]
 
 
-def _unit(vector: np.ndarray) -> np.ndarray:
-    return (vector / (np.linalg.norm(vector) or 1)).astype(np.float32)
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return (vectors / np.where(lengths > 0, lengths, 1)).astype(np.float32)

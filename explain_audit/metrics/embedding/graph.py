@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
-from explain_audit.metrics.embedding.weights import Precision, outlying_channels, to_int8
+from explain_audit.metrics.embedding.weights import Precision, to_int8
 
 _CONTRIB = "com.microsoft"
 _ATTENTION_PARTS = {
@@ -28,7 +28,6 @@ class Graph:
         self, config: Mapping[str, Any], weights: Mapping[str, np.ndarray], precision: Precision
     ) -> None:
         self._config, self._weights, self._precision = config, weights, precision
-        self._outliers = outlying_channels(weights) if precision == "careful int8" else []
         self._nodes: list[Any] = []
         self._constants: list[Any] = []
         #: The matrices, by name. They go to the runtime apart from the graph, to save two copies.
@@ -58,7 +57,7 @@ class Graph:
         )
         attended = self._op(
             "MultiHeadAttention",
-            *self._projections(hidden, [matrix for matrix, _ in projections]),
+            *self._products(hidden, *[matrix for matrix, _ in projections]),
             np.concatenate([bias for _, bias in projections]),
             *(["", "position_bias"] if "position_bias" in self._inputs else []),
             num_heads=self._config["num_attention_heads"],
@@ -81,22 +80,6 @@ class Graph:
         [narrow] = self._products(wide, down, after_gelu=True)
         hidden = self._sum(narrow, down_bias, residual)
         return self._normalise(hidden, *self._part(f"{name}.output.LayerNorm"))
-
-    def _projections(self, values: str, matrices: list[np.ndarray]) -> list[str]:
-        """Queries, keys and values. Outlying channels would leave the others few int8 levels.
-
-        So they stay in float32, as in LLM.int8() (Dettmers and others, 2022).
-        """
-        if not self._outliers:
-            return self._products(values, *matrices)
-        ordinary = np.ones(self._config["hidden_size"], dtype=np.float32)
-        ordinary[self._outliers] = 0
-        outliers = self._op("Gather", values, self._outliers, axis=-1)
-        products = self._products(self._op("Mul", values, ordinary), *matrices)
-        return [
-            self._op("Add", product, self._op("MatMul", outliers, matrix[:, self._outliers].T))
-            for product, matrix in zip(products, matrices, strict=True)
-        ]
 
     def _products(self, values: str, *matrices: np.ndarray, after_gelu: bool = False) -> list[str]:
         """`values` times the transpose of each matrix."""

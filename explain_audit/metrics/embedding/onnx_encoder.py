@@ -25,13 +25,14 @@ class OnnxEncoder(Encoder):
 
         from explain_audit.metrics.embedding.graph import Graph  # loads onnx
 
-        super().__init__()
         self._threads = threads or cpu_count()
         self._tokenizer = _load_tokenizer(folder / "tokenizer.json")
 
         config = json.loads((folder / "config.json").read_bytes())
         window = json.loads((folder / "sentence_bert_config.json").read_bytes())["max_seq_length"]
-        self.window, self.dimensions = window, config["hidden_size"]
+        super().__init__(
+            window=window, dimensions=config["hidden_size"], compact=precision == "int8"
+        )
         weights = load_file(folder / "model.safetensors")
         self._words = weights["embeddings.word_embeddings.weight"]
         positions = weights["embeddings.position_embeddings.weight"]

@@ -17,7 +17,6 @@ class ReferenceEncoder(Encoder):
         from sentence_transformers import SentenceTransformer
         from transformers.utils import logging
 
-        super().__init__()
         showed_bars = logging.is_progress_bar_enabled()
         logging.disable_progress_bar()
         try:
@@ -26,8 +25,8 @@ class ReferenceEncoder(Encoder):
             if showed_bars:
                 logging.enable_progress_bar()
         self._threads = threads
-        self.window = self._model.max_seq_length or math.inf
-        self.dimensions = self.encode(["a"]).shape[1]
+        window = self._model.max_seq_length or math.inf
+        super().__init__(window=window, dimensions=self.encode(["a"]).shape[1])
 
     def count_tokens(self, text: str) -> int:
         return len(self._model.tokenizer(text, verbose=False)["input_ids"])

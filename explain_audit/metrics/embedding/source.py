@@ -45,12 +45,15 @@ class ModelFiles:
 
 @dataclass(frozen=True)
 class CheckedModel:
-    """A model that the quick back end and its screens were checked with."""
+    """A model that the quick back end was checked with."""
 
     name: str
     commit: str
     #: The hash of its deciding files, by which a copy or a later commit is recognised.
     digest: str
+
+    def is_named(self, model: str) -> bool:
+        return _hub_name(model) == self.name
 
     def is_in(self, source: ModelFiles) -> bool:
         if source.revision == self.commit:
@@ -80,18 +83,21 @@ def locate(model: str, *, download: bool = True) -> ModelFiles:
         return _by_content(folder)
     if folder.is_absolute() or model.startswith("."):
         raise unavailable(model, "there is no such folder")
-    name = model if "/" in model else f"sentence-transformers/{model}"
     try:
-        return _from_hub(name, download)
+        return _from_hub(_hub_name(model), download)
     except Exception as error:  # the hub's client raises its HTTP library's errors too
         raise unavailable(model, first_line(error)) from error
+
+
+def _hub_name(model: str) -> str:
+    return model if "/" in model else f"sentence-transformers/{model}"
 
 
 def unavailable(model: str, cause: str) -> InputError:
     return InputError(
         f"The embedding model {model!r} cannot be loaded: {cause}. Give a model's name on the "
-        "Hugging Face hub or its folder with --embedding-model, or run without it: "
-        '--without depth (in Python, without="depth").'
+        "Hugging Face hub or its folder with --embedding-model, or leave out the metrics that "
+        'need it, as in --without depth (in Python, without="depth").'
     )
 
 

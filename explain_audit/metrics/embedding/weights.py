@@ -1,14 +1,11 @@
 """A model's weights: rounded to int8."""
 
-from collections.abc import Mapping
 from typing import Literal
 
 import numpy as np
 
-#: Careful int8 keeps a few channels in float32.
-Precision = Literal["float32", "int8", "careful int8"]
+Precision = Literal["float32", "int8"]
 
-_OUTLIERS = 8
 _ROWS_AT_ONCE = 64  # few enough to stay in the CPU's cache
 
 
@@ -27,18 +24,3 @@ def to_int8(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         steps[rows] = np.maximum(alone.max(axis=1), paired.max(axis=1)) / 127
         levels[rows] = np.rint(block / steps[rows, None])
     return levels, steps
-
-
-def outlying_channels(weights: Mapping[str, np.ndarray]) -> list[int]:
-    """MPNet's few channels of huge values: one layer norm blows them up, the next reins them in."""
-    signs = {"attention.LayerNorm.weight": 1, "output.LayerNorm.weight": -1}
-    growth = np.sum(
-        [
-            sign * np.log(np.abs(gain))
-            for name, gain in weights.items()
-            for ending, sign in signs.items()
-            if name.endswith(ending)
-        ],
-        axis=0,
-    )
-    return sorted(np.argsort(growth)[-_OUTLIERS:].tolist())
