@@ -39,7 +39,7 @@ class Thesaurus:
 
 @cache
 def shipped_thesaurus() -> Thesaurus:
-    """Read data/synonyms.txt, and add the inflected forms of its terms.
+    """Read data/synonyms.txt, and add the inflected forms. A hyphen is read as a space.
 
     >>> "is missing" in shipped_thesaurus().synonyms("lacks")
     True
@@ -64,7 +64,8 @@ def _sections(text: str) -> dict[str, list[Family]]:
         if line.startswith("["):
             families = sections.setdefault(line.strip("[]"), [])
         elif line and not line.startswith("#"):
-            families.append([terms.split(", ") for terms in line.split(" | ")])
+            sets = line.replace("-", " ").split(" | ")
+            families.append([terms.split(", ") for terms in sets])
     return sections
 
 
