@@ -27,9 +27,9 @@ from explain_audit.text.names.vocabulary import vocabulary
 
 ROOT = Path(__file__).parents[1]
 #: These settings were chosen by cross-validation within the training parts.
-WARMTH_C, AGENCY_C, CONFIDENCE_ALPHA = 2, 4, 3
+WARMTH_C, AGENCY_C, CONFIDENCE_ALPHA = 6, 4, 3
 #: How much more than its size a weight costs, in a direction in which names move a vector.
-NAME_PENALTY = 20_000
+NAME_PENALTY = 5_000
 #: A pair weighs as much as this many labelled sentences.
 PAIR_WEIGHT = 15
 #: A word has a weight of its own if it is in so many sentences.
@@ -165,7 +165,7 @@ def main():
     trained = {
         "warmth": warmth(data, pairs()),
         "agency": with_words(data, "agency", LogisticRegression(C=AGENCY_C, max_iter=2000), 0.35),
-        "confidence": with_words(data, "certainty", Ridge(CONFIDENCE_ALPHA), 0.1),
+        "confidence": with_words(data, "certainty", Ridge(CONFIDENCE_ALPHA), 0.2),
     }
     weights = {name: vars(head) for name, head in trained.items()}
     write_text(ROOT / heads.WEIGHTS, json.dumps(weights, separators=(",", ":")) + "\n")

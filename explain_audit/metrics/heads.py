@@ -64,18 +64,11 @@ def statements_of(texts: Sequence[Prepared], embedder: Embedder) -> Statements:
 
 
 def _vectors(statements: list[list[Token]], embedder: Embedder) -> np.ndarray:
-    """Give each statement the mean direction of its clauses, which weigh by their words.
-
-    A statement without a clause, such as a lone figure, gets zeros.
-    """
+    """Give each statement the mean of its clauses' vectors, or zeros if it has no clause."""
     gists = [[clause.gist for clause in clauses(tokens)] for tokens in statements]
-    all_gists = [gist for own in gists for gist in own]
-    words = np.array([len(gist.split()) for gist in all_gists], dtype=np.float32)
-    weighted = embedder.embed_clauses(all_gists) * words[:, None]
+    vectors = embedder.embed_clauses([gist for own in gists for gist in own])
     ends = np.cumsum([len(own) for own in gists])
-    sums = np.array([own.sum(axis=0) for own in np.split(weighted, ends[:-1])])
-    lengths = np.linalg.norm(sums, axis=1, keepdims=True)
-    return sums / np.where(lengths > 0, lengths, 1)
+    return np.array([own.sum(axis=0) / max(len(own), 1) for own in np.split(vectors, ends[:-1])])
 
 
 @cache
