@@ -51,8 +51,8 @@ class Projection(NamedTuple):
 def mean_the_same(swaps: Sequence[Swap], embed: Embed) -> list[bool]:
     """Tell for each swap whether it is mere rewording. In doubt, it is not.
 
-    `embed` gives the small model's vectors. The clause is not read, so terms count as synonyms
-    if they share any sense.
+    `embed` gives the small model's vectors. The clause is not read, so a term is judged by
+    its usual senses. The forms of one verb count as the same.
     """
     return judge_swaps(swaps, embed, shipped_thesaurus(), _shipped_projection())
 

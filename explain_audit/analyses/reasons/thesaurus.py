@@ -20,21 +20,28 @@ class Thesaurus:
 
     def __init__(self, families: Iterable[Family]) -> None:
         self.families = list(families)
-        self._places: dict[str, list[tuple[Family, Synonyms]]] = defaultdict(list)
+        self._families_with: dict[str, list[Family]] = defaultdict(list)
         for family in self.families:
-            for synonyms in family:
-                for term in synonyms:
-                    self._places[term].append((family, synonyms))
+            for term in set().union(*family):
+                self._families_with[term].append(family)
 
     def synonyms(self, term: str) -> set[str]:
-        """Find the terms that share a sense with this one. A listed term is among its own."""
-        return {each for _, synonyms in self._places.get(term, ()) for each in synonyms}
+        """Find the terms that share a sense with this one, and contrast with it in none."""
+        found: set[str] = set()
+        for family in self._families_with.get(term, ()):
+            found |= _beside(term, family)
+        return found - self.contrasts(term)
 
     def contrasts(self, term: str) -> set[str]:
         """Find a term's opposites, its other degrees and the other things of its kind."""
-        families = (family for family, _ in self._places.get(term, ()))
-        relatives = {each for family in families for synonyms in family for each in synonyms}
-        return relatives - self.synonyms(term)
+        found: set[str] = set()
+        for family in self._families_with.get(term, ()):
+            found |= set().union(*family) - _beside(term, family)
+        return found
+
+
+def _beside(term: str, family: Family) -> set[str]:
+    return {each for synonyms in family if term in synonyms for each in synonyms}
 
 
 @cache
