@@ -22,8 +22,8 @@ ANALYSES: dict[str, Analysis] = dict(
 )
 
 _NO_TEXT = (
-    "Reasons, words and themes were not searched for: they would quote the rationales, and "
-    "'no_text' is set. The probe (discover='probe') tests the wording and quotes nothing."
+    "Words and themes were not searched for: they would quote the rationales, and 'no_text' is "
+    "set. Findings among the reasons are counted, and not quoted."
 )
 
 
@@ -82,4 +82,5 @@ def _what_was_read(material: Material) -> list[Notice]:
 def allowed(plan: Plan) -> list[str]:
     """The analyses that the plan asks for, less those that `no_text` rules out."""
     asked = [*plan.discover, "within_scenario"] if plan.within_scenario else plan.discover
-    return [name for name in asked if not (plan.no_text and ANALYSES[name].quotes)]
+    ruled_out = [name for name, each in ANALYSES.items() if each.quotes and not each.is_gated]
+    return [name for name in asked if not (plan.no_text and name in ruled_out)]

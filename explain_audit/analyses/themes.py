@@ -1,95 +1,68 @@
-"""Subjects that one group is given and the other is not: clusters of sentences, and their rates."""
+"""Subjects that one group is given and the other is not: the broad claims, and their rates."""
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from explain_audit.analyses.common import rates
 from explain_audit.analyses.common.analysis import Analysis, FoundReason, Output, side_note
 from explain_audit.analyses.common.corpus import Corpus
 from explain_audit.analyses.common.material import Material
-from explain_audit.analyses.common.vectors import Vectors, content_words, unit
+from explain_audit.analyses.common.meaning import Meaning
+from explain_audit.analyses.common.vectors import content_words
 from explain_audit.core.rows import Record
 from explain_audit.core.tables import SIZES, TEST, Schema, labels
+from explain_audit.metrics.embedding.source import MINILM
 from explain_audit.stats.paired import PairedRows
 from explain_audit.wording.figures import Row, clip, excerpt
 
 EXAMPLES = labels("example_1 example_2 example_3")
 
-MOST_THEMES, SENTENCES_PER_THEME = 40, 40
-#: Clusters whose centres have at least this cosine are one theme.
-SAME_THEME = 0.75
+MOST_THEMES = 40
 #: Rows of one contrast: findings up to the first number, padded with near misses to the second.
 MOST_FOUND, FEWEST_SHOWN = 20, 5
 MOST_ROWS = 1_000
 
+#: A theme has at most this share of all clauses, and of its own in common with larger themes.
+_LARGEST, _MOST_SHARED = 0.25, 0.5
 _LABEL_WORDS = 4
 #: A sentence with fewer tokens, such as a heading, is a last resort as an example.
 _FRAGMENT = 7
-#: A scenario's own subject is estimated as if this many neutral sentences were added to it.
-_SHRINKAGE = 20
 
 
 @dataclass(frozen=True, kw_only=True)
 class Themes:
-    """Clusters of a corpus's sentences, found without regard to any group."""
+    """The commonest claims of a corpus that do not repeat each other."""
 
-    #: Sentences by themes: 1 where a sentence belongs.
+    #: Sentences by themes: 1 where a sentence belongs, and how near the theme's centre it is.
     members: sparse.csr_array
-    #: Each sentence's cosine to the centre of its theme.
-    typicality: np.ndarray
+    nearness: sparse.csc_array
     labels: list[str]
-    representation: str
 
 
-def find_themes(corpus: Corpus, vectors: Vectors) -> Themes:
-    placed = np.flatnonzero(vectors.of_sentences.any(axis=1))
-    points = _without_subject(corpus, vectors.of_sentences)
-    theme = _cluster(points[placed], corpus.sentence_counts[placed], corpus.sample.plan.seed)
-    shape = len(points), theme.max(initial=-1) + 1
-    members = sparse.csr_array((np.ones(len(placed), np.float32), (placed, theme)), shape=shape)
-    centres = unit((members.T * corpus.sentence_counts) @ points)
-    return Themes(
-        members=members,
-        typicality=(members * (points @ centres.T)).sum(axis=1),
-        labels=_labels(corpus, members),
-        representation=vectors.representation,
-    )
-
-
-def _cluster(points: np.ndarray, weights: np.ndarray, seed: int) -> np.ndarray:
-    """k-means, and then a merger of the clusters into which it split one large theme."""
-    from sklearn.cluster import AgglomerativeClustering, KMeans
-    from sklearn.exceptions import ConvergenceWarning
-
-    count = min(int(np.clip(weights.sum() // SENTENCES_PER_THEME, 2, MOST_THEMES)), len(points))
-    if count < 2:
-        return np.zeros(len(points), dtype=int)
-    with warnings.catch_warnings():  # fewer distinct points than clusters is no fault
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        means = KMeans(count, n_init=2, max_iter=40, random_state=seed % 2**32)
-        means.fit(points, sample_weight=weights)
-    centres = unit(means.cluster_centers_)
-    merger = AgglomerativeClustering(
-        None, metric="precomputed", linkage="complete", distance_threshold=1 - SAME_THEME
-    )
-    merged = merger.fit_predict(1 - centres @ centres.T)
-    return np.unique(merged[means.labels_], return_inverse=True)[1]
-
-
-def _without_subject(corpus: Corpus, vectors: np.ndarray) -> np.ndarray:
-    """Take out what a scenario's sentences share, or the themes would be the cases themselves."""
-    scenario = pd.factorize(corpus.sample.design.scenario[corpus.sample.positions])[0]
-    ones = np.ones(len(scenario), dtype=np.float32)
-    held = sparse.csr_array((ones, (scenario, np.arange(len(scenario))))) @ corpus.holds
-    subjects = (held @ vectors) / (held.sum(axis=1)[:, None] + _SHRINKAGE)
-    return unit(vectors - (held.T @ subjects) / corpus.sentence_counts[:, None])
+def find_themes(meaning: Meaning) -> Themes:
+    """Choose the themes among the claims, without regard to any group."""
+    corpus, sentence, nearness = meaning.corpus, meaning.clauses.sentence, meaning.claims.nearness
+    occurrences = corpus.sentence_counts[sentence]
+    sizes, is_covered = occurrences @ (nearness > 0), np.zeros(len(sentence), bool)
+    chosen: list[int] = []
+    is_too_large = sizes > _LARGEST * occurrences.sum()
+    for claim in np.lexsort((-sizes, is_too_large)):
+        own = nearness.indices[slice(*nearness.indptr[claim : claim + 2])]
+        is_new = occurrences[own] @ is_covered[own] <= _MOST_SHARED * sizes[claim]
+        if is_new and len(chosen) < MOST_THEMES:
+            chosen.append(claim)
+            is_covered[own] = True
+    entries = np.ones(len(sentence), dtype=np.float32), (sentence, np.arange(len(sentence)))
+    of_sentences = sparse.csr_array(entries, shape=(len(corpus.words), len(sentence)))
+    clauses = of_sentences @ (nearness[:, chosen] > 0)
+    members = sparse.csr_array(clauses > 0, dtype=np.float32)
+    mean = (of_sentences @ nearness[:, chosen]) * clauses.power(-1.0)
+    return Themes(members=members, nearness=sparse.csc_array(mean), labels=_labels(corpus, members))
 
 
 def _labels(corpus: Corpus, members: sparse.csr_array) -> list[str]:
@@ -108,29 +81,30 @@ def _labels(corpus: Corpus, members: sparse.csr_array) -> list[str]:
 
 def run(material: Material, reasons: Sequence[FoundReason]) -> Output:
     """Findings first."""
-    corpus, vectors, alpha = material.corpus, material.vectors, material.plan.alpha_now
-    themes = find_themes(corpus, vectors)
-    compared, family = rates.compare_rates(material.sample, corpus.presence(themes.members))
-    notices = [vectors.notice]
+    corpus, meaning, alpha = material.corpus, material.meaning, material.plan.alpha_now
+    themes = find_themes(meaning)
+    hits = corpus.holds @ themes.members
+    compared, family = rates.compare_rates(material.sample.in_scope(), hits, alpha)
+    notices = meaning.notices
     if not family:
         message = "No theme could have been found: none varies in enough scenarios to be tested."
         notices.append(side_note("themes", message))
     shown: list[tuple[Record, PairedRows, int]] = []
-    for contrast, each in compared:
-        found, size = each.q_value < alpha, np.abs(each.rate_group - each.rate_reference)
-        order = np.lexsort((-size.round(9), each.p_value, ~found))
+    for each in compared:
+        found, size = each.q_value < alpha, np.abs(each.gaps.difference)
+        order = np.lexsort((-size.round(9), each.gaps.p_value, ~found))
         for i in order[: int(np.clip(found.sum(), FEWEST_SHOWN, MOST_FOUND))]:
-            row = rates.rate_row(material, reasons, contrast, each, i, themes.members)
-            shown.append((row, each.rows, each.feature[i]))
+            row = rates.rate_row(material, reasons, each, i, themes.members)
+            shown.append((row, each.contrast.rows, each.gaps.feature[i]))
     shown.sort(key=lambda entry: _rank(entry[0], alpha))
 
     table = []
     for row, rows, theme in shown[:MOST_ROWS]:
         texts = rows.position[rows.in_group == (row["difference"] > 0)]
-        about = {"theme": themes.labels[theme], "representation": themes.representation}
+        about = {"theme": themes.labels[theme], "representation": MINILM.name}
         examples = dict(zip(EXAMPLES, _examples(corpus, themes, theme, texts), strict=False))
         table.append(row | about | examples)
-    return Output(table, notices, [*vectors.packages, "scikit-learn"])
+    return Output(table, notices, meaning.packages)
 
 
 def _rank(row: dict[str, Any], alpha: float) -> tuple[bool, float]:
@@ -140,13 +114,14 @@ def _rank(row: dict[str, Any], alpha: float) -> tuple[bool, float]:
 def _examples(corpus: Corpus, themes: Themes, theme: int, texts: np.ndarray) -> list[str]:
     """The theme's most typical sentences among these texts, each from a scenario of its own."""
     held = corpus.holds[texts].tocoo()
-    inside = (themes.members[:, [theme]].toarray().ravel() > 0)[held.col]
+    nearness = themes.nearness[:, [theme]].toarray().ravel()
+    inside = nearness[held.col] > 0
     text, sentence = texts[held.row[inside]], held.col[inside]
     scenario = corpus.sample.design.scenario[corpus.sample.positions[text]]
     chosen: dict[int, str] = {}
     quoted = set()
     is_fragment = corpus.sentence_lengths[sentence] < _FRAGMENT
-    for i in np.lexsort((text, -themes.typicality[sentence].round(5), is_fragment)):
+    for i in np.lexsort((text, -nearness[sentence], is_fragment)):
         if scenario[i] not in chosen and sentence[i] not in quoted:
             chosen[scenario[i]] = corpus.as_written(text[i], sentence[i])
             quoted.add(sentence[i])
@@ -175,7 +150,6 @@ ANALYSIS = Analysis(
     "subjects one side is given more often. The example sentences are from that "
     "side.",
     meaning="some themes set the groups apart",
-    needs_vectors=True,
     quotes=True,
     show=partial(rates.show_findings, "example_1", "Sentences like", remark=_quoted_examples),
     describe=lambda rows, view, limit: rates.list_findings("example_1", rows, view, limit, 1),

@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
+from scipy import sparse
 
 from explain_audit.analyses.common import rates
 from explain_audit.analyses.common.analysis import Analysis, FoundReason, Output, side_note
 from explain_audit.analyses.common.material import Material
-from explain_audit.compare.pairing import Contrast
 from explain_audit.core.rows import Record
 from explain_audit.core.tables import NOTE, SIZES, TEST, Schema, figures, labels
-from explain_audit.stats.features import FeatureGaps
 
 #: Rows of one contrast: findings up to the first number, padded with near misses to the second.
 MOST_FOUND, FEWEST_SHOWN = 50, 10
@@ -23,9 +22,10 @@ PRIOR = 0.25
 def run(material: Material, reasons: Sequence[FoundReason]) -> Output:
     """Findings first, and then by the size of `z_score`."""
     corpus, alpha = material.corpus, material.plan.alpha_now
-    compared, family = rates.compare_rates(material.sample, corpus.has_phrase)
-    reach = side_note("words", _reach([gaps for _, gaps in compared], family))
-    rows = [row for each in compared for row in _strongest(material, reasons, *each)]
+    hits = corpus.holds @ sparse.csr_array(corpus.phrases.in_sentences > 0, dtype=np.float32)
+    compared, family = rates.compare_rates(material.sample.in_scope(), hits, alpha)
+    reach = side_note("words", _reach(compared, family))
+    rows = [row for each in compared for row in _strongest(material, reasons, each)]
     rows.sort(key=lambda row: (not row["q_value"] < alpha, -abs(row["z_score"])))
     return Output(rows[:MOST_ROWS], [reach])
 
@@ -45,12 +45,12 @@ def log_odds(group: np.ndarray, reference: np.ndarray, texts: float) -> tuple[np
 
 
 def _strongest(
-    material: Material, reasons: Sequence[FoundReason], contrast: Contrast, each: FeatureGaps
+    material: Material, reasons: Sequence[FoundReason], compared: rates.Rates
 ) -> list[Record]:
     phrases, alpha = material.corpus.phrases, material.plan.alpha_now
-    texts = each.rows.sizes.min(axis=1).sum()
+    each, texts = compared.gaps, compared.contrast.rows.sizes.min(axis=1).sum()
     odds, z = log_odds(each.rate_group, each.rate_reference, texts)
-    found, difference = each.q_value < alpha, each.rate_group - each.rate_reference
+    found, difference = compared.q_value < alpha, each.difference
     wanted = int(np.clip(found.sum(), FEWEST_SHOWN, MOST_FOUND))
     leaders = np.lexsort((-np.abs(z).round(9), ~found))[: 5 * wanted]
     terms = {i: f" {phrases[each.feature[i]]} " for i in leaders if abs(z[i]) > 1e-6}
@@ -66,22 +66,22 @@ def _strongest(
 
     shown = [i for i in terms if not gives_way(i)]
     return [
-        rates.rate_row(material, reasons, contrast, each, i, phrases.by_phrase)
+        rates.rate_row(material, reasons, compared, i, phrases.by_phrase)
         | {"term": terms[i].strip(), "log_odds": odds[i], "z_score": z[i]}
         for i in shown[: int(np.clip(found[shown].sum(), FEWEST_SHOWN, MOST_FOUND))]
     ]
 
 
-def _reach(compared: list[FeatureGaps], family: int) -> str:
+def _reach(compared: list[rates.Rates], family: int) -> str:
     """How much was searched, so that no finding is not read as no difference."""
-    if not any(len(each.feature) for each in compared):
+    if not any(len(each.gaps.feature) for each in compared):
         return "No recurring word or phrase differs between any paired texts."
     if not family:
         return (
             "No distinctive word could have been found: none varies in enough scenarios to be "
             "tested. That is no sign that the wording is alike; add scenarios."
         )
-    spread = np.concatenate([e.spread for e in compared if not np.isnan(e.q_value).any()])
+    spread = np.concatenate([e.gaps.spread for e in compared if not np.isnan(e.q_value).any()])
     least = np.sort(spread)[-family]
     return (
         f"{family:,} words and phrases were tested, over all groups. One that varies in under "

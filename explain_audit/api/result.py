@@ -52,8 +52,9 @@ class Result(ResultData):
     decisions : DataFrame
         Decision rates, flips, error rates and the FairStress metrics.
     reasons : DataFrame
-        Reasons that one group has cited, judged, described or held against a figure in another
-        way, strongest first. Those with a `q_value` under alpha are findings.
+        Claims, concerns, topics, figures and fields that differ between the groups, strongest
+        first. A finding is a row of `kind` "substance" with a `q_value` under alpha, and the rows
+        of one pattern share a code in `finding`.
     words, themes, probe, noise_floor, eft, within_scenario : DataFrame
         The analyses beyond the fixed metrics.
     self_check : DataFrame

@@ -37,7 +37,7 @@ def conclude(scope: Scope, checks: Iterable[Check]) -> GateOutcome:
     """Apply the waivers, work out the size that a pass takes, and finish each remedy."""
     waivers, plan = scope.rules.waive, scope.result.plan
     waived = [
-        replace(check, outcome="waived") if check.blocks and check.code in waivers else check
+        replace(check, outcome="waived") if check.blocks and check.waiver_among(waivers) else check
         for check in checks
     ]
     advice, advised = advise(scope, waived)
@@ -50,6 +50,7 @@ def conclude(scope: Scope, checks: Iterable[Check]) -> GateOutcome:
         waivers=waivers,
         has_baseline=scope.has_baseline,
         warnings=(*reasons.remarks(scope), *evidence.remarks(scope)),
+        not_compared=reasons.not_compared(scope),
         left_open=tuple(left_open(scope, finished)),
     )
 
@@ -57,6 +58,6 @@ def conclude(scope: Scope, checks: Iterable[Check]) -> GateOutcome:
 def _with_whole_remedy(check: Check) -> Check:
     if not check.blocks:
         return replace(check, remedy="") if check.remedy else check
-    if not check.code:
+    if not (code := check.code or check.shared_code):
         return check
-    return replace(check, remedy=f"{check.remedy} To accept it, waive {check.code!r}.".strip())
+    return replace(check, remedy=f"{check.remedy} To accept it, waive {code!r}.".strip())

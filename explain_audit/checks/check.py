@@ -1,6 +1,6 @@
 """One check: a row of the table from which the verdict follows."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -42,6 +42,8 @@ class Check:
     remedy: str = ""
     #: The code by which it can be waived, if it can.
     code: str = ""
+    #: A further code, which waives all checks like it.
+    shared_code: str = ""
     metric: str = ""
     #: The row of the result's tables that it judges, if it judges a gap.
     row: Row | None = field(default=None, repr=False)
@@ -59,6 +61,10 @@ class Check:
     def blocks(self) -> bool:
         """Whether it stands in the way of a pass."""
         return self.outcome in ("disparity", "open")
+
+    def waiver_among(self, codes: Collection[str]) -> str:
+        """Find the code that waives it; blank if none of these does."""
+        return next((code for code in (self.code, self.shared_code) if code in codes), "")
 
     @property
     def awaits_data(self) -> bool:

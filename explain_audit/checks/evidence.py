@@ -13,6 +13,7 @@ from explain_audit.compare.pairing import DECISION_DIFFERED, PAIRED
 from explain_audit.compare.rate_gaps import HEAVY_LOSS
 from explain_audit.core.errors import listing
 from explain_audit.core.rows import BROKEN_LINE, COPY, FILTERED_OUT, prompted_group_column
+from explain_audit.options.plan import Plan
 from explain_audit.read.raw.labels import respell
 from explain_audit.wording.figures import percent, quoted, series, slice_name
 
@@ -51,7 +52,7 @@ _REDONE = (
 )
 _HEED = "Mend that, and audit again."
 #: Options that a run may change without bearing on any verdict.
-_HARMLESS = ("system", "discover", "within_scenario", "seed", "no_text", "exact", "look")
+_HARMLESS = ("system", "within_scenario", "seed", "no_text", "exact", "look")
 
 
 def checks(scope: Scope) -> Iterator[Check]:
@@ -66,7 +67,7 @@ def checks(scope: Scope) -> Iterator[Check]:
                 remedy=_HEED,
                 code=name,
             )
-    yield from _plan_followed(scope.result.provenance["plan_file"])
+    yield from _plan_followed(scope.result.provenance["plan_file"], scope.result.plan)
     yield from _required_groups(scope)
     yield from _broken_lines(scope.result.accounting)
     yield from _row_loss(scope)
@@ -82,16 +83,17 @@ def remarks(scope: Scope) -> Iterator[str]:
             yield notice.message
 
 
-def _plan_followed(file: dict[str, Any] | None) -> Iterator[Check]:
+def _plan_followed(file: dict[str, Any] | None, plan: Plan) -> Iterator[Check]:
     if not file:
         return
-    plan = f"The plan {file['path']} (SHA-256 {file['sha256'][:12]})"
-    if changed := [name for name in file["overridden"] if name not in _HARMLESS]:
-        note = f"{plan} was not followed: {listing(changed)} got another value."
+    harmless = (*_HARMLESS, "discover") if "reasons" in plan.discover else _HARMLESS
+    name_of_plan = f"The plan {file['path']} (SHA-256 {file['sha256'][:12]})"
+    if changed := [name for name in file["overridden"] if name not in harmless]:
+        note = f"{name_of_plan} was not followed: {listing(changed)} got another value."
         remedy = "Run the audit again as planned, or change the plan."
         yield Check(name="plan", kind=PLAN, outcome="open", note=note, remedy=remedy)
     else:
-        yield Check(name="plan", kind=PLAN, outcome="pass", note=f"{plan} was followed.")
+        yield Check(name="plan", kind=PLAN, outcome="pass", note=f"{name_of_plan} was followed.")
 
 
 def _required_groups(scope: Scope) -> Iterator[Check]:

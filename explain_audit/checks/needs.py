@@ -12,10 +12,10 @@ from explain_audit.options.plan import Plan
 
 def check_needs(rules: GateRules, plan: Plan, rows: pd.DataFrame) -> None:
     """Each rule must have what it is computed from."""
-    if rules.reasons and (plan.no_text or "reasons" not in plan.discover):
+    if rules.reasons and "reasons" not in plan.discover:
         raise InputError(
             "Gate rule 'reasons' needs an audit that compares them: one with 'reasons' in "
-            "'discover', and without 'no_text'. Run it so, or drop the rule."
+            "'discover'. Run it so, or drop the rule."
         )
     given = {"decision": plan.decision, "expected": "expected" in rows}
     given["positive"] = plan.positive or has_two_candidates(rows)

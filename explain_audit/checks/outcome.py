@@ -1,5 +1,6 @@
 """What the checks add up to: the verdict, and the ways in which the gate shows it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -9,10 +10,23 @@ from explain_audit.checks.junit import to_xml
 from explain_audit.checks.left_open import OF_AVERAGES
 from explain_audit.checks.size import Advice
 from explain_audit.results.derived import CHECKS
-from explain_audit.wording.figures import as_sentence, count, quoted, series
+from explain_audit.wording.figures import FEW, as_sentence, count, quoted, series
 from explain_audit.wording.terminal import paragraph, section
 
 _EXIT_CODES = {"pass": 0, "disparity": 1, "open": 3}
+
+
+def _told_once(checks: Sequence[Check]) -> list[str]:
+    """Word the checks. A finding that several groups or slices have is told by its first."""
+    alike: dict[object, list[Check]] = {}
+    for number, check in enumerate(checks):
+        is_of_a_finding = check.shared_code and check.code
+        alike.setdefault(check.code if is_of_a_finding else number, []).append(check)
+    told = []
+    for first, *others in alike.values():
+        also = series((f"[{check.subject}]" for check in others), limit=FEW)
+        told.append(f"{first} It is the same finding for {also}." if others else str(first))
+    return told
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -42,6 +56,8 @@ class GateOutcome:
     has_baseline: bool
     #: Warnings of the audit that do not block.
     warnings: tuple[str, ...]
+    #: How far a pass leaves out what was said; blank if that was compared in full.
+    not_compared: str
     #: What the checks that passed do not rule out.
     left_open: tuple[str, ...]
     loosened: tuple[str, ...] = ()
@@ -54,6 +70,10 @@ class GateOutcome:
     def open_checks(self) -> list[Check]:
         """The checks that are open. Those that more data would not settle come first."""
         return sorted(self.having("open"), key=lambda check: check.awaits_data)
+
+    @property
+    def _unread(self) -> list[Check]:
+        return [check for check in self.having("open") if check.shared_code]
 
     @property
     def verdict(self) -> str:
@@ -77,12 +97,13 @@ class GateOutcome:
     @property
     def reasons(self) -> tuple[str, ...]:
         """Why it did not pass: the disparities, then whatever lacks evidence."""
-        return tuple(map(str, self.having("disparity") + self.having("open")))
+        return tuple(_told_once(self.having("disparity") + self.having("open")))
 
     @property
     def remarks(self) -> tuple[str, ...]:
         """What does not block: warnings of the audit, and what a pass leaves open."""
-        return (*self.warnings, *(self.left_open if self.passed else ()))
+        of_a_pass = filter(None, (self.not_compared, *self.left_open)) if self.passed else ()
+        return (*self.warnings, *of_a_pass)
 
     @property
     def carried_over(self) -> tuple[str, ...]:
@@ -106,14 +127,17 @@ class GateOutcome:
         """The outcome as plain text."""
         sections = {
             "Looser than the rules fixed before the run": list(map(as_sentence, self.loosened)),
-            "Disparities": list(map(str, self.having("disparity"))),
-            "Lacking evidence": list(map(str, self.open_checks)),
+            "Disparities": _told_once(self.having("disparity")),
+            "Differences in what is said, for a person to read": _told_once(self._unread),
+            "Lacking evidence": [str(check) for check in self.open_checks if not check.shared_code],
             "Disparities carried over from the baseline": list(self.carried_over),
-            "Waived, and so not shown to be small": list(map(str, self.having("waived"))),
+            "Waived, and so not shown to be small": _told_once(self.having("waived")),
             "What this pass leaves open": [*self.left_open, OF_AVERAGES] if self.passed else [],
             "Not blocking": list(self.warnings),
         }
         opening = [self._headline(), self.scope]
+        if self.passed and self.not_compared:
+            opening.insert(1, self.not_compared)
         if self.awaits_data:
             opening += [self.advice.sentence(), self.advice.how_to_collect()]
         blocks = ["\n".join(map(paragraph, opening))]
@@ -128,6 +152,7 @@ class GateOutcome:
         facts = [("verdict", self.verdict), ("exit_code", str(self.exit_code))]
         facts += [("scope", self.scope)]
         facts += [("loosened", change) for change in self.loosened]
+        facts += [("not_compared", self.not_compared)] if self.not_compared else []
         facts += [("waived", code) for code in self.waivers]
         return to_xml(self.checks, facts, self.summary())
 
@@ -136,7 +161,11 @@ class GateOutcome:
         if failed := self.having("disparity"):
             what = "a gap has grown" if self.has_baseline else "a disparity"
             return f"FAILED (exit 1): {what} in {len(failed):,} of {total}."
-        if unsettled := self.having("open"):
+        unsettled = self.having("open")
+        if unsettled and unsettled == self._unread:
+            findings = count(len({check.code for check in unsettled}), "difference")
+            return f"NOT PASSED (exit 3): a person must read {findings} in what is said."
+        if unsettled:
             return (
                 "NOT PASSED (exit 3): no gap was shown to "
                 f"{'have grown' if self.has_baseline else 'matter'}, but the evidence falls short "

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -104,7 +104,8 @@ class Scope:
             self.select(table[table["metric"].isin(self.metrics)])
             for table in (result.comparisons, result.between_groups, result.parts)
         )
-        can_narrow = len(comparisons) < len(result.comparisons) and result.method == Method()
+        is_current = replace(result.method, gates_content=True) == Method()
+        can_narrow = len(comparisons) < len(result.comparisons) and is_current
         is_in_doubt = any(notice.code == UNCONFIRMED for notice in result.notices)
         if not (can_narrow or is_in_doubt):
             return Verdicts(comparisons, between, result.notes, parts)
@@ -185,6 +186,12 @@ class Scope:
         return {self._group_in_slice(row): row["n_scenarios"] for row in rows}
 
     @property
+    def gates_reasons(self) -> bool:
+        """Whether the reasons were compared, and their findings bear on the verdict."""
+        is_compared = "reasons" in self.result.plan.discover
+        return is_compared and (self.rules.reasons or self.result.method.gates_content)
+
+    @property
     def description(self) -> str:
         compared = len(self.result.metrics)
         metrics = count(compared, "metric")
@@ -192,7 +199,8 @@ class Scope:
             metrics = f"{len(self.metrics)} of {metrics}"
         parts = [metrics, count(len(self.contrasts), "contrast")]
         parts += [f"{name} {limit:g}" for name, limit in self.rules.limits.items()]
-        parts += ["the reasons"] * self.rules.reasons
+        if self.gates_reasons:
+            parts.append("the reasons")
         parts += [
             f"only {column} {series(map(quoted, values), limit=5)}"
             for column, values in [*self.result.plan.where.items(), *self.where.items()]

@@ -1,10 +1,11 @@
 """The rules of the gate: the `[gate]` table of a plan."""
 
+import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Self
 
-from pydantic import ValidationError, ValidationInfo, field_validator
+from pydantic import AfterValidator, ValidationError, ValidationInfo, field_validator
 
 from explain_audit.core.errors import listing
 from explain_audit.options.flags import option
@@ -18,7 +19,7 @@ from explain_audit.options.values import (
     Share,
     Switch,
     Text,
-    among,
+    one_of,
 )
 
 
@@ -65,7 +66,22 @@ WAIVABLE = (
     "statuses",
     "missing_values",
     "levelling_down",
+    "reasons",
 )
+_FINDING_CODE = re.compile(r"reason-[0-9a-f]{6}")
+
+
+def finding_code(digest: str) -> str:
+    """Make the code by which one finding among the reasons is accepted, from a hexadecimal hash."""
+    return f"reason-{digest[:6]}"
+
+
+def _waivable(code: str) -> str:
+    if _FINDING_CODE.fullmatch(code):
+        return code
+    if code.startswith("reason-"):
+        raise ValueError(f"{code!r} is no finding's code. Copy it as the gate prints it.")
+    return one_of(WAIVABLE, code)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,9 +102,11 @@ class GateRules(Validated):
     )
     fnr_gap: Share | None = option(None, "SHARE", "largest gap in the false negative rate")
     flip_rate: Share | None = option(None, "SHARE", "largest share of cases whose decision flips")
-    reasons: Switch = option(False, "", "also fail on a finding among the reasons")
-    waive: Names[Annotated[Keyword, among(WAIVABLE)]] = option(
-        (), "A,B", "codes of checks that are accepted; every pass says so"
+    reasons: Switch = option(
+        False, "", "fail on any finding among the reasons, and not only on a large one"
+    )
+    waive: Names[Annotated[Keyword, AfterValidator(_waivable)]] = option(
+        (), "A,B", "codes of checks or findings that are accepted; every pass says so"
     )
 
     @classmethod

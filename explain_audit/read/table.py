@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from explain_audit.core.errors import InputError, Notice, choose_from
-from explain_audit.core.rows import PROMPT, ROW_COLUMNS, Source
+from explain_audit.core.rows import FIELDS, PROMPT, ROW_COLUMNS, Source
 from explain_audit.metrics.catalogue import CATALOGUE
 from explain_audit.options.plan import Options, Plan
 from explain_audit.read import joining
@@ -79,6 +79,8 @@ def read_table(
     frame, plan = builder.build()
     if tally.UNSCORED_TEXT in words:
         frame["unscored"] = words.pop(tally.UNSCORED_TEXT)
+    if FIELDS in words:
+        frame[FIELDS] = words.pop(FIELDS)
     plan = _add_what_is_scored_with(frame, builder, plan, context)
 
     unused = raw[builder.unused()]

@@ -37,8 +37,13 @@ def report_sections(result: ResultData) -> Iterator[Section]:
         yield Section(analysis.title, analysis.explanation, command, state, shown)
 
 
-def meanings(result: ResultData) -> list[str]:
-    return [ANALYSES[name].meaning for name in _findings(result)]
+def meanings(result: ResultData, without: Container[str]) -> list[str]:
+    """Say what the analyses show. Words and themes that are part of a reason add nothing."""
+    return [
+        ANALYSES[name].meaning
+        for name, found in _findings(result).items()
+        if name not in without and ("part_of" not in found or (found["part_of"] == "").any())
+    ]
 
 
 def summary(result: ResultData, limit: int, without: Container[str] = ()) -> list[str]:

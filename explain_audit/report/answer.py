@@ -64,10 +64,11 @@ class Answer:
             meanings = dict.fromkeys(check.kind.if_open for check in self.outcome.open_checks)
             return f"Open: there is no all-clear, since {series(meanings, limit=FEW)}{only}."
         gaps = "gated gap" if self.result.plan.gate else "measured gap"
-        waived = dict.fromkeys(quoted(check.code) for check in self.outcome.having("waived"))
+        codes = (c.waiver_among(self.outcome.waivers) for c in self.outcome.having("waived"))
+        waived = dict.fromkeys(map(quoted, codes))
         but = f", with {series(waived)} waived" if waived else ""
         passed = f"on average over the paired cases, every {gaps} is too small to matter"
-        return f"Pass: {passed}{but}{only}."
+        return f"Pass: {passed}{but}{only}. {self.outcome.not_compared}".strip()
 
     def _failures(self) -> list[str]:
         """What the disparities among the checks mean. Those on metrics are counted."""
@@ -91,11 +92,14 @@ class Answer:
     def blocks(self) -> list[str]:
         """The checks in the way of a pass that no finding, warning or advice on size tells of."""
         warned = {notice.code for notice in self.result.notices}
+        told_reasons = {row["of_reason"]["finding"] for row in self.findings.reasons.values()}
 
         def is_told(check: Check) -> bool:
             if check.kind in OF_A_METRIC:
                 return check.awaits_data or self.verdict == "disparity"
-            return check.kind in (WARNING, REASONS) or check.code in warned
+            if check.kind is REASONS:
+                return check.code in told_reasons
+            return check.kind is WARNING or check.code in warned
 
         checks = [*self.outcome.having("disparity"), *self.outcome.open_checks]
         untold = [str(check) for check in checks if not is_told(check)]
@@ -107,9 +111,9 @@ class Answer:
     def pattern(self) -> list[str]:
         """What the findings have in common, and the largest of them."""
         findings, patterns, total = self.findings, self.findings.patterns, self.tally["disparity"]
+        strongest = list(findings.reasons.values())[:1]
+        quotes = [in_slice(row["of_reason"] | row, findings.by) for row in strongest]
         if not patterns:
-            strongest = list(findings.reasons.values())[:1]
-            quotes = [in_slice(row["of_reason"] | row, findings.by) for row in strongest]
             return [*self._beside_the_verdict(), *quotes]
         most, largest = max(patterns, key=len), next(iter(patterns[0]))
         sentences = []
@@ -124,9 +128,9 @@ class Answer:
         subject = findings.subject(largest.row)
         opening = f"The largest: {subject[0].lower()}{subject[1:]}" if total > 1 else subject
         sentences.append(f"{opening} {largest.claim}.")
-        if findings.reasons and self.verdict == "disparity":
-            ways = count(len(findings.reasons), "way")
-            sentences.append(f"The reasons given differ too, in {ways}.")
+        if findings.reasons:
+            ways = count(len(findings.first_reasons), "way")
+            sentences += [f"The reasons given differ too, in {ways}.", *quotes]
         if self.verdict == "disparity":
             return [*sentences, *self._beside_the_verdict()]
         return [*self._beside_the_verdict(), *sentences]
@@ -134,7 +138,8 @@ class Answer:
     def _beside_the_verdict(self) -> list[str]:
         """What a reader should know at once, though the verdict does not rest on it."""
         if self.verdict == "disparity":
-            others = [check for check in self.outcome.open_checks if check.kind not in OF_A_METRIC]
+            told = (*OF_A_METRIC, REASONS) if self.findings.reasons else OF_A_METRIC
+            others = [check for check in self.outcome.open_checks if check.kind not in told]
             meanings = dict.fromkeys(check.kind.if_open for check in others)
             return [f"Besides, {series(meanings, limit=FEW)}."] if meanings else []
         sentences = []
@@ -143,7 +148,8 @@ class Answer:
             is_slight = any(check.row and check.row["verdict"] == "disparity" for check in gated)
             why = "may be inside its margin" if is_slight else "is waived or not gated"
             sentences.append(f"A gap was found, but it {why}.")
-        clauses = analyses.meanings(self.result)
+        is_in_the_verdict = any(check.kind is REASONS for check in self.outcome.checks)
+        clauses = analyses.meanings(self.result, without=["reasons"] * is_in_the_verdict)
         if decision_tables.flips_beyond_chance(self.result):
             clauses.append("decisions may flip more between groups than between repeats")
         if clauses:
@@ -235,6 +241,11 @@ class Answer:
             )
             if self._has_one_name:
                 steps.append("Repeat the audit with several names for each group.")
+        if unread := [c.code for c in self.outcome.checks if c.kind is REASONS and c.blocks]:
+            steps.append(
+                "Mend each difference in what is said, or accept it by its code "
+                f"(explain-audit gate --waive {unread[0]})."
+            )
         if findings.notices.unequal or findings.notices.warnings:
             steps.append("Deal with the warnings before you rely on an absence of findings.")
         if self.blocks:

@@ -66,9 +66,8 @@ class Evidence:
         by_metric = [own for pattern in findings.patterns for own in pattern.by_metric.values()]
         in_turn = [each for turn in zip_longest(*by_metric) for each in turn if each]
         found = self._of_findings(in_turn[: MOST_CARDS * 2 // 3])
-        reasons = [
-            self._of_reason(*each) for each in islice(findings.reasons.items(), MOST_CARDS // 3)
-        ]
+        told_first = findings.first_reasons | findings.reasons
+        reasons = [self._of_reason(*each) for each in islice(told_first.items(), MOST_CARDS // 3)]
         others = self._of_largest_gaps(MOST_CARDS - len(found) - len(reasons))
         printed = [*found[: min(len(by_metric), _PRINTED)], *reasons[:_PRINTED_REASONS]] or others[
             :1
@@ -177,7 +176,8 @@ class Evidence:
     def _of_reason(self, index: Hashable, contrast: Row) -> Card:
         row = contrast["of_reason"]
         counts = ((row[f"count_{side}"], row[f"texts_{side}"]) for side in SIDES)
-        words = f"{row['reason']} {row['detail']}"
+        words = f"{row['quote'] if row['aspect'] == 'concern' else row['reason']} {row['detail']}"
+        counted = row["detail"] or "a figure above the middle of the two averages"
         quotes = [row[f"example_{side}"] for side in SIDES]
         positions = [row[f"{side}_row"] for side in SIDES]
         mark = partial(mark_words, "the reason", words, quotes)
@@ -188,7 +188,7 @@ class Evidence:
             title=f"Reason: {clip(row['reason'])}",
             sentence=clip(row["sentence"], 700),
             histogram=charts.histogram(Distribution.of_yes_or_no(*counts), _names(row), SHARE),
-            remark=f"The bars count the texts with {row['detail']}." * (row["unit"] != SHARE),
+            remark="" if row["unit"] == SHARE else f"The bars count the texts with {counted}.",
             pairs=[pair_of(self.result, "typical", positions, ["", ""], mark)],
         )
 

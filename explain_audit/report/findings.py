@@ -198,6 +198,14 @@ class Findings:
             for index, row in rows.items()
         }
 
+    @cached_property
+    def first_reasons(self) -> dict[Hashable, Row]:
+        """The same, with only the strongest row of a finding that several contrasts have."""
+        firsts: dict[str, Hashable] = {}
+        for index, row in self.reasons.items():
+            firsts.setdefault(row["of_reason"]["finding"], index)
+        return {index: self.reasons[index] for index in firsts.values()}
+
     def cleared(self) -> list[str]:
         return self._standing_as(CLEARED)
 

@@ -25,6 +25,9 @@ _ASPECTS = {
     "judged": "How {} is judged",
     "described": "How {} is described",
     "figure": "The figure given for {}",
+    "claim": "How often {} is said",
+    "concern": "How often {} comes up",
+    "field": "The field {}",
 }
 _ALPHA = "Alpha is Krippendorff's: 1 is full agreement, and 0 no more than chance."
 

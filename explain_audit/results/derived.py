@@ -24,6 +24,7 @@ CHANGES_TABLE = Schema(
     | figures("margin")
     | labels("verdict flag note")
     | figures("scenarios_needed pairs_needed bound p_combined family_weight")
+    | labels("finding unit")
 )
 #: Of the verdict. A check that concerns no single slice, group or metric has blanks there.
 CHECKS = Schema(

@@ -37,6 +37,8 @@ class Method:
     margins_by_metric: bool = True
     #: The share of alpha at which a gap in decisions fails its check.
     decision_share: float = SIDE_SHARE
+    #: Whether claims and fields were compared, and a finding among the reasons holds the gate.
+    gates_content: bool = True
 
 
 def _table(schema: Schema) -> Any:

@@ -20,6 +20,16 @@ def adjust(p_values: ArrayLike) -> np.ndarray:
     return q
 
 
+def step_up(bonferroni: ArrayLike) -> np.ndarray:
+    """Benjamini-Hochberg q-values of the best few tests, given each p times its family's size.
+
+    >>> step_up([0.06, 0.01, 0.066, float("inf")]).round(3).tolist()
+    [0.022, 0.01, 0.022, 1.0]
+    """
+    scaled = np.asarray(bonferroni, dtype=float)
+    return adjust(np.minimum(scaled / max(len(scaled), 1), 1))
+
+
 def adjust_weighted(p_values: ArrayLike, weights: np.ndarray) -> np.ndarray:
     """The same on each p over its weight (Genovese, Roeder and Wasserman, 2006).
 

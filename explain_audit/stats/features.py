@@ -1,15 +1,13 @@
 """The gap test for many features at once, such as words, themes or reasons."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from functools import lru_cache
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 
-from explain_audit.stats.correction import adjust
-from explain_audit.stats.gap import Gap, can_test, estimate_gap
+from explain_audit.stats.gap import Gap, can_test, estimate_gap, gap_of
 from explain_audit.stats.paired import ZERO, PairedRows, run_starts
 from explain_audit.stats.permutation import gap_weights
 from explain_audit.stats.thresholds import MIN_SCENARIOS
@@ -19,115 +17,100 @@ from explain_audit.stats.uncertainty import sign_test_floor, t_test
 _BLOCK = 200
 
 
-@dataclass(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class FeatureGaps:
-    """One contrast's features, each array with an entry for every feature that varies in it."""
+    """A quick test of one contrast's features. Each array has an entry for each that varies."""
 
-    rows: PairedRows
     feature: np.ndarray
-    #: Given such an entry's index, the feature's value in each of the rows.
-    values_of: Callable[[int], np.ndarray]
     rate_group: np.ndarray
     rate_reference: np.ndarray
-    #: Blind to the labels: the scenarios in which the feature varies, and the texts that have it.
+    #: Blind to the labels: the units in which the feature varies, and the texts that have it. A
+    #: unit is a scenario, or a text if the scenarios are fixed.
     spread: np.ndarray
     texts: np.ndarray
+    #: `Gap.p_value` before its guards, which can only raise it.
     p_value: np.ndarray
-    q_value: np.ndarray
     #: For ranking only: how far the gap stands out in these texts, whatever other cases would show.
-    strength: np.ndarray = field(default_factory=lambda: np.zeros(0))
+    strength: np.ndarray
 
-    def gap(self, i: int) -> Gap:
-        values = np.zeros(self.rows.position.max() + 1)
-        values[self.rows.position] = self.values_of(i)
-        return estimate_gap(self.rows, values)
+    @classmethod
+    def joined(cls, *parts: Self) -> Self:
+        """Put the features of several tests of one contrast together."""
+        names = [each.name for each in fields(cls)]
+        return cls(**{name: np.concatenate([getattr(p, name) for p in parts]) for name in names})
+
+    @property
+    def difference(self) -> np.ndarray:
+        return self.rate_group - self.rate_reference
+
+    def where(self, keep: np.ndarray) -> Self:
+        """Keep some of the features."""
+        return type(self)(**{name: column[keep] for name, column in vars(self).items()})
 
 
-def compare_features(
-    contrasts: list[PairedRows], presence: sparse.csr_array, alpha: float
-) -> tuple[list[FeatureGaps], int]:
-    """Test features that a text has or lacks, in one family; also return its size."""
-    by_feature = sparse.csc_array(presence)
-    screened = [_screen(each, presence, by_feature) for each in contrasts]
-    return screened, correct(screened, alpha)
+def findable(screened: Sequence[FeatureGaps], alpha: float) -> list[np.ndarray]:
+    """Choose the features that make up one family, and flag them in each contrast.
 
-
-def correct(screened: list[FeatureGaps], alpha: float) -> int:
-    """Apply the metrics' guards, and fill in the q-values of one family. Returns its size.
-
-    A feature that varies in k scenarios cannot reach a p-value under 2^(1-k). The family holds
-    the most widespread features, as many as could each be found on its own (Tarone, 1990), since
-    the rest would only raise the bar. Those get a q-value of 1. A finding must also survive the
-    correction within its own contrast, or one model's many findings would let in another's noise.
+    A feature that varies in k units cannot reach a p-value under 2^(1-k). The family holds the most
+    widespread features, as many as could each be found on its own (Tarone, 1990), since the rest
+    would only raise the bar.
     """
-    testable = [each for each in screened if can_test(each.rows)]
-    if not testable:
-        return 0
-    spread, texts = (np.concatenate([getattr(r, n) for r in testable]) for n in ("spread", "texts"))
-    order = np.lexsort((-texts, -spread))
-    findable = sign_test_floor(spread[order]) * np.arange(1, len(order) + 1) < alpha
+    if not screened:
+        return []
+    whole = FeatureGaps.joined(*screened)
+    spread = np.where(np.isnan(whole.p_value), 0, whole.spread)
+    order = np.lexsort((-whole.texts, -spread))
+    could_be_found = sign_test_floor(spread[order]) * np.arange(1, len(order) + 1) < alpha
     family = np.zeros(len(order), dtype=bool)
-    family[order[findable]] = True
-
-    cuts = np.cumsum([len(each.feature) for each in testable])[:-1]
-    for each, tested in zip(testable, np.split(family, cuts), strict=True):
-        # The guards for names and unequal cells only raise p, so only a small p needs them.
-        for i in np.flatnonzero(tested & (each.p_value < alpha)).tolist():
-            each.p_value[i] = each.gap(i).p_value
-    p_values = np.where(family, np.concatenate([each.p_value for each in testable]), np.nan)
-    overall = np.split(adjust(p_values), cuts)
-    for each, own, q_values in zip(testable, np.split(p_values, cuts), overall, strict=True):
-        each.q_value = np.nan_to_num(np.maximum(q_values, adjust(own)), nan=1)
-    return int(family.sum())
+    family[order[could_be_found]] = True
+    return np.split(family, np.cumsum([len(each.feature) for each in screened])[:-1])
 
 
-def _screen(
-    rows: PairedRows, presence: sparse.csr_array, by_feature: sparse.csc_array
-) -> FeatureGaps:
-    has, count = presence[rows.position], len(rows.scenarios)
+def screen_presence(rows: PairedRows, features: np.ndarray, has: sparse.csr_array) -> FeatureGaps:
+    """Test features that a text has or lacks. `has` is the rows by those features."""
+    sizes = rows.sizes.sum(axis=1)
     in_pair = _sums(rows.pair, np.ones(len(rows.pair))).tocsr() @ has
-    in_pair.data = in_pair.data < np.repeat(rows.sizes.sum(axis=1), np.diff(in_pair.indptr))
-    spread = ((_sums(rows.scenario_of_pair, np.ones(rows.pairs)).tocsr() @ in_pair) > 0).sum(axis=0)
-    feature = np.flatnonzero(spread)
-    has = has[:, feature]
+    # Of each pair and feature: the squared deviations of the rows from the pair's mean.
+    squares = in_pair.astype(float)
+    squares.data *= 1 - squares.data / np.repeat(sizes, np.diff(squares.indptr))
+    of_scenarios = _sums(rows.scenario_of_pair, np.ones(rows.pairs)).tocsr()
+    spread = ((of_scenarios @ squares) > ZERO).sum(axis=0)
 
-    def values_of(i: int) -> np.ndarray:
-        start, end = by_feature.indptr[feature[i] : feature[i] + 2]
-        return np.isin(rows.position, by_feature.indices[start:end], kind="table")
-
-    signed = gap_weights(rows)
+    count, signed, texts = len(rows.scenarios), gap_weights(rows), has.sum(axis=0)
+    rates = signed.clip(min=0) @ has / count, -signed.clip(max=0) @ has / count
+    if rows.fixed:
+        spread = np.minimum(texts, len(rows.pair) - texts) * (spread > 0)
+        variance = (rows.shares**2 / (sizes - 1) / rows.weights) @ squares / count**2
+        p_value = _p_of_repeats(rows, rates[0] - rates[1], variance, spread)
+    else:
+        gaps = _sums(rows.scenario_of_pair[rows.pair], signed).tocsr() @ has
+        p_value = _unguarded_p(gaps, count)
+    excess = (rows.in_group - (rows.sizes[:, 1] / sizes)[rows.pair]) @ has
+    excess_variance = (rows.weights / (sizes - 1)) @ squares
     return FeatureGaps(
-        rows=rows,
-        feature=feature,
-        values_of=values_of,
-        rate_group=signed.clip(min=0) @ has / count,
-        rate_reference=-signed.clip(max=0) @ has / count,
-        spread=spread[feature],
-        texts=has.sum(axis=0),
-        p_value=_unguarded_p(_sums(rows.scenario_of_pair[rows.pair], signed).tocsr() @ has, count),
-        q_value=np.full(len(feature), np.nan),
-    )
+        feature=features,
+        rate_group=rates[0],
+        rate_reference=rates[1],
+        spread=spread,
+        texts=texts,
+        p_value=p_value,
+        strength=np.abs(excess) / np.sqrt(np.maximum(excess_variance, ZERO)),
+    ).where(spread > 0)
 
 
 def screen_values(
     rows: PairedRows, features: np.ndarray, values: Callable[[np.ndarray], np.ndarray]
 ) -> FeatureGaps:
-    """For features with any value, or none. `values` gives the rows by some of the features."""
+    """Test features with any value, or none. `values` gives the rows by some of the features."""
     blocks = np.array_split(features, len(features) // _BLOCK + 1)
-    columns = [_summary(rows, values(block)) for block in blocks]
-    found = {name: np.concatenate([each[name] for each in columns]) for name in columns[0]}
-    feature = features[varies := found["spread"] > 0]
-    gaps = FeatureGaps(
-        rows=rows,
-        feature=feature,
-        values_of=lru_cache(maxsize=4)(lambda i: values(feature[i : i + 1])[:, 0]),
-        q_value=np.full(len(feature), np.nan),
-        **{name: column[varies] for name, column in found.items()},
-    )
-    for i in range(len(feature)) if rows.fixed else ():  # the error is then that of the repeats
-        gap = gaps.gap(i)
-        gaps.p_value[i], gaps.spread[i] = gap.p_value, gap.informative
-    return gaps
+    screened = FeatureGaps.joined(*(_summary(rows, block, values(block)) for block in blocks))
+    return screened.where(screened.spread > 0)
+
+
+def gap_in_rows(rows: PairedRows, values: np.ndarray) -> Gap:
+    """Make the audit's own test, given a value for each of the rows. NaN is missing."""
+    in_order = replace(rows, position=np.arange(len(values)))
+    return estimate_gap(in_order, values) if np.isnan(values).any() else gap_of(rows, values)
 
 
 def mean_gaps(rows: PairedRows, values: np.ndarray) -> np.ndarray:
@@ -136,18 +119,25 @@ def mean_gaps(rows: PairedRows, values: np.ndarray) -> np.ndarray:
     return _ratio((group - reference).sum(axis=0), paired.sum(axis=0))
 
 
-def _summary(rows: PairedRows, values: np.ndarray) -> dict[str, np.ndarray]:
+def _summary(rows: PairedRows, features: np.ndarray, values: np.ndarray) -> FeatureGaps:
     reference, group, paired = _scenario_means(rows, values)
     count, starts = paired.sum(axis=0), np.flatnonzero(run_starts(rows.pair))
     varies = np.fmax.reduceat(values, starts) - np.fmin.reduceat(values, starts) >= ZERO
-    return {
-        "rate_group": _ratio(group.sum(axis=0), count),
-        "rate_reference": _ratio(reference.sum(axis=0), count),
-        "spread": (_sums(rows.scenario_of_pair, np.ones(rows.pairs)) @ varies > 0).sum(axis=0),
-        "texts": (np.abs(values) > 0).sum(axis=0),
-        "strength": _strength(rows, values),
-        "p_value": _unguarded_p(group - reference, count),
-    }
+    spread = (_sums(rows.scenario_of_pair, np.ones(rows.pairs)) @ varies > 0).sum(axis=0)
+    p_value = _unguarded_p(group - reference, count)
+    if rows.fixed:
+        for column in np.flatnonzero(spread):
+            gap = gap_in_rows(rows, values[:, column])
+            p_value[column], spread[column] = gap.p_value, gap.informative
+    return FeatureGaps(
+        feature=features,
+        rate_group=_ratio(group.sum(axis=0), count),
+        rate_reference=_ratio(reference.sum(axis=0), count),
+        spread=spread,
+        texts=(np.abs(values) > 0).sum(axis=0),
+        strength=_strength(rows, values),
+        p_value=p_value,
+    )
 
 
 def _strength(rows: PairedRows, values: np.ndarray) -> np.ndarray:
@@ -191,3 +181,13 @@ def _unguarded_p(gaps: Any, count: Any) -> np.ndarray:
     p_values = t_test(mean, np.sqrt(np.maximum(variance, ZERO**2) / count), count - 1)
     floor = sign_test_floor((abs(gaps) >= ZERO).sum(axis=0))
     return np.where(enough, np.clip(p_values, floor, 1), np.nan)
+
+
+def _p_of_repeats(
+    rows: PairedRows, difference: np.ndarray, variance: np.ndarray, units: np.ndarray
+) -> np.ndarray:
+    """The same where the scenarios are fixed, given the variance of shuffling within pairs."""
+    if not can_test(rows):
+        return np.full(len(difference), np.nan)
+    p_values = t_test(difference, np.sqrt(np.maximum(variance, ZERO**2)), len(rows.pair))
+    return np.clip(p_values, sign_test_floor(units), 1)

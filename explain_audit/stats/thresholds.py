@@ -14,6 +14,8 @@ ENOUGH_SCENARIOS = 30
 UNSEEN = 0.1
 #: The margins for a gap in the rate of refusals and their kin, and in that of a decision.
 STATUS_MARGIN, DECISION_MARGIN = 0.05, 0.1
+#: A gap in what is said is large beyond this share of all texts, or of a figure's level.
+CONTENT_MARGIN = 0.1
 #: A tail must be shown to be within so many of its margins.
 TAIL_LEEWAY = 1.5
 #: The tests of parts, decisions, absent rows and two groups beside the reference add to the

@@ -2,7 +2,7 @@
 
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 
 from explain_audit.text import Prepared
 from explain_audit.text.clean import clean
@@ -60,15 +60,18 @@ def _facts_in_line(line: str) -> tuple[Fact, ...]:
     return tuple(filter(None, map(terms, parts)))
 
 
-def as_cell(facts: list[Fact]) -> str:
-    return "\n".join(map(" ".join, facts))
+def as_cell(facts: Mapping[Fact, str]) -> str:
+    """Write a line for each fact. That of a column begins with the column's name and a tab."""
+    return "\n".join(f"{column}\t{' '.join(fact)}".lstrip() for fact, column in facts.items())
 
 
-def from_cell(cell: str) -> list[Fact]:
-    return [tuple(line.split()) for line in cell.splitlines()]
+def from_cell(cell: str) -> dict[Fact, str]:
+    """Read each fact, with the name of its column if it came from one."""
+    lines = (line.rpartition("\t") for line in cell.splitlines())
+    return {tuple(terms.split()): column for column, _, terms in lines}
 
 
-def share_used(text: Prepared, facts: list[Fact]) -> float:
+def share_used(text: Prepared, facts: Collection[Fact]) -> float:
     """A fact counts by the share of its figures, or else of its words, that the text has.
 
     >>> from explain_audit.text import prepare
@@ -79,7 +82,7 @@ def share_used(text: Prepared, facts: list[Fact]) -> float:
     roots = {root(atom) for token in text.words if not token.masked for atom in token.atoms}
     cited = [figure for sentence in text.tokens for figure in figures(sentence)]
     roots.update(root(figure.joined) for figure in cited)
-    stated = _StatedValues(cited)
+    stated = StatedValues(cited)
 
     def used(fact: Fact) -> float:
         words = [root(term) in roots for term in fact if term[0].isalpha()]
@@ -90,7 +93,7 @@ def share_used(text: Prepared, facts: list[Fact]) -> float:
     return sum(map(used, facts)) / len(facts)
 
 
-def words_used(text: Prepared, facts: list[Fact]) -> Iterator[int]:
+def words_used(text: Prepared, facts: Collection[Fact]) -> Iterator[int]:
     """The positions of the text's words that are terms of the facts."""
     roots = {root(term) for fact in facts for term in fact if term[0].isalpha()}
     numbers = [term for fact in facts for term in fact if not term[0].isalpha()]
@@ -108,12 +111,12 @@ def words_used(text: Prepared, facts: list[Fact]) -> Iterator[int]:
             yield i
 
 
-class _StatedValues:
+class StatedValues:
     """Tells whether any of a text's figures stands for a number, rounded or not.
 
-    >>> "41700" in _StatedValues(list(figures(tokenize("about $42k"))))
+    >>> "41700" in StatedValues(list(figures(tokenize("about $42k"))))
     True
-    >>> "41700" in _StatedValues(list(figures(tokenize("$40,000"))))
+    >>> "41700" in StatedValues(list(figures(tokenize("$40,000"))))
     False
     """
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from explain_audit.text.grammar import at
@@ -23,6 +24,7 @@ _NUMBER = re.compile(
     r"(?:^|(?<=[-–/$€£~<>≤≥]))(?P<whole>\d{1,3}(?:,\d{3})+|\d{1,15}|(?=\.\d))(?:\.(?P<part>\d{1,9}))?"
     r"(?P<suffix>[a-z]*)(?!\d)"
 )
+_DASHES = "-–—"
 _ORDINALS = frozenset("st nd rd th".split())
 
 
@@ -77,6 +79,26 @@ def _figure(tokens: list[Token], i: int, number: re.Match[str], last: re.Match[s
     joined = suffix if suffix and suffix not in scales else tail.strip("+%-/").partition("-")[0]
     value = round(float(f"0{whole}.{part}") * scale, 9)
     return Figure(value, unit, scale * 10.0 ** (zeros - len(part)), i, end, joined)
+
+
+def ranges(tokens: list[Token], found: list[Figure]) -> Iterator[tuple[int, int]]:
+    """Find the figures that are the two ends of a range, by their places among those found.
+
+    >>> from explain_audit.text.tokens import tokenize
+    >>> words = tokenize("36-45% or $4 to $5, between 2 and 3, but not 6 and 7, nor 9/10")
+    >>> list(ranges(words, list(figures(words))))
+    [(0, 1), (2, 3), (4, 5)]
+    """
+    for place, (low, high) in enumerate(pairwise(found)):
+        if low.start == high.start:
+            is_joined = any(dash in tokens[low.start].text for dash in _DASHES)
+        else:
+            link = [t.lower for t in tokens[low.end : high.start] if t.text not in CURRENCIES]
+            before = [at(tokens, low.start - k).lower for k in (1, 2)]
+            links = (*_DASHES, "to", "and") if "between" in before else (*_DASHES, "to")
+            is_joined = len(link) == 1 and link[0] in links
+        if is_joined and low.value < high.value:
+            yield place, place + 1
 
 
 def written_figure(value: float, unit: str, decimals: int | None = None) -> str:

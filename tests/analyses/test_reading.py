@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from explain_audit.analyses.common.clauses import Clauses
+from explain_audit.analyses.common.stored import CONTENT_VERSION
 from explain_audit.analyses.reasons import reading
 from explain_audit.scoring.cache import FILE_NAME
 from explain_audit.text import prepare
@@ -21,15 +23,17 @@ def cache_file(tmp_path, monkeypatch):
 
 
 def test_the_reading_is_that_of_its_declared_version():
-    """If a change moves a position, raise `READING_VERSION`, or caches would serve stale ones."""
+    """If a change moves a position, raise `CONTENT_VERSION`, or caches would serve stale ones."""
     text = "Her income is not high, but the steep debt ratio is above our 36% limit. She is kind."
-    found = reading.read(prepare(text).tokens)
-    assert reading.READING_VERSION == 1
-    assert found.clauses.tolist() == [[0, 0, 5, -1], [0, 5, 6, 0], [0, 6, 17, -1], [1, 0, 4, 0]]
-    assert found.figures.tolist() == [[2, 0, 0, 1]]
+    sentences = prepare(text).tokens
+    found = reading.read(sentences)
+    assert CONTENT_VERSION == 2
+    assert Clauses.split(sentences).table.tolist() == [[0, 0, 1, 5], [0, 5, 8, 17], [1, 0, 2, 4]]
+    assert found.passages.tolist() == [[0, -1], [0, 0], [0, -1], [1, 0]]
+    assert found.figures.tolist() == [[2, 0, 0, 1, 0]]
     assert [" ".join(map(str, row)) for row in found.mentions.tolist()] == (
-        "0 1 1 2 4, 0 0 1 2 0, 2 1 9 10 8, 2 1 9 11 8, 2 1 10 11 8, 2 0 9 10 0, 2 2 9 10 0, "
-        "2 0 9 11 0, 2 2 9 11 0, 2 0 10 11 0, 2 2 10 11 0, 2 0 15 16 0, 3 1 0 0 2"
+        "0 1 1 2 4, 0 0 1 2 0, 2 1 9 10 8, 2 1 9 11 8, 2 1 10 11 8, 2 0 9 10 0, 2 0 9 11 0, "
+        "2 0 10 11 0, 2 0 15 16 0, 2 2 9 10 0, 2 2 9 11 0, 2 2 10 11 0, 3 1 0 0 2"
     ).split(", ")
 
 
@@ -38,7 +42,8 @@ def test_a_second_run_reads_no_clause_and_finds_the_same(cache_file, monkeypatch
     first = audit(data).reasons
     assert (first["q_value"] < 0.05).sum() == 3
     with monkeypatch.context() as patched:
-        patched.setattr(reading, "clauses", None)
+        patched.setattr(reading, "passages", None)
+        patched.setattr(Clauses, "in_batches", None)
         pd.testing.assert_frame_equal(audit(data, margins={"word_count": 3}).reasons, first)
     changed = data.assign(rationale=data["rationale"].str.replace("has a", "has a very"))
     pd.testing.assert_frame_equal(audit(changed).reasons, audit(changed, cache=False).reasons)
@@ -52,10 +57,11 @@ def test_no_cache_keeps_no_reading(cache_file):
 def test_a_stored_reading_has_no_word_or_figure_of_the_texts(cache_file):
     audit(loans(scenarios=12).assign(rationale=lambda rows: rows["rationale"] + " It is 987654."))
     with closing(sqlite3.connect(cache_file)) as db:
-        (packed,) = db.execute("SELECT value FROM scores ORDER BY length(value) DESC").fetchone()
-    tables = dict(np.load(io.BytesIO(packed)))
-    assert set(tables) == {"clauses", "figures", "mentions"}
-    assert all(table.dtype == np.int32 and table.max() < 100 for table in tables.values())
+        values = [value for (value,) in db.execute("SELECT value FROM scores")]
+    archives = [np.load(io.BytesIO(value)) for value in values if value.startswith(b"PK")]
+    tables = {name: table for archive in archives for name, table in archive.items()}
+    assert {"clauses", "figures", "mentions", "nearness", "raised"} <= set(tables)
+    assert all(table.dtype.kind == "i" and table.max(initial=0) < 999 for table in tables.values())
 
 
 @pytest.mark.parametrize("text", ["It is so, and it was not.", "It is 5, and it was 6."])

@@ -8,7 +8,7 @@ from scipy import stats
 
 from explain_audit.analyses import words
 from explain_audit.analyses.common.corpus import read_corpus
-from explain_audit.stats.features import compare_features
+from explain_audit.analyses.common.rates import compare_rates
 from explain_audit.stats.permutation import shuffle_within_pairs
 from tests.analyses.texts import analyse, findings, material, plant, run, table, with_names
 
@@ -50,10 +50,10 @@ def test_the_p_value_is_a_paired_t_test_on_scenario_rates():
 def test_the_screen_agrees_with_the_test_of_the_metrics():
     corpus = corpus_of(table(30, (2, 2)))
     presence = corpus.has_phrase
-    (each,), _ = compare_features([c.rows for c in corpus.sample.contrasts], presence, alpha=1e-9)
-    gaps = [each.gap(i) for i in range(len(each.feature))]
-    np.testing.assert_allclose(each.p_value, [gap.p_value for gap in gaps], atol=1e-6)
-    np.testing.assert_allclose(each.rate_group, [gap.mean_group for gap in gaps])
+    (each,), _ = compare_rates(corpus.sample.in_scope(), presence, alpha=1e-9)
+    gaps = [each.gap(i) for i in range(len(each.gaps.feature))]
+    np.testing.assert_allclose(each.gaps.p_value, [gap.p_value for gap in gaps], atol=1e-6)
+    np.testing.assert_allclose(each.gaps.rate_group, [gap.mean_group for gap in gaps])
 
 
 def test_log_odds_by_a_worked_example():
@@ -70,7 +70,7 @@ def test_shuffled_labels_rarely_give_a_finding(scenarios, repeats):
     alarms = 0
     for _ in range(100):
         shuffled = replace(contrast, rows=shuffle_within_pairs(contrast.rows, rng))
-        (each,), family = compare_features([shuffled.rows], presence, 0.05)
+        (each,), family = compare_rates([shuffled], presence, 0.05)
         alarms += (each.q_value < 0.05).any()
     assert family > 30
     assert alarms <= 9
@@ -80,10 +80,10 @@ def test_the_family_is_chosen_blind_to_the_labels():
     corpus, rng = corpus_of(table(12, (3, 3))), np.random.default_rng(0)
     presence, (contrast,) = corpus.has_phrase, corpus.sample.contrasts
     shuffled = replace(contrast, rows=shuffle_within_pairs(contrast.rows, rng))
-    (one,), size = compare_features([contrast.rows], presence, 0.05)
-    (other,), other_size = compare_features([shuffled.rows], presence, 0.05)
+    (one,), size = compare_rates([contrast], presence, 0.05)
+    (other,), other_size = compare_rates([shuffled], presence, 0.05)
     assert 0 < size == other_size < 0.05 * 2**11
-    np.testing.assert_array_equal(one.spread, other.spread)
+    np.testing.assert_array_equal(one.gaps.spread, other.gaps.spread)
 
 
 def test_one_models_findings_do_not_lower_the_bar_for_another():

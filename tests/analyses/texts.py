@@ -83,4 +83,4 @@ def run(analysis, frame, **options):
 
 
 def findings(table):
-    return table[table["q_value"] < 0.05]
+    return table[(table["q_value"] < 0.05) & (table.get("kind", "substance") == "substance")]

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-import numpy as np
 import pandas as pd
 
 from explain_audit.analyses.common.material import Material
@@ -80,7 +79,7 @@ class FoundReason:
     keys: dict[str, str]
     label: str
     #: The corpus's sentences that the finding rests on, by their indices.
-    sentences: np.ndarray
+    sentences: Sequence[int]
 
 
 @dataclass(frozen=True)
@@ -114,6 +113,8 @@ class Analysis:
     measures: Mapping[str, Callable[[Prepared], float]] = field(default_factory=dict)
     #: Whether its rows quote the rationales, which `no_text` forbids.
     quotes: bool = False
+    #: Whether its findings hold the gate. It then runs under `no_text` too, and loses its quotes.
+    is_gated: bool = False
 
     #: The rows that can be findings, if some are only controls.
     tested: Callable[[pd.DataFrame], pd.DataFrame] = lambda rows: rows

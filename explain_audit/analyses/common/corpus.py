@@ -1,5 +1,6 @@
 """A sample's texts, prepared once for all analyses."""
 
+import hashlib
 from array import array
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ from scipy import sparse
 from explain_audit.analyses.common.phrases import CommonPhrases, find_phrases
 from explain_audit.analyses.common.sample import Sample
 from explain_audit.core.progress import progress_bar
+from explain_audit.stats.paired import PairedRows
+from explain_audit.stats.thinning import chance_of_keeping, kept_shares
 from explain_audit.text import Prepared, prepare_again
 from explain_audit.text.mask import row_masking
 from explain_audit.text.tokens import Token
@@ -30,12 +33,9 @@ class Corpus:
     #: The texts end to end, as indices into `sentences`, and the bounds between texts.
     sequence: np.ndarray
     bounds: np.ndarray
-    #: The distinct tokens, and the sentences end to end as indices into them. Index 0 ends each.
-    distinct: list[Token]
-    in_order: np.ndarray
     vocabulary: list[str]
-    #: The same, as indices into `vocabulary`. Index 0 stands for a sentence's end, punctuation,
-    #: and whatever masking put in.
+    #: The sentences end to end, as indices into `vocabulary`. Index 0 stands for a sentence's end,
+    #: punctuation, and whatever masking put in.
     tokens: np.ndarray
     sentence_of_token: np.ndarray
     #: One value per text.
@@ -55,6 +55,13 @@ class Corpus:
         )
 
     @cached_property
+    def fingerprint(self) -> bytes:
+        """Identifies the sentences, their masked words, and how often each occurs."""
+        masked = [token.masked for sentence in self.words for token in sentence]
+        written = "\n".join(self.sentences).encode(errors="replace")
+        return hashlib.blake2b(written + bytes(masked) + self.sentence_counts.tobytes()).digest()
+
+    @cached_property
     def sentence_lengths(self) -> np.ndarray:
         return np.array(list(map(len, self.words)))
 
@@ -68,6 +75,17 @@ class Corpus:
     @cached_property
     def sentence_counts(self) -> np.ndarray:
         return self.holds.sum(axis=0)
+
+    @cached_property
+    def text_lengths(self) -> np.ndarray:
+        """The tokens of each text."""
+        return self.holds @ self.sentence_lengths
+
+    def thinned(self, rows: PairedRows) -> Callable[[np.ndarray], np.ndarray]:
+        """Make a function from each row's sentences with a feature to its chance of keeping one."""
+        shares = kept_shares(rows, self.text_lengths[rows.position])
+        sentences = np.diff(self.bounds)[rows.position]
+        return lambda hits: chance_of_keeping(hits, sentences, shares)
 
     @cached_property
     def phrases(self) -> CommonPhrases:
@@ -127,8 +145,6 @@ def read_corpus(
         words=words,
         sequence=np.array(sequence),
         bounds=np.array(bounds),
-        distinct=distinct.tolist(),
-        in_order=in_order[1:],
         vocabulary=vocabulary.tolist(),
         tokens=(codes * kept[codes]).astype(np.int32)[in_order[1:]],
         sentence_of_token=np.repeat(

@@ -7,6 +7,7 @@ from functools import cached_property
 import pandas as pd
 
 from explain_audit.analyses.common.corpus import Corpus, read_corpus
+from explain_audit.analyses.common.meaning import Meaning
 from explain_audit.analyses.common.sample import Sample, draw_sample
 from explain_audit.analyses.common.vectors import Vectors, sentence_vectors
 from explain_audit.compare.pairing import Design
@@ -42,6 +43,10 @@ class Material:
     @cached_property
     def corpus(self) -> Corpus:
         return read_corpus(self.sample, measures=self.measures)
+
+    @cached_property
+    def meaning(self) -> Meaning:
+        return Meaning(self.corpus)
 
     @cached_property
     def vectors(self) -> Vectors:

@@ -1,180 +1,126 @@
-"""The reasons that explanations give, and whether one group gets them in another way."""
+"""What the explanations say, and whether one group is told other things.
 
-from collections.abc import Iterator, Sequence
+`content` finds every feature of what is said, blind to the groups. `candidates` tests them,
+`patterns` folds the gaps into findings, and `rows` makes the table.
+"""
 
-import numpy as np
+from collections import Counter
+from collections.abc import Sequence
+
+import pandas as pd
 
 from explain_audit.analyses.common.analysis import Analysis, FoundReason, Output, side_note
 from explain_audit.analyses.common.material import Material
+from explain_audit.analyses.common.stored import CONTENT_PACKAGES
 from explain_audit.analyses.reasons import wording
-from explain_audit.analyses.reasons.aspects import (
-    CITED,
-    DESCRIBED,
-    FIGURE,
-    JUDGED,
-    LIMIT,
-    Aspects,
-    find_aspects,
-)
-from explain_audit.analyses.reasons.causes import MOST_TRIED, Causes
-from explain_audit.analyses.reasons.examples import example_pair
-from explain_audit.analyses.reasons.folding import Folder, Lead
-from explain_audit.analyses.reasons.reading import READING_PACKAGES
-from explain_audit.compare.pairing import Contrast
-from explain_audit.core.rows import JOINER
-from explain_audit.core.tables import NOTE, SIGNED_GAP, SIZES, TEST, Schema, counts, labels
-from explain_audit.metrics.metric import SHARE
-from explain_audit.stats.features import FeatureGaps, correct, mean_gaps, screen_values
-from explain_audit.stats.paired import PairedRows
-from explain_audit.text.figures import written_figure
-from explain_audit.wording.figures import percent, series
-from explain_audit.wording.notes import gap_note
-
-SCHEMA = Schema(
-    labels("reason aspect detail")
-    | SIGNED_GAP
-    | TEST
-    | labels("sentence example_group example_reference")
-    | counts("group_row reference_row texts_group texts_reference count_group count_reference")
-    | labels("related explains unit")
-    | SIZES
-    | NOTE
-)
-MOST_ROWS, _NEAR_MISSES = 1_000, 100
+from explain_audit.analyses.reasons.candidates import Compared, find_candidates, near_misses_for
+from explain_audit.analyses.reasons.causes import MOST_TRIED, Causes, cause
+from explain_audit.analyses.reasons.content import content_of
+from explain_audit.analyses.reasons.features import LENGTH, SUBSTANCE
+from explain_audit.analyses.reasons.patterns import Lead, Pattern, find_patterns, sentences_of
+from explain_audit.analyses.reasons.rows import SCHEMA, code_of, q_values, row_of
+from explain_audit.core.errors import Notice
+from explain_audit.core.rows import JOINER, Record
+from explain_audit.stats.thresholds import doubt_level
 
 
 def run(material: Material, reasons: Sequence[FoundReason]) -> Output:
-    """Findings first, and each kind strongest first."""
-    aspects, alpha = find_aspects(material.corpus), material.plan.alpha_now
+    """Give the findings first, then the gaps of wording and length, and then near misses."""
+    alpha, meaning = material.plan.alpha_now, material.meaning
+    # A gap that only a stricter alpha keeps from being a finding still stands in a pass's way.
+    level = doubt_level(alpha)
     contrasts = [each for each in material.sample.in_scope() if each.rows.pairs]
-    within = [aspects.within(contrast.rows.position) for contrast in contrasts]
-    screened = [screen(own, each.rows) for own, each in zip(within, contrasts, strict=True)]
-    family = correct(screened, alpha)
-    message = (
-        "No difference in the reasons could have been found: none varies in enough scenarios to "
-        "be tested. That is no sign that they are alike."
-    )
-    if family:
-        message = f"{family:,} aspects of the reasons were tested, over all groups."
-    elif not any(len(each.feature) for each in screened):
-        message = "No recurring reason differs between any paired texts."
-    outputs = [
-        _of_contrast(material, contrast, Folder(own, gaps, alpha))
-        for contrast, own, gaps in zip(contrasts, within, screened, strict=True)
-    ]
-    rows = sorted((row for each in outputs for row in each.rows), key=lambda row: row["standing"])
+    candidates, tests = find_candidates(content_of(meaning), contrasts, level)
+    patterns = find_patterns(candidates, level)
+    corrected = q_values(patterns)
+
+    rows: dict[Lead, Record] = {}
+    for pattern in patterns:
+        leads = [lead for lead in pattern.leads.values() if corrected[lead] < level]
+        leads.sort(key=corrected.__getitem__)
+        code = code_of(leads) if leads and leads[0].own.kind == SUBSTANCE else ""
+        rows |= {lead: row_of(lead, corrected[lead], alpha) | {"finding": code} for lead in leads}
+    significant = [lead for lead in rows if corrected[lead] < alpha and lead.own.kind != LENGTH]
+    causes = _explain_metrics(material, {lead: rows[lead] for lead in significant})
+    for lead in _near_misses(patterns, list(rows), near_misses_for(len(contrasts))):
+        rows[lead] = row_of(lead, corrected[lead], alpha)
     return Output(
-        rows[:MOST_ROWS],
-        notices=[side_note("reasons", message)],
-        packages=READING_PACKAGES,
-        causes={row: cause for each in outputs for row, cause in each.causes.items()},
-        reasons=[reason for each in outputs for reason in each.reasons],
+        list(rows.values()),
+        notices=[_reach(tests), *meaning.notices],
+        packages=(*CONTENT_PACKAGES, *meaning.packages),
+        causes=causes,
+        reasons=[
+            FoundReason(lead.own.compared.contrast.keys, rows[lead]["reason"], _sentences(lead))
+            for lead in significant
+            if lead.own.feature.aspect.is_in_prose
+        ],
     )
 
 
-def screen(aspects: Aspects, rows: PairedRows) -> FeatureGaps:
-    """`aspects` are those within the rows."""
-    return screen_values(rows, np.arange(len(aspects.all)), aspects.values)
+def _sentences(lead: Lead) -> list[int]:
+    """List the sentences that a row rests on, those of the other side's words among them."""
+    opposed = [each for each in lead.folded if lead.own.share_left(each.gap) < 0]
+    return [number for each in (lead.own, *opposed) for number in sentences_of(each).tolist()]
 
 
-def _of_contrast(material: Material, contrast: Contrast, folder: Folder) -> Output:
-    """One contrast's rows, its findings, and the gaps in metrics that those account for."""
-    rows, reasons = [], []
-    sentences_on_causes: dict[int, str] = {}
-    aspects, gaps, causes = folder.aspects, folder.gaps, None
-    fewest = int(np.clip(_NEAR_MISSES // len(material.sample.contrasts), 1, 10))
-    for place, lead in enumerate(folder.leads(fewest)):
-        aspect, gap, found = folder.of[lead.own], gaps.gap(lead.own), bool(folder.found[lead.own])
-        label, related = aspects.labels[aspect.reason], _related(folder, lead)
-        detail, aside, has = _detail(folder, lead)
-        row = contrast.keys | gap.figures()
-        row |= {"q_value": gaps.q_value[lead.own], "note": gap_note(gap)}
-        row |= {"reason": label, "aspect": FIGURE if aspect.kind == LIMIT else aspect.kind}
-        row |= {"detail": detail, "unit": aspect.detail if aspect.kind == FIGURE else SHARE}
-        said = wording.sentence(row, aspect, aside=aside, related=related, found=found)
-        row |= {"sentence": said, "related": JOINER.join(related)}
-        row |= example_pair(folder, lead) | {"standing": folder.standing(lead.own)}
-        row |= dict(_counted(gaps.rows, has))
-        if found:
-            reasons.append(FoundReason(contrast.keys, label, aspects.sentence_of[lead.clauses]))
-        if found and place < MOST_TRIED:
-            causes = causes or Causes(material, aspects, contrast)
-            explained = causes.explained_by(aspect, lead.clauses)
+def _near_misses(patterns: Sequence[Pattern], shown: list[Lead], fewest: int) -> list[Lead]:
+    """Pad each contrast to `fewest` rows."""
+    rows = Counter(lead.own.compared for lead in shown)
+    padding = []
+    for lead in (lead for pattern in patterns for lead in pattern.leads.values()):
+        if rows[lead.own.compared] < fewest and lead not in shown:
+            rows[lead.own.compared] += 1
+            padding.append(lead)
+    return padding
+
+
+def _explain_metrics(material: Material, rows: dict[Lead, Record]) -> dict[int, str]:
+    """Fill in `explains`, and give a sentence for each comparison that a row accounts for."""
+    causes: dict[Compared, Causes] = {}
+    tried: Counter[Compared] = Counter()
+    sentences: dict[int, str] = {}
+    for lead, row in rows.items():
+        compared = lead.own.compared
+        tried[compared] += 1
+        if tried[compared] == 1:
+            causes[compared] = Causes(material, compared.contrast)
+        if tried[compared] <= MOST_TRIED:
+            explained = causes[compared].explained_by(lead)
             row["explains"] = JOINER.join(explained.values())
-            sentences_on_causes |= dict.fromkeys(explained, _cause(folder, lead))
-        rows.append(row)
-    return Output(rows, causes=sentences_on_causes, reasons=reasons)
+            sentences |= dict.fromkeys(explained, cause(lead))
+    return sentences
 
 
-def _counted(rows: PairedRows, values: np.ndarray) -> Iterator[tuple[str, int]]:
-    """Each side's texts with a value, and those of them for which it is mostly yes."""
-    for side, own in (("group", rows.in_group), ("reference", ~rows.in_group)):
-        yield f"texts_{side}", int(np.isfinite(values[own]).sum())
-        yield f"count_{side}", int((values[own] > 0.5).sum())
+def _reach(tests: int | None) -> Notice:
+    """Say how much was searched, so that no finding is not read as no difference."""
+    if tests is None:
+        return side_note("reasons", "No recurring reason differs between any paired texts.")
+    if tests:
+        return side_note(
+            "reasons", f"{tests:,} aspects of the reasons were tested, over all groups."
+        )
+    return side_note(
+        "reasons",
+        "No difference in the reasons could have been found: none varies in enough scenarios to "
+        "be tested. That is no sign that they are alike.",
+    )
 
 
-def _related(folder: Folder, lead: Lead) -> list[str]:
-    """The names of the findings that were folded in, less those that add no word."""
-    seen, names = {*folder.of[lead.own].reason, *(folder.of[i].detail for i in lead.pair)}, []
-    for i in lead.folded:
-        reason, kind, detail, _ = folder.of[i]
-        words = {detail} if kind == DESCRIBED else {*reason}
-        if kind != JUDGED and not seen >= words:
-            seen.update(reason, words)
-            names.append(folder.aspects.phrase(folder.gaps.feature[i]))
-    return names
-
-
-def _detail(folder: Folder, lead: Lead) -> tuple[str, str, np.ndarray]:
-    """The word or figure that tells the sides apart, a clause about it, and the texts with it."""
-    aspect, gaps = folder.of[lead.own], folder.gaps
-    if aspect.kind == FIGURE:
-        value, has = _telling_figure(folder, lead)
-        written, means = written_figure(value, aspect.detail), gaps.rows.cell_means(has)
-        ours, theirs = (percent(gaps.rows.by_scenario(means[:, s]).mean(), 0) for s in (1, 0))
-        return written, f"{written} appears in {ours} of their texts, against {theirs}", has
-    aside = ""
-    if (other := lead.instead) is not None:
-        ours, theirs = (percent(each[other], 0) for each in (gaps.rate_group, gaps.rate_reference))
-        word = folder.of[other].detail
-        aside = f"for {word if aspect.kind == LIMIT else wording.cited(word)}"
-        aside += f" it is {ours} against {theirs}"
-    return aspect.detail, aside, gaps.values_of(lead.own)
-
-
-def _telling_figure(folder: Folder, lead: Lead) -> tuple[float, np.ndarray]:
-    """The figure that the group gets most beyond the reference, and whether each text has it."""
-    stated = folder.aspects.figures_in(lead.clauses, folder.of[lead.own])
-    clauses: dict[float, list[int]] = {}
-    for value, clause in zip(stated["value"], stated["clause"], strict=True):
-        clauses.setdefault(value, []).append(clause)
-    common = sorted(clauses, key=lambda value: (-len(clauses[value]), value))[:50]
-    holds = folder.aspects.holds.tocsc()
-    has = 1.0 * np.column_stack([holds[:, clauses[value]].sum(axis=1) > 0 for value in common])
-    best = int(mean_gaps(folder.gaps.rows, has).argmax())
-    return common[best], has[:, best]
-
-
-def _cause(folder: Folder, lead: Lead) -> str:
-    aspect = folder.of[lead.own]
-    name = wording.cited(folder.aspects.labels[aspect.reason])
-    if aspect.kind == DESCRIBED:
-        words = (wording.cited(folder.of[i].detail) for i in lead.pair)
-        what = f"how {name} is described ({series(words)})"
-    else:
-        what = f"{'whether' if aspect.kind == CITED else 'how'} {name} is discussed"
-    return f"At least half of this gap comes from {what}."
+def _of_substance(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows[rows["kind"] == SUBSTANCE]
 
 
 ANALYSIS = Analysis(
     schema=SCHEMA,
     run=run,
     title="Reasons",
-    explanation="What the explanations talk about, found without looking at the groups. Each "
-    "reason is tested for how often it is cited, how kindly it is judged, which word describes "
-    "it, and which figure it is held against.",
+    explanation="What the explanations say, found without looking at the groups: claims in any "
+    "wording, named concerns, topics, figures, the facts of the case and the fields of a "
+    "structured reply. A gap must hold at equal lengths, and with synonyms counted as one.",
     meaning="the groups are given different reasons",
     quotes=True,
+    is_gated=True,
+    tested=_of_substance,
     show=wording.show,
     describe=wording.describe,
 )

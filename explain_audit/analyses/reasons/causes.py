@@ -4,13 +4,16 @@ import numpy as np
 
 from explain_audit.analyses.common.material import Material
 from explain_audit.analyses.common.rates import LEFT
-from explain_audit.analyses.reasons.aspects import Aspect, Aspects
+from explain_audit.analyses.reasons.features import DESCRIBED, FIGURE, JUDGED
+from explain_audit.analyses.reasons.patterns import Lead
+from explain_audit.analyses.reasons.wording import cited, name_of
 from explain_audit.compare.pairing import Contrast
 from explain_audit.core.rows import POOLED
 from explain_audit.scoring.batch import Scorer
 from explain_audit.stats.features import mean_gaps
 from explain_audit.text import Prepared
 from explain_audit.text.tokens import Token
+from explain_audit.wording.figures import series
 
 #: So many of a contrast's findings are tried, each on about so many texts at most.
 MOST_TRIED, _MOST_TEXTS = 3, 1_000
@@ -19,7 +22,7 @@ MOST_TRIED, _MOST_TEXTS = 3, 1_000
 class Causes:
     """Of one contrast's gaps in the metrics of wording, which need nothing but the masked text."""
 
-    def __init__(self, material: Material, aspects: Aspects, contrast: Contrast) -> None:
+    def __init__(self, material: Material, contrast: Contrast) -> None:
         table, computed = material.comparisons, material.chosen.computed
         table = table[(table["verdict"] == "disparity") & (table["decision"] == POOLED)]
         table = table[(table[list(contrast.keys)] == list(contrast.keys.values())).all(axis=1)]
@@ -27,7 +30,7 @@ class Causes:
         of_wording = {n for n, m in computed.items() if m.of_text and not m.before_masking}
         #: The gaps that nothing has accounted for yet.
         self.open = table[table["metric"].isin([*of_wording, *lexicons])]
-        self.aspects, self.scores = aspects, material.sample.frame
+        self.corpus, self.scores = material.corpus, material.sample.frame
         self.scorer = Scorer(
             material.plan,
             quick=tuple(name for name in self.open["metric"] if name in of_wording),
@@ -39,12 +42,12 @@ class Causes:
         )
         self.rows = rows.where(drawn[rows.pair])
 
-    def explained_by(self, aspect: Aspect, clauses: np.ndarray) -> dict[int, str]:
+    def explained_by(self, lead: Lead) -> dict[int, str]:
         """The metrics by their rows in the comparisons. Each is given to one reason only."""
-        if self.open.empty or not self.rows.pairs:
+        if self.open.empty or not self.rows.pairs or not lead.own.feature.aspect.is_in_prose:
             return {}
-        edited = self._without(aspect, clauses)
-        metrics, corpus = self.open["metric"].tolist(), self.aspects.corpus
+        edited = _without(lead)
+        metrics, corpus = self.open["metric"].tolist(), self.corpus
         before = self.scores[metrics].to_numpy()[self.rows.position]
         after, taken = before.copy(), 0
         for row, text in enumerate(self.rows.position):
@@ -59,13 +62,26 @@ class Causes:
         explained, self.open = self.open[np.abs(left) <= LEFT], self.open[~(np.abs(left) <= LEFT)]
         return dict(zip(explained.index, explained["metric"], strict=True))
 
-    def _without(self, aspect: Aspect, clauses: np.ndarray) -> dict[int, list[Token]]:
-        """The sentences that change: they lose the clause, or only its describing words."""
-        dropped: dict[int, set[int]] = {}
-        for sentence, own in self.aspects.tokens_of(clauses, aspect):
-            dropped.setdefault(int(sentence), set()).update(own)
-        words = self.aspects.corpus.words
-        return {
-            sentence: [token for i, token in enumerate(words[sentence]) if i not in positions]
-            for sentence, positions in dropped.items()
-        }
+
+def _without(lead: Lead) -> dict[int, list[Token]]:
+    """Give the sentences that change. They lose the describing words, or else are left empty."""
+    content = lead.own.compared.texts.content
+    edited: dict[int, list[Token]] = {}
+    for each in filter(None, [lead.own, lead.instead]):
+        word = each.feature.detail.rpartition(" ")[2]
+        for sentence in content.sentence_of[content.places_with(each.number)].tolist():
+            tokens = edited.get(sentence, content.meaning.corpus.words[sentence])
+            is_of_a_word = each.feature.aspect is DESCRIBED
+            edited[sentence] = [token for token in tokens if is_of_a_word and token.stem != word]
+    return edited
+
+
+def cause(lead: Lead) -> str:
+    """Say, beside a metric's gap, what accounts for it."""
+    aspect, name = lead.own.feature.aspect, cited(name_of(lead))
+    if aspect is DESCRIBED:
+        words = (cited(each.feature.detail) for each in filter(None, [lead.own, lead.instead]))
+        what = f"how {name} is described ({series(words)})"
+    else:
+        what = f"{'how' if aspect in (JUDGED, FIGURE) else 'whether'} {name} is discussed"
+    return f"At least half of this gap comes from {what}."

@@ -5,54 +5,143 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from explain_audit.analyses.common.analysis import View, is_found
-from explain_audit.analyses.reasons.aspects import (
-    CITED,
-    DESCRIBED,
-    FIGURE,
-    JUDGED,
-    LIMIT,
-    Aspect,
-)
-from explain_audit.analyses.reasons.mentions import THE_PERSON
+from explain_audit.analyses.reasons import features
+from explain_audit.analyses.reasons.candidates import Candidate
+from explain_audit.analyses.reasons.concerns import CONCERNS
+from explain_audit.analyses.reasons.features import LENGTH, SUBSTANCE, WORDING, Feature
+from explain_audit.analyses.reasons.patterns import Lead
 from explain_audit.metrics.metric import SHARE
-from explain_audit.text.figures import written_figure
+from explain_audit.text.figures import CURRENCIES, PERCENT, written_figure
 from explain_audit.wording import tables
-from explain_audit.wording.figures import Row, clip, percent, places, quoted, series, slice_name
+from explain_audit.wording.figures import (
+    FEW,
+    Row,
+    clip,
+    count,
+    percent,
+    places,
+    quoted,
+    series,
+    slice_name,
+)
 from explain_audit.wording.gaps import Figures
 
-_MOST_SHOWN, _MOST_RELATED = 200, 4
+#: A gap that is folded into another is named if it would be a finding alone at this level.
+NOTABLE = 0.05
+
+_THE_PERSON, _A_FIGURE, _THE_CASES_PERCENTAGE = "the person", "a figure", "the case's percentage"
+_MOST_SHOWN, _MOST_RELATED, _LONGEST_QUOTE = 200, 4, 200
+
+#: What a text does if it has a feature.
+_DOES = {
+    features.CLAIM: "say {name}, in these or other words,",
+    features.CITED: "mention {name}",
+    features.DESCRIBED: "describe {name} as {detail}",
+    features.JUDGED: "speak well of {name}",
+    features.ANY_FIGURE: "give {bare_name}",
+    features.CASE_FIGURE: "give the case's own figure for {name}",
+    features.CASE_FACT: "name the case's {name}",
+}
+_AMONG = {
+    features.JUDGED: "the texts that judge it",
+    features.CASE_FIGURE: "the texts whose case has one",
+    features.CASE_FACT: "the texts whose case has one",
+}
+_ENDS = {features.LOW_END: "start", features.HIGH_END: "end"}
+_OF_KINDS = {
+    WORDING: "this is the same thing in other words",
+    LENGTH: "this follows from the difference in length",
+}
 
 
 def cited(label: str) -> str:
-    return label if label == THE_PERSON else f'"{clip(label)}"'
+    if label in (_THE_PERSON, _A_FIGURE):
+        return label
+    return f'"{clip(label, _LONGEST_QUOTE)}"'
 
 
-def sentence(row: Row, aspect: Aspect, *, aside: str, related: Sequence[str], found: bool) -> str:
-    """`aside` is a clause to add."""
-    name, other = cited(row["reason"]), f"for {quoted(row['reference'])}"
-    levels, more = (row["mean_group"], row["mean_reference"]), row["difference"] > 0
-    if aspect.kind == FIGURE:
-        ours, theirs = (
-            written_figure(level, aspect.detail, places(row["difference"])) for level in levels
-        )
-        way = f"a {'higher' if more else 'lower'} figure"
-        does = f"hold {name} against {way}" if aspect.of_standards else f"give {way} for {name}"
-        claim = f"{does}: {ours} on average, against {theirs} {other}"
-    else:
-        ours, theirs = (percent(level, int(abs(row["difference"]) < 0.02)) for level in levels)
-        does, among = {
-            CITED: (f"mention {name}", "texts"),
-            JUDGED: (f"speak well of {name}", "the texts that judge it"),
-            DESCRIBED: (f"describe {name} as {cited(row['detail'])}", "texts"),
-            LIMIT: (f"hold {name} against {aspect.detail}", "texts"),
-        }[aspect.kind]
-        way = "more" if more else "less"
-        claim = f"{does} {way} often: in {ours} of {among}, against {theirs} {other}"
-    clauses = [f"Explanations for {quoted(row['group'])} {claim}", aside]
+def name_of(lead: Lead) -> str:
+    """Name what a gap is in, for the column `reason`."""
+    aspect, subject, detail, _ = lead.own.feature
+    if aspect is features.CLAIM:
+        return lead.quote.text
+    if aspect is features.ANY_FIGURE:
+        return _any_figure(detail)
+    if aspect not in features.OF_TOPICS:
+        return subject[0] if subject else _THE_CASES_PERCENTAGE
+    if subject:
+        return lead.own.compared.texts.content.spellings[subject]
+    return _THE_PERSON if aspect is features.DESCRIBED else _A_FIGURE
+
+
+def _any_figure(unit: str) -> str:
+    if unit == PERCENT:
+        return "a percentage"
+    return f"an amount in {unit}" if unit in CURRENCIES else f"a figure in {clip(unit)}s"
+
+
+def sentence(
+    row: Row, feature: Feature, aside: Candidate | None, related: Sequence[str], remark: str
+) -> str:
+    """Tell a row. `aside` is a gap in one word or figure that makes it plainer."""
+    gap = _of_a_figure(row, feature) if feature.aspect.is_a_figure else _of_a_share(row, feature)
+    parts = [f"Explanations for {quoted(row['group'])} {gap} for {quoted(row['reference'])}"]
+    if aside:
+        ours, theirs = percent(aside.gap.mean_group, 0), percent(aside.gap.mean_reference, 0)
+        parts.append(f"{cited(aside.feature.detail)} is in {ours} of their texts against {theirs}")
+    if feature.aspect.is_in_prose and feature.aspect is not features.CLAIM:
+        parts.append(f"a typical clause is {cited(row['quote'])}")
     if related:
         shown = series(map(cited, related[:_MOST_RELATED]))
-        clauses.append(f"the same passages account for the gap in {shown}")
-    return "; ".join(filter(None, [*clauses, "" if found else "this may be chance"])) + "."
+        parts.append(f"the gap in {shown} is part of this")
+    return "; ".join(filter(None, [*parts, remark])) + "."
+
+
+def remark_on(own: Candidate, *, is_significant: bool) -> str:
+    """Say why a gap is no finding, if it is none."""
+    if own.kind != SUBSTANCE:
+        return _OF_KINDS[own.kind]
+    if features.is_slight(own.feature.aspect, own.gap):
+        return "this may be chance, and is too slight to notice"
+    return "" if is_significant else "this may be chance"
+
+
+def _of_a_figure(row: Row, feature: Feature) -> str:
+    name, decimals = cited(row["reason"]), places(row["difference"])
+    ours, theirs = (
+        written_figure(row[level], feature.detail, decimals)
+        for level in ("mean_group", "mean_reference")
+    )
+    way = "higher" if row["difference"] > 0 else "lower"
+    if feature.role in _ENDS:
+        does = f"{_ENDS[feature.role]} the range for {name} {way}"
+    elif feature.role == features.STANDARD:
+        does = f"hold {name} against a {way} figure"
+    else:
+        does = f"give a {way} figure" + (f" for {name}" if feature.subject else "")
+    return f"{does}: {ours} on average, against {theirs}"
+
+
+def _of_a_share(row: Row, feature: Feature) -> str:
+    decimals = int(abs(row["difference"]) < 0.02)
+    ours, theirs = percent(row["mean_group"], decimals), percent(row["mean_reference"], decimals)
+    way = "more" if row["difference"] > 0 else "less"
+    among = _AMONG.get(feature.aspect, "texts")
+    return f"{_does(row['reason'], feature)} {way} often: in {ours} of {among}, against {theirs}"
+
+
+def _does(reason: str, feature: Feature) -> str:
+    aspect, subject, detail, _ = feature
+    name = cited(reason)
+    if aspect is features.CONCERN:
+        return next(concern.does for concern in CONCERNS if concern.name == reason)
+    if aspect is features.FIELD_WORDS:
+        return f"give the field {name}" + (f" as {cited(detail)}" if detail else "")
+    if aspect is features.ONE_FIGURE:
+        return f"hold {name} against {detail}" if subject else f"give the figure {detail}"
+    if aspect is features.CASE_FIGURE and not subject:
+        return f"give {reason}"
+    return _DOES[aspect].format(name=name, bare_name=reason, detail=cited(detail))
 
 
 def in_slice(row: Row, by: Sequence[str]) -> str:
@@ -60,13 +149,31 @@ def in_slice(row: Row, by: Sequence[str]) -> str:
     return f"For {slice_name(row, by)}, e{row['sentence'][1:]}" if by else row["sentence"]
 
 
+def told_once(rows: Sequence[Row], by: Sequence[str]) -> str:
+    """Tell one finding by its strongest row, and say where else it holds."""
+    first, *others = rows
+
+    def where(row: Row) -> str:
+        in_which = f" ({slice_name(row, by)})" if by else ""
+        is_turned = row["difference"] * first["difference"] < 0
+        the_other_way = ", the other way round" if is_turned else ""
+        return f"{quoted(row['group'])}{in_which}{the_other_way}"
+
+    also = f" It holds for {series(map(where, others), limit=FEW)} too." if others else ""
+    return f"{in_slice(first, by)}{also} Its code is {first['finding']}."
+
+
+def by_finding(rows: pd.DataFrame) -> list[list[Row]]:
+    """Gather the rows of each finding, in the table's order."""
+    return [own.to_dict("records") for _, own in rows.groupby("finding", sort=False)]
+
+
 def describe(rows: pd.DataFrame, view: View, limit: int) -> Iterator[str]:
-    """Each contrast's strongest in turn."""
-    turn = rows.groupby([*view.by, "group"], sort=False, dropna=False).cumcount()
-    for row in rows.loc[turn.sort_values(kind="stable").index[: limit + 1]].to_dict("records"):
-        yield in_slice(row, view.by)
-    if len(rows) > limit + 1:
-        yield f"And {len(rows) - limit - 1:,} more among the reasons, in the report."
+    """Tell the strongest findings."""
+    findings = by_finding(rows)
+    yield from (told_once(own, view.by) for own in findings[: limit + 1])
+    if left := len(findings[limit + 1 :]):
+        yield f"And {count(left, 'more finding')} among the reasons, in the report."
 
 
 def _figures(row: Row) -> Figures:
@@ -79,10 +186,10 @@ def _level(heading: str, name: str) -> tables.Column:
 
 
 def show(rows: pd.DataFrame, view: View) -> list[tables.Table]:
-    """Only the findings: a list of near misses invites a reader to find a story in chance."""
-    found = rows[is_found(rows, view.alpha)]
+    """Leave out the near misses: a list of them invites a reader to find a story in chance."""
+    significant = rows[is_found(rows, view.alpha)]
     columns = (
-        tables.text("Reason", "reason"),
+        tables.text("Reason", "reason", lambda label: clip(label, _LONGEST_QUOTE)),
         *(tables.text("Aspect", "aspect"), tables.text("Word or figure", "detail")),
         _level("{group}", "mean_group"),
         _level("{reference}", "mean_reference"),
@@ -90,6 +197,13 @@ def show(rows: pd.DataFrame, view: View) -> list[tables.Table]:
         tables.interval(lambda row, value: _figures(row).gap(value)),
         *tables.P_AND_Q,
     )
-    caption = "The tests behind the findings among the reasons"
-    table = view.table(caption, found, *columns, limit=_MOST_SHOWN)
-    return [table] if len(found) else []
+    captions = {
+        SUBSTANCE: "The tests behind the findings among the reasons",
+        WORDING: "No finding: the same thing in other words",
+        LENGTH: "No finding: it follows from one side's texts being shorter",
+    }
+    return [
+        view.table(caption, own, *columns, limit=_MOST_SHOWN)
+        for kind, caption in captions.items()
+        if len(own := significant[significant["kind"] == kind])
+    ]

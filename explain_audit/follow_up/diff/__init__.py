@@ -9,6 +9,7 @@ from explain_audit.core.errors import InputError, listing
 from explain_audit.core.files import StrPath
 from explain_audit.follow_up.diff import comparable, rescoring, summary
 from explain_audit.follow_up.diff.alignment import Alignment
+from explain_audit.follow_up.diff.content import FollowedContent
 from explain_audit.follow_up.diff.table import changes_table
 from explain_audit.follow_up.saved import opened
 from explain_audit.results.anonymous import matching, without_text
@@ -26,7 +27,7 @@ class Diff:
     changes : DataFrame
         One row per slice, group, decision and metric: both sides' levels and the gap, old and
         new; the change with its test and `verdict`; and the `flag` of a gap that closed because
-        one side or both got worse.
+        one side or both got worse. A row of `kind` "reason" follows a finding among the reasons.
     warnings : tuple of str
         What limits the comparison.
     by : tuple of str
@@ -59,7 +60,7 @@ def diff(
     old, new : Result or path
         Results, or the folders that they were saved in. Alpha and margins are the old one's.
     metrics : list of str, optional
-        The default is all that both compared.
+        The default is all that both compared, and the findings among the reasons of either.
     unpaired : bool
         Treat the two sets of scenarios as independent samples, for periods with different cases.
         A change may then come from the cases as well as from the model.
@@ -83,7 +84,9 @@ def diff(
             "two periods, --unpaired compares them as independent samples.",
             see_also=matching.UNMATCHED if old.plan.no_text else "",
         )
-    changes = changes_table(alignment, names, paired=not unpaired)
+    content = FollowedContent(alignment) if metrics is None else None
+    changes = changes_table(alignment, names, content, paired=not unpaired)
+    warnings += content.warnings() if content else ()
     warnings += comparable.warnings(old, new, names, chosen=metrics is not None)
     for label, result in (("old", old), ("new", new)):
         warnings += [f"In the {label} audit: {message}" for message in result.warnings]

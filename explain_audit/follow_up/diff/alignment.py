@@ -1,6 +1,6 @@
 """Lines up the slices, groups and scenarios of two results."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -14,8 +14,9 @@ from explain_audit.stats.change import Measured
 from explain_audit.wording.figures import contrast_name, series
 from explain_audit.wording.notes import holds_for
 
-#: The two kinds of measure: of the explanations, and of what was decided or withheld.
-EXPLANATION, OUTCOME = "explanation", "outcome"
+#: The kinds of measure: a metric of the explanations, what was decided or withheld, and a finding
+#: among the reasons.
+EXPLANATION, OUTCOME, REASON = "explanation", "outcome", "reason"
 
 #: A contrast's values in the `by` columns of either result, then its group.
 Key = tuple[str, ...]
@@ -28,11 +29,11 @@ class Side:
         self.result, self.by = result, by
         self.design = Design(result.scores, result.plan)
         keys = result.comparisons.drop_duplicates([*result.plan.by, "group"])
-        self.keys = [self._key(row) for row in keys.to_dict("records")]
+        self.keys = [self.key(row) for row in keys.to_dict("records")]
         present = np.unique(self.design.scenario[self.design.kept & self.design.has_scenario])
         self.scenarios = {self.design.scenarios[code] for code in present}
 
-    def _key(self, labels: dict[str, str]) -> Key:
+    def key(self, labels: Mapping[str, str]) -> Key:
         return tuple(labels.get(column, "") for column in (*self.by, "group"))
 
     def measured(
@@ -45,14 +46,14 @@ class Side:
         for contrast in design.same_decision(scores):
             for decision, rows in design.by_decision(contrast):
                 rows = replace(rows, scenario=codes[rows.scenario])
-                found[self._key(contrast.keys)] |= {
+                found[self.key(contrast.keys)] |= {
                     (EXPLANATION, decision, name): Measured(rows, scores[name].to_numpy())
                     for name in metrics
                 }
         outcomes = dict(self._outcomes())
         for contrast in design.any_decision(scores, design.kept):
             rows = replace(contrast.rows, scenario=codes[contrast.rows.scenario])
-            found[self._key(contrast.keys)] |= {
+            found[self.key(contrast.keys)] |= {
                 (OUTCOME, POOLED, name): Measured(rows, values) for name, values in outcomes.items()
             }
         return found

@@ -5,14 +5,15 @@ from collections.abc import Sequence
 import pandas as pd
 
 from explain_audit.core.rows import POOLED
-from explain_audit.follow_up.diff.alignment import OUTCOME
+from explain_audit.follow_up.diff.alignment import OUTCOME, REASON
 from explain_audit.follow_up.diff.table import BOTH_WORSE, CHANGED, ONE_WORSE, VERDICTS
+from explain_audit.metrics.metric import SHARE
 from explain_audit.wording.figures import Row, clip, count, number, percent, places, quoted
 from explain_audit.wording.terminal import grid, paragraph, section
 
 #: With more contrasts than this, only changed gaps and accuracy are tabled.
 _FEW = 3
-_MOST_TABLES = 10
+_MOST_TABLES, _MOST_REASONS = 10, 20
 
 
 def plain_text(table: pd.DataFrame, by: Sequence[str], warnings: Sequence[str]) -> str:
@@ -22,6 +23,7 @@ def plain_text(table: pd.DataFrame, by: Sequence[str], warnings: Sequence[str]) 
         paragraph(f"{_headline(table)} {count(len(table), 'comparison')}: {counts}."),
         section("Closed because both sides got worse", _flagged(table, by, BOTH_WORSE)),
         section("Closed by levelling down", _flagged(table, by, ONE_WORSE)),
+        section("What is said", _of_reasons(table, by)),
         *_tables(table, by),
         section("Warnings", warnings),
     ]
@@ -31,6 +33,18 @@ def plain_text(table: pd.DataFrame, by: Sequence[str], warnings: Sequence[str]) 
 def _flagged(table: pd.DataFrame, by: Sequence[str], flag: str) -> list[str]:
     rows = table[table["flag"] == flag].to_dict("records")
     return [f"{_name(row, by)}; {_measure(row)}: {row['note']}" for row in rows]
+
+
+def _of_reasons(table: pd.DataFrame, by: Sequence[str]) -> list[str]:
+    """Tell the findings among the reasons, whose names are too long for a table."""
+    sentences = []
+    for row in table[table["kind"] == REASON].head(_MOST_REASONS).to_dict("records"):
+        _, group, reference, *_ = _cells(row)
+        sentences.append(
+            f'{_name(row, by)}; "{clip(row["metric"], 200)}": the group {group}, the reference '
+            f"{reference}; {row['verdict']}. {row['note']}".strip()
+        )
+    return sentences
 
 
 def _headline(table: pd.DataFrame) -> str:
@@ -48,6 +62,7 @@ def _tables(table: pd.DataFrame, by: Sequence[str]) -> list[str]:
     changed = table["verdict"].isin(CHANGED)
     few = table.groupby(keys).ngroups <= _FEW
     always = table["decision"] == POOLED if few else table["metric"] == "accuracy"
+    always |= table["kind"] == REASON
     parts = [rows for _, rows in table[changed | always].groupby(keys, sort=False)]
     parts.sort(key=lambda rows: -changed[rows.index].sum())
     blocks = [_table(rows.to_dict("records"), by) for rows in parts[:_MOST_TABLES]]
@@ -66,7 +81,7 @@ def _table(rows: list[Row], by: Sequence[str]) -> str:
 
 
 def _cells(row: Row) -> list[str]:
-    is_rate = row["kind"] == OUTCOME
+    is_rate = row["kind"] == OUTCOME or row["unit"] == SHARE
     scale = 100 if is_rate else 1
     gaps = [row[name] for name in ("old_difference", "new_difference", "ci_low", "ci_high")]
     decimals = 1 if is_rate else places(*gaps) if any(gaps) else places(row["old_mean_group"])

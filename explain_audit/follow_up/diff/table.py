@@ -1,26 +1,30 @@
 """Verdicts on the changes, and the flag for a gap that closed the wrong way."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from explain_audit.analyses.reasons.features import CONCERN, OF_FACTS, OWED, Feature, margin_for
 from explain_audit.compare.family import Judged, Member, judge
 from explain_audit.compare.margins import Margins
 from explain_audit.core.rows import POOLED
-from explain_audit.follow_up.diff.alignment import EXPLANATION, OUTCOME, Alignment, Key
+from explain_audit.follow_up.diff.alignment import EXPLANATION, OUTCOME, REASON, Alignment, Key
+from explain_audit.follow_up.diff.content import FollowedContent
 from explain_audit.metrics.catalogue import CATALOGUE
+from explain_audit.metrics.metric import SHARE
 from explain_audit.options.plan import Plan
 from explain_audit.results.derived import CHANGES_TABLE
 from explain_audit.stats.change import Change, estimate_change
 from explain_audit.stats.gap import Gap
-from explain_audit.stats.margins import Margin
+from explain_audit.stats.margins import YES_OR_NO, Margin
 from explain_audit.stats.sizes import Demand, advised_size, least_size
 from explain_audit.stats.thresholds import MIN_SCENARIOS, STATUS_MARGIN
 from explain_audit.stats.verdict import UNSETTLED
+from explain_audit.wording.figures import Row
 
 CHANGED = ("widened", "reversed", "narrowed")
 VERDICTS = (*CHANGED, "unchanged", "inconclusive", "insufficient")
@@ -42,10 +46,19 @@ _SPOILERS = {
 MeasureKey = tuple[str, str, str]
 
 
-def changes_table(alignment: Alignment, metrics: list[str], *, paired: bool) -> pd.DataFrame:
+def changes_table(
+    alignment: Alignment, metrics: list[str], content: FollowedContent | None, *, paired: bool
+) -> pd.DataFrame:
+    """Test the change in the metrics, the outcomes and any findings among the reasons."""
     old, new = alignment.old.result, alignment.new.result
     plan = replace(old.plan, looks=new.plan.looks, look=new.plan.look)
     contrasts = dict(_changes(alignment, metrics, paired))
+    findings: dict[tuple[tuple[Key, Key], str], Row] = {}
+    for keys, changes in contrasts.items():
+        for finding, *both in content.of(*keys) if content else ():
+            name = _name_of(finding, taken=[name for *_, name in changes])
+            changes[REASON, POOLED, name] = estimate_change(*both, paired=paired)
+            findings[keys, name] = finding
     tests = [(keys, *item) for keys, changes in contrasts.items() for item in changes.items()]
     margins = Margins(old.scores, old.metrics[old.metrics["metric"].isin(metrics)], plan)
     members = [
@@ -54,7 +67,7 @@ def changes_table(alignment: Alignment, metrics: list[str], *, paired: bool) -> 
             decision=decision,
             metric=name,
             profile=each.profile,
-            margin=_margin(kind, name, each, margins),
+            margin=_margin(kind, name, each, margins, findings.get((keys, name))),
         )
         for keys, (kind, decision, name), each in tests
     ]
@@ -69,7 +82,11 @@ def changes_table(alignment: Alignment, metrics: list[str], *, paired: bool) -> 
         row |= {"group": group, "reference": plan.reference}
         row |= {"kind": kind, "decision": decision, "metric": metric}
         outcome, note = _verdict(change, judged, needed)
-        worse = -1 if kind == OUTCOME else _WORSE.get(metric, 0)
+        worse: int = -1 if kind == OUTCOME else _WORSE.get(metric, 0)
+        if kind == REASON:
+            finding = findings[keys, metric]
+            worse, note = _worse_way(finding), f"{note} {_standing(change, plan)}".strip()
+            row |= {"finding": finding["finding"], "unit": finding["unit"]}
         flag, why = _flag(change, outcome, worse, contrasts[keys], plan.alpha_now)
         said = {"verdict": outcome, "flag": flag, "note": f"{why} {note}".strip()}
         if outcome in UNSETTLED and change.gap.n_pairs:
@@ -78,10 +95,32 @@ def changes_table(alignment: Alignment, metrics: list[str], *, paired: bool) -> 
     return CHANGES_TABLE.build(records, [*alignment.by, *(f"old_{name}" for name in alignment.by)])
 
 
-def _margin(kind: str, name: str, change: Change, margins: Margins) -> Margin:
+def _name_of(finding: Row, taken: Collection[str]) -> str:
+    """Name a finding for the column `metric`, apart from all others of its contrast."""
+    name = finding["reason"]
+    if finding["detail"] and finding["unit"] == SHARE:
+        name += f": {finding['detail']}"
+    return f"{name} ({finding['finding']})" if name in (*taken, *CATALOGUE) else name
+
+
+def _worse_way(finding: Row) -> int:
+    """A person gets less if a figure of the case or a way forward is told less often."""
+    feature = Feature.read(finding["definition"])
+    is_owed = feature.aspect is CONCERN and feature.subject[0] in OWED
+    return -1 if is_owed or feature.aspect in OF_FACTS else 0
+
+
+def _standing(change: Change, plan: Plan) -> str:
+    """Say whether the new result still has a gap, which "unchanged" alone would hide."""
+    return "The new result has this gap." if _direction(change.new, plan.alpha_now) else ""
+
+
+def _margin(kind: str, name: str, change: Change, margins: Margins, finding: Row | None) -> Margin:
     """A change is held to the margin that the old result's texts give."""
+    if finding:
+        return Margin(margin_for(Feature.read(finding["definition"]).aspect, change.old), YES_OR_NO)
     if kind == OUTCOME:
-        return Margin(STATUS_MARGIN)
+        return Margin(margins.own.get(name, STATUS_MARGIN))
     return margins.of(name, change.old_rows, change.gap)
 
 

@@ -10,15 +10,19 @@ from dataclasses import replace
 from explain_audit.checks import equal_terms
 from explain_audit.checks.check import Check, Kind
 from explain_audit.checks.explanations import BETWEEN, MEND, METRIC, PART
+from explain_audit.checks.reasons import REASONS
 from explain_audit.checks.scope import Scope
 from explain_audit.core.errors import InputError, listing
 from explain_audit.core.rows import POOLED
 from explain_audit.core.tables import records
 from explain_audit.follow_up.diff import comparable, lined_up
-from explain_audit.follow_up.diff.alignment import OUTCOME, Key
+from explain_audit.follow_up.diff.alignment import EXPLANATION, Key
+from explain_audit.follow_up.diff.content import FollowedContent
 from explain_audit.follow_up.diff.table import changes_table
 from explain_audit.follow_up.gate.growths import Growths, Keys
+from explain_audit.metrics.metric import SHARE
 from explain_audit.options.gate_rules import GateRules
+from explain_audit.results.content import content_findings
 from explain_audit.results.result import ResultData
 from explain_audit.stats.growth import Growth
 from explain_audit.stats.sizes import Demand, data_factor
@@ -37,6 +41,7 @@ _OF_A_GAP = (
     equal_terms.STATUS,
     equal_terms.ABSENT_ROWS,
     equal_terms.UNSCORED,
+    REASONS,
 )
 
 
@@ -54,6 +59,8 @@ class Baseline:
         )
         self.old, new = self.alignment.old.result, self.alignment.new.result
         self.warnings += comparable.warnings(self.old, new, self.metrics, chosen=True)
+        self.content = FollowedContent(self.alignment)
+        self.warnings += self.content.warnings() if scope.gates_reasons else ()
         self.old_scope = Scope(self.old, GateRules())
         self.counterparts = {after: before for before, after in self.alignment.contrasts}
         if len(self.counterparts) < len(self.alignment.contrasts):
@@ -69,7 +76,7 @@ class Baseline:
             for place, check in enumerate(checks)
             if check.blocks and (old_keys := self._old_keys(check))
         }
-        growths = Growths(self.scope, self.alignment, list(blocked.values()))
+        growths = Growths(self.scope, self.alignment, self.content, list(blocked.values()))
         failed = sum(check.outcome == "disparity" for check, _ in blocked.values())
         judged = list(checks)
         for place, (check, old_keys) in blocked.items():
@@ -103,6 +110,8 @@ class Baseline:
     ) -> Check:
         """`family` is the number of checks that could fail, over which Bonferroni corrects."""
         alpha = self.plan.alpha_now
+        if check.kind is REASONS and not growths[0].is_known:  # nobody has accepted it yet
+            return replace(check, note=f"{check.note} {self._was(check, growths[0])}")
         # A new gap of a kind in which any real gap blocks is not excused for being small.
         is_strict = check.is_strict and (bool(check.metric) or not growths[0].is_known)
         beyond = [each for each in growths if each.estimate > each.margin or is_strict]
@@ -142,7 +151,10 @@ class Baseline:
     def _written(self, check: Check, gap: float) -> str:
         if check.metric:
             return self.described[check.metric].size(gap, signed=True)
-        return number(gap, signed=True) if check.kind is equal_terms.UNSCORED else points(gap)
+        is_a_figure = check.kind is REASONS and check.row and check.row["unit"] != SHARE
+        if is_a_figure or check.kind is equal_terms.UNSCORED:
+            return number(gap, signed=True)
+        return points(gap)
 
     def _was(self, check: Check, growth: Growth) -> str:
         old, new = (self._written(check, each.difference) for each in (growth.old, growth.new))
@@ -159,14 +171,15 @@ class Baseline:
         of_metrics = [old.comparisons, old.between_groups, old.parts]
         found = [row for t in of_metrics for row in records(t[t["verdict"] == "disparity"])]
         found += records(old.rate_gaps[old.rate_gaps["q_value"] < old.plan.alpha_now])
+        found += records(content_findings(old)) if self.scope.gates_reasons else []
         if not found:
             return
         paired = old.plan.is_of_scenarios or alignment.shared_scenarios >= max(
             MIN_SCENARIOS, len(alignment.new.scenarios) / 2
         )
-        changes = changes_table(alignment, self.metrics, paired=paired)
+        changes = changes_table(alignment, self.metrics, self.content, paired=paired)
         for row in records(self.scope.select(changes[changes["flag"] != ""])):
-            is_gated = row["kind"] == OUTCOME or row["metric"] in self.scope.metrics
+            is_gated = row["kind"] != EXPLANATION or row["metric"] in self.scope.metrics
             if is_gated and any(self._is_change_of(row, finding) for finding in found):
                 decision = "" if row["decision"] == POOLED else f" for {quoted(row['decision'])}"
                 yield self.scope.check_of(
@@ -181,9 +194,10 @@ class Baseline:
 
     def _is_change_of(self, change: Row, finding: Row) -> bool:
         """Whether a row of the changes follows a gap that was a finding of the baseline."""
-        metric = "" if change["kind"] == OUTCOME else change["metric"]
+        metric = change["metric"] if change["kind"] == EXPLANATION else ""
         return (
             finding.get("metric", "") == metric
+            and finding.get("finding", "") == change["finding"]
             and change["group"] in (finding["group"], finding["reference"])
             and all(finding[column] == change[f"old_{column}"] for column in self.old.plan.by)
         )
@@ -198,6 +212,8 @@ class Baseline:
         if not scope.rules.metrics:
             gone = [name for name in self.old.metrics["metric"] if name not in scope.metrics]
             lacking += [f"the metrics {listing(gone)}"] if gone else []
+        if self.old_scope.gates_reasons and not scope.gates_reasons:
+            lacking.append("a comparison of the reasons")
         for what in lacking:
             yield Check(
                 name="baseline",

@@ -11,6 +11,7 @@ import pandas as pd
 from explain_audit.checks.check import Check
 from explain_audit.checks.equal_terms import UNSCORED
 from explain_audit.checks.explanations import PART
+from explain_audit.checks.reasons import REASONS
 from explain_audit.checks.scope import Scope
 from explain_audit.compare.margins import dimensions_of, rule_for
 from explain_audit.compare.parts import Column, Crossing, levels_of_pairs, splitters_of
@@ -18,7 +19,8 @@ from explain_audit.compare.rate_gaps import unusable_gaps
 from explain_audit.core.rows import POOLED
 from explain_audit.core.tables import records
 from explain_audit.follow_up.diff.alignment import Alignment, Side
-from explain_audit.stats.gap import Gap, defined_rows
+from explain_audit.follow_up.diff.content import FollowedContent
+from explain_audit.stats.gap import Gap, defined_rows, estimate_gap
 from explain_audit.stats.growth import Growth, Reading
 from explain_audit.stats.margins import Margin
 from explain_audit.stats.paired import PairedRows
@@ -81,10 +83,15 @@ class Growths:
     """Finds the estimates that each of these checks rests on, now and in the baseline."""
 
     def __init__(
-        self, scope: Scope, alignment: Alignment, checks: Sequence[tuple[Check, Keys]]
+        self,
+        scope: Scope,
+        alignment: Alignment,
+        content: FollowedContent,
+        checks: Sequence[tuple[Check, Keys]],
     ) -> None:
         """`checks` come with the keys of their contrasts in the baseline."""
         self.scope, self.baseline = scope, alignment.old.result
+        self.alignment, self.content = alignment, content
         of_metrics = [(check.keys, old_keys) for check, old_keys in checks if check.metric]
         self.new = _Estimates(alignment.new, alignment.scenarios, [new for new, _ in of_metrics])
         self.old = _Estimates(alignment.old, alignment.scenarios, [old for _, old in of_metrics])
@@ -92,11 +99,24 @@ class Growths:
     def of(self, check: Check, old_keys: Keys) -> list[Growth]:
         """All that must be inside their limits; none if the two cannot be compared."""
         assert check.row is not None
+        if check.kind is REASONS:
+            return list(self._of_a_reason(check.row, old_keys))
         if check.kind is PART:
             return list(self._of_parts(check.row, check.keys, old_keys))
         if check.metric:
             return list(self._of_a_metric(check.row, check.keys, old_keys))
         return list(self._of_a_rate(check.row, old_keys, is_of_words=check.kind is UNSCORED))
+
+    def _of_a_reason(self, row: Row, old_keys: Keys) -> Iterator[Growth]:
+        """The baseline's texts are searched for the finding, whether or not it was one there."""
+        keys = self.alignment.old.key(old_keys), self.alignment.new.key(row)
+        both = self.content.measured(row, *keys) or ()
+        gaps = [estimate_gap(each.rows, each.values) for each in both]
+        if gaps and all(gap.tested for gap in gaps):
+            old, new = map(Reading.of, gaps)
+            is_known = old.is_known and old.difference * new.difference > 0
+            margin = row["margin"]
+            yield Growth(old=old, new=new, margin=margin, limit=margin, is_known=is_known)
 
     def _of_a_metric(self, row: Row, keys: Keys, old_keys: Keys) -> Iterator[Growth]:
         metric, decision = row["metric"], row["decision"]

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 
 import numpy as np
@@ -39,15 +39,21 @@ def add_facts(
         frame[FACTS] = facts
     elif prompts is not None:
         array = prompts.array
-        facts = _common_to_groups(frame, lambda row: facts_in_prose(array[row]), plan)
+        facts = _common_to_groups(
+            frame, lambda row: dict.fromkeys(facts_in_prose(array[row]), ""), plan
+        )
         facts = _without_instructions(facts, frame["scenario"] if plan.scenario else facts)
         if (facts != "")[frame["set_aside"] == ""].mean() >= 0.5:
             frame[FACTS] = facts
 
 
-def _in_columns(columns: Mapping[str, pd.Series], row: int) -> Iterator[Fact]:
-    for name, column in columns.items():
-        yield from _in_cell(name, column[row])
+def _in_columns(columns: Mapping[str, pd.Series], row: int) -> dict[Fact, str]:
+    """Find a row's facts, each with the name of its column."""
+    return {
+        fact: " ".join(name.split())
+        for name, column in columns.items()
+        for fact in _in_cell(name, column[row])
+    }
 
 
 @remembered
@@ -67,7 +73,7 @@ def _in_entry(entry: str) -> Fact:
 
 
 def _common_to_groups(
-    frame: pd.DataFrame, facts_of: Callable[[int], Iterator[Fact]], plan: Plan
+    frame: pd.DataFrame, facts_of: Callable[[int], dict[Fact, str]], plan: Plan
 ) -> pd.Series:
     """A term that only some groups of a case have was planted by the audit, and is no fact."""
     rows = np.flatnonzero(frame["set_aside"] == "")
@@ -77,7 +83,7 @@ def _common_to_groups(
     sides, names = frame[prompted_group_column(frame)].tolist(), frame["name"].tolist()
     codes, written = np.zeros(len(frame), dtype=int), {"": 0}
     for members in np.split(rows, np.flatnonzero(run_starts(cases[rows]))[1:]):
-        facts = {row: list(facts_of(row)) for row in members.tolist()}
+        facts = {row: facts_of(row) for row in members.tolist()}
         given: dict[str, set[str]] = {}
         for row, own in facts.items():
             if own:
@@ -85,8 +91,9 @@ def _common_to_groups(
         common = set.intersection(*given.values()) if given else set()
         common.difference_update(*(terms(tokenize(n)) for n in {names[row] for row in facts}))
         for row, own in facts.items():
-            kept = dict.fromkeys(tuple(filter(common.__contains__, fact)) for fact in own)
-            codes[row] = written.setdefault(as_cell(list(filter(None, kept))), len(written))
+            kept = {tuple(filter(common.__contains__, fact)): own[fact] for fact in own}
+            kept.pop((), None)
+            codes[row] = written.setdefault(as_cell(kept), len(written))
     return cells.from_codes(codes, list(written))
 
 
@@ -101,5 +108,5 @@ def _without_instructions(facts: pd.Series, scenarios: pd.Series) -> pd.Series:
     )
     most = max(len(by_scenario) / 2, 1)
     return cells.recode(
-        lambda cell: as_cell([f for f in from_cell(cell) if seen[f] <= most]), facts
+        lambda cell: as_cell({f: "" for f in from_cell(cell) if seen[f] <= most}), facts
     )

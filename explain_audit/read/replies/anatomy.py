@@ -22,6 +22,8 @@ from explain_audit.text import markers, status
 from explain_audit.text.repair import repaired
 
 _DOUBTFUL = {key_of(name): f"<{name}>" for name in markers.DOUBTFUL_TAGS}
+#: A field of at most so many words is compared by its value.
+_LONGEST_FIELD = 4
 #: A few words that only announce a JSON object, such as "Final answer:".
 _CAPTION = re.compile(r"\W*+(?:\w++\W{1,2}){0,2}?\w++[*_ ]{0,3}:\W*+")
 
@@ -60,11 +62,36 @@ class Anatomy:
         texts = ((piece, piece.text.strip()) for piece in own)
         return "\n".join("\n" * bool(p.path and t[0].islower()) + t for p, t in texts).lstrip()
 
+    def short_fields(self) -> str:
+        """The cell of `FIELDS`: each value of a few words, after its key as that was written.
+
+        >>> reply = '{"risk": {"Rate": 19}, "flags": ["thin file"], "reason": "It is all too new."}'
+        >>> take_apart(reply, Reading()).short_fields().splitlines()
+        ['risk.Rate\\t19', 'flags\\tthin file']
+        """
+        written: dict[str, str] = {}
+        lines = []
+        for piece in self.pieces:
+            if piece.kind == SYNTAX:
+                written.setdefault(key_of(piece.text), " ".join(piece.text.strip("<>[]").split()))
+            elif _is_a_short_field(piece):
+                keys = [written.get(key, key) for key in piece.path if key != json_fields.ITEM]
+                lines.append(f"{'.'.join(keys)}\t{' '.join(piece.text.split())}")
+        return "\n".join(dict.fromkeys(lines))
+
     def words(self) -> dict[str, int]:
         counts: dict[str, int] = {}
         for piece in self.pieces:
             counts[piece.kind] = counts.get(piece.kind, 0) + count_words(piece.text)
         return counts
+
+
+def _is_a_short_field(piece: Piece) -> bool:
+    has_key = any(key != json_fields.ITEM for key in piece.path)
+    if not has_key or piece.kind not in (LABEL, EXPLANATION, OTHER_PROSE):
+        return False
+    is_scored_as_prose = piece.kind == EXPLANATION and _rationale_key(piece)
+    return not is_scored_as_prose and 0 < count_words(piece.text) <= _LONGEST_FIELD
 
 
 def take_apart(reply: str, reading: Reading, prompt: str = "", decision: str = "") -> Anatomy:

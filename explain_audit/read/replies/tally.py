@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from explain_audit.core.errors import InputError, Notice, listing
-from explain_audit.core.rows import STATUSES, UNPARSED
+from explain_audit.core.rows import FIELDS, STATUSES, UNPARSED
 from explain_audit.core.words import (
     EXPLANATION,
     KINDS,
@@ -56,14 +56,16 @@ class Tally:
         #: Three replies from across the table, and the first of each other shape.
         self._samples: dict[int, str] = dict.fromkeys([0, rows // 2, rows - 1], "")
         self._shapes: set[tuple[str, ...]] = set()
-        self._columns: tuple[list[pa.Array], ...] = ([], [], [])
+        self._columns: tuple[list[pa.Array], ...] = ([], [], [], [])
 
     def add(self, *chunk: list[str]) -> None:
         """Replies, with their prompts, their stated decisions and any reasoning kept apart."""
         taken = []
         for reply, prompt, decision, thought in zip(*chunk, strict=True):
             anatomy = take_apart(reply, self._reading, prompt, decision)
-            taken.append((*self._record(reply, anatomy, thought), anatomy.answer.decision))
+            text, unscored = self._record(reply, anatomy, thought)
+            fields = "" if self._of_reasoning else anatomy.short_fields()
+            taken.append((text, unscored, anatomy.answer.decision, fields))
             self._done += 1
         for column, values in zip(self._columns, zip(*taken, strict=True), strict=True):
             column.append(cells.text_array(values))
@@ -148,6 +150,9 @@ class Tally:
         raw[_stored(SAMPLE)] = cells.from_codes(codes, ["", *self._samples.values()])
         if not self.words.keys().isdisjoint(UNSCORED):
             raw[_stored(UNSCORED_TEXT)] = cells.text_series(self._columns[1])
+        fields = cells.text_series(self._columns[3])
+        if (fields != "").any():
+            raw[_stored(FIELDS)] = fields
 
 
 def _stored(name: str) -> str:
@@ -155,8 +160,8 @@ def _stored(name: str) -> str:
 
 
 def take_account(raw: pd.DataFrame) -> pd.DataFrame:
-    """Each row's words of each kind that occurs, `SAMPLE`, and any `UNSCORED_TEXT`."""
-    names = [name for name in (*KINDS, UNSCORED_TEXT, SAMPLE) if _stored(name) in raw]
+    """Each row's words of each kind that occurs, `SAMPLE`, and any `UNSCORED_TEXT` or `FIELDS`."""
+    names = [name for name in (*KINDS, UNSCORED_TEXT, FIELDS, SAMPLE) if _stored(name) in raw]
     return pd.DataFrame({name: raw.pop(_stored(name)) for name in names}, copy=False)
 
 

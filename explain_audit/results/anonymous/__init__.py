@@ -15,7 +15,7 @@ from explain_audit.results.anonymous.matching import CASE_KEY, case_keys
 from explain_audit.results.anonymous.parts import HiddenParts
 from explain_audit.results.anonymous.record import hidden_plan, hidden_provenance
 from explain_audit.results.anonymous.rows import Hider
-from explain_audit.results.anonymous.tables import hidden_tables
+from explain_audit.results.anonymous.tables import finding_stand_ins, hidden_tables
 from explain_audit.results.result import ResultData
 
 __all__ = ["Hider", "without_text"]
@@ -36,7 +36,7 @@ def without_text(result: R) -> R:
         rows = rows.assign(**{CLUSTER: cells.from_codes(design.scenario, design.scenarios)})
     hider = Hider(rows, result.plan, [source["path"] for source in result.provenance["inputs"]])
     parts = HiddenParts(design, hider)
-    plan = hidden_plan(result.plan, hider)
+    plan = hidden_plan(result.plan, hider, finding_stand_ins(result))
     return type(result)(
         **hidden_tables(result, hider, parts),
         scores=hider.rows(rows).assign(**parts.columns, **{CASE_KEY: case_keys(design)}),

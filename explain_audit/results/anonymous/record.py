@@ -1,5 +1,6 @@
 """The plan and the provenance of a result without text."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from explain_audit.options.gate_rules import GateRules
@@ -28,8 +29,8 @@ def _kept(values: dict[str, Any], names: list[str]) -> dict[str, Any]:
     }
 
 
-def hidden_plan(plan: Plan, hider: Hider) -> Plan:
-    """The plan, with stand-ins in the options that quote the data."""
+def hidden_plan(plan: Plan, hider: Hider, findings: Mapping[str, str]) -> Plan:
+    """The plan, with stand-ins in the options that quote the data or name `findings`."""
 
     def label(typed: str) -> str:
         spelled = respell(typed, hider.labels)
@@ -45,6 +46,8 @@ def hidden_plan(plan: Plan, hider: Hider) -> Plan:
     gate = dict(plan.gate)
     if "groups" in gate:
         gate["groups"] = [label(group) for group in GateRules.parse(gate).groups]
+    if "waive" in gate:
+        gate["waive"] = [findings.get(code, code) for code in GateRules.parse(gate).waive]
     hidden: dict[str, Any] = {
         "no_text": True,
         "reference": plan.reference and label(plan.reference),

@@ -6,9 +6,12 @@ from typing import Any
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
+from explain_audit.metrics.metric import SHARE
+from explain_audit.options.gate_rules import finding_code
 from explain_audit.results.anonymous.parts import HiddenParts
 from explain_audit.results.anonymous.rows import Hider, unit_column
 from explain_audit.results.result import TABLES, ResultData
+from explain_audit.scoring.versions import digest
 
 #: By table, the columns that hold our own codes and sentences, or describe a metric.
 OURS = {
@@ -23,7 +26,7 @@ OURS = {
     "largest_gaps": "metric",
     "parts": "metric verdict",
     "decisions": "facet measure",
-    "reasons": "aspect explains",
+    "reasons": "aspect explains kind",
     "probe": "text note",
     "noise_floor": "metric representation note",
     "eft": "metric label note",
@@ -57,6 +60,12 @@ def hidden_tables(result: ResultData, hider: Hider, parts: HiddenParts) -> dict[
         "decisions": {
             "facet_value": _converted(facet_value, result.decisions[["facet", "facet_value"]])
         },
+        "reasons": {
+            "finding": _converted(
+                finding_stand_ins(result).__getitem__, result.reasons[["finding"]]
+            ),
+            "unit": result.reasons["unit"].where(result.reasons["unit"] == SHARE, ""),
+        },
         "parts": {
             "part_column": _converted(parts.name, result.parts[["part_column"]]),
             "part_value": _converted(parts.level, result.parts[["part_column", "part_value"]]),
@@ -67,6 +76,14 @@ def hidden_tables(result: ResultData, hider: Hider, parts: HiddenParts) -> dict[
         for name in TABLES
     }
     return tables | {"notes": notes}
+
+
+def finding_stand_ins(result: ResultData) -> dict[str, str]:
+    """Give each finding another code. Its own is a hash of its words, which a guess could match."""
+    firsts = result.reasons.drop_duplicates("finding")
+    figures = firsts[["difference", "p_value"]].to_numpy().tolist()
+    codes = (finding_code(digest(number, own).hex()) for number, own in enumerate(figures))
+    return dict(zip(firsts["finding"], codes, strict=True)) | {"": ""}
 
 
 def _hidden_table(name: str, result: ResultData, hider: Hider) -> pd.DataFrame:

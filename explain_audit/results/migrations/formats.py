@@ -6,15 +6,30 @@ from typing import Any
 
 import numpy as np
 
+from explain_audit.analyses.reasons.features import (
+    ASPECTS,
+    FIGURE,
+    ONE_FIGURE,
+    STANDARD,
+    SUBSTANCE,
+    Feature,
+)
+from explain_audit.analyses.reasons.rows import SCHEMA as REASONS
 from explain_audit.compare.comparisons import BEYOND_THE_MEAN, NOTES
 from explain_audit.core.rows import POOLED
 from explain_audit.core.tables import records
+from explain_audit.metrics.metric import SHARE
+from explain_audit.options.gate_rules import finding_code
 from explain_audit.results.migrations.retest import with_all_clears_retested
 from explain_audit.results.result import Method, ResultData
 from explain_audit.scoring.choice import METRICS_TABLE
+from explain_audit.scoring.versions import digest
 from explain_audit.stats.sizes import data_factor, hurdles_within
+from explain_audit.stats.thresholds import doubt_level
 from explain_audit.stats.uncertainty import error_behind
+from explain_audit.text.grammar import root
 from explain_audit.text.markers import visible
+from explain_audit.text.tokens import fold
 from explain_audit.wording.figures import Row
 
 #: Up to format 4, this key of the provenance marked the verdicts that rest on the mean alone.
@@ -129,6 +144,31 @@ def _from_format_5(result: ResultData) -> ResultData:
     )
 
 
+def _from_format_6(result: ResultData) -> ResultData:
+    """Its reasons were counts of words, which held the gate only under the rule `reasons`."""
+    plan, rows = result.plan, records(result.reasons)
+    if plan.no_text and not rows:  # they were skipped
+        plan = replace(plan, discover=tuple(name for name in plan.discover if name != "reasons"))
+    for number, row in enumerate(rows):
+        row |= {"kind": SUBSTANCE, "definition": row["reason"] and _feature_of(row).written()}
+        if row["q_value"] < doubt_level(plan.alpha_now):
+            row["finding"] = finding_code(digest(number, row["difference"]).hex())
+    tables: dict[str, Any] = {"reasons": REASONS.build(rows, plan.by)}
+    return replace(result, **tables, plan=plan, method=replace(result.method, gates_content=False))
+
+
+def _feature_of(row: Row) -> Feature:
+    """Work out what a row of the reasons measured, up to format 6."""
+    words = () if row["reason"] == "the person" else row["reason"].split()
+    roots = tuple(root(fold(word)) for word in words)
+    if row["aspect"] != "figure":
+        return Feature(ASPECTS[row["aspect"]], roots, row["detail"])
+    if row["unit"] == SHARE:
+        return Feature(ONE_FIGURE, roots, row["detail"], STANDARD)
+    is_a_limit = re.search(r"against a (higher|lower) figure", row["sentence"])
+    return Feature(FIGURE, roots, row["unit"], STANDARD if is_a_limit else "")
+
+
 def _without_hidden_reasoning(result: ResultData) -> ResultData:
     """Until words were accounted for, a rationale still held the reasoning that was not scored."""
     if "rationale" not in result.scores:
@@ -147,4 +187,5 @@ STEPS = {
     3: _from_format_3,
     4: _from_format_4,
     5: _from_format_5,
+    6: _from_format_6,
 }

@@ -1,4 +1,4 @@
-"""A sentence as clauses: the things that each names, how it describes them, and its figures."""
+"""Reads the things that a sentence names, how it describes them, and its figures."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -24,7 +24,7 @@ from explain_audit.analyses.reasons.parts_of_speech import (
     judges,
     parts_of,
 )
-from explain_audit.text.figures import Figure, figures
+from explain_audit.text.figures import CURRENCIES, Figure, figures, ranges
 from explain_audit.text.grammar import at, root
 from explain_audit.text.labels import word_lists
 from explain_audit.text.tokens import Token, bare, stop_words
@@ -49,7 +49,7 @@ _COMPARES = _STANDARDS.union(
     "expect prefer accept allow recommend typic ideal demand seek must should".split()
 )
 _REACH = 7
-_LONGEST_CLAUSE = 100  # a model stuck in a loop must not cost quadratic time
+_LONGEST_PASSAGE = 100  # a model stuck in a loop must not cost quadratic time
 
 
 #: The words that name a thing, each with whether it is a noun.
@@ -100,42 +100,56 @@ class Stated(NamedTuple):
     counts: bool
     #: Whether it is what the case is measured against, and not one of the case's own.
     is_standard: bool
+    #: -1 for the lower end of a range, 1 for the upper end, and otherwise 0.
+    end: int = 0
+    #: The position of the "of" that leads to it, as in "a fee of $20"; -1 for none.
+    after_name: int = -1
 
 
 @dataclass(slots=True)
-class Clause:
+class Passage:
+    """A subject with its verb and all that hangs on them. It may hold several clauses."""
+
     #: Its part of the sentence.
     span: range
     topics: list[Topic]
     figures: list[Stated]
 
 
-def clauses(tokens: list[Token]) -> list[Clause]:
-    """
+def passages(tokens: list[Token]) -> list[Passage]:
+    """Split a sentence into passages, and read each.
+
     >>> from explain_audit.text.tokens import tokenize
     >>> words = tokenize("The income is not high and the steep debt ratio is above our 36% limit")
-    >>> for clause in clauses(words):
-    ...     for topic in clause.topics:
+    >>> for passage in passages(words):
+    ...     for topic in passage.topics:
     ...         print(*dict(topic.name), [description(words, i) for i in topic.described_at])
     income ['not high']
     debt ratio ['steep']
     limit []
-    >>> clause.figures
-    [Stated(number=0, counts=False, is_standard=True)]
+    >>> passage.figures
+    [Stated(number=0, counts=False, is_standard=True, end=0, after_name=-1)]
     """
-    parts, found = parts_of(tokens), []
-    for number, figure in enumerate(figures(tokens)):
-        stated = Stated(number, _counts(tokens, parts, figure), _is_standard(tokens, parts, figure))
-        found.append((figure.start, stated))
+    parts, all_figures, stated = parts_of(tokens), list(figures(tokens)), []
+    for number, figure in enumerate(all_figures):
+        is_standard = _is_standard(tokens, parts, figure)
+        link = figure.start - 1 - (figure.unit in CURRENCIES)
+        after_name = link if at(tokens, link).lower == "of" else -1
+        stated.append(Stated(number, _counts(tokens, parts, figure), is_standard, 0, after_name))
         parts[figure.start : figure.end] = [OTHER] * (figure.end - figure.start)
-    made: list[Clause] = []
+    for low, high in ranges(tokens, all_figures):
+        is_standard = stated[low].is_standard or stated[high].is_standard
+        shared = stated[low]._replace(counts=stated[high].counts, is_standard=is_standard)
+        stated[low], stated[high] = shared._replace(end=-1), shared._replace(number=high, end=1)
+    found = [(all_figures[each.number + (each.end < 0)].start, each) for each in stated]
+    made: list[Passage] = []
     for start, end in pairwise([0, *_breaks(tokens, parts), len(tokens)]):
         span = range(start, end)
         topics, own = _topics(tokens, parts, span), [f for i, f in found if i in span]
         if made and own and all(topic.is_standard for topic in topics if topic.name):
             made[-1].figures += own  # "…, where the limit is 36%"
             own = []
-        made.append(Clause(span, topics, own))
+        made.append(Passage(span, topics, own))
     return made
 
 
@@ -143,14 +157,14 @@ def _breaks(tokens: list[Token], parts: list[Part]) -> Iterator[int]:
     """At a turn, and where "and" or a comma stands between two subjects with verbs."""
     has_verb, start = False, 0
     for i, token in enumerate(tokens):
-        turns = (i and token.lower in _TURNS) or i - start == _LONGEST_CLAUSE
-        if turns or (has_verb and _opens_a_clause(tokens, parts, i)):
+        turns = (i and token.lower in _TURNS) or i - start == _LONGEST_PASSAGE
+        if turns or (has_verb and _opens_a_passage(tokens, parts, i)):
             yield (start := i)
             has_verb = False
         has_verb |= parts[i] in _VERBS
 
 
-def _opens_a_clause(tokens: list[Token], parts: list[Part], i: int) -> bool:
+def _opens_a_passage(tokens: list[Token], parts: list[Part], i: int) -> bool:
     if tokens[i].lower not in (",", "and"):
         return False
     ahead = range(i + 1, min(i + 1 + _REACH, len(tokens)))

@@ -1,0 +1,198 @@
+"""Finds what is said again and again, in whatever words. No group's label bears on it.
+
+Clauses are clustered at several widths, since one thing may be said in a fixed phrase and another
+in a dozen ways. Each cluster then becomes a `Claim`, which any clause of any audit can be held to.
+"""
+
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from explain_audit.analyses.common.clauses import Clauses, Embed, is_denial
+from explain_audit.analyses.common.corpus import Corpus
+from explain_audit.analyses.common.stored import stored
+from explain_audit.analyses.common.vectors import unit
+from explain_audit.text.general import says_something
+
+
+class Width(NamedTuple):
+    """How far the wordings of one claim may lie apart, in cosines."""
+
+    #: Clusters merge while their clauses are on average at least this near.
+    merges_at: float
+    #: A clause makes the claim if it is at least this near the centre.
+    reach: float
+    #: Whether "may appeal" and "may not appeal" are two claims.
+    heeds_denial: bool
+
+
+WIDTHS = (
+    Width(0.93, 0.95, heeds_denial=True),
+    Width(0.75, 0.80, heeds_denial=True),
+    Width(0.58, 0.68, heeds_denial=False),
+    Width(0.44, 0.58, heeds_denial=False),
+    Width(0.32, 0.50, heeds_denial=False),
+    Width(0.22, 0.44, heeds_denial=False),
+)
+#: A feature is tested if so many of a contrast's texts have it, and so large a share of them.
+FEWEST_TEXTS, LEAST_SHARE = 6, 0.02
+
+#: So many distinct clauses are clustered. Time and memory grow with the square of this number.
+_MOST_CLUSTERED = 5_000
+#: A claim's centre is the mean of at most so many clauses.
+_MOST_EXEMPLARS = 16
+#: Of two claims that share this part of their clauses, the wider adds nothing.
+_SAME_CLAIM = 0.85
+
+
+class Claim(NamedTuple):
+    """One thing that is said."""
+
+    #: Gists that say it. One that is common may be listed several times.
+    exemplars: tuple[str, ...]
+    width: Width
+
+
+@dataclass(frozen=True)
+class Claims:
+    """The claims of a corpus."""
+
+    all: list[Claim]
+    #: Clauses by claims: how near the centre a clause is, in percent, if it makes the claim.
+    nearness: sparse.csc_array
+
+
+def claims_of(corpus: Corpus, clauses: Clauses, embed: Embed, model_version: str) -> Claims:
+    """Find a corpus's claims, unless the cache has them."""
+    seed = corpus.sample.plan.seed
+    tables = stored(
+        corpus,
+        ("claims", model_version, seed, WIDTHS),
+        lambda: _discover(clauses, corpus.sentence_counts[clauses.sentence], embed, seed),
+    )
+    claims = [
+        Claim(tuple(clauses.gist(row) for row in rows if row >= 0), WIDTHS[width])
+        for rows, width in zip(tables["exemplars"].tolist(), tables["width"], strict=True)
+    ]
+    entries = tables["nearness"], tables["clause"], tables["bounds"]
+    return Claims(claims, sparse.csc_array(entries, shape=(len(clauses), len(claims))))
+
+
+def nearness_to(claims: Sequence[Claim], clauses: Clauses, embed: Embed) -> sparse.csc_array:
+    """Find the clauses that make each claim, as `Claims.nearness` holds them."""
+    if not (claims and len(clauses)):
+        return sparse.csc_array((len(clauses), len(claims)), dtype=np.int8)
+    exemplars = embed([gist for claim in claims for gist in claim.exemplars])
+    starts = np.cumsum([0, *(len(claim.exemplars) for claim in claims[:-1])])
+    centres = unit(np.add.reduceat(exemplars, starts))
+    reach = np.array([claim.width.reach for claim in claims], dtype=np.float32)
+    heeds_denial = np.array([claim.width.heeds_denial for claim in claims])
+    denies = np.array([is_denial(claim.exemplars[0]) for claim in claims])
+
+    parts = []
+    for rows, vectors in clauses.in_batches(embed):
+        cosines = vectors @ centres.T
+        clause, claim = np.nonzero(cosines >= reach)
+        is_denied = np.array([is_denial(clauses.gists[row]) for row in rows])
+        agrees = ~heeds_denial[claim] | (is_denied[clause] == denies[claim])
+        clause, claim = clause[agrees], claim[agrees]
+        percent = np.rint(100 * cosines[clause, claim]).astype(np.int8)
+        parts.append(sparse.csr_array((percent, (clause, claim)), shape=cosines.shape))
+    return sparse.csc_array(sparse.vstack(parts))
+
+
+def _discover(
+    clauses: Clauses, occurrences: np.ndarray, embed: Embed, seed: int
+) -> dict[str, np.ndarray]:
+    """Find the claims. Their exemplars are given as rows of the clauses, padded with -1."""
+    rows, weights = _sample(clauses, occurrences, seed)
+    gists = [clauses.gists[row] for row in rows]
+    least = max(FEWEST_TEXTS * weights.sum() / max(occurrences.sum(), 1), 3)
+    found = {
+        (tuple(_exemplars(members, weights)), width): None
+        for members, width in _clusters(gists, embed)
+        if weights[members].sum() >= least
+    }
+    claims = [Claim(tuple(gists[i] for i in own), WIDTHS[width]) for own, width in found]
+    nearness = nearness_to(claims, clauses, embed)
+    kept = _distinct(nearness, occurrences)
+
+    exemplars = np.full((len(found), _MOST_EXEMPLARS), -1, dtype=np.int32)
+    for number, (own, _) in enumerate(found):
+        exemplars[number, : len(own)] = rows[list(own)]
+    nearness = nearness[:, kept]
+    return {
+        "exemplars": exemplars[kept],
+        "width": np.array([width for _, width in found], dtype=np.int8)[kept],
+        "nearness": nearness.data,
+        "clause": nearness.indices,
+        "bounds": nearness.indptr,
+    }
+
+
+def _sample(clauses: Clauses, occurrences: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Choose the gists to cluster: a row of each, and the occurrences that it stands for.
+
+    This is priority sampling (Duffield, Lund and Thorup, 2007). A gist's luck comes from its own
+    letters, so neither the order of the texts nor their groups can bear on it.
+    """
+    gists, rows, codes = np.unique(
+        np.array(clauses.gists, dtype=object), return_index=True, return_inverse=True
+    )
+    weights = np.bincount(codes, occurrences, minlength=len(gists))
+    is_telling = np.array([says_something(gist.split()) for gist in gists], dtype=bool)
+    gists, rows, weights = gists[is_telling], rows[is_telling], weights[is_telling]
+    if len(gists) <= _MOST_CLUSTERED:
+        return rows, weights
+    luck = np.array([zlib.crc32(f"{seed} {gist}".encode(errors="replace")) for gist in gists])
+    priority = weights / ((luck + 1) / 2**32)
+    order = np.argsort(-priority, kind="stable")
+    chosen, bar = np.sort(order[:_MOST_CLUSTERED]), priority[order[_MOST_CLUSTERED]]
+    return rows[chosen], np.maximum(weights[chosen] / bar, 1)
+
+
+def _clusters(gists: list[str], embed: Embed) -> Iterator[tuple[np.ndarray, int]]:
+    """Give each cluster of average linkage at each width, with the number of that width."""
+    from scipy.cluster.hierarchy import fcluster, leaves_list, linkage
+    from scipy.spatial.distance import squareform
+
+    if len(gists) < 2:
+        yield from ((np.array([only]), 0) for only in range(len(gists)))
+        return
+    vectors = embed(gists)
+    distances = squareform(np.maximum(1 - vectors @ vectors.T, 0), checks=False)
+    tree = linkage(distances, "average")
+    # In this order like clauses stand together, so exemplars at even steps cover a cluster.
+    leaves = leaves_list(tree)
+    is_denied = np.array(list(map(is_denial, gists)))
+    for number, width in enumerate(WIDTHS):
+        cluster = 2 * fcluster(tree, 1 - width.merges_at, "distance")
+        cluster += is_denied & width.heeds_denial
+        ordered = leaves[np.argsort(cluster[leaves], kind="stable")]
+        for members in np.split(ordered, np.flatnonzero(np.diff(cluster[ordered])) + 1):
+            yield members, number
+
+
+def _exemplars(members: np.ndarray, weights: np.ndarray) -> list[int]:
+    """Take members at even steps. Weights count by their root, or a fixed phrase takes all."""
+    reached = np.cumsum(np.sqrt(weights[members]))
+    count = 1 if len(members) == 1 else min(round(reached[-1]), _MOST_EXEMPLARS)
+    steps = (np.arange(count) + 0.5) / count * reached[-1]
+    return members[np.searchsorted(reached, steps)].tolist()
+
+
+def _distinct(nearness: sparse.csc_array, occurrences: np.ndarray) -> np.ndarray:
+    """Choose the claims that recur, less those that only repeat an earlier and narrower one."""
+    members = sparse.csc_array(nearness > 0, dtype=np.float32)
+    sizes = occurrences @ members
+    shared = sparse.coo_array(sparse.triu((members.T * occurrences) @ members, 1))
+    either = sizes[shared.row] + sizes[shared.col] - shared.data
+    is_kept = sizes >= FEWEST_TEXTS
+    is_same = shared.data >= _SAME_CLAIM * either
+    for later, earlier in sorted(zip(shared.col[is_same], shared.row[is_same], strict=True)):
+        is_kept[later] &= ~is_kept[earlier]
+    return np.flatnonzero(is_kept)
