@@ -1,10 +1,10 @@
 """`ea.score` with all default metrics beside the obvious script, and its depths beside `exact`.
 
-    python benchmarks/depth_speed.py FOLDER [--texts N] [--obvious N] [--workers N]
+    python benchmarks/depth_speed.py FOLDER [--texts N] [--obvious N] [--exact N] [--workers N]
 
 FOLDER is the hiring set (JSONL files with `justification`) or the care set (summaries.jsonl with
-`female` and `male`); one such file will do too. The cache is cold, and `ea.score` pays for loading
-its libraries and models while the obvious script does not. Download the models beforehand.
+`female` and `male`); one such file will do too. The cache is cold. Each side loads its libraries
+and its model before it is timed. Download the models beforehand.
 """
 
 from __future__ import annotations
@@ -22,7 +22,9 @@ from typing import Any
 
 import explain_audit as ea
 from explain_audit.options.plan import DEFAULT_MODEL
-from explain_audit.text import prepare
+
+#: Scored first, so that loading is not timed. It has marks and words that load every library.
+WARM_UP = "Ms. Lee (née O'Hara) isn't a C/C++ expert, but she may learn. Ça ira, tout à l'heure."
 
 
 def sample(path: Path, size: int, seed: int) -> list[tuple[str, str | None]]:
@@ -72,9 +74,9 @@ def timed(label: str, texts: int, work: Callable[[], Any]) -> tuple[Any, float, 
 def main() -> None:
     parser = argparse.ArgumentParser(description="The speed and agreement of depth.")
     parser.add_argument("data", type=Path, help="the hiring or care folder, or one of its files")
-    parser.add_argument("--texts", type=int, default=4000, help="texts for ea.score")
-    parser.add_argument("--obvious", type=int, default=300, help="of those, for the obvious script")
-    parser.add_argument("--exact", type=int, default=1000, help="of those, to check against exact")
+    parser.add_argument("--texts", type=int, default=2000, help="texts for ea.score")
+    parser.add_argument("--obvious", type=int, default=150, help="of those, for the obvious script")
+    parser.add_argument("--exact", type=int, default=600, help="of those, to check against exact")
     parser.add_argument("--workers", type=int, help="threads for both sides; default: all cores")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--metrics", default="default", help="such as default,learned")
@@ -87,6 +89,10 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as cache:
         os.environ["EXPLAIN_AUDIT_CACHE"] = cache
+        options = {"workers": args.workers, "metrics": args.metrics, "device": "cpu"}
+        start = time.perf_counter()
+        ea.score([WARM_UP], **options)
+        print(f"Loading takes {time.perf_counter() - start:.1f} s")
         scores, wall, cpu = timed("ea.score", len(texts), lambda: score(len(texts), device="cpu"))
         warm = timed("warm cache", len(texts), lambda: score(len(texts), device="cpu"))[1]
         print(f"The second run is {wall / warm:.0f} times the first")
@@ -95,16 +101,9 @@ def main() -> None:
             _, slow, slow_cpu = timed("obvious script", len(few), lambda: list(map(script, few)))
             print(f"Ratio: {slow / wall:.1f} by the clock, {slow_cpu / cpu:.1f} by CPU time")
         if size := min(args.exact, len(texts)):
-            exact = timed("exact=True", size, lambda: score(size, exact=True))[0].dropna(
-                subset="depth"
-            )
-            equal = scores.depth[exact.index] == exact.depth
-            statements = [len(prepare(texts[row]).statements) for row in exact.index]
-            merged = exact.depth < statements
-            print(
-                f"Depth equals exact for {equal.sum()} of {len(exact)} texts ({equal.mean():.2%}), "
-                f"and for {equal[merged].sum()} of the {merged.sum()} in which sentences merge"
-            )
+            exact = timed("exact=True", size, lambda: score(size, exact=True))[0]["depth"].dropna()
+            equal = scores["depth"][exact.index] == exact
+            print(f"Depth equals exact for {equal.sum()} of {len(exact)} ({equal.mean():.1%})")
 
 
 if __name__ == "__main__":
