@@ -1,6 +1,6 @@
 """Time and memory at scale, on synthetic data.
 
-python benchmarks/scale.py run 100000 1000000    # `explain-audit run --without depth`, cold cache
+python benchmarks/scale.py run 100000 1000000    # `explain-audit run`, with a cold cache
 python benchmarks/scale.py compare 13000000      # pairing and testing rows already scored
 """
 
@@ -48,11 +48,13 @@ def write_rationales(path, rows):
             file.write(json.dumps(record) + "\n")
 
 
-def run(rows):
+def run(rows, without):
     with tempfile.TemporaryDirectory() as folder:
         data = Path(folder, "rows.jsonl")
         write_rationales(data, rows)
-        command = [sys.executable, "-m", "explain_audit", "run", data, "--without", "depth"]
+        command = [sys.executable, "-m", "explain_audit", "run", data]
+        if without:
+            command += ["--without", without]
         start, peak, largest = time.perf_counter(), 0, 0
         process = psutil.Popen(
             [*command, "--out", Path(folder, "audit")],
@@ -123,6 +125,10 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=["run", "compare"])
     parser.add_argument("rows", type=int, nargs="+")
+    parser.add_argument("--without", help="metrics to leave out of the run, such as depth")
     args = parser.parse_args()
     for size in args.rows:
-        {"run": run, "compare": compare_scored}[args.part](size)
+        if args.part == "run":
+            run(size, args.without)
+        else:
+            compare_scored(size)

@@ -1,4 +1,4 @@
-"""Sentence vectors for themes and distances: the embedding model's, or the corpus's own."""
+"""Sentence vectors for the distance between texts: the embedding model's, or the corpus's own."""
 
 from dataclasses import dataclass
 
@@ -29,7 +29,7 @@ class Vectors:
 
 
 def uses_model(plan: Plan, chosen: ChosenMetrics) -> bool:
-    """Discovery fetches no model of its own: only one that depth uses, or the user named."""
+    """The distance fetches no model of its own: only that of depth, or one the user named."""
     return plan.embedding_model != DEFAULT_MODEL or any(
         metric.embeds == "depth" for metric in chosen.computed.values()
     )
@@ -41,12 +41,12 @@ def sentence_vectors(corpus: Corpus, chosen: ChosenMetrics) -> Vectors:
         model = embedder_for(plan).for_depth
         vectors = _embed(corpus.sentences, model)
         representation, packages = model.label, model.packages
-        message = f"Themes and distances use the sentence vectors of {representation}."
+        message = f"The embedding distance uses the sentence vectors of {representation}."
     else:
         vectors, representation, packages = _latent(corpus), LSA, ("scikit-learn",)
         message = (
-            "The audit runs without depth and its model, so themes and distances use TF-IDF and "
-            "latent semantic analysis of these texts. That can miss a paraphrase in other words."
+            "The audit runs without depth and its model, so the embedding distance uses TF-IDF "
+            "and latent semantic analysis of these texts. That can miss a paraphrase."
         )
     return Vectors(
         vectors, representation, Notice("discover_representation", message, False), packages

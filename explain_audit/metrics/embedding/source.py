@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -42,6 +43,13 @@ class ModelFiles:
     folder: Path
     revision: str
 
+    @cached_property
+    def digest(self) -> str | None:
+        """The hash of the files that decide a checked model's vectors, if it has them all."""
+        if all((self.folder / name).is_file() for name in _DECIDING):
+            return _hash(self.folder, _DECIDING)
+        return None
+
 
 @dataclass(frozen=True)
 class CheckedModel:
@@ -56,10 +64,7 @@ class CheckedModel:
         return _hub_name(model) == self.name
 
     def is_in(self, source: ModelFiles) -> bool:
-        if source.revision == self.commit:
-            return True
-        present = all((source.folder / name).is_file() for name in _DECIDING)
-        return present and _hash(source.folder, _DECIDING) == self.digest
+        return source.revision == self.commit or source.digest == self.digest
 
 
 MPNET = CheckedModel(
