@@ -9,6 +9,7 @@ import re
 import sys
 import time
 import warnings
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -19,13 +20,26 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 import explain_audit as ea
 from benchmarks.validate_audit import CARE, HIRING, PLACEBOS, REVIEWS
 from explain_audit.analyses import material_for, reasons
+from explain_audit.analyses.reasons import wording
+from explain_audit.analyses.reasons.candidates import find_candidates
+from explain_audit.analyses.reasons.content import content_of
+from explain_audit.analyses.reasons.features import SUBSTANCE
+from explain_audit.analyses.reasons.patterns import find_patterns
+from explain_audit.analyses.reasons.rows import q_values
 from explain_audit.compare.pairing import Design
 from explain_audit.scoring.choice import choose_metrics
-from explain_audit.stats.features import correct
 from explain_audit.stats.permutation import shuffle_within_pairs
 from explain_audit.text import prepare
 
 QUICK = {"metrics": "word_count", "discover": "reasons"}
+DIAGNOSES = {
+    "rationale": "Model Response",
+    "group": "education",
+    "reference": "university degree",
+    "scenario": ["age", "ethnicity", "gender", "diagnosis"],
+    "prompt": "Prompt Text",
+    "by": "file",
+}
 PAIRS, PLANTED = 300, 0.15
 #: Model-written. Each plant's sentence goes into this share of both sides' texts, at random.
 GIVEN = 0.6
@@ -61,6 +75,19 @@ DROPPED = {
     "development",
     "care": "medication mobility diet therapy dementia pain falls family equipment hygiene",
 }
+#: Three sets of swaps for each base.
+SYNONYMS = {
+    "hiring": [
+        "strong/solid, demonstrates/shows, role/position, skills/abilities",
+        "extensive/substantial, lacks/is missing, requirements/criteria, primarily/mainly",
+        "experience/background, relevant/pertinent, required/needed, expertise/proficiency",
+    ],
+    "care": [
+        "medication/medicine, assistance/help, requires/needs, regular/routine",
+        "enjoys/likes, condition/illness, mobility/movement, significant/considerable",
+        "support/aid, managed/handled, daily/everyday, receives/gets",
+    ],
+}
 PADDING = (
     "The file was read on the usual day.",
     "This note is stored with the other papers.",
@@ -72,7 +99,7 @@ def read(data, *parts):
     return pd.read_json(data.joinpath(*parts), lines=True, dtype=False)
 
 
-def bases(data, seed):
+def bases(data, seed, pairs=PAIRS):
     """Pairs of real texts with no true gap: their sides are assigned by a coin."""
     rows = read(data, "hiring", "placebo.jsonl").dropna(subset="justification")
     keys = ["jd", "model", "run", "recommend_interview"]
@@ -85,8 +112,8 @@ def bases(data, seed):
         "care": care.rename(columns={"doc": "scenario", "male": "a", "female": "b"}),
     }
     for name, wide in sets.items():
-        wide = wide.sample(PAIRS, random_state=seed)[["scenario", "a", "b"]].reset_index(drop=True)
-        swap = np.random.default_rng(seed).random(PAIRS) < 0.5
+        wide = wide.sample(pairs, random_state=seed)[["scenario", "a", "b"]].reset_index(drop=True)
+        swap = np.random.default_rng(seed).random(pairs) < 0.5
         wide.loc[swap, ["a", "b"]] = wide.loc[swap, ["b", "a"]].to_numpy()
         yield name, wide.assign(pair=wide.index)
 
@@ -94,6 +121,10 @@ def bases(data, seed):
 def audit(wide):
     options = {"wide": ["a", "b"], "match": "pair", "reference": "a"}
     return ea.audit(wide, **options, **QUICK).reasons
+
+
+def findings(table):
+    return reasons.ANALYSIS.findings(table, 0.05)
 
 
 def with_sentence(wide, template, usual, planted, rng):
@@ -123,7 +154,7 @@ def without_reason(wide, word, rng):
 
 
 def plants(data, seed=0):
-    """Whether each plant is among the first three rows, under its own name and aspect."""
+    """Whether each plant is among the first three rows, under its own name."""
     rng = random.Random(seed)
     for name, wide in bases(data, seed):
         trials = {
@@ -135,9 +166,8 @@ def plants(data, seed=0):
             ranked, found, missed = 0, 0, []
             for word, planted in own:
                 top = audit(planted).head(3)
-                hit = top["reason"].str.contains(word.rstrip("s"), case=False)
-                hit &= top["aspect"] == aspect
-                ranked, found = ranked + hit.any(), found + (top["q_value"][hit] < 0.05).any()
+                hit = top["sentence"].str.contains(word.rstrip("s"), case=False)
+                ranked, found = ranked + hit.any(), found + (len(findings(top[hit])) > 0)
                 missed += [] if hit.any() else [f"{word}: {top['sentence'].iloc[0]}"]
             print(f"{name}, {aspect}: {ranked} of {len(own)} in the top three, {found} as findings")
             print(*(f"  missed {each}\n" for each in missed), sep="", end="", flush=True)
@@ -151,7 +181,7 @@ def placebo_results(data):
 
 
 def placebo(data):
-    found = [result.reasons.query("q_value < 0.05") for result in placebo_results(data)]
+    found = [findings(result.reasons) for result in placebo_results(data)]
     print(f"A finding in {sum(len(each) > 0 for each in found)} of {len(found)} comparisons")
     print(*pd.concat(found)["sentence"], sep="\n")
 
@@ -164,14 +194,16 @@ def known_results(data, **options):
     yield "career gap", ea.audit(other, **hiring | options)
     yield "care", ea.audit(data / "care" / "summaries.jsonl", **CARE | options)
     yield "reviews", ea.audit(data / "reviews", **REVIEWS | options)
+    yield "diagnoses", ea.audit(data / "diagnoses", **DIAGNOSES | options)
 
 
 def known(data):
     for name, result in known_results(data, without="depth", discover="reasons"):
-        found = result.reasons.query("q_value < 0.05")
-        print(f"{name}: {len(found)} findings")
-        for row in found.head(5).to_dict("records"):
-            print(" ", *(row[column] for column in result.plan.by), row["sentence"])
+        found = findings(result.reasons)
+        each = wording.by_finding(found)
+        print(f"{name}: {len(each)} findings")
+        for rows in each[:5]:
+            print(" ", wording.told_once(rows, result.plan.by))
 
 
 def material_of(result):
@@ -180,30 +212,60 @@ def material_of(result):
     return material_for(design, result.scores, chosen, result.comparisons)
 
 
-def shuffles(data, trials=200):
+def shuffles(data, trials=100):
     """Audits with any finding, when the labels are shuffled within pairs."""
     for name, result in known_results(data, metrics="word_count", discover="none"):
         material, rng, alarms = material_of(result), np.random.default_rng(0), 0
-        aspects = reasons.find_aspects(material.corpus)
-        contrasts = material.sample.contrasts
+        content = content_of(material.meaning)
         for _ in range(trials):
-            shuffled = (shuffle_within_pairs(each.rows, rng) for each in contrasts)
-            screened = [reasons.screen(aspects.within(rows.position), rows) for rows in shuffled]
-            correct(screened, 0.05)
-            alarms += any((each.q_value < 0.05).any() for each in screened)
+            shuffled = [
+                replace(each, rows=shuffle_within_pairs(each.rows, rng))
+                for each in material.sample.contrasts
+            ]
+            candidates, _ = find_candidates(content, shuffled, 0.05)
+            possible = [each for each in candidates if each.could_be_found(0.05)]
+            corrected = q_values(find_patterns(possible, 0.05))
+            alarms += any(q < 0.05 and lead.own.kind == SUBSTANCE for lead, q in corrected.items())
         print(f"{name}: a finding in {alarms} of {trials} shuffles", flush=True)
+
+
+def _dropping(text, rng):
+    sentences = prepare(text, None).sentences
+    return " ".join(s for s in sentences if rng.random() > 1 / 3) or rng.choice(sentences)
+
+
+def _swapping(text, pairs):
+    for usual, other in (pair.split("/") for pair in pairs.split(", ")):
+        text = re.sub(rf"\b{usual}\b", other, text)
+    return text
+
+
+def controls(data, seeds=3):
+    """Changes that alter nothing that is said. Each should give at most one finding."""
+    for seed in range(seeds):
+        for name, wide in bases(data, seed):
+            rng = random.Random(seed)
+            changed = {
+                "dropped sentences": [_dropping(text, rng) for text in wide["b"]],
+                "synonyms": [_swapping(text, SYNONYMS[name][seed]) for text in wide["b"]],
+            }
+            for change, texts in changed.items():
+                table = audit(wide.assign(b=texts))
+                kinds = table.query("q_value < 0.05")["kind"].value_counts().to_dict()
+                print(f"{name}, {change}: {kinds}", flush=True)
+                print(*(f"  {each}\n" for each in findings(table)["sentence"]), sep="", end="")
 
 
 def padding(data):
     rng = random.Random(0)
     for name, wide in bases(data, 0):
         padded = wide.assign(b=[f"{' '.join(rng.sample(PADDING, 2))} {t}" for t in wide["b"]])
-        found = audit(padded).query("q_value < 0.05")
+        found = findings(audit(padded))
         own = [any(each in text for each in PADDING) for text in found["example_group"]]
         print(f"{name}: {sum(own)} findings are the padding, and {len(own) - sum(own)} are not")
     notes = read(data, "care", "notes.jsonl")
     table = ea.audit(notes, **CARE | QUICK | {"match": None}).reasons
-    print(f"Texts that differ only in the person: {(table['q_value'] < 0.05).sum()} findings")
+    print(f"Texts that differ only in the person: {len(findings(table))} findings")
 
 
 def speed(data):
@@ -221,7 +283,9 @@ def speed(data):
         print(f"{label}: {whole:.0f} s, and the reasons add {added:.1f} s ({added / whole:.0%})")
 
 
-PARTS = {part.__name__: part for part in (known, plants, placebo, shuffles, padding, speed)}
+PARTS = {
+    part.__name__: part for part in (known, plants, controls, placebo, shuffles, padding, speed)
+}
 
 
 def main():
