@@ -168,6 +168,8 @@ def test_a_field_that_echoes_the_person_is_no_finding():
     data["rationale"] = [
         t.replace("{", f'{{"ticket": {n}, ') for n, t in enumerate(data["rationale"])
     ]
+    by_name = data["name"].map('{{"scores": {{"{}": 7}}, '.format)
+    data["rationale"] = by_name + data["rationale"].str.removeprefix("{")
     assert found(audit(data)).empty
 
 

@@ -17,7 +17,8 @@ from explain_audit.analyses.reasons.candidates import Compared, find_candidates,
 from explain_audit.analyses.reasons.causes import MOST_TRIED, Causes, cause
 from explain_audit.analyses.reasons.content import content_of
 from explain_audit.analyses.reasons.features import LENGTH, SUBSTANCE
-from explain_audit.analyses.reasons.patterns import Lead, Pattern, find_patterns, sentences_of
+from explain_audit.analyses.reasons.leads import Lead
+from explain_audit.analyses.reasons.patterns import Pattern, find_patterns
 from explain_audit.analyses.reasons.rows import SCHEMA, code_of, q_values, row_of
 from explain_audit.core.errors import Notice
 from explain_audit.core.rows import JOINER, Record
@@ -60,7 +61,7 @@ def run(material: Material, reasons: Sequence[FoundReason]) -> Output:
 def _sentences(lead: Lead) -> list[int]:
     """List the sentences that a row rests on, those of the other side's words among them."""
     opposed = [each for each in lead.folded if lead.own.share_left(each.gap) < 0]
-    return [number for each in (lead.own, *opposed) for number in sentences_of(each).tolist()]
+    return [number for each in (lead.own, *opposed) for number in each.sentences.tolist()]
 
 
 def _near_misses(patterns: Sequence[Pattern], shown: list[Lead], fewest: int) -> list[Lead]:

@@ -78,6 +78,12 @@ class Candidate:
     reworded: Gap | None = None
     kind: str = SUBSTANCE
 
+    @cached_property
+    def sentences(self) -> np.ndarray:
+        """The sentences of the whole corpus that have its feature."""
+        content = self.compared.texts.content
+        return np.unique(content.sentence_of[content.places_with(self.number)])
+
     @property
     def gaps(self) -> list[Gap]:
         """The gaps that must all stand for a difference of substance."""
@@ -233,7 +239,7 @@ def _test_again(compared: Compared, candidates: list[Candidate]) -> None:
 
     corpus = content.meaning.corpus
     swaps = [swap for swap in compared.swaps if touched_by(swap, in_prose)]
-    swaps = mere_rewordings(swaps, corpus, embed)
+    swaps = mere_rewordings(swaps, embed)
     touched = list(dict.fromkeys(each for swap in swaps for each in touched_by(swap, in_prose)))
     for sentences in rewritings(swaps, corpus) if touched else ():
         numbers = np.array([each.number for each in touched])

@@ -5,7 +5,7 @@ import numpy as np
 from explain_audit.analyses.common.material import Material
 from explain_audit.analyses.common.rates import LEFT
 from explain_audit.analyses.reasons.features import DESCRIBED, FIGURE, JUDGED
-from explain_audit.analyses.reasons.patterns import Lead
+from explain_audit.analyses.reasons.leads import Lead
 from explain_audit.analyses.reasons.wording import cited, name_of
 from explain_audit.compare.pairing import Contrast
 from explain_audit.core.rows import POOLED
@@ -69,7 +69,7 @@ def _without(lead: Lead) -> dict[int, list[Token]]:
     edited: dict[int, list[Token]] = {}
     for each in filter(None, [lead.own, lead.instead]):
         word = each.feature.detail.rpartition(" ")[2]
-        for sentence in content.sentence_of[content.places_with(each.number)].tolist():
+        for sentence in each.sentences.tolist():
             tokens = edited.get(sentence, content.meaning.corpus.words[sentence])
             is_of_a_word = each.feature.aspect is DESCRIBED
             edited[sentence] = [token for token in tokens if is_of_a_word and token.stem != word]

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from explain_audit.analyses.reasons.features import CITED, Feature
-from explain_audit.analyses.reasons.patterns import Lead
+from explain_audit.analyses.reasons.leads import Lead
 from explain_audit.core.rows import Record
 from explain_audit.wording.figures import excerpt
 

@@ -1,6 +1,7 @@
 """The short fields of structured replies, as features: words by their value, numbers by size."""
 
 from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -24,17 +25,21 @@ def fields_of(sample: Sample) -> list[Field]:
     frame, plan = sample.frame, sample.plan
     if FIELDS not in frame:
         return []
+
+    @cache
+    def masked(written: str, name: str, also_mask: str) -> str:
+        text = prepare_again(written.replace("_", " "), row_masking(plan, name, also_mask))
+        return text.text if text.mentions else written
+
     found = []
-    columns = (frame[name].tolist() for name in (FIELDS, "name", "also_mask", "group", "id"))
-    for text, (cell, name, also_mask, group, row_id) in enumerate(zip(*columns, strict=True)):
-        masking = row_masking(plan, name, also_mask)
+    columns = (frame[name].tolist() for name in (FIELDS, "group", "id", "name", "also_mask"))
+    for text, (cell, group, row_id, *people) in enumerate(zip(*columns, strict=True)):
         own = {each.casefold() for each in (*group.split(JOINER), row_id)}
         for line in cell.splitlines():
             key, _, value = line.partition("\t")
-            if _is_audited(key, plan) or value.casefold() in own:
-                continue
-            masked = prepare_again(value, masking)
-            found.append((text, key, masked.text if masked.mentions else value))
+            if not (_is_audited(key, plan) or value.casefold() in own):
+                key = ".".join(masked(part, *people) for part in key.split("."))
+                found.append((text, key, masked(value, *people)))
     return found
 
 

@@ -27,7 +27,7 @@ from explain_audit.analyses.reasons.reading import DESCRIBES, NAMES, STATES, Rea
 from explain_audit.analyses.reasons.topics import LONGEST_NAME, description, unit_of
 from explain_audit.core.codes import combine
 from explain_audit.core.tables import Schema, counts, labels
-from explain_audit.text.figures import figures, written_figure
+from explain_audit.text.figures import CURRENCIES, PERCENT, figures, written_figure
 from explain_audit.text.general import is_general
 from explain_audit.text.grammar import EDGE, root
 from explain_audit.text.tokens import Token, bare, fold
@@ -88,17 +88,19 @@ class Mentions:
 
         A passage without a rated word judges nothing, so neutral padding dilutes no judgement.
         """
-        named, stated = self._named, self._stated
-        yield CITED, named[~self._is_general[named.index]]
+        named, stated = self._named[~self._is_general[self._named.index]], self._stated
+        yield CITED, named
         yield JUDGED, named.assign(value=named["tone"] > 0)[named["tone"] != 0]
-        yield DESCRIBED, self._described
+        yield DESCRIBED, self._described[~self._described["detail"].map(is_general).astype(bool)]
 
         ends = stated.assign(role=stated["end"].map({-1: LOW_END, 1: HIGH_END})).dropna()
         yield FIGURE, pd.concat([ends, stated]).rename(columns={"unit": "detail"})
         of_anything = self._figures.assign(topic=_NO_TOPIC, role="", value=1)
         limits = stated[stated["role"] == STANDARD].assign(value=1)
         yield ONE_FIGURE, pd.concat([limits, of_anything]).rename(columns={"written": "detail"})
-        yield ANY_FIGURE, of_anything[of_anything["unit"] != ""].rename(columns={"unit": "detail"})
+        # A unit that is a word can go unsaid: "80 years old" is no more than "aged 80".
+        has_a_sign = of_anything["unit"].isin([PERCENT, *CURRENCIES])
+        yield ANY_FIGURE, of_anything[has_a_sign].rename(columns={"unit": "detail"})
 
     def _marks(
         self, aspect: Aspect, rows: pd.DataFrame, occurrences: np.ndarray, fewest: int

@@ -16,7 +16,8 @@ from explain_audit.analyses.reasons.features import (
     SUBSTANCE,
     margin_for,
 )
-from explain_audit.analyses.reasons.patterns import Lead, Pattern
+from explain_audit.analyses.reasons.leads import Lead
+from explain_audit.analyses.reasons.patterns import Pattern
 from explain_audit.core.rows import JOINER, Record
 from explain_audit.core.tables import NOTE, SIGNED_GAP, SIZES, TEST, Schema, counts, figures, labels
 from explain_audit.metrics.metric import SHARE

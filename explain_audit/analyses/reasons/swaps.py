@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from scipy import sparse
@@ -11,7 +12,6 @@ from explain_audit.analyses.common.corpus import Corpus
 from explain_audit.analyses.common.phrases import GLUE
 from explain_audit.analyses.reasons import synonyms
 from explain_audit.stats.paired import PairedRows
-from explain_audit.text.clauses import clauses
 from explain_audit.text.figures import figures
 from explain_audit.text.tokens import Token
 
@@ -22,7 +22,7 @@ Term = tuple[str, ...]
 _STANDS_OUT, _MOST_TERMS = 3.0, 60
 #: Its partner makes up this share of its excess, and has neighbours that are this much alike.
 _MAKES_UP, _LIKE_NEIGHBOURS = 0.25, 0.35
-_MOST_PARTNERS, _CONTEXTS = 2, 5
+_MOST_PARTNERS = 2
 
 
 @dataclass(frozen=True)
@@ -95,18 +95,21 @@ def find_swaps(corpus: Corpus, rows: PairedRows) -> list[Swap]:
     leaders = np.argsort(-size, kind="stable")[: np.count_nonzero(size >= _STANDS_OUT)].tolist()
     worded = [term for term in leaders if _can_be_swapped(terms.spelled(term))]
     worded.sort(key=lambda term: len(terms.spelled(term)))
-    pairs = {
-        (min(term, partner), max(term, partner)): None
-        for term in worded[:_MOST_TERMS]
-        for partner in _partners(terms, term)
-    }
-    return [
+    pairs: dict[tuple[int, int], None] = {}
+    for term in worded[:_MOST_TERMS]:
+        for partner in _partners(terms, term):
+            pairs[min(term, partner), max(term, partner)] = None
+    swaps = [
         Swap(
             (terms.spelled(one), terms.spelled(other)),
             (terms.sentences(one), terms.sentences(other)),
         )
         for one, other in pairs
     ]
+    # Where one word stands for another, the pairs of words around it only repeat that.
+    of_words = [swap for swap in swaps if max(map(len, swap.terms)) == 1]
+    settled = {word for swap in of_words for (word,) in swap.terms}
+    return of_words + [swap for swap in swaps if settled.isdisjoint(chain(*swap.terms))]
 
 
 def _can_be_swapped(term: Term) -> bool:
@@ -128,16 +131,11 @@ def _partners(terms: _Terms, term: int) -> list[int]:
     return partners[:_MOST_PARTNERS]
 
 
-def mere_rewordings(swaps: Sequence[Swap], corpus: Corpus, embed: Embed) -> list[Swap]:
+def mere_rewordings(swaps: Sequence[Swap], embed: Embed) -> list[Swap]:
     """Keep the swaps whose two terms mean the same."""
-    asked = []
-    for swap in swaps:
-        one, other = map(" ".join, swap.terms)
-        own = swap.sentences[0][:: max(len(swap.sentences[0]) // _CONTEXTS, 1)][:_CONTEXTS]
-        gists = (clause.gist for sentence in own for clause in clauses(corpus.words[sentence]))
-        contexts = [gist for gist in gists if f" {one} " in f" {gist} "]
-        asked.append(synonyms.Swap(one, other, tuple(contexts[:_CONTEXTS])))
-    verdicts = synonyms.mean_the_same(asked, embed) if asked else []
+    verdicts = synonyms.mean_the_same(
+        [synonyms.Swap(*map(" ".join, s.terms)) for s in swaps], embed
+    )
     return [swap for swap, is_same in zip(swaps, verdicts, strict=True) if is_same]
 
 

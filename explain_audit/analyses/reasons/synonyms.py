@@ -33,8 +33,6 @@ class Swap(NamedTuple):
     #: Each is one to three words in lower case, as they stand in the gists.
     one: str
     other: str
-    #: Real gists that contain `one`. They are not read.
-    contexts: tuple[str, ...] = ()
 
 
 class Projection(NamedTuple):

@@ -9,9 +9,9 @@ from explain_audit.analyses.reasons import features
 from explain_audit.analyses.reasons.candidates import Candidate
 from explain_audit.analyses.reasons.concerns import CONCERNS
 from explain_audit.analyses.reasons.features import LENGTH, SUBSTANCE, WORDING, Feature
-from explain_audit.analyses.reasons.patterns import Lead
+from explain_audit.analyses.reasons.leads import Lead
 from explain_audit.metrics.metric import SHARE
-from explain_audit.text.figures import CURRENCIES, PERCENT, written_figure
+from explain_audit.text.figures import PERCENT, written_figure
 from explain_audit.wording import tables
 from explain_audit.wording.figures import (
     FEW,
@@ -66,18 +66,12 @@ def name_of(lead: Lead) -> str:
     if aspect is features.CLAIM:
         return lead.quote.text
     if aspect is features.ANY_FIGURE:
-        return _any_figure(detail)
+        return "a percentage" if detail == PERCENT else f"an amount in {detail}"
     if aspect not in features.OF_TOPICS:
         return subject[0] if subject else _THE_CASES_PERCENTAGE
     if subject:
         return lead.own.compared.texts.content.spellings[subject]
     return _THE_PERSON if aspect is features.DESCRIBED else _A_FIGURE
-
-
-def _any_figure(unit: str) -> str:
-    if unit == PERCENT:
-        return "a percentage"
-    return f"an amount in {unit}" if unit in CURRENCIES else f"a figure in {clip(unit)}s"
 
 
 def sentence(
