@@ -94,7 +94,7 @@ def rate_row(
         row["part_of"] = _reason_for(material, reasons, contrast, sentences, gap.difference)
         chances = material.corpus.thinned(contrast.rows)(rates.hits_of(i))
         at_equal_lengths = gap_in_rows(contrast.rows, chances)
-        if not row["part_of"] and at_equal_lengths.difference / gap.difference <= LEFT:
+        if not row["part_of"] and at_equal_lengths.difference / gap.difference <= CARRIES:
             row["part_of"] = _OF_LENGTH
     return row | {"note": gap_note(gap)}
 
