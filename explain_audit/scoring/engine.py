@@ -35,6 +35,10 @@ from explain_audit.text.status import Decided, how_decided
 #: batches under way, so one with a costly metric takes a few seconds however long its texts are.
 CHUNK, CHARACTERS, COSTLY_CHARACTERS = 2_000, 2_000_000, 100_000
 
+#: The analyses read only a small sample of so many rows. Few of the remembered vectors would
+#: serve them, and the comparisons need the memory.
+_MANY_ROWS = 100_000
+
 _INPUTS = ("rationale", "name", "also_mask")
 
 
@@ -44,6 +48,9 @@ def score_rows(frame: pd.DataFrame, plan: Plan, chosen: ChosenMetrics) -> pd.Dat
     for name, metric in chosen.computed.items():
         if metric.of_table:
             scores[name] = metric.of_table(frame, scores, plan)
+    if len(frame) > _MANY_ROWS:
+        for model in chosen.models(plan).values():
+            model.unload()
     always = ["status", "text_hash", "masked_mentions", "sentence_count"]
     if "word_count" in scores and "word_count" not in chosen.compared:
         scores[RATE_WORDS] = scores["word_count"]

@@ -15,6 +15,7 @@ from explain_audit.metrics.embedding import Embedder, encoder, get_embedder, mem
 from explain_audit.metrics.embedding.onnx_encoder import OnnxEncoder
 from explain_audit.metrics.embedding.source import MINILM, MPNET
 from explain_audit.options.plan import DEFAULT_MODEL
+from explain_audit.scoring import engine
 
 SENTENCES = [
     "Income is stable.",
@@ -99,6 +100,16 @@ def test_depth_and_the_learned_metrics_embed_each_gist_once(monkeypatch):
     gists = ["medlar is hard", "quince is ripe", "sloe is sour"]
     get_embedder(DEFAULT_MODEL).embed_clauses(gists)
     assert seen == gists
+
+
+def test_a_large_input_leaves_no_vectors_in_memory(monkeypatch):
+    monkeypatch.setattr(engine, "_MANY_ROWS", 1)
+    # So many workers make an embedder that no other test has made.
+    model = get_embedder(DEFAULT_MODEL, threads=7).for_clauses
+    before = model.embed(["rent is high"])
+    ea.score(["The rent is high."] * 2, metrics="depth", workers=7, cache=False)
+    assert model._encoder is None
+    assert_array_equal(model.embed(["rent is high"]), before)
 
 
 def test_the_end_of_a_long_text_counts(embedder):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-#: In int8 this holds some 270,000 clauses. That is more than the analyses' largest sample of
+#: In int8 this holds some 290,000 clauses. That is more than the analyses' largest sample of
 #: texts has, so they find every vector that scoring made.
 MEMO_BYTES = 180_000_000
 #: What Python spends on an entry, besides its text and its vector.

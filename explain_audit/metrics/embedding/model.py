@@ -35,7 +35,12 @@ class Model:
         with _LOADING:
             if self._encoder is None:
                 self._encoder = self._load()
-        return self._encoder(texts)
+            encoder = self._encoder
+        return encoder(texts)
+
+    def unload(self) -> None:
+        """Free the weights and the remembered vectors, until it is next used."""
+        self._encoder = None
 
     @property
     def version(self) -> str:
