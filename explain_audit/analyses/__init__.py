@@ -21,6 +21,9 @@ ANALYSES: dict[str, Analysis] = dict(
     zip(_NAMES, declared(__name__, _NAMES, "ANALYSIS"), strict=True)
 )
 
+#: The code of the notice that the analyses read only some of the texts.
+SAMPLED = "discover_sample"
+
 _NO_TEXT = (
     "Words and themes were not searched for: they would quote the rationales, and 'no_text' is "
     "set. Findings among the reasons are counted, and not quoted."
@@ -75,7 +78,7 @@ def _what_was_read(material: Material) -> list[Notice]:
     if asked - wanted:
         notices.append(side_note("no_text", _NO_TEXT))
     if asked & wanted:
-        notices += material.sample.notices("discover_sample", "The analyses beyond the metrics")
+        notices += material.sample.notices(SAMPLED, "The analyses beyond the metrics")
     return notices
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from explain_audit.analyses import SAMPLED
 from explain_audit.analyses.common.meaning import NO_MODEL
 from explain_audit.checks.check import Check, Kind
 from explain_audit.checks.scope import Scope
@@ -70,9 +71,10 @@ def not_compared(scope: Scope) -> str:
         return "The content was not compared: the reasons were switched off."
     if not scope.gates_reasons:
         return "The content did not bear on this verdict; run the audit again to have it compared."
-    if any(notice.code == NO_MODEL for notice in result.notices):
+    codes = {notice.code for notice in result.notices}
+    if NO_MODEL in codes:
         return "The content was compared only in part: claims and concerns need the small model."
-    return ""
+    return "The content was compared in a sample of the texts." if SAMPLED in codes else ""
 
 
 def remarks(scope: Scope) -> Iterator[str]:
