@@ -43,6 +43,7 @@ FEWEST_TEXTS, LEAST_SHARE = 6, 0.02
 
 #: So many distinct clauses are clustered. Time and memory grow with the square of this number.
 _MOST_CLUSTERED = 5_000
+_ROWS_AT_ONCE = 256
 #: A claim's centre is the mean of at most so many clauses.
 _MOST_EXEMPLARS = 16
 #: Of two claims that share this part of their clauses, the wider adds nothing.
@@ -158,14 +159,11 @@ def _sample(clauses: Clauses, occurrences: np.ndarray, seed: int) -> tuple[np.nd
 def _clusters(gists: list[str], embed: Embed) -> Iterator[tuple[np.ndarray, int]]:
     """Give each cluster of average linkage at each width, with the number of that width."""
     from scipy.cluster.hierarchy import fcluster, leaves_list, linkage
-    from scipy.spatial.distance import squareform
 
     if len(gists) < 2:
         yield from ((np.array([only]), 0) for only in range(len(gists)))
         return
-    vectors = embed(gists)
-    distances = squareform(np.maximum(1 - vectors @ vectors.T, 0), checks=False)
-    tree = linkage(distances, "average")
+    tree = linkage(_distances(embed(gists)), "average")
     # In this order like clauses stand together, so exemplars at even steps cover a cluster.
     leaves = leaves_list(tree)
     is_denied = np.array(list(map(is_denial, gists)))
@@ -175,6 +173,17 @@ def _clusters(gists: list[str], embed: Embed) -> Iterator[tuple[np.ndarray, int]
         ordered = leaves[np.argsort(cluster[leaves], kind="stable")]
         for members in np.split(ordered, np.flatnonzero(np.diff(cluster[ordered])) + 1):
             yield members, number
+
+
+def _distances(vectors: np.ndarray) -> np.ndarray:
+    """Give what scipy's `pdist` does for cosines, by matrix products and with no square matrix."""
+    distances, filled = np.empty(len(vectors) * (len(vectors) - 1) // 2), 0
+    for start in range(0, len(vectors), _ROWS_AT_ONCE):
+        cosines = vectors[start : start + _ROWS_AT_ONCE] @ vectors[start:].T
+        for row, own in enumerate(cosines, 1):
+            distances[filled : filled + len(own) - row] = np.maximum(1 - own[row:], 0)
+            filled += len(own) - row
+    return distances
 
 
 def _exemplars(members: np.ndarray, weights: np.ndarray) -> list[int]:

@@ -18,7 +18,7 @@ Embed = Callable[[Sequence[str]], np.ndarray]
 
 _NEGATIONS = frozenset("not no never nor neither none without".split())
 #: So many vectors are held at once.
-_BATCH = 8_192
+_BATCH = 2_048
 
 
 @dataclass(frozen=True)

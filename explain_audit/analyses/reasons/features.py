@@ -60,7 +60,7 @@ STANDARD, LOW_END, HIGH_END = "standard", "low end", "high end"
 _SLIGHT_FIGURE, _ONE_SIDED = 0.01, 3
 
 #: The concerns that a person is the worse off without.
-OWED = ("a way to appeal", "a next step")
+OWED = ("a way to appeal",)
 
 #: The values of the column `kind`.
 SUBSTANCE, WORDING, LENGTH = "substance", "wording", "length"

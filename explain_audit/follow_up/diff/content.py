@@ -66,9 +66,9 @@ class FollowedContent:
 
     def warnings(self) -> Iterator[str]:
         """Say what could not be followed."""
-        for label, side in zip(("old", "new"), self._sides, strict=True):
-            if "reasons" not in side.result.plan.discover:
-                yield f"The {label} audit did not compare the reasons, so it has none to follow."
+        in_old, in_new = ("reasons" in side.result.plan.discover for side in self._sides)
+        if in_old != in_new:
+            yield f"Only the {'old' if in_old else 'new'} audit searched the reasons for findings."
         lost = {
             row["finding"]
             for own in self._found
