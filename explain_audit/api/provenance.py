@@ -27,7 +27,8 @@ def describe(
     plan, file, metrics = table.plan, request.file, chosen.computed.values()
     models = chosen.models(plan)
     packages = {*_ALWAYS, *table.packages, *of_analyses}
-    packages.update(*(each.packages for each in (*metrics, *models.values())))
+    packages.update(*(metric.packages for metric in metrics))
+    packages.update(*(model.packages for model in models.values()))
     if plan.scheduler:
         packages.add("distributed")
     asked = request.options.to_json()
