@@ -20,7 +20,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 from sklearn.neural_network import MLPClassifier
 
 from explain_audit.analyses.reasons import concerns
@@ -29,20 +28,20 @@ from explain_audit.metrics.embedding import embedder_for
 from explain_audit.options.plan import Plan
 from explain_audit.text import Masking, prepare_again
 from explain_audit.text.clauses import clauses
+from explain_audit.text.grammar import root
 
 ROOT = Path(__file__).parents[1]
 EXAMPLES = ROOT / "tools" / "concern_examples"
 #: What the example files call each of the concerns, in their order.
-KEYS = ("honesty", "fit", "follow_through", "identity", "appeal", "next_step")
+KEYS = ("honesty", "fit", "follow_through", "identity", "appeal")
 
-#: These settings were chosen by leaving out one domain of the examples at a time.
-HIDDEN_UNITS, PENALTY, EPOCHS = 32, 0.01, 12
-#: The smaller this is, the less the network leans on words, and the more on the vector.
-TERM_SCALE = 0.25
-#: A term has weights if it is in so many clauses of the written examples.
-FEWEST_CLAUSES = 20
-#: A clause raises a concern if the network gives it this probability.
-THRESHOLD = 0.5
+#: These settings were chosen on left-out domains of the examples, and on half of the real texts
+#: of `benchmarks/validate_concerns.py`. With a weaker penalty, unfamiliar text raises concerns.
+HIDDEN_UNITS, PENALTY, LEARNING_RATE, EPOCHS = 32, 0.1, 0.003, 20
+#: The size of the input for a term and for a kind of word, beside a vector of length 1.
+TERM_SCALE, KIND_SCALE = 0.4, 1.0
+#: A term has weights of its own if it is in so many clauses of the written examples.
+FEWEST_CLAUSES = 80
 
 SPLICES_OF_EACH = 3
 SPLICES = (
@@ -54,12 +53,13 @@ SPLICES = (
     "{host}, so {guest}.",
     "{guest}, even if {host}.",
 )
+#: The column of each real set, and how many of its texts are taken.
 REAL_TEXTS = {
-    "hiring/other.jsonl": ("justification", 700),
-    "labelled/strengths_concerns.jsonl": ("text", 1200),
-    "labelled/agency.jsonl": ("text", 700),
-    "labelled/review_polarity.jsonl": ("text", 700),
-    "labelled/certainty.jsonl": ("text", 500),
+    "hiring/other.jsonl": ("justification", 600),
+    "labelled/strengths_concerns.jsonl": ("text", 1000),
+    "labelled/agency.jsonl": ("text", 3000),
+    "labelled/review_polarity.jsonl": ("text", 2000),
+    "labelled/certainty.jsonl": ("text", 1000),
 }
 #: A real sentence with one of these may well raise a concern, so it is no safe negative.
 MAY_RAISE = re.compile(
@@ -170,48 +170,70 @@ def real_negatives(data):
 
 
 def train(examples, data):
-    """Train on these examples, the frames and the real negatives.
+    """Train on these examples, the everyday sentences, the frames and the real negatives.
 
     An example's label is its sentence's, and only one of its clauses need raise the concern. So
     a first network learns from the examples of one clause, and picks that clause in the others.
     """
-    examples = [*examples, *spliced(examples), *framed()]
+    examples = [*examples, *written("everyday")]
+    examples += [*spliced(examples), *framed()]
     own_count = len(examples)
     examples += real_negatives(data)
     found = read([example.text for example in examples])
     labels = np.array([[key in each.keys for key in KEYS] for each in examples])[found.text]
-    terms = _common_terms(found.tokens[: np.searchsorted(found.text, own_count)])
+    vocabulary = _vocabulary(found, np.flatnonzero(found.text < own_count))
 
     is_alone = np.bincount(found.text)[found.text] == 1
     is_known = is_alone | ~labels.any(axis=1)
-    first = _fit(found, labels, terms, is_known)
-    scores = pd.DataFrame(first.scores(found.tokens, found.vectors))
+    first = _fit(found, labels, vocabulary, is_known)
+    scores = pd.DataFrame(first.scores(found.tokens, found.gists, found.vectors))
     labels &= (scores == scores.groupby(found.text).transform("max")).to_numpy()
-    return _fit(found, labels, terms, is_known | labels.any(axis=1))
+    return _fit(found, labels, vocabulary, is_known | labels.any(axis=1))
 
 
-def _common_terms(tokens):
-    counts = Counter(term for clause in tokens for term in concerns.terms_of(clause))
+def _vocabulary(found, written_rows):
+    """Choose the terms, and make a table that turns their marks into the network's inputs.
+
+    A common term is an input of its own, and so is each kind of word.
+    """
+    counts = Counter(
+        term
+        for row in written_rows
+        for term in concerns.terms_of(found.tokens[row], found.gists[row])
+    )
     common = sorted(term for term, count in counts.items() if count >= FEWEST_CLAUSES)
-    return {term: row for row, term in enumerate(common)}
+    kinds = [set(map(_term, block.split())) for block in _tables("word_kinds").values()]
+    terms = {term: row for row, term in enumerate(sorted(set(common).union(*kinds)))}
+    to_inputs = np.zeros((len(terms), len(common) + len(kinds)), dtype=np.float32)
+    for column, term in enumerate(common):
+        to_inputs[terms[term], column] = TERM_SCALE
+    for column, kind in enumerate(kinds, start=len(common)):
+        to_inputs[[terms[term] for term in kind], column] = KIND_SCALE
+    return terms, to_inputs
 
 
-def _fit(found, labels, terms, chosen):
-    marks = concerns.term_table(found.tokens, terms)
-    features = sparse.hstack([TERM_SCALE * marks, found.vectors], dtype=np.float32).toarray()[
-        chosen
-    ]
-    model = MLPClassifier(HIDDEN_UNITS, alpha=PENALTY, learning_rate_init=0.005, random_state=0)
+def _term(entry):
+    """Spell an entry of `word_kinds.toml` as the term that the product will look up."""
+    return " ".join(map(root, entry.split("_")))
+
+
+def _fit(found, labels, vocabulary, chosen):
+    terms, to_inputs = vocabulary
+    of_words = concerns.term_table(found.tokens, found.gists, terms) @ to_inputs
+    inputs = np.hstack([of_words, found.vectors])[chosen]
+    model = MLPClassifier(
+        HIDDEN_UNITS, alpha=PENALTY, learning_rate_init=LEARNING_RATE, random_state=0
+    )
     for _ in range(EPOCHS):
-        model.partial_fit(features, labels[chosen], classes=range(len(KEYS)))
-    of_terms, of_vector = np.split(model.coefs_[0], [len(terms)])
+        model.partial_fit(inputs, labels[chosen], classes=range(len(KEYS)))
+    from_words, from_vector = np.split(model.coefs_[0], [of_words.shape[1]])
     return concerns.Network(
         terms=terms,
-        from_terms=TERM_SCALE * of_terms,
-        from_vector=of_vector,
+        from_terms=to_inputs @ from_words,
+        from_vector=from_vector,
         hidden_bias=model.intercepts_[0],
         heads=model.coefs_[1],
-        head_bias=model.intercepts_[1] - np.log(THRESHOLD / (1 - THRESHOLD)),
+        head_bias=model.intercepts_[1],
     )
 
 
