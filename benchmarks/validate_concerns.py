@@ -2,10 +2,11 @@
 
     python benchmarks/validate_concerns.py DATA_FOLDER [PART ...]
 
-A concern ships only if it meets this bar, which was set before anything was measured:
+A concern ships only if it meets this bar:
 
 - On written sentences that it was not trained on, it finds 60% of its own, and fires on at most
-  2% of the rest, which are near misses and the other concerns.
+  2% of the rest, which are near misses and the other concerns. The rates for two such sentences
+  spliced into one are printed too, and are not held to the bar.
 - On real texts of domains that gave it no real text to learn from, it is wrong about at most 2%
   of the texts on average, and 5% in any one set. `real` prints the clauses to read for that.
 """
