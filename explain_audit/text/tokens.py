@@ -12,8 +12,6 @@ from functools import cache, lru_cache
 from itertools import chain
 from typing import Any
 
-from explain_audit.core.pytorch import pytorch_hidden
-
 _LONGEST_WORD = 200
 #: Results kept of each function. Ids and amounts make the vocabulary of a large input endless.
 _REMEMBERED = 15_000
@@ -80,11 +78,10 @@ def fold(text: str) -> str:
 
 @cache
 def _english() -> tuple[Any, frozenset[str], frozenset[str]]:
-    with pytorch_hidden():
-        from spacy.lang.en import English
-        from spacy.tokenizer import Tokenizer
-        from spacy.util import compile_prefix_regex, compile_suffix_regex
-        from spacy.vocab import Vocab
+    from spacy.lang.en import English
+    from spacy.tokenizer import Tokenizer
+    from spacy.util import compile_prefix_regex, compile_suffix_regex
+    from spacy.vocab import Vocab
 
     rules = English.Defaults
     # It gets no special cases: they would keep the full stop of "Jan." from ending a sentence.
