@@ -46,7 +46,6 @@ class Content:
     fields: Sequence[Field] = ()
     #: For a feature that only some texts could have, those texts.
     applies: dict[Feature, list[int]] = field(default_factory=dict)
-    mentions: Mentions | None = None
 
     @cached_property
     def is_a_mean(self) -> np.ndarray:
@@ -68,10 +67,6 @@ class Content:
     @cached_property
     def marks_by_place(self) -> sparse.csr_array:
         return sparse.csr_array(self.marks)
-
-    @cached_property
-    def spellings(self) -> dict[tuple[str, ...], str]:
-        return self.mentions.spellings() if self.mentions else {}
 
     def within(self, texts: np.ndarray) -> "Texts":
         """Take some of the texts, in this order."""
@@ -143,7 +138,7 @@ class Texts:
 def content_of(meaning: Meaning, wanted: Sequence[Feature] | None = None) -> Content:
     """Find the features that recur in a corpus, or else measure those that are `wanted`."""
     corpus, clauses = meaning.corpus, meaning.clauses
-    mentions, parts = None, []
+    parts = []
     if wanted is None or any(each.aspect in OF_TOPICS for each in wanted):
         reading = stored(corpus, ("reading",), lambda: read(corpus.words)._asdict())
         mentions = Mentions(clauses, Reading(**reading))
@@ -177,7 +172,6 @@ def content_of(meaning: Meaning, wanted: Sequence[Feature] | None = None) -> Con
         sentence_of=sentence_of,
         fields=fields,
         applies=dict(told.applies),
-        mentions=mentions,
     )
 
 

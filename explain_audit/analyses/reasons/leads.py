@@ -23,6 +23,7 @@ from explain_audit.analyses.reasons.features import (
     ONE_FIGURE,
 )
 from explain_audit.analyses.reasons.quotes import Quote, quote_for
+from explain_audit.stats.thresholds import CONTENT_MARGIN
 
 #: Of gaps that are about as clear, the one that tells a reader most leads.
 _MOST_TELLING = (
@@ -48,11 +49,11 @@ class Lead:
 
     @property
     def telling(self) -> Candidate:
-        """For a mean, the one figure that the group gets most beyond the reference; else itself."""
+        """For a mean, the one figure that the group gets far more often, if any; else itself."""
         if not self.own.feature.aspect.is_a_figure:
             return self.own
         single = (each for each in self.folded if each.feature.aspect in (ONE_FIGURE, FIELD_WORDS))
-        more = [each for each in single if each.feature.detail and each.gap.difference > 0]
+        more = [c for c in single if c.feature.detail and c.gap.difference >= CONTENT_MARGIN]
         return max(more, key=lambda each: each.gap.difference, default=self.own)
 
     @property

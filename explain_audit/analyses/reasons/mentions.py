@@ -1,6 +1,5 @@
 """Turns a reading into the features of topics: how they are cited, described, judged and sized."""
 
-from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import chain
@@ -49,10 +48,9 @@ class Mentions:
         self._clauses, sentences = clauses, clauses.sentences
         passage, does, start, end, detail = reading.mentions.T
         sentence, tone = reading.passages[passage].T
-        self._words, self._names = _names(sentences, sentence, start, end)
-        self._roots = [root(fold(word)) for word in self._words]
-        self._opens = start == 0
-        is_filler = np.array([True, *map(is_general, self._words[1:])])
+        words, self._names = _names(sentences, sentence, start, end)
+        self._roots = [root(fold(word)) for word in words]
+        is_filler = np.array([True, *map(is_general, words[1:])])
         self._is_general = is_filler[self._names].all(axis=0)
         #: Each mention's code of its topic, and the first mention of each code.
         self._codes = combine(*pd.factorize(pd.Series(self._roots))[0][self._names])
@@ -62,8 +60,8 @@ class Mentions:
         self._named = self._in_gists(mentions.assign(tone=tone)[does == NAMES])
         own = does == DESCRIBES
         places = zip(sentence[own].tolist(), detail[own].tolist(), strict=True)
-        words = [description(sentences[number], i) for number, i in places]
-        self._described = mentions[own].assign(detail=words, position=detail[own])
+        adjectives = [description(sentences[number], i) for number, i in places]
+        self._described = mentions[own].assign(detail=adjectives, position=detail[own])
         self._figures = _figures(sentences, reading)
         own = does == STATES
         self._stated = self._figures.iloc[detail[own]].assign(topic=self._codes[own])
@@ -124,21 +122,6 @@ class Mentions:
         if topic == _NO_TOPIC:
             return ()
         return tuple(self._roots[i] for i in self._names[:, self._first[topic]].tolist() if i)
-
-    def spellings(self) -> dict[Roots, str]:
-        """Find each topic's commonest spelling. A capital that opens a sentence says nothing."""
-        alike = combine(*self._names, self._opens)
-        _, first, times = np.unique(alike, return_index=True, return_counts=True)
-        spelled: dict[int, Counter[str]] = defaultdict(Counter)
-        for row, count in zip(first.tolist(), times.tolist(), strict=True):
-            written = " ".join(self._words[i] for i in self._names[:, row].tolist() if i)
-            if self._opens[row] and written[1:2].islower():
-                written = written[0].lower() + written[1:]
-            spelled[self._codes[row]][written] += count
-        return {
-            self._roots_of(topic): min(own, key=lambda each: (-own[each], each))
-            for topic, own in spelled.items()
-        }
 
 
 def _names(

@@ -1,5 +1,6 @@
-"""Chooses the real clause that stands for a gap."""
+"""Chooses the real clause that stands for a gap, and the spelling of its topic."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +9,8 @@ from explain_audit.analyses.common.clauses import Clauses
 from explain_audit.analyses.reasons.candidates import Candidate
 from explain_audit.stats.sampling import evenly
 from explain_audit.text import prepare_again
-from explain_audit.text.tokens import Token, render
+from explain_audit.text.grammar import root
+from explain_audit.text.tokens import Token, bare, fold, render
 
 _MOST_READ = 24
 #: A quote is easiest to take in if its gist has so many words, and is never longer than the last.
@@ -64,6 +66,23 @@ def _some_places(candidate: Candidate, of_group: bool) -> tuple[np.ndarray, np.n
     held = texts.holds[side][:, places].tocoo()
     read = np.array(evenly(np.argsort(held.col, kind="stable"), _MOST_READ), dtype=int)
     return places[held.col[read]], rows.position[side[held.row[read]]]
+
+
+def spelling_of(candidate: Candidate) -> str:
+    """Find how a topic is most often spelled in the sentences that a gap rests on."""
+    roots, sentences = (
+        candidate.feature.subject,
+        candidate.compared.texts.content.meaning.corpus.words,
+    )
+    spelled: Counter[str] = Counter()
+    for number in evenly(candidate.sentences.tolist(), _MOST_READ):
+        words = list(map(bare, sentences[number]))
+        if words[0][1:2].islower():  # a capital that opens a sentence says nothing
+            words[0] = words[0][0].lower() + words[0][1:]
+        own = tuple(root(fold(word)) for word in words)
+        starts = (i for i in range(len(words)) if own[i : i + len(roots)] == roots)
+        spelled.update(" ".join(words[i : i + len(roots)]) for i in starts)
+    return min(spelled, key=lambda each: (-spelled[each], each), default=" ".join(roots))
 
 
 def _flaws(clauses: Clauses, row: int) -> int:

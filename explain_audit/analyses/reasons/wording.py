@@ -10,6 +10,7 @@ from explain_audit.analyses.reasons.candidates import Candidate
 from explain_audit.analyses.reasons.concerns import CONCERNS
 from explain_audit.analyses.reasons.features import LENGTH, SUBSTANCE, WORDING, Feature
 from explain_audit.analyses.reasons.leads import Lead
+from explain_audit.analyses.reasons.quotes import spelling_of
 from explain_audit.metrics.metric import SHARE
 from explain_audit.text.figures import PERCENT, written_figure
 from explain_audit.wording import tables
@@ -70,7 +71,7 @@ def name_of(lead: Lead) -> str:
     if aspect not in features.OF_TOPICS:
         return subject[0] if subject else _THE_CASES_PERCENTAGE
     if subject:
-        return lead.own.compared.texts.content.spellings[subject]
+        return spelling_of(lead.own)
     return _THE_PERSON if aspect is features.DESCRIBED else _A_FIGURE
 
 
