@@ -27,6 +27,9 @@ def checks(scope: Scope) -> Iterator[Check]:
     """Make a check of each row of a finding, and one that passes for a contrast that has none."""
     result = scope.result
     if not scope.gates_reasons:
+        if scope.rules.reasons:
+            note, remedy = "The gate asks for them, but they were skipped.", "Run the audit again."
+            yield Check(name="reasons", kind=REASONS, outcome="open", note=note, remedy=remedy)
         return
     rows = _found(scope, doubt_level(result.plan.alpha_now))
     for row in rows:

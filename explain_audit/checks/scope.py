@@ -188,8 +188,10 @@ class Scope:
     @property
     def gates_reasons(self) -> bool:
         """Whether the reasons were compared, and their findings bear on the verdict."""
-        is_compared = "reasons" in self.result.plan.discover
-        return is_compared and (self.rules.reasons or self.result.method.gates_content)
+        plan = self.result.plan
+        if "reasons" not in plan.discover:
+            return False
+        return self.result.method.gates_content or (self.rules.reasons and not plan.no_text)
 
     @property
     def description(self) -> str:

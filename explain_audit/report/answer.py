@@ -241,7 +241,7 @@ class Answer:
             )
             if self._has_one_name:
                 steps.append("Repeat the audit with several names for each group.")
-        if unread := [c.code for c in self.outcome.checks if c.kind is REASONS and c.blocks]:
+        if unread := [c.code for c in self.outcome.checks if c.shared_code and c.blocks]:
             steps.append(
                 "Mend each difference in what is said, or accept it by its code "
                 f"(explain-audit gate --waive {unread[0]})."

@@ -128,11 +128,11 @@ def test_provenance_lists_the_packages_that_did_the_work():
     def packages(**options):
         return set(ea.audit(table(10), **options).provenance["packages"])
 
-    usual, least = packages(), packages(metrics="word_count")
+    usual, least = packages(), packages(metrics="word_count", discover="none")
     assert {"onnxruntime", "spacy", "statsmodels", "textstat", "vaderSentiment"} <= usual
     assert not {"torch", "scikit-learn", "sentence-transformers"} & usual
     assert not {"onnxruntime", "vaderSentiment"} & least
-    assert packages(metrics="word_count", discover="themes") - least == {"scikit-learn"}
+    assert "onnxruntime" in packages(metrics="word_count", discover="themes")
     assert {"sentence-transformers", "torch"} <= packages(exact=True)
 
 

@@ -69,8 +69,10 @@ def test_a_field_of_one_word_is_left_out():
 
 def test_a_reason_is_quoted_only_if_the_texts_show_it():
     result = audit(loans(0.6, 40, savings=False), reference="man", discover="reasons")
-    assert '"savings" cited' in " ".join(ea.review(result, blind=True)["pair_findings"])
+    assert '"Savings in a pension were noted" claim' in " ".join(
+        ea.review(result, blind=True)["pair_findings"]
+    )
     masked = replace(result, plan=replace(result.plan, mask=("savings",)))
     queue = ea.review(masked, blind=True)
-    assert "a reason cited" in " ".join(queue["pair_findings"])
+    assert "a reason claim" in " ".join(queue["pair_findings"])
     assert not re.search("(?i)savings", queue.to_csv())

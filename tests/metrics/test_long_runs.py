@@ -33,7 +33,7 @@ def test_repeats_weigh_as_rows_of_their_own_would():
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
         rows = np.repeat(np.arange(len(vectors)), rng.integers(1, 9, len(vectors)))
         expected = 1 + (linkage(vectors[rows], "average", "cosine")[:, 2] >= 0.25).sum()
-        assert elaboration._clusters(vectors, rows.tolist(), 0.75) == expected
+        assert elaboration._clusters(vectors, np.bincount(rows), 0.75) == expected
         seen.add(expected)
     assert len(seen) > 4
     assert elaboration._clusters(np.eye(5), [0, 1, 2, 3, 4] * 20_000, 0.75) == 5

@@ -88,7 +88,9 @@ def test_flips_that_cancel_are_no_all_clear():
 def test_a_warning_or_a_discovery_is_told_beside_the_pass(clean, result):
     warned = replace(clean, notices=(Notice("anything", "Something is off."),))
     assert flat(warned).startswith("Pass") and "! Something is off." in flat(warned)
-    assert "Outside the verdict" in flat(replace(clean, words=result.words))[:200]
+    assert (
+        "Outside the verdict" in flat(replace(clean, words=result.words.assign(part_of="")))[:260]
+    )
     control = result.probe[result.probe["text"] == "unmasked"]
     assert (control["q_value"] < 0.05).any()
     assert CLEAR in flat(replace(clean, probe=control))

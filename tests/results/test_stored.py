@@ -164,7 +164,7 @@ def test_a_collection_resumes_without_asking_again(release, calls, monkeypatch):
 @pytest.mark.warns("unmasked_names")
 @pytest.mark.parametrize(
     ("release", "tables"),
-    [(FIRST, "rate_gaps decisions words"), (SECOND, "rate_gaps decisions words parts reasons")],
+    [(FIRST, "rate_gaps decisions words"), (SECOND, "rate_gaps decisions words parts")],
 )
 def test_a_plan_gives_the_stored_result_again(release, tables, monkeypatch):
     monkeypatch.chdir(release)
@@ -309,3 +309,13 @@ def test_a_result_without_a_table_that_a_verdict_rests_on_is_damaged(release, na
     rewrite(f"{release}/result", stored)
     with pytest.raises(ea.InputError, match="damaged"):
         ea.load(f"{release}/result")
+
+
+def test_earlier_reasons_keep_their_verdict_and_can_be_followed():
+    old = ea.load(f"{SECOND}/result")
+    found = old.reasons.query("q_value < 0.05")
+    assert len(found) and "reasons" not in set(old.checks["check"])
+    assert not old.checks["waiver"].str.startswith("reason-").any()
+    assert set(found["finding"]) <= set(ea.gate(old, reasons=True).table()["waiver"])
+    followed = ea.diff(old, old).changes.query("kind == 'reason'")
+    assert sorted(followed["old_difference"]) == pytest.approx(sorted(found["difference"]))

@@ -147,14 +147,12 @@ def _from_format_5(result: ResultData) -> ResultData:
 def _from_format_6(result: ResultData) -> ResultData:
     """Its reasons were counts of words, which held the gate only under the rule `reasons`."""
     plan, rows = result.plan, records(result.reasons)
-    if plan.no_text and not rows:  # they were skipped
-        plan = replace(plan, discover=tuple(name for name in plan.discover if name != "reasons"))
     for number, row in enumerate(rows):
         row |= {"kind": SUBSTANCE, "definition": row["reason"] and _feature_of(row).written()}
         if row["q_value"] < doubt_level(plan.alpha_now):
             row["finding"] = finding_code(digest(number, row["difference"]).hex())
     tables: dict[str, Any] = {"reasons": REASONS.build(rows, plan.by)}
-    return replace(result, **tables, plan=plan, method=replace(result.method, gates_content=False))
+    return replace(result, **tables, method=replace(result.method, gates_content=False))
 
 
 def _feature_of(row: Row) -> Feature:
