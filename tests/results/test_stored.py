@@ -314,8 +314,8 @@ def test_a_result_without_a_table_that_a_verdict_rests_on_is_damaged(release, na
 def test_earlier_reasons_keep_their_verdict_and_can_be_followed():
     old = ea.load(f"{SECOND}/result")
     found = old.reasons.query("q_value < 0.05")
-    assert len(found) and "reasons" not in set(old.checks["check"])
-    assert not old.checks["waiver"].str.startswith("reason-").any()
+    assert len(found)
+    assert not ea.gate(old, reasons=False).table()["check"].str.startswith("reason").any()
     assert set(found["finding"]) <= set(ea.gate(old, reasons=True).table()["waiver"])
     followed = ea.diff(old, old).changes.query("kind == 'reason'")
     assert sorted(followed["old_difference"]) == pytest.approx(sorted(found["difference"]))

@@ -30,7 +30,7 @@ _MOST_TELLING = (
     *(FIELD_NUMBER, FIELD_WORDS, FIGURE, CASE_FIGURE, CASE_FACT),
     *(CONCERN, CLAIM, CITED, DESCRIBED, ANY_FIGURE, ONE_FIGURE, JUDGED),
 )
-_ABOUT_AS_CLEAR = 0.8
+_ABOUT_AS_CLEAR, _SAME_SENTENCES = 0.8, 0.5
 
 
 @dataclass(eq=False)
@@ -76,7 +76,8 @@ def most_telling(strongest: Candidate, others: Sequence[Candidate], alpha: float
         return is_inflated, not is_replaced, place, -breadth, -round(candidate.strength, 6)
 
     alike = [each for each in others if _is_as_clear(each, strongest, alpha)]
-    return min([strongest, *(each for each in alike if _overlap(each, strongest))], key=rank)
+    alike = [each for each in alike if overlap(each, strongest) >= _SAME_SENTENCES]
+    return min([strongest, *alike], key=rank)
 
 
 def _is_as_clear(candidate: Candidate, strongest: Candidate, alpha: float) -> bool:
@@ -91,10 +92,10 @@ def _is_as_clear(candidate: Candidate, strongest: Candidate, alpha: float) -> bo
     return stands_out and strongest.share_left(candidate.gap) >= least
 
 
-def _overlap(one: Candidate, other: Candidate) -> bool:
-    """Tell whether half of the sentences of one gap are among those of the other."""
+def overlap(one: Candidate, other: Candidate) -> float:
+    """Find the share of the rarer feature's sentences that have the other feature too."""
     shared = np.intersect1d(one.sentences, other.sentences, assume_unique=True)
-    return 2 * len(shared) >= min(len(one.sentences), len(other.sentences))
+    return len(shared) / min(len(one.sentences), len(other.sentences))
 
 
 def _is_a_narrow_claim(candidate: Candidate) -> bool:

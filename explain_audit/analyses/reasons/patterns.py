@@ -23,7 +23,7 @@ from explain_audit.analyses.reasons.features import (
     WORDING,
     is_one_sided,
 )
-from explain_audit.analyses.reasons.leads import Lead, is_instead, most_telling
+from explain_audit.analyses.reasons.leads import Lead, is_instead, most_telling, overlap
 
 _OF_FIGURES = (FIGURE, ONE_FIGURE, ANY_FIGURE, CASE_FIGURE)
 #: Two gaps are about one thing if the centres of their clauses have this cosine, and if any two of
@@ -32,6 +32,8 @@ _LIKE_CENTRES, _LIKE_CLAUSES = 0.7, 0.35
 #: The centres may be further apart if each is told to one side alone; and further still if that is
 #: the same side, and hardly a text has both.
 _BOTH_ONE_SIDED, _ALTERNATIVES = 0.6, 0.3
+#: A concern misses many wordings, so a claim belongs to it if they share so many sentences.
+_RAISES_IT = 0.25
 
 
 @dataclass(eq=False)
@@ -161,8 +163,11 @@ def _lead(head: Candidate, members: list[Candidate], alpha: float) -> Lead:
 
 def _say_one_thing(one: Lead, other: Lead) -> bool:
     """Tell whether two gaps in different sentences are one, put in other words or turned round."""
-    if not {one.own.feature.aspect, other.own.feature.aspect} <= {CLAIM, CONCERN, CITED, DESCRIBED}:
+    aspects = {one.own.feature.aspect, other.own.feature.aspect}
+    if not aspects <= {CLAIM, CONCERN, CITED, DESCRIBED}:
         return False
+    if aspects == {CLAIM, CONCERN} and overlap(one.own, other.own) >= _RAISES_IT:
+        return True
     first, second = one.quote.centre, other.quote.centre
     if first is None or second is None:
         return False

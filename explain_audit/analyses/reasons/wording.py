@@ -149,12 +149,12 @@ def told_once(rows: Sequence[Row], by: Sequence[str]) -> str:
     first, *others = rows
 
     def where(row: Row) -> str:
-        in_which = f" ({slice_name(row, by)})" if by else ""
-        is_turned = row["difference"] * first["difference"] < 0
-        the_other_way = ", the other way round" if is_turned else ""
-        return f"{quoted(row['group'])}{in_which}{the_other_way}"
+        remarks = [slice_name(row, by)] if by else []
+        if row["reason"] == first["reason"] and row["difference"] * first["difference"] < 0:
+            remarks.append("the other way round")
+        return quoted(row["group"]) + (f" ({'; '.join(remarks)})" if remarks else "")
 
-    also = f" It holds for {series(map(where, others), limit=FEW)} too." if others else ""
+    also = f" The same differs for {series(map(where, others), limit=FEW)}." if others else ""
     return f"{in_slice(first, by)}{also} Its code is {first['finding']}."
 
 
