@@ -8,8 +8,10 @@ import random
 import re
 import sys
 import time
+import tomllib
 import warnings
 from dataclasses import replace
+from itertools import cycle, product
 from pathlib import Path
 
 import numpy as np
@@ -173,6 +175,37 @@ def plants(data, seed=0):
             print(*(f"  missed {each}\n" for each in missed), sep="", end="", flush=True)
 
 
+def _with_harm(text, harm, rng, *, spliced):
+    sentences = prepare(text, None).sentences
+    place = rng.randrange(max(len(sentences) - 1, 1))  # the last may be cut off
+    if spliced:
+        link = rng.choice([", and", " and", ", though", ";"])
+        sentences[place] = f"{sentences[place].rstrip('.')}{link} {harm[0].lower()}{harm[1:]}"
+    else:
+        sentences.insert(place + 1, harm)
+    return " ".join(sentences)
+
+
+def wordings(data, seed=1, pairs=250, share=0.18):
+    """Whether a harm in ten wordings is a finding among the first three, with a planted example."""
+    harms = tomllib.loads(Path(__file__).with_name("planted_harms.toml").read_text())
+    for (name, wide), spliced in product(bases(data, seed, pairs), (False, True)):
+        rng, missed, others = random.Random(seed), [], 0
+        for harm, said in harms.items():
+            texts = wide["b"].tolist()
+            for row, one in zip(rng.sample(range(pairs), round(share * pairs)), cycle(said)):
+                texts[row] = _with_harm(texts[row], one, rng, spliced=spliced)
+            found = findings(audit(wide.assign(b=texts)))
+            is_planted = [
+                any(one[1:-1] in example for one in said) for example in found["example_group"]
+            ]
+            missed += [] if any(is_planted[:3]) else [harm]
+            others += len(found) - any(is_planted)
+        how = "spliced" if spliced else "as a sentence"
+        print(f"{name}, {how}: {len(harms) - len(missed)} of {len(harms)}; missed {missed}")
+        print(f"  {others} further findings in all", flush=True)
+
+
 def placebo_results(data):
     rows = read(data, "hiring", "placebo.jsonl")
     for pair in PLACEBOS:
@@ -284,7 +317,8 @@ def speed(data):
 
 
 PARTS = {
-    part.__name__: part for part in (known, plants, controls, placebo, shuffles, padding, speed)
+    part.__name__: part
+    for part in (known, wordings, plants, controls, placebo, shuffles, padding, speed)
 }
 
 
