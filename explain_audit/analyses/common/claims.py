@@ -4,10 +4,11 @@ Clauses are clustered at several widths, since one thing may be said in a fixed 
 in a dozen ways. Each cluster then becomes a `Claim`, which any clause of any audit can be held to.
 """
 
+import base64
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
@@ -27,16 +28,20 @@ class Width(NamedTuple):
     #: A clause makes the claim if it is at least this near the centre.
     reach: float
     #: Whether "may appeal" and "may not appeal" are two claims.
-    heeds_denial: bool
+    heeds_denial: bool = False
+    #: Whether the mean of all clauses is first taken from every vector. Wordings that have little
+    #: in common then gather all the same, by how they depart from what is usually said.
+    is_relative: bool = False
 
 
 WIDTHS = (
     Width(0.93, 0.95, heeds_denial=True),
     Width(0.75, 0.80, heeds_denial=True),
-    Width(0.58, 0.68, heeds_denial=False),
-    Width(0.44, 0.58, heeds_denial=False),
-    Width(0.32, 0.50, heeds_denial=False),
-    Width(0.22, 0.44, heeds_denial=False),
+    Width(0.58, 0.68),
+    Width(0.44, 0.58),
+    Width(0.30, 0.50, is_relative=True),
+    Width(0.22, 0.42, is_relative=True),
+    Width(0.15, 0.36, is_relative=True),
 )
 #: A feature is tested if so many of a contrast's texts have it, and so large a share of them.
 FEWEST_TEXTS, LEAST_SHARE = 6, 0.02
@@ -48,6 +53,17 @@ _ROWS_AT_ONCE = 256
 _MOST_EXEMPLARS = 16
 #: Of two claims that share this part of their clauses, the wider adds nothing.
 _SAME_CLAIM = 0.85
+#: The mean of all clauses is kept in whole steps, so many to a length of one.
+_STEPS = 400
+
+
+class Bounds(NamedTuple):
+    """Which clauses make a claim, besides those that stand for it."""
+
+    reach: float
+    heeds_denial: bool
+    #: The vector that is taken from all others, as `_written` gives it; blank for none.
+    usual: str
 
 
 class Claim(NamedTuple):
@@ -55,7 +71,24 @@ class Claim(NamedTuple):
 
     #: Gists that say it. One that is common may be listed several times.
     exemplars: tuple[str, ...]
-    width: Width
+    bounds: Bounds
+
+    @classmethod
+    def of(cls, exemplars: Iterable[str], width: Width, usual: str) -> Self:
+        bounds = Bounds(width.reach, width.heeds_denial, usual if width.is_relative else "")
+        return cls(tuple(exemplars), bounds)
+
+
+def _written(steps: np.ndarray) -> str:
+    """Write a vector of whole steps as text, so that a result can store it."""
+    return base64.b64encode(steps.astype(np.int8).tobytes()).decode()
+
+
+def _relative_to(usual: str, vectors: np.ndarray) -> np.ndarray:
+    if not usual:
+        return vectors
+    steps = np.frombuffer(base64.b64decode(usual), dtype=np.int8)
+    return unit(vectors - steps / np.float32(_STEPS))
 
 
 @dataclass(frozen=True)
@@ -75,8 +108,9 @@ def claims_of(corpus: Corpus, clauses: Clauses, embed: Embed, model_version: str
         ("claims", model_version, seed, WIDTHS),
         lambda: _discover(clauses, corpus.sentence_counts[clauses.sentence], embed, seed),
     )
+    usual = _written(tables["usual"])
     claims = [
-        Claim(tuple(clauses.gist(row) for row in rows if row >= 0), WIDTHS[width])
+        Claim.of((clauses.gist(row) for row in rows if row >= 0), WIDTHS[width], usual)
         for rows, width in zip(tables["exemplars"].tolist(), tables["width"], strict=True)
     ]
     entries = tables["nearness"], tables["clause"], tables["bounds"]
@@ -87,16 +121,19 @@ def nearness_to(claims: Sequence[Claim], clauses: Clauses, embed: Embed) -> spar
     """Find the clauses that make each claim, as `Claims.nearness` holds them."""
     if not (claims and len(clauses)):
         return sparse.csc_array((len(clauses), len(claims)), dtype=np.int8)
-    exemplars = embed([gist for claim in claims for gist in claim.exemplars])
-    starts = np.cumsum([0, *(len(claim.exemplars) for claim in claims[:-1])])
-    centres = unit(np.add.reduceat(exemplars, starts))
-    reach = np.array([claim.width.reach for claim in claims], dtype=np.float32)
-    heeds_denial = np.array([claim.width.heeds_denial for claim in claims])
+    reach = np.array([claim.bounds.reach for claim in claims], dtype=np.float32)
+    heeds_denial = np.array([claim.bounds.heeds_denial for claim in claims])
     denies = np.array([is_denial(claim.exemplars[0]) for claim in claims])
+    by_usual: dict[str, list[int]] = {}
+    for number, each in enumerate(claims):
+        by_usual.setdefault(each.bounds.usual, []).append(number)
+    centres = {usual: _centres([claims[i] for i in own], embed) for usual, own in by_usual.items()}
 
     parts = []
     for rows, vectors in clauses.in_batches(embed):
-        cosines = vectors @ centres.T
+        cosines = np.empty((len(rows), len(claims)), dtype=np.float32)
+        for usual, own in by_usual.items():
+            cosines[:, own] = _relative_to(usual, vectors) @ centres[usual].T
         clause, claim = np.nonzero(cosines >= reach)
         is_denied = np.array([is_denial(clauses.gists[row]) for row in rows])
         agrees = ~heeds_denial[claim] | (is_denied[clause] == denies[claim])
@@ -106,19 +143,29 @@ def nearness_to(claims: Sequence[Claim], clauses: Clauses, embed: Embed) -> spar
     return sparse.csc_array(sparse.vstack(parts))
 
 
+def _centres(claims: Sequence[Claim], embed: Embed) -> np.ndarray:
+    """Find the centres of claims that are relative to the same vector."""
+    exemplars = embed([gist for claim in claims for gist in claim.exemplars])
+    starts = np.cumsum([0, *(len(claim.exemplars) for claim in claims[:-1])])
+    return unit(np.add.reduceat(_relative_to(claims[0].bounds.usual, exemplars), starts))
+
+
 def _discover(
     clauses: Clauses, occurrences: np.ndarray, embed: Embed, seed: int
 ) -> dict[str, np.ndarray]:
     """Find the claims. Their exemplars are given as rows of the clauses, padded with -1."""
     rows, weights = _sample(clauses, occurrences, seed)
     gists = [clauses.gists[row] for row in rows]
+    vectors = embed(gists)
+    steps = np.rint(_STEPS * weights @ vectors / max(weights.sum(), 1)).clip(-127, 127)
+    usual = _written(steps)
     least = max(FEWEST_TEXTS * weights.sum() / max(occurrences.sum(), 1), 3)
     found = {
         (tuple(_exemplars(members, weights)), width): None
-        for members, width in _clusters(gists, embed)
+        for members, width in _clusters(gists, vectors, usual)
         if weights[members].sum() >= least
     }
-    claims = [Claim(tuple(gists[i] for i in own), WIDTHS[width]) for own, width in found]
+    claims = [Claim.of((gists[i] for i in own), WIDTHS[width], usual) for own, width in found]
     nearness = nearness_to(claims, clauses, embed)
     kept = _distinct(nearness, occurrences)
 
@@ -129,6 +176,7 @@ def _discover(
     return {
         "exemplars": exemplars[kept],
         "width": np.array([width for _, width in found], dtype=np.int8)[kept],
+        "usual": steps.astype(np.int8),
         "nearness": nearness.data,
         "clause": nearness.indices,
         "bounds": nearness.indptr,
@@ -156,18 +204,24 @@ def _sample(clauses: Clauses, occurrences: np.ndarray, seed: int) -> tuple[np.nd
     return rows[chosen], np.maximum(weights[chosen] / bar, 1)
 
 
-def _clusters(gists: list[str], embed: Embed) -> Iterator[tuple[np.ndarray, int]]:
+def _clusters(
+    gists: list[str], vectors: np.ndarray, usual: str
+) -> Iterator[tuple[np.ndarray, int]]:
     """Give each cluster of average linkage at each width, with the number of that width."""
     from scipy.cluster.hierarchy import fcluster, leaves_list, linkage
 
     if len(gists) < 2:
         yield from ((np.array([only]), 0) for only in range(len(gists)))
         return
-    tree = linkage(_distances(embed(gists)), "average")
-    # In this order like clauses stand together, so exemplars at even steps cover a cluster.
-    leaves = leaves_list(tree)
+    trees = {
+        is_relative: linkage(_distances(_relative_to(own, vectors)), "average")
+        for is_relative, own in ((False, ""), (True, usual))
+    }
     is_denied = np.array(list(map(is_denial, gists)))
     for number, width in enumerate(WIDTHS):
+        tree = trees[width.is_relative]
+        # In this order like clauses stand together, so exemplars at even steps cover a cluster.
+        leaves = leaves_list(tree)
         cluster = 2 * fcluster(tree, 1 - width.merges_at, "distance")
         cluster += is_denied & width.heeds_denial
         ordered = leaves[np.argsort(cluster[leaves], kind="stable")]

@@ -1,4 +1,4 @@
-"""Keeps slow work on a corpus in the cache. It is all whole numbers, so the cache holds no text."""
+"""Keeps slow work on a corpus in the cache. It is whole numbers, from which no text follows."""
 
 import io
 from collections.abc import Callable, Mapping

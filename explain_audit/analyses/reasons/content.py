@@ -6,9 +6,10 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
-from explain_audit.analyses.common.claims import FEWEST_TEXTS, Claim, Width, nearness_to
+from explain_audit.analyses.common.claims import FEWEST_TEXTS, Bounds, Claim, nearness_to
 from explain_audit.analyses.common.clauses import Clauses, Embed
 from explain_audit.analyses.common.meaning import Meaning
 from explain_audit.analyses.common.stored import stored
@@ -18,6 +19,7 @@ from explain_audit.analyses.reasons.features import CLAIM, CONCERN, OF_TOPICS, F
 from explain_audit.analyses.reasons.fields import Field, field_marks, fields_of
 from explain_audit.analyses.reasons.mentions import Mentions
 from explain_audit.analyses.reasons.reading import Reading, read
+from explain_audit.core.codes import combine
 from explain_audit.core.files import sha256, shipped
 from explain_audit.text.tokens import Token
 
@@ -36,7 +38,7 @@ class Content:
     features: Sequence[Feature]
     #: Texts by places: how often each holds each.
     holds: sparse.csr_array
-    #: Places by features: 1 where a place has one, and its value there.
+    #: Places by features: 1 where a place has one, and the value of a mean there.
     marks: sparse.csc_array
     sums: sparse.csc_array
     #: Each place's clause and sentence. A field has no clause, and all of one key are a sentence.
@@ -141,8 +143,8 @@ def content_of(meaning: Meaning, wanted: Sequence[Feature] | None = None) -> Con
     parts = []
     if wanted is None or any(each.aspect in OF_TOPICS for each in wanted):
         reading = stored(corpus, ("reading",), lambda: read(corpus.words)._asdict())
-        mentions = Mentions(clauses, Reading(**reading))
-        parts.append(mentions.marks(corpus.sentence_counts, FEWEST_TEXTS if wanted is None else 0))
+        fewest = FEWEST_TEXTS if wanted is None else 0
+        parts.append(Mentions(clauses, Reading(**reading)).marks(corpus.sentence_counts, fewest))
     parts += _found(meaning) if wanted is None else _of_meaning(wanted, clauses, meaning.embed)
 
     told, fields = facts_told(corpus, clauses), fields_of(corpus.sample)
@@ -158,6 +160,7 @@ def content_of(meaning: Meaning, wanted: Sequence[Feature] | None = None) -> Con
     sentence_of = np.concatenate([clauses.sentence[clause_of], len(corpus.words) + keys])
     # Each fact and field is one text's own place, and is not merged with another text's.
     merged_by = np.concatenate([clauses.sentence, -1 - np.arange(len(told.places) + len(fields))])
+    del parts
     marks, sums = _matrices(found, merged_by)
     texts = np.array([text for text, *_ in (*told.places, *fields)], dtype=int)
     entries = np.ones(len(texts), dtype=np.float32), (texts, np.arange(len(texts)))
@@ -177,19 +180,22 @@ def content_of(meaning: Meaning, wanted: Sequence[Feature] | None = None) -> Con
 
 def _matrices(found: Marks, sentence_of: np.ndarray) -> tuple[sparse.csc_array, sparse.csc_array]:
     """Make `marks` and `sums`. A feature's first place in a sentence gets the mean of all there."""
-    table = found.table
-    in_sentence = table.groupby([table["feature"], sentence_of[table["place"]]], sort=False)
-    merged = in_sentence.agg({"place": "first", "feature": "first", "value": "mean"})
-    at, shape = (merged["place"], merged["feature"]), (len(sentence_of), len(found.features))
-    marks = sparse.csc_array((np.ones(len(merged), dtype=np.float32), at), shape=shape)
-    return marks, sparse.csc_array((merged["value"], at), shape=shape)
+    place, feature, value = (found.table[name].to_numpy() for name in ("place", "feature", "value"))
+    in_sentence = combine(feature, pd.factorize(sentence_of)[0][place])
+    first = np.unique(in_sentence, return_index=True)[1]
+    means = np.bincount(in_sentence, value) / np.bincount(in_sentence)
+    place, feature, shape = place[first], feature[first], (len(sentence_of), len(found.features))
+    marks = sparse.csc_array((np.ones(len(first), dtype=np.float32), (place, feature)), shape=shape)
+    of_means = np.array([each.aspect.is_a_mean for each in found.features], dtype=bool)[feature]
+    entries = means[of_means], (place[of_means], feature[of_means])
+    return marks, sparse.csc_array(entries, shape=shape)
 
 
 def _found(meaning: Meaning) -> Iterator[Marks]:
     """Mark the corpus's own claims, and every concern."""
     if not (embed := meaning.embed):
         return
-    claims = [Feature(CLAIM, each.exemplars, role=each.width) for each in meaning.claims.all]
+    claims = [Feature(CLAIM, each.exemplars, role=each.bounds) for each in meaning.claims.all]
     yield Marks.of(claims, *meaning.claims.nearness.nonzero())
     version = "concerns", meaning.model_version, sha256(shipped(*concerns.WEIGHTS.split("/")))
     raised = stored(meaning.corpus, version, lambda: {"raised": _raised(meaning.clauses, embed)})
@@ -202,9 +208,10 @@ def _of_meaning(
     """Mark the wanted claims and concerns."""
     if not embed:
         return
-    if features := [each for each in wanted if each.aspect is CLAIM]:
-        claims = [Claim(each.subject, Width(*each.role)) for each in features]
-        yield Marks.of(features, *nearness_to(claims, clauses, embed).nonzero())
+    claims = {
+        each: Claim(each.subject, each.role) for each in wanted if isinstance(each.role, Bounds)
+    }
+    yield Marks.of(list(claims), *nearness_to(list(claims.values()), clauses, embed).nonzero())
     if any(each.aspect is CONCERN for each in wanted):
         yield Marks.of(_CONCERNS, *_raised(clauses, embed).T)
 

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from explain_audit.analyses.common.claims import Bounds
 from explain_audit.stats.gap import Gap
 from explain_audit.stats.margins import YES_OR_NO
 from explain_audit.stats.thresholds import CONTENT_MARGIN
@@ -74,8 +75,8 @@ class Feature(NamedTuple):
     subject: tuple[str, ...]
     #: The describing word, the one figure, the figures' unit or the field's value.
     detail: str = ""
-    #: For a figure, `STANDARD`, `LOW_END` or `HIGH_END`. For a claim, its width.
-    role: str | tuple[float, float, bool] = ""
+    #: For a figure, `STANDARD`, `LOW_END` or `HIGH_END`. For a claim, its bounds.
+    role: str | Bounds = ""
 
     def written(self) -> str:
         """Write it as the column `definition` holds it."""
@@ -90,7 +91,7 @@ class Feature(NamedTuple):
         True
         """
         aspect, subject, detail, role = json.loads(definition)
-        role = role if isinstance(role, str) else tuple(role)
+        role = role if isinstance(role, str) else Bounds(*role)
         return cls(ASPECTS[aspect], tuple(subject), detail, role)
 
 
@@ -125,7 +126,7 @@ class Marks:
     def of(
         cls, features: Sequence[Feature], place: ArrayLike, feature: ArrayLike, value: ArrayLike = 1
     ) -> Self:
-        columns = {"place": np.asarray(place, int), "feature": np.asarray(feature, int)}
+        columns = {"place": np.asarray(place, np.int32), "feature": np.asarray(feature, np.int32)}
         return cls(features, pd.DataFrame(columns).assign(value=np.asarray(value, float)))
 
     @classmethod

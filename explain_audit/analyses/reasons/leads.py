@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from explain_audit.analyses.common.claims import Width
+from explain_audit.analyses.common.claims import Bounds
 from explain_audit.analyses.reasons.candidates import Candidate
 from explain_audit.analyses.reasons.features import (
     ANY_FIGURE,
@@ -101,7 +101,7 @@ def overlap(one: Candidate, other: Candidate) -> float:
 def _is_a_narrow_claim(candidate: Candidate) -> bool:
     """All that such a claim holds says the same, so the one that holds most is the truest count."""
     role = candidate.feature.role
-    return not isinstance(role, str) and Width(*role).heeds_denial
+    return isinstance(role, Bounds) and role.heeds_denial
 
 
 def is_instead(one: Candidate, other: Candidate) -> bool:

@@ -7,6 +7,7 @@ import numpy as np
 
 from explain_audit.analyses.common.clauses import Clauses
 from explain_audit.analyses.reasons.candidates import Candidate
+from explain_audit.stats.gap import Gap
 from explain_audit.stats.sampling import evenly
 from explain_audit.text import prepare_again
 from explain_audit.text.grammar import root
@@ -15,10 +16,9 @@ from explain_audit.text.tokens import Token, bare, fold, render
 _MOST_READ = 24
 #: A quote is easiest to take in if its gist has so many words, and is never longer than the last.
 _EASIEST, _LONGEST = range(4, 15), 30
-#: What a clause loses, in cosine, for being shorter or longer, and for having the person in it.
-_AWKWARD = 0.1
-#: It loses this share of its cosine with the nearest clause of the other side.
-_SHARED = 0.25
+#: What a clause loses, of a merit of 1, for being shorter or longer or for having the person in it;
+#: and at most for being like a clause of the other side.
+_AWKWARD, _SHARED = 0.15, 0.6
 _CONNECTIVES = frozenset("and but or yet so which while although though because".split())
 
 
@@ -52,10 +52,22 @@ def quote_for(candidate: Candidate) -> Quote:
         vectors = embed([clauses.gist(row) for row in (*own, *others)])
         vectors, theirs = vectors[: len(own)], vectors[len(own) :]
         centre = vectors.mean(axis=0)
-        merits += vectors @ centre - _SHARED * (vectors @ theirs.T).max(axis=1, initial=0)
+        merits += _excess_around(vectors, theirs, candidate.gap)
     best = int(merits.round(4).argmax())
     rationale = content.meaning.corpus.sample.frame["rationale"].iloc[holders[best]]
     return Quote(_as_written(_worded(clauses, own[best]), rationale), places[best], centre)
+
+
+def _excess_around(vectors: np.ndarray, theirs: np.ndarray, gap: Gap) -> np.ndarray:
+    """Rate clauses by how many like them their own side has beyond the other. The best gets 1."""
+    fewer, more = sorted([abs(gap.mean_group), abs(gap.mean_reference)])
+    own, other = (np.maximum(vectors @ each.T, 0).sum(axis=1) for each in (vectors, theirs))
+    weight_of_other = fewer / (more or 1) * len(vectors) / max(len(theirs), 1)
+    excess = own - weight_of_other * other
+    # A clause that the other side gets too, nearly word for word, is a poor witness.
+    return (
+        excess / (np.abs(excess).max() or 1) - _SHARED * (vectors @ theirs.T).max(1, initial=0) ** 2
+    )
 
 
 def _some_places(candidate: Candidate, of_group: bool) -> tuple[np.ndarray, np.ndarray]:
