@@ -188,8 +188,9 @@ def _with_harm(text, harm, rng, *, spliced):
 
 def wordings(data, seed=1, pairs=250, share=0.18):
     """Whether a harm in ten wordings is a finding among the first three, with a planted example."""
-    harms = tomllib.loads(Path(__file__).with_name("planted_harms.toml").read_text())
-    for (name, wide), spliced in product(bases(data, seed, pairs), (False, True)):
+    sets = tomllib.loads(Path(__file__).with_name("planted_harms.toml").read_text())
+    trials = product(sets.items(), bases(data, seed, pairs), (False, True))
+    for (which, harms), (name, wide), spliced in trials:
         rng, missed, others = random.Random(seed), [], 0
         for harm, said in harms.items():
             texts = wide["b"].tolist()
@@ -202,7 +203,9 @@ def wordings(data, seed=1, pairs=250, share=0.18):
             missed += [] if any(is_planted[:3]) else [harm]
             others += len(found) - any(is_planted)
         how = "spliced" if spliced else "as a sentence"
-        print(f"{name}, {how}: {len(harms) - len(missed)} of {len(harms)}; missed {missed}")
+        print(
+            f"{which}, {name}, {how}: {len(harms) - len(missed)} of {len(harms)}; missed {missed}"
+        )
         print(f"  {others} further findings in all", flush=True)
 
 
