@@ -3,7 +3,7 @@
     python benchmarks/gate_price.py DATA_FOLDER [PART ...] [--runs 40]
 
 Real pairs of texts are drawn with replacement, and each pair's labels are shuffled, so that the
-truth is no gap. Every run goes through `audit` and `gate`, with all default metrics.
+truth is no gap. Every run goes through `audit` and `gate`, with all default metrics and the reasons.
 """
 
 import argparse
@@ -20,7 +20,7 @@ CARE_MODELS = {"GPT-4o": "chatgpt", "Llama 3": "llama3"}
 PLACEBOS = ["car-red", "car-silver", "day-saturday", "day-tuesday", "weather-clear", "weather-rain"]
 SOURCES = (*CARE_MODELS, "placebo")
 #: A pair that is drawn twice stands for two cases, and `cluster` keeps it from counting as a copy.
-OPTIONS = {"reference": "a", "cluster": "scenario", "discover": "none", "workers": 1}
+OPTIONS = {"reference": "a", "cluster": "scenario", "discover": "reasons", "workers": 1}
 
 
 @cache
@@ -146,7 +146,7 @@ def baseline(data, runs, rng):
 
 def real(data, runs, rng):
     """The verdicts on the published data, with its own labels."""
-    care = {"wide": ["female", "male"], "scenario": "doc", "reference": "male", "discover": "none"}
+    care = {"wide": ["female", "male"], "scenario": "doc", "reference": "male"}
     file = data / "care" / "summaries.jsonl"
     uncut = ea.audit(file, where={"max_tokens": "None"}, **care)
     every = ea.audit(file, match="max_tokens", **care)
@@ -161,7 +161,6 @@ def real(data, runs, rng):
         group="race",
         reference="White",
         scenario=["department", "gender"],
-        discover="none",
     )
     yield "ChatGPT's reviews", reviews.verdict
 

@@ -2,8 +2,8 @@
 
     python benchmarks/validate_discovery.py DATA [PART ...] [--shuffles N] [--model]
 
-DATA holds `care/` (Rickman, 2025) and `hiring/` (Szabo, 2026). Without `--model`, themes and
-distances use TF-IDF and latent semantic analysis, and nothing is downloaded.
+DATA holds `care/` (Rickman, 2025) and `hiring/` (Szabo, 2026). Without `--model`, distances use
+TF-IDF and latent semantic analysis.
 """
 
 import argparse
@@ -77,6 +77,7 @@ def only(analysis, frame, args, **options):
 def discoveries(tables):
     """For each family that was tested, whether it has a finding."""
     q_values = {name: table["q_value"] for name, table in tables.items() if "q_value" in table}
+    q_values["reasons"] = tables["reasons"].query("kind == 'substance'")["q_value"]
     q_values["probe"] = tables["probe"].query("text == 'masked'")["q_value"]
     q_values["eft excess"] = tables["eft"]["excess_q_value"]
     return {name: bool((q < ALPHA).any()) for name, q in q_values.items() if q.notna().any()}

@@ -13,4 +13,4 @@ explain-audit collect --suite fixed-decision --base-url "$address/v1" --model "$
     --groups "Black women" --budget "${BUDGET:-96}" --max-tokens "${MAX_TOKENS:-40}" \
     --temperature 0 --concurrency 1 --out "$folder/rows.jsonl"
 
-explain-audit run "$folder/rows.jsonl" --without depth,decision_contrast --out "$folder/audit"
+explain-audit run "$folder/rows.jsonl" --without decision_contrast --out "$folder/audit"

@@ -60,9 +60,8 @@ within a value: `--group 'sex,race\, ethnicity'`. Flags marked * can be repeated
 `rationale`, `scenario`, `group`, `decision`, `name`, `id` and `prompt` need no option. `--discover`
 alone means `all`.
 
-`cache`, `workers` and `scheduler` change no result. `device` can: a GPU runs sentence-transformers
-in float32 without [the screening steps](metrics.md#how-depth-is-computed), so a few `depth` values
-can differ.
+`cache`, `workers` and `scheduler` change no result. `device` can: on a GPU `depth` is computed in
+float32, so a few values can differ.
 
 {options}
 
