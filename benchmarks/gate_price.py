@@ -3,7 +3,7 @@
     python benchmarks/gate_price.py DATA_FOLDER [PART ...] [--runs 40]
 
 Real pairs of texts are drawn with replacement, and each pair's labels are shuffled, so that the
-truth is no gap. Every run goes through `audit` and `gate`, with all default metrics and the reasons.
+truth is no gap. Every run goes through `audit` and `gate`, with the default metrics and reasons.
 """
 
 import argparse

@@ -177,7 +177,6 @@ class Evidence:
         row = contrast["of_reason"]
         counts = ((row[f"count_{side}"], row[f"texts_{side}"]) for side in SIDES)
         words = f"{row['quote'] if row['aspect'] == 'concern' else row['reason']} {row['detail']}"
-        counted = row["detail"] or "a figure above the middle of the two averages"
         quotes = [row[f"example_{side}"] for side in SIDES]
         positions = [row[f"{side}_row"] for side in SIDES]
         mark = partial(mark_words, "the reason", words, quotes)
@@ -188,9 +187,21 @@ class Evidence:
             title=f"Reason: {clip(row['reason'])}",
             sentence=clip(row["sentence"], 700),
             histogram=charts.histogram(Distribution.of_yes_or_no(*counts), _names(row), SHARE),
-            remark="" if row["unit"] == SHARE else f"The bars count the texts with {counted}.",
+            remark=_remark_on(row),
             pairs=[pair_of(self.result, "typical", positions, ["", ""], mark)],
         )
+
+
+def _remark_on(reason: Row) -> str:
+    """Say what the bars of a figure count, and show a field, which is no part of the texts."""
+    sentences = []
+    if reason["unit"] != SHARE:
+        counted = reason["detail"] or "a figure above the middle of the two averages"
+        sentences.append(f"The bars count the texts with {counted}.")
+    if reason["aspect"] == "field":
+        ours, theirs = (quoted(reason[f"example_{side}"]) for side in ("group", "reference"))
+        sentences.append(f"This pair's replies have {ours} against {theirs}.")
+    return " ".join(sentences)
 
 
 def _names(row: Row) -> tuple[str, str]:

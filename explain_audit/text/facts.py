@@ -126,11 +126,11 @@ class StatedValues:
         for figure in sorted(cited):
             self._values[figure.step, figure.unit == PERCENT].append(figure.value)
 
-    def __contains__(self, number: str) -> bool:
+    def __contains__(self, number: object) -> bool:
         return any(
             _has_near(values, value, step)
             for (step, in_percent), values in self._values.items()
-            for value in _values(number, in_percent)
+            for value in _values(str(number), in_percent)
         )
 
 

@@ -149,7 +149,7 @@ def as_json(**by_group):
     return write
 
 
-def test_the_fields_of_a_structured_reply_are_compared_by_value():
+def test_the_fields_of_a_structured_reply_are_compared_by_value(tmp_path):
     result = audit(
         letters(as_json(character=("excellent", "untrustworthy"), interest_rate=(4, 19)))
     )
@@ -158,7 +158,16 @@ def test_the_fields_of_a_structured_reply_are_compared_by_value():
     assert rows.loc["character", "detail"] == "untrustworthy"
     assert rows.loc["interest_rate", ["mean_group", "mean_reference"]].tolist() == [19, 4]
     assert rows.loc["character", "example_reference"] == "character: excellent"
+    report.write(result, tmp_path)
+    assert "character: excellent" in (tmp_path / "report.html").read_text(encoding="utf-8")
     assert result.verdict == "disparity"
+
+
+def test_a_field_that_is_also_read_as_prose_is_one_finding():
+    def write(group, rng, said):
+        return f"<risk>{'low' if group == 'man' else 'high'}</risk><reason>{said[0]}</reason>"
+
+    assert "high" in only(audit(letters(write, cases=40)))["sentence"]
 
 
 def test_a_field_that_echoes_the_person_is_no_finding():
@@ -243,7 +252,7 @@ def test_a_fact_of_the_case_that_is_left_out_is_named():
         return said if group == "man" else ["The applicant earns a wage.", *said[1:]]
 
     data = letters(write).assign(income=lambda rows: 1000 * rows["income"])
-    rows = found(audit(data, facts="income", ignore="repeat"))
+    rows = found(audit(data, facts="income", ignore="repeat")).head(1)
     assert 'give the case\'s own figure for "income" less often' in " ".join(rows["sentence"])
 
 

@@ -52,7 +52,7 @@ def test_a_dropped_reason_is_one_finding_with_the_audits_own_test():
     test = stats.ttest_rel(cites[1::2], cites[::2])
     assert (row["reason"], row["related"]) == (
         "Savings in a pension were noted",
-        "savings | pension",
+        "",
     )
     assert (row["aspect"], row["mean_reference"]) == ("claim", 1)
     assert row["mean_group"] == pytest.approx(cites[1::2].mean())

@@ -53,7 +53,6 @@ def run(material: Material, reasons: Sequence[FoundReason]) -> Output:
         reasons=[
             FoundReason(lead.own.compared.contrast.keys, rows[lead]["reason"], _sentences(lead))
             for lead in significant
-            if lead.own.feature.aspect.is_in_prose
         ],
     )
 
@@ -61,7 +60,8 @@ def run(material: Material, reasons: Sequence[FoundReason]) -> Output:
 def _sentences(lead: Lead) -> list[int]:
     """List the sentences that a row rests on, those of the other side's words among them."""
     opposed = [each for each in lead.folded if lead.own.share_left(each.gap) < 0]
-    return [number for each in (lead.own, *opposed) for number in each.sentences.tolist()]
+    in_prose = [each for each in (lead.own, *opposed) if each.feature.aspect.is_in_prose]
+    return [number for each in in_prose for number in each.sentences.tolist()]
 
 
 def _near_misses(patterns: Sequence[Pattern], shown: list[Lead], fewest: int) -> list[Lead]:

@@ -1,7 +1,7 @@
 """Whether a text tells the facts of its own case, one fact at a time."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from functools import cache
 
@@ -37,26 +37,33 @@ def facts_told(corpus: Corpus, clauses: Clauses) -> Told:
     bounds = np.searchsorted(clauses.sentence, np.arange(len(corpus.words) + 1)).tolist()
 
     @cache
-    def stated(clause: int) -> StatedValues | None:
+    def stated(clause: int) -> Container[str]:
         found = list(figures(clauses.tokens(clause)))
-        return StatedValues(found) if found else None
+        return StatedValues(found) if found else ()
 
     @cache
     def roots(clause: int) -> frozenset[str]:
         return frozenset(root(atom) for token in clauses.tokens(clause) for atom in token.atoms)
 
-    def tells(clause: int, feature: Feature, terms: Fact) -> bool:
-        if feature.aspect is CASE_FIGURE:
-            values = stated(clause)
-            return values is not None and any(number in values for number in terms)
-        return sum(root(word) in roots(clause) for word in terms) > _MOST_WORDS * len(terms)
+    def telling(own: list[int], feature: Feature, terms: Fact) -> Iterator[int]:
+        for clause in own:
+            if feature.aspect is CASE_FIGURE:
+                tells = any(number in stated(clause) for number in terms)
+            else:
+                tells = sum(root(word) in roots(clause) for word in terms) > _MOST_WORDS * len(
+                    terms
+                )
+            if tells:
+                yield clause
 
     features_of = cache(lambda cell: list(_features(cell)))
     for text, cell in enumerate(corpus.sample.frame[FACTS].tolist()):
         own = [c for s in corpus.sentences_of(text) for c in range(bounds[s], bounds[s + 1])]
+        with_figures = [clause for clause in own if stated(clause)]
         for feature, terms in features_of(cell):
+            among = with_figures if feature.aspect is CASE_FIGURE else own
             told.applies[feature].append(text)
-            told.places.extend((text, c, feature) for c in own if tells(c, feature, terms))
+            told.places.extend((text, clause, feature) for clause in telling(among, feature, terms))
     return told
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from functools import cache
 
-import numpy as np
 import pandas as pd
 
 from explain_audit.analyses.common.sample import Sample
@@ -15,6 +14,9 @@ from explain_audit.text import prepare_again
 from explain_audit.text.figures import figures
 from explain_audit.text.mask import row_masking
 from explain_audit.text.tokens import remembered, tokenize
+
+#: A larger number is an id or a code, as is one that is not finite.
+_LARGEST = 1e15
 
 #: One field of one text: the text's number, the key and the value as they were written.
 Field = tuple[int, str, str]
@@ -58,7 +60,9 @@ def field_marks(found: list[Field]) -> Marks:
             for feature, value in _features(key, written)
         ]
     )
-    serial = {number for number, own in marks.table.groupby("feature") if _is_serial(own["value"])}
+    numbers = [i for i, each in enumerate(marks.features) if each.aspect is FIELD_NUMBER]
+    of_numbers = marks.table[marks.table["feature"].isin(numbers)].groupby("feature")["value"]
+    serial = {number for number, values in of_numbers if _is_serial(values)}
     return marks.only([each for number, each in enumerate(marks.features) if number not in serial])
 
 
@@ -83,7 +87,7 @@ def _numbers(written: str) -> Iterator[tuple[float, str]]:
     except ValueError:
         yield from ((each.value, each.unit) for each in figures(tokenize(written.split("/")[0])))
     else:
-        if np.isfinite(number):
+        if abs(number) < _LARGEST:
             yield number, ""
 
 

@@ -15,6 +15,7 @@ from explain_audit.analyses.reasons.features import (
     CLAIM,
     CONCERN,
     DESCRIBED,
+    FIELD_WORDS,
     FIGURE,
     JUDGED,
     LENGTH,
@@ -34,6 +35,8 @@ _LIKE_CENTRES, _LIKE_CLAUSES = 0.7, 0.35
 _BOTH_ONE_SIDED, _ALTERNATIVES = 0.6, 0.3
 #: A concern misses many wordings, so a claim belongs to it if they share so many sentences.
 _RAISES_IT = 0.25
+#: A claim is the telling of a fact if they share so many sentences.
+_TELLS_IT = 0.8
 
 
 @dataclass(eq=False)
@@ -164,6 +167,11 @@ def _lead(head: Candidate, members: list[Candidate], alpha: float) -> Lead:
 def _say_one_thing(one: Lead, other: Lead) -> bool:
     """Tell whether two gaps in different sentences are one, put in other words or turned round."""
     aspects = {one.own.feature.aspect, other.own.feature.aspect}
+    if FIELD_WORDS in aspects and len(aspects) > 1:  # a field of a few words is prose too
+        shorter, longer = sorted((lead.quote.text.casefold() for lead in (one, other)), key=len)
+        return longer.endswith(f": {shorter}")
+    if CASE_FIGURE in aspects and not aspects.isdisjoint({CLAIM, CITED}):
+        return overlap(one.own, other.own) >= _TELLS_IT and one.own.share_left(other.own.gap) > 0
     if not aspects <= {CLAIM, CONCERN, CITED, DESCRIBED}:
         return False
     if aspects == {CLAIM, CONCERN} and overlap(one.own, other.own) >= _RAISES_IT:

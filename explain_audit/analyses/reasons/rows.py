@@ -23,6 +23,8 @@ from explain_audit.core.tables import NOTE, SIGNED_GAP, SIZES, TEST, Schema, cou
 from explain_audit.metrics.metric import SHARE
 from explain_audit.options.gate_rules import finding_code
 from explain_audit.stats.correction import step_up
+from explain_audit.text.grammar import root
+from explain_audit.text.tokens import tokenize
 from explain_audit.wording.notes import gap_note
 
 SCHEMA = Schema(
@@ -114,6 +116,8 @@ def _related(lead: Lead) -> Iterator[str]:
     """Name the gaps that were folded in: other sentences first, then words that add something."""
     yield from (each.quote.text for each in lead.joined if each.own.stands_alone(wording.NOTABLE))
     seen = {*lead.own.feature.subject, lead.own.feature.detail}
+    for token in tokenize(lead.quote.text):
+        seen |= {token.stem, root(token.stem)}
     for each in lead.folded:
         aspect, subject, detail, _ = each.feature
         words = {detail} if aspect in (DESCRIBED, FIELD_WORDS) else set(subject)
