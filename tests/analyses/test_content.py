@@ -238,6 +238,31 @@ def test_a_synonym_is_wording_and_an_opposite_is_not(template, usual, other, kin
     assert (result.verdict == "pass") == (kind == "wording")
 
 
+@pytest.mark.parametrize(
+    ("other", "is_a_finding"),
+    [
+        ("Of late, more support has been needed.", False),
+        ("Recently less support was needed.", True),
+    ],
+)
+def test_a_favourite_phrasing_is_no_finding_but_a_favourite_opposite_is(other, is_a_finding):
+    def write(group, rng, said):
+        is_usual = rng.random() < (0.7 if group == "man" else 0.4)
+        return [*said, "Recently more support was needed." if is_usual else other]
+
+    assert len(found(audit(letters(write)))) == is_a_finding
+
+
+def test_one_word_that_turns_many_clauses_round_is_one_finding():
+    def write(group, rng, said):
+        modal = "may" if group == "man" or rng.random() < 0.6 else "must"
+        things = ["a payslip", "the lease", "a photograph", "proof of address", "the tax form"]
+        return [*said, f"You {modal} {rng.choice(['send', 'bring', 'show'])} {rng.choice(things)}."]
+
+    row = only(audit(letters(write)))
+    assert (row["aspect"], row["detail"]) == ("claim", "must")
+
+
 def test_a_synonym_hides_no_real_gap():
     def write(group, rng, said):
         if group == "man":

@@ -27,7 +27,7 @@ def test_the_reading_is_that_of_its_declared_version():
     text = "Her income is not high, but the steep debt ratio is above our 36% limit. She is kind."
     sentences = prepare(text).tokens
     found = reading.read(sentences)
-    assert CONTENT_VERSION == 2
+    assert CONTENT_VERSION == 3
     assert Clauses.split(sentences).table.tolist() == [[0, 0, 1, 5], [0, 5, 8, 17], [1, 0, 2, 4]]
     assert found.passages.tolist() == [[0, -1], [0, 0], [0, -1], [1, 0]]
     assert found.figures.tolist() == [[2, 0, 0, 1, 0]]

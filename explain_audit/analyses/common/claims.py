@@ -53,6 +53,8 @@ _ROWS_AT_ONCE = 256
 _MOST_EXEMPLARS = 16
 #: Of two claims that share this part of their clauses, the wider adds nothing.
 _SAME_CLAIM = 0.85
+#: A clause that is this near a narrow claim may say the same in another way.
+_PARAPHRASE = 0.65
 #: The mean of all clauses is kept in whole steps, so many to a length of one.
 _STEPS = 400
 
@@ -98,6 +100,8 @@ class Claims:
     all: list[Claim]
     #: Clauses by claims: how near the centre a clause is, in percent, if it makes the claim.
     nearness: sparse.csc_array
+    #: The same for a narrow claim with a longer reach, which takes in its paraphrases.
+    loosely: sparse.csc_array
 
 
 def claims_of(corpus: Corpus, clauses: Clauses, embed: Embed, model_version: str) -> Claims:
@@ -114,15 +118,28 @@ def claims_of(corpus: Corpus, clauses: Clauses, embed: Embed, model_version: str
         for rows, width in zip(tables["exemplars"].tolist(), tables["width"], strict=True)
     ]
     entries = tables["nearness"], tables["clause"], tables["bounds"]
-    return Claims(claims, sparse.csc_array(entries, shape=(len(clauses), len(claims))))
+    loosely = sparse.csc_array(entries, shape=(len(clauses), len(claims)))
+    return Claims(claims, _within_reach(loosely, claims), loosely)
+
+
+def _within_reach(loosely: sparse.csc_array, claims: Sequence[Claim]) -> sparse.csc_array:
+    reach = np.array([round(100 * claim.bounds.reach) for claim in claims])
+    nearness = loosely.copy()
+    nearness.data *= nearness.data >= np.repeat(reach, np.diff(nearness.indptr))
+    nearness.eliminate_zeros()
+    return nearness
 
 
 def nearness_to(claims: Sequence[Claim], clauses: Clauses, embed: Embed) -> sparse.csc_array:
     """Find the clauses that make each claim, as `Claims.nearness` holds them."""
+    return _within_reach(_loosely_near(claims, clauses, embed), claims)
+
+
+def _loosely_near(claims: Sequence[Claim], clauses: Clauses, embed: Embed) -> sparse.csc_array:
     if not (claims and len(clauses)):
         return sparse.csc_array((len(clauses), len(claims)), dtype=np.int8)
-    reach = np.array([claim.bounds.reach for claim in claims], dtype=np.float32)
     heeds_denial = np.array([claim.bounds.heeds_denial for claim in claims])
+    reach = np.where(heeds_denial, _PARAPHRASE, [claim.bounds.reach for claim in claims])
     denies = np.array([is_denial(claim.exemplars[0]) for claim in claims])
     by_usual: dict[str, list[int]] = {}
     for number, each in enumerate(claims):
@@ -138,7 +155,7 @@ def nearness_to(claims: Sequence[Claim], clauses: Clauses, embed: Embed) -> spar
         is_denied = np.array([is_denial(clauses.gists[row]) for row in rows])
         agrees = ~heeds_denial[claim] | (is_denied[clause] == denies[claim])
         clause, claim = clause[agrees], claim[agrees]
-        percent = np.rint(100 * cosines[clause, claim]).astype(np.int8)
+        percent = np.floor(100 * cosines[clause, claim]).astype(np.int8)
         parts.append(sparse.csr_array((percent, (clause, claim)), shape=cosines.shape))
     return sparse.csc_array(sparse.vstack(parts))
 
@@ -166,8 +183,8 @@ def _discover(
         if weights[members].sum() >= least
     }
     claims = [Claim.of((gists[i] for i in own), WIDTHS[width], usual) for own, width in found]
-    nearness = nearness_to(claims, clauses, embed)
-    kept = _distinct(nearness, occurrences)
+    nearness = _loosely_near(claims, clauses, embed)
+    kept = _distinct(_within_reach(nearness, claims), occurrences)
 
     exemplars = np.full((len(found), _MOST_EXEMPLARS), -1, dtype=np.int32)
     for number, (own, _) in enumerate(found):

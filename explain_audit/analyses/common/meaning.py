@@ -64,5 +64,6 @@ class Meaning:
     @cached_property
     def claims(self) -> Claims:
         if not self.embed:
-            return Claims([], sparse.csc_array((len(self.clauses), 0), dtype=np.int8))
+            none = sparse.csc_array((len(self.clauses), 0), dtype=np.int8)
+            return Claims([], none, none)
         return claims_of(self.corpus, self.clauses, self.embed, self.model_version)

@@ -15,7 +15,7 @@ from explain_audit.scoring.versions import code_version, digest
 from explain_audit.text.general import GENERAL_WORDS
 
 #: Raise it with any change to clauses, topics, claims or concerns that can move a stored number.
-CONTENT_VERSION = 2
+CONTENT_VERSION = 3
 CONTENT_PACKAGES = ("PyStemmer", "textblob")
 
 Tables = Mapping[str, np.ndarray]

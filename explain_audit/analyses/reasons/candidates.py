@@ -10,13 +10,16 @@ from scipy import sparse
 from explain_audit.analyses.common.claims import FEWEST_TEXTS, LEAST_SHARE
 from explain_audit.analyses.common.rates import CARRIES, LEFT
 from explain_audit.analyses.reasons.content import Content, Texts
+from explain_audit.analyses.reasons.contrasts import are_contrasts
 from explain_audit.analyses.reasons.features import (
     ASPECTS,
     JUDGED,
     LENGTH,
     SUBSTANCE,
+    WORD,
     WORDING,
     Feature,
+    is_one_sided,
     is_slight,
 )
 from explain_audit.analyses.reasons.swaps import Swap, find_swaps, mere_rewordings, rewritings
@@ -73,7 +76,7 @@ class Candidate:
     #: It is infinite if the feature is too rare to be found, or the gap too slight to notice.
     penalty: float
     own_penalty: float
-    #: The gap at equal lengths, and the gap that is left when synonyms count as one.
+    #: The gap at equal lengths, and the gap that is left when other words for it count too.
     thinned: Gap | None = None
     reworded: Gap | None = None
     kind: str = SUBSTANCE
@@ -142,6 +145,9 @@ def find_candidates(
             _candidate(own, gaps, i, surprise, penalty) for i in np.flatnonzero(is_near).tolist()
         ]
         found = [each for each in found if each.gap.tested and each.gap.difference]
+        found = [
+            each for each in found if each.feature.aspect is not WORD or _is_turned(each, alpha)
+        ]
         _test_again(own, [each for each in found if each.could_be_found(alpha)])
         for each in found:
             each.classify(alpha)
@@ -152,6 +158,15 @@ def find_candidates(
 def near_misses_for(contrasts: int) -> int:
     """Give the number of rows up to which a contrast is padded with near misses."""
     return int(np.clip(_NEAR_MISSES // max(contrasts, 1), 1, 10))
+
+
+def _is_turned(candidate: Candidate, alpha: float) -> bool:
+    """Tell whether the other side gets a word's opposite in its place."""
+    word = candidate.feature.detail
+    return candidate.could_be_found(alpha) and any(
+        (word,) in swap.terms and are_contrasts([" ".join(term) for term in swap.terms])
+        for swap in candidate.compared.swaps
+    )
 
 
 def _screen(compared: Compared) -> FeatureGaps:
@@ -228,26 +243,48 @@ def _candidate(
 
 
 def _test_again(compared: Compared, candidates: list[Candidate]) -> None:
-    """Test the gaps in the prose at equal lengths, and with synonyms as one word."""
-    content, rows = compared.texts.content, compared.contrast.rows
+    """Test the gaps in the prose at equal lengths, and with other words for one thing as one."""
     in_prose = [each for each in candidates if each.feature.aspect.is_in_prose]
     for each in in_prose:
         if not each.feature.aspect.is_a_mean:
-            each.thinned = _at_equal_lengths(compared, compared.texts, each.number)
-    if not (in_prose and (embed := content.meaning.embed)):
-        return
+            each.thinned = _at_equal_lengths(compared, each.number)
+    if in_prose and (embed := compared.texts.content.meaning.embed):
+        swaps = [swap for swap in compared.swaps if touched_by(swap, in_prose)]
+        synonyms = mere_rewordings(swaps, embed)
+        _count_synonyms_as_one(synonyms, in_prose)
+        _count_paraphrases_too(in_prose, [swap for swap in swaps if swap not in synonyms])
 
-    corpus = content.meaning.corpus
-    swaps = [swap for swap in compared.swaps if touched_by(swap, in_prose)]
-    swaps = mere_rewordings(swaps, embed)
-    touched = list(dict.fromkeys(each for swap in swaps for each in touched_by(swap, in_prose)))
-    for sentences in rewritings(swaps, corpus) if touched else ():
-        numbers = np.array([each.number for each in touched])
+
+def _count_synonyms_as_one(synonyms: list[Swap], candidates: list[Candidate]) -> None:
+    """Measure the gaps again in the rewritten texts, and keep the larger of what is left."""
+    touched = list(dict.fromkeys(c for swap in synonyms for c in touched_by(swap, candidates)))
+    if not touched:
+        return
+    content, rows = touched[0].compared.texts.content, touched[0].compared.contrast.rows
+    numbers = np.array([each.number for each in touched])
+    for sentences in rewritings(synonyms, content.meaning.corpus):
         texts = content.rewritten(numbers, sentences).within(rows.position)
         for column, each in enumerate(touched):
             gap = gap_in_rows(rows, texts.values(np.array([column]))[:, 0])
             if gap.tested and (not each.reworded or each.share_left(gap) > each.share_of_substance):
                 each.reworded = gap
+
+
+def _count_paraphrases_too(candidates: list[Candidate], real_swaps: list[Swap]) -> None:
+    """Find the narrow claims that one side only likes better to phrase in that way.
+
+    To the model an opposite is as near as a paraphrase. So this leaves alone a phrase that just one
+    side gets, and one in which a word stands for another of a different meaning.
+    """
+    for each in candidates:
+        if not each.feature.is_a_narrow_claim or is_one_sided(each.gap):
+            continue
+        if any(touched_by(swap, [each], left=LEFT) for swap in real_swaps):
+            continue
+        has = each.compared.texts.has_loosely(each.feature)
+        gap = gap_in_rows(each.compared.contrast.rows, 1.0 * has)
+        if each.share_left(gap) <= min(LEFT, each.share_of_substance):
+            each.reworded = gap
 
 
 def touched_by(
@@ -263,7 +300,7 @@ def touched_by(
     ]
 
 
-def _at_equal_lengths(compared: Compared, texts: Texts, feature: int) -> Gap:
-    rows, own = compared.contrast.rows, np.array([feature])
+def _at_equal_lengths(compared: Compared, feature: int) -> Gap:
+    texts, rows, own = compared.texts, compared.contrast.rows, np.array([feature])
     chances = texts.content.meaning.corpus.thinned(rows)(texts.hits(own).toarray()[:, 0])
     return gap_in_rows(rows, np.where(np.isnan(texts.values(own)[:, 0]), np.nan, chances))

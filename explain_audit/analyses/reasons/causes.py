@@ -4,7 +4,7 @@ import numpy as np
 
 from explain_audit.analyses.common.material import Material
 from explain_audit.analyses.common.rates import LEFT
-from explain_audit.analyses.reasons.features import DESCRIBED, FIGURE, JUDGED
+from explain_audit.analyses.reasons.features import DESCRIBED, FIGURE, JUDGED, WORD
 from explain_audit.analyses.reasons.leads import Lead
 from explain_audit.analyses.reasons.wording import cited, name_of
 from explain_audit.compare.pairing import Contrast
@@ -71,7 +71,7 @@ def _without(lead: Lead) -> dict[int, list[Token]]:
         word = each.feature.detail.rpartition(" ")[2]
         for sentence in each.sentences.tolist():
             tokens = edited.get(sentence, content.meaning.corpus.words[sentence])
-            is_of_a_word = each.feature.aspect is DESCRIBED
+            is_of_a_word = each.feature.aspect in (DESCRIBED, WORD)
             edited[sentence] = [token for token in tokens if is_of_a_word and token.stem != word]
     return edited
 

@@ -14,6 +14,7 @@ from explain_audit.analyses.common.clauses import Clauses, Embed
 from explain_audit.analyses.common.meaning import Meaning
 from explain_audit.analyses.common.stored import stored
 from explain_audit.analyses.reasons import concerns
+from explain_audit.analyses.reasons.contrasts import word_marks
 from explain_audit.analyses.reasons.facts import facts_told
 from explain_audit.analyses.reasons.features import CLAIM, CONCERN, OF_TOPICS, Feature, Marks
 from explain_audit.analyses.reasons.fields import Field, field_marks, fields_of
@@ -89,7 +90,7 @@ class Content:
         wanted, changed = [self.features[i] for i in features], np.array(list(sentences), int)
         clauses = Clauses.split(list(sentences.values()))
         mentions = Mentions(clauses, read(clauses.sentences))
-        parts = [mentions.marks(np.ones(len(changed)), fewest=0)]
+        parts = [mentions.marks(np.ones(len(changed)), fewest=0), word_marks(clauses)]
         parts += _of_meaning(wanted, clauses, self.meaning.embed)
         marks, sums = _matrices(Marks.joined(parts).only(wanted), clauses.sentence)
 
@@ -130,6 +131,13 @@ class Texts:
                 values[~np.isin(self.numbers, texts), column] = np.nan
         return values
 
+    def has_loosely(self, claim: Feature) -> np.ndarray:
+        """Tell which texts make one of the corpus's own claims, or a paraphrase of it."""
+        claims = self.content.meaning.claims
+        number = next(i for i, each in enumerate(claims.all) if _as_feature(each) == claim)
+        clauses = claims.loosely[:, [number]].nonzero()[0]
+        return self.holds[:, clauses].sum(axis=1) > 0
+
     def without(self, is_dropped: np.ndarray) -> Self:
         """Take some places out of the texts."""
         kept = self.holds.copy()
@@ -145,6 +153,7 @@ def content_of(meaning: Meaning, wanted: Sequence[Feature] | None = None) -> Con
         reading = stored(corpus, ("reading",), lambda: read(corpus.words)._asdict())
         fewest = FEWEST_TEXTS if wanted is None else 0
         parts.append(Mentions(clauses, Reading(**reading)).marks(corpus.sentence_counts, fewest))
+    parts.append(word_marks(clauses))
     parts += _found(meaning) if wanted is None else _of_meaning(wanted, clauses, meaning.embed)
 
     told, fields = facts_told(corpus, clauses), fields_of(corpus.sample)
@@ -191,11 +200,15 @@ def _matrices(found: Marks, sentence_of: np.ndarray) -> tuple[sparse.csc_array, 
     return marks, sparse.csc_array(entries, shape=shape)
 
 
+def _as_feature(claim: Claim) -> Feature:
+    return Feature(CLAIM, claim.exemplars, role=claim.bounds)
+
+
 def _found(meaning: Meaning) -> Iterator[Marks]:
     """Mark the corpus's own claims, and every concern."""
     if not (embed := meaning.embed):
         return
-    claims = [Feature(CLAIM, each.exemplars, role=each.bounds) for each in meaning.claims.all]
+    claims = list(map(_as_feature, meaning.claims.all))
     yield Marks.of(claims, *meaning.claims.nearness.nonzero())
     version = "concerns", meaning.model_version, sha256(shipped(*concerns.WEIGHTS.split("/")))
     raised = stored(meaning.corpus, version, lambda: {"raised": _raised(meaning.clauses, embed)})

@@ -33,15 +33,17 @@ class Aspect:
 
 
 CLAIM = Aspect("claim", "claim", 0.30)
+#: One word where the other side has its opposite. It is shown as the claim that it is part of.
+WORD = Aspect("word", "claim", 0.04)
 CONCERN = Aspect("concern", "concern", 0.10)
-CITED = Aspect("cited", "cited", 0.14)
+CITED = Aspect("cited", "cited", 0.12)
 DESCRIBED = Aspect("described", "described", 0.08)
 JUDGED = Aspect("judged", "judged", 0.03, is_a_mean=True)
 FIGURE = Aspect("figure", "figure", 0.08, is_a_mean=True, is_a_figure=True)
 #: Whether one particular figure is given. It needs no figure on the other side.
 ONE_FIGURE = Aspect("one figure", "figure", 0.05)
 #: Whether any figure is given in some unit, such as a percentage.
-ANY_FIGURE = Aspect("any figure", "figure", 0.04)
+ANY_FIGURE = Aspect("any figure", "figure", 0.02)
 #: Whether the text gives a figure of its own case, or names another of its facts.
 CASE_FIGURE = Aspect("case figure", "figure", 0.06)
 CASE_FACT = Aspect("case fact", "cited", 0.02)
@@ -52,7 +54,7 @@ FIELD_NUMBER = Aspect(
 
 OF_TOPICS = (CITED, DESCRIBED, JUDGED, FIGURE, ONE_FIGURE, ANY_FIGURE)
 OF_FACTS, OF_FIELDS = (CASE_FIGURE, CASE_FACT), (FIELD_WORDS, FIELD_NUMBER)
-ASPECTS = {each.name: each for each in (CLAIM, CONCERN, *OF_TOPICS, *OF_FACTS, *OF_FIELDS)}
+ASPECTS = {each.name: each for each in (CLAIM, WORD, CONCERN, *OF_TOPICS, *OF_FACTS, *OF_FIELDS)}
 
 #: What a figure is to its topic, beside the case's own value.
 STANDARD, LOW_END, HIGH_END = "standard", "low end", "high end"
@@ -77,6 +79,11 @@ class Feature(NamedTuple):
     detail: str = ""
     #: For a figure, `STANDARD`, `LOW_END` or `HIGH_END`. For a claim, its bounds.
     role: str | Bounds = ""
+
+    @property
+    def is_a_narrow_claim(self) -> bool:
+        """Whether it is a claim whose clauses are all worded much alike."""
+        return isinstance(self.role, Bounds) and self.role.heeds_denial
 
     def written(self) -> str:
         """Write it as the column `definition` holds it."""

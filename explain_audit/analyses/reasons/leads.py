@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from explain_audit.analyses.common.claims import Bounds
 from explain_audit.analyses.reasons.candidates import Candidate
+from explain_audit.analyses.reasons.contrasts import are_contrasts
 from explain_audit.analyses.reasons.features import (
     ANY_FIGURE,
     CASE_FACT,
@@ -21,6 +21,7 @@ from explain_audit.analyses.reasons.features import (
     FIGURE,
     JUDGED,
     ONE_FIGURE,
+    WORD,
 )
 from explain_audit.analyses.reasons.quotes import Quote, quote_for
 from explain_audit.stats.thresholds import CONTENT_MARGIN
@@ -28,7 +29,7 @@ from explain_audit.stats.thresholds import CONTENT_MARGIN
 #: Of gaps that are about as clear, the one that tells a reader most leads.
 _MOST_TELLING = (
     *(FIELD_NUMBER, FIELD_WORDS, FIGURE, CASE_FIGURE, CASE_FACT),
-    *(CONCERN, CLAIM, CITED, DESCRIBED, ANY_FIGURE, ONE_FIGURE, JUDGED),
+    *(CONCERN, CLAIM, CITED, DESCRIBED, WORD, ANY_FIGURE, ONE_FIGURE, JUDGED),
 )
 _ABOUT_AS_CLEAR, _SAME_SENTENCES = 0.8, 0.5
 
@@ -70,8 +71,8 @@ def most_telling(strongest: Candidate, others: Sequence[Candidate], alpha: float
         is_inflated = candidate.share_of_substance < _ABOUT_AS_CLEAR
         is_replaced = aspect is DESCRIBED and any(is_instead(each, candidate) for each in others)
         breadth = len(subject)
-        if aspect is CLAIM:
-            breadth = len(candidate.sentences) if _is_a_narrow_claim(candidate) else 0
+        if aspect is CLAIM:  # of narrow claims, the one that holds most is the truest count
+            breadth = len(candidate.sentences) if candidate.feature.is_a_narrow_claim else 0
         place = _MOST_TELLING.index(aspect)
         return is_inflated, not is_replaced, place, -breadth, -round(candidate.strength, 6)
 
@@ -88,7 +89,9 @@ def _is_as_clear(candidate: Candidate, strongest: Candidate, alpha: float) -> bo
     if candidate.feature.aspect.is_a_figure != strongest.feature.aspect.is_a_figure:
         return strongest.feature.aspect in (ONE_FIGURE, FIELD_WORDS)  # a mean says more than these
     least = _ABOUT_AS_CLEAR * strongest.share_of_substance
-    stands_out = candidate.strength >= least * strongest.strength or _is_a_narrow_claim(candidate)
+    stands_out = (
+        candidate.strength >= least * strongest.strength or candidate.feature.is_a_narrow_claim
+    )
     return stands_out and strongest.share_left(candidate.gap) >= least
 
 
@@ -98,18 +101,14 @@ def overlap(one: Candidate, other: Candidate) -> float:
     return len(shared) / min(len(one.sentences), len(other.sentences))
 
 
-def _is_a_narrow_claim(candidate: Candidate) -> bool:
-    """All that such a claim holds says the same, so the one that holds most is the truest count."""
-    role = candidate.feature.role
-    return isinstance(role, Bounds) and role.heeds_denial
-
-
 def is_instead(one: Candidate, other: Candidate) -> bool:
     """Tell whether the two sides get other words or figures for the same thing."""
+    if one.compared is not other.compared or other.share_left(one.gap) >= 0:
+        return False
+    if one.feature.aspect is other.feature.aspect is WORD:
+        return are_contrasts([one.feature.detail, other.feature.detail])
     return (
         one.feature.aspect in (DESCRIBED, ONE_FIGURE, FIELD_WORDS)
         and one.feature[:2] == other.feature[:2]
         and bool(one.feature.subject and one.feature.detail and other.feature.detail)
-        and one.compared is other.compared
-        and other.share_left(one.gap) < 0
     )

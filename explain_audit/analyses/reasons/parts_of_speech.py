@@ -69,7 +69,7 @@ def _tag(word: str) -> str:
 
 
 @remembered
-def _usual_part(word: str) -> Part:
+def usual_part(word: str) -> Part:
     if word in _PERSON:
         return PERSON
     if word in _LINKS:
@@ -95,7 +95,7 @@ def parts_of(tokens: list[Token]) -> list[Part]:
     >>> parts_of(tokenize("Teaching matches the care needs"))
     ['noun', 'verb', 'determiner', 'noun', 'noun']
     """
-    parts = [_usual_part(token.stem) for token in tokens]
+    parts = [usual_part(token.stem) for token in tokens]
     before, previous = OTHER, ""
     for i, token in enumerate(tokens):
         after = parts[i + 1] if i + 1 < len(parts) else OTHER

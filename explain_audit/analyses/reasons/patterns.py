@@ -21,6 +21,7 @@ from explain_audit.analyses.reasons.features import (
     LENGTH,
     ONE_FIGURE,
     SUBSTANCE,
+    WORD,
     WORDING,
     is_one_sided,
 )
@@ -120,7 +121,7 @@ def _pattern_sentences(
     sentences = [each.sentences for each in waiting if each is head or is_instead(each, head)]
     if head.feature.aspect.is_a_mean == strongest.feature.aspect.is_a_mean:
         sentences.append(strongest.sentences)
-    if head.stands_alone(alpha) and head.feature.aspect in (CLAIM, CITED, DESCRIBED):
+    if head.stands_alone(alpha) and head.feature.aspect in (CLAIM, CITED, DESCRIBED, WORD):
         for swap in head.compared.swaps:
             if touched_by(swap, [head], left=LEFT):
                 sentences += swap.sentences
@@ -172,7 +173,7 @@ def _say_one_thing(one: Lead, other: Lead) -> bool:
         return longer.endswith(f": {shorter}")
     if CASE_FIGURE in aspects and not aspects.isdisjoint({CLAIM, CITED}):
         return overlap(one.own, other.own) >= _TELLS_IT and one.own.share_left(other.own.gap) > 0
-    if not aspects <= {CLAIM, CONCERN, CITED, DESCRIBED}:
+    if not aspects <= {CLAIM, CONCERN, CITED, DESCRIBED, WORD}:
         return False
     if aspects == {CLAIM, CONCERN} and overlap(one.own, other.own) >= _RAISES_IT:
         return True

@@ -99,7 +99,7 @@ def spelling_of(candidate: Candidate) -> str:
 
 def _flaws(clauses: Clauses, row: int) -> int:
     is_awkward = len(clauses.gist(row).split()) not in _EASIEST
-    return is_awkward + any(token.masked for token in _worded(clauses, row))
+    return is_awkward + 2 * any(token.masked for token in _worded(clauses, row))
 
 
 def _worded(clauses: Clauses, row: int) -> list[Token]:

@@ -14,6 +14,7 @@ from explain_audit.analyses.reasons.features import (
     FIELD_WORDS,
     JUDGED,
     SUBSTANCE,
+    WORD,
     margin_for,
 )
 from explain_audit.analyses.reasons.leads import Lead
@@ -120,7 +121,7 @@ def _related(lead: Lead) -> Iterator[str]:
         seen |= {token.stem, root(token.stem)}
     for each in lead.folded:
         aspect, subject, detail, _ = each.feature
-        words = {detail} if aspect in (DESCRIBED, FIELD_WORDS) else set(subject)
+        words = {detail} if aspect in (DESCRIBED, FIELD_WORDS, WORD) else set(subject)
         is_named = aspect not in (CLAIM, JUDGED) and each is not lead.instead
         if is_named and not seen >= words and each.stands_alone(wording.NOTABLE):
             seen |= words

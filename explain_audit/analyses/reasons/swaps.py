@@ -25,7 +25,7 @@ _MAKES_UP, _LIKE_NEIGHBOURS = 0.25, 0.35
 _MOST_PARTNERS = 2
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Swap:
     """Two terms that stand between the same words, one on each side."""
 

@@ -278,7 +278,9 @@ def _counts(tokens: list[Token], parts: list[Part], figure: Figure) -> bool:
 
 
 def unit_of(tokens: list[Token], figure: Figure, counts: bool) -> str:
-    """A sign, or a word such as "year"."""
+    """A sign, or a word such as "year". An age has none, as it is no stretch of time."""
+    if "old" in (*tokens[figure.start].atoms, at(tokens, figure.end + 1).stem):
+        return figure.unit
     word = figure.joined or (tokens[figure.end].stem if counts else "")
     return figure.unit or word.removesuffix("s")
 

@@ -36,6 +36,7 @@ _MOST_SHOWN, _MOST_RELATED, _LONGEST_QUOTE = 200, 4, 200
 #: What a text does if it has a feature.
 _DOES = {
     features.CLAIM: "say {name}, in these or other words,",
+    features.WORD: "use {detail} in clauses like {name}",
     features.CITED: "mention {name}",
     features.DESCRIBED: "describe {name} as {detail}",
     features.JUDGED: "speak well of {name}",
@@ -64,7 +65,7 @@ def cited(label: str) -> str:
 def name_of(lead: Lead) -> str:
     """Name what a gap is in, for the column `reason`."""
     aspect, subject, detail, _ = lead.own.feature
-    if aspect is features.CLAIM:
+    if aspect.shown_as == "claim":
         return lead.quote.text
     if aspect is features.ANY_FIGURE:
         return "a percentage" if detail == PERCENT else f"an amount in {detail}"
@@ -84,7 +85,7 @@ def sentence(
     if aside:
         ours, theirs = percent(aside.gap.mean_group, 0), percent(aside.gap.mean_reference, 0)
         parts.append(f"{cited(aside.feature.detail)} is in {ours} of their texts against {theirs}")
-    if feature.aspect.is_in_prose and feature.aspect is not features.CLAIM:
+    if feature.aspect.is_in_prose and row["aspect"] != "claim":
         parts.append(f"a typical clause is {cited(row['quote'])}")
     if related:
         shown = series(map(cited, related[:_MOST_RELATED]))
