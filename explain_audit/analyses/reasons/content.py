@@ -14,12 +14,13 @@ from explain_audit.analyses.common.clauses import Clauses, Embed
 from explain_audit.analyses.common.meaning import Meaning
 from explain_audit.analyses.common.stored import stored
 from explain_audit.analyses.reasons import concerns
-from explain_audit.analyses.reasons.contrasts import word_marks
+from explain_audit.analyses.reasons.contrasts import find_words, word_marks
 from explain_audit.analyses.reasons.facts import facts_told
 from explain_audit.analyses.reasons.features import CLAIM, CONCERN, OF_TOPICS, Feature, Marks
 from explain_audit.analyses.reasons.fields import Field, field_marks, fields_of
 from explain_audit.analyses.reasons.mentions import Mentions
 from explain_audit.analyses.reasons.reading import Reading, read
+from explain_audit.analyses.reasons.thesaurus import THESAURUS
 from explain_audit.core.codes import combine
 from explain_audit.core.files import sha256, shipped
 from explain_audit.text.tokens import Token
@@ -90,7 +91,10 @@ class Content:
         wanted, changed = [self.features[i] for i in features], np.array(list(sentences), int)
         clauses = Clauses.split(list(sentences.values()))
         mentions = Mentions(clauses, read(clauses.sentences))
-        parts = [mentions.marks(np.ones(len(changed)), fewest=0), word_marks(clauses)]
+        parts = [
+            mentions.marks(np.ones(len(changed)), fewest=0),
+            word_marks(clauses, find_words(clauses)),
+        ]
         parts += _of_meaning(wanted, clauses, self.meaning.embed)
         marks, sums = _matrices(Marks.joined(parts).only(wanted), clauses.sentence)
 
@@ -153,7 +157,9 @@ def content_of(meaning: Meaning, wanted: Sequence[Feature] | None = None) -> Con
         reading = stored(corpus, ("reading",), lambda: read(corpus.words)._asdict())
         fewest = FEWEST_TEXTS if wanted is None else 0
         parts.append(Mentions(clauses, Reading(**reading)).marks(corpus.sentence_counts, fewest))
-    parts.append(word_marks(clauses))
+    version = "words", sha256(shipped(*THESAURUS))
+    words = stored(corpus, version, lambda: {"words": find_words(clauses)})["words"]
+    parts.append(word_marks(clauses, words))
     parts += _found(meaning) if wanted is None else _of_meaning(wanted, clauses, meaning.embed)
 
     told, fields = facts_told(corpus, clauses), fields_of(corpus.sample)

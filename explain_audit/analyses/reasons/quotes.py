@@ -14,6 +14,9 @@ from explain_audit.text.grammar import root
 from explain_audit.text.tokens import Token, bare, fold, render
 
 _MOST_READ = 24
+#: A remote near miss is quoted without the model, which a cached run then need not load. This is
+#: its p-value times its penalty.
+_WORTH_THE_MODEL = 5
 #: A quote is easiest to take in if its gist has so many words, and is never longer than the last.
 _EASIEST, _LONGEST = range(4, 15), 30
 #: What a clause loses, of a merit of 1, for being shorter or longer or for having the person in it;
@@ -47,7 +50,9 @@ def quote_for(candidate: Candidate) -> Quote:
     clauses, own = content.meaning.clauses, content.clause_of[places].tolist()
     merits = -_AWKWARD * np.array([_flaws(clauses, row) for row in own], dtype=float)
     centre = None
-    if embed := content.meaning.embed:
+    if candidate.gap.p_value * candidate.penalty < _WORTH_THE_MODEL and (
+        embed := content.meaning.embed
+    ):
         others = content.clause_of[_some_places(candidate, not of_group)[0]].tolist()
         vectors = embed([clauses.gist(row) for row in (*own, *others)])
         vectors, theirs = vectors[: len(own)], vectors[len(own) :]

@@ -12,6 +12,7 @@ Synonyms = list[str]
 #: Sets of synonyms that are alike, and yet say different things: one line of the file.
 Family = list[Synonyms]
 
+THESAURUS = ("data", "synonyms.txt")
 _VOWELS = "aeiou"
 
 
@@ -51,7 +52,7 @@ def shipped_thesaurus() -> Thesaurus:
     >>> "is missing" in shipped_thesaurus().synonyms("lacks")
     True
     """
-    sections = _sections(shipped("data", "synonyms.txt").read_text(encoding="utf-8"))
+    sections = _sections(shipped(*THESAURUS).read_text(encoding="utf-8"))
     irregular = {forms[0]: forms[1:] for (forms,) in sections["irregular verbs"]}
     families = sections["other"] + sections["adjectives"]
     for family in sections["adjectives"]:
