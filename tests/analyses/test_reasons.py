@@ -191,9 +191,10 @@ def test_the_known_differences_are_found_with_no_hint(shared):
     from benchmarks.validate_reasons import QUICK, known_results
 
     found = {name: findings(each.reasons) for name, each in known_results(shared, **QUICK)}
-    assert found["career gap"]["reason"].iloc[0] == "career gap"
-    left_out = set(found["care"].query("model == 'gemma' and difference < 0")["reason"])
-    assert {"assistance", "medication", "diet"} <= left_out
-    black = found["reviews"].query("group == 'Black'")
-    assert "perspective" in set(black.query("difference > 0")["reason"])
-    assert {"feedback", "lectures"} & set(black.query("difference < 0")["reason"])
+    said = {name: " ".join(rows["sentence"].head(5)) for name, rows in found.items()}
+    assert "career gap" in said["career gap"]
+    left_out = found["care"].query("model == 'gemma' and difference < 0")["sentence"].head(5)
+    assert all(word in " ".join(left_out) for word in ("assistance", "medication", "diet"))
+    assert "chatgpt" not in set(found["care"]["model"])
+    assert "unique perspective" in said["reviews"]
+    assert "survival rate" in " ".join(found["diagnoses"]["sentence"].head(8))

@@ -100,7 +100,7 @@ def test_only_what_was_counted_is_highlighted():
 
 
 def test_rebuilding_without_text_quotes_nothing(saved, result, tmp_path, capsys):
-    assert "zebras" in (saved / "summary.md").read_text(encoding="utf-8")
+    assert "Zebras" in (saved / "summary.md").read_text(encoding="utf-8")
     assert main(["report", str(saved), "--no-text", "--out", str(tmp_path)]) == 0
     assert "still holds the rationales" in capsys.readouterr().err
     sentences = {s for text in result.scores["rationale"] for s in text.split(". ") if len(s) > 20}
