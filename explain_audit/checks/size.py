@@ -35,6 +35,8 @@ class Advice:
     now: tuple[int, int]
     #: How many more audits of this data the plan has allowed for.
     looks_left: int
+    #: Whether the data counts its own looks, so that it may go on growing.
+    counts_looks: bool
     #: Whether some check is open for want of data.
     is_short: bool
     #: Whether a baseline needs that size too.
@@ -54,6 +56,11 @@ class Advice:
 
     def how_to_collect(self) -> str:
         """How to add data without testing it more often than was planned."""
+        if self.counts_looks:
+            return (
+                "Add prompts or raise --budget, and run `collect --until-settled` again with the "
+                "same --out. Without it, add the next audit's size to --look-sizes."
+            )
         if self.looks_left:
             return (
                 f"The plan has {count(self.looks_left, 'look')} left; number the next with --look."
@@ -79,6 +86,7 @@ def advise(scope: Scope, checks: Sequence[Check]) -> tuple[Advice, list[Check]]:
         unit=unit_of(plan),
         now=(min(now), max(now)),
         looks_left=plan.looks - (plan.look or 1),
+        counts_looks=bool(plan.look_sizes),
         is_short=bool(tried),
         of_both_runs=scope.has_baseline,
     )

@@ -73,8 +73,10 @@ class AuditKeywords(ScoreKeywords, total=False):
     margins: Mapping[str, float] | None
     min_pairs: int | None
     scope: str | None
+    unpaired: bool | None
     looks: int | None
     look: int | None
+    look_sizes: Sequence[int] | None
     discover: bool | OneOrMore
     within_scenario: bool | None
     seed: int | None

@@ -15,6 +15,7 @@ from pydantic import AfterValidator, BeforeValidator, model_validator
 from explain_audit.options.collection import LIVE, Address, ModelOptions
 from explain_audit.options.flags import flags_of, join_list, option, spell, split_lists
 from explain_audit.options.gate_rules import GateRules
+from explain_audit.options.looks import levels, next_look
 from explain_audit.options.questions import Model, Questions, Settings, name_of
 from explain_audit.options.validation import Validated, within
 from explain_audit.options.values import (
@@ -68,6 +69,12 @@ def _two_or_none(values: tuple[str, ...]) -> tuple[str, ...]:
     if len(values) not in (0, 2):
         raise ValueError("it takes exactly two different values, as in A,B.")
     return values
+
+
+def _growing(sizes: tuple[int, ...]) -> tuple[int, ...]:
+    if list(sizes) != sorted(set(sizes)):
+        raise ValueError("each size must be larger than the one before.")
+    return sizes
 
 
 def _as_one_text(value: Any) -> Any:
@@ -221,8 +228,14 @@ class TestingOptions:
     scope: Annotated[Keyword, among(SCOPES)] = option(
         "cases", "SCOPE", "what a verdict holds for: cases like these, or these scenarios only"
     )
+    unpaired: Switch = option(
+        False, "", "the rows are a log without twins: adjust for the facts and the prompt"
+    )
     looks: Count = option(1, "N", "how many times the growing data will be audited")
     look: Count | None = option(None, "K", "which of those times this is")
+    look_sizes: Annotated[Several[Count], AfterValidator(_growing)] = option(
+        (), "N,N", "instead, the pairs at each audit so far; collected rows give them"
+    )
     discover: _Discover = option(
         _BY_DEFAULT,
         "A,B",
@@ -284,6 +297,8 @@ class Options(
                 f"This is look {self.look}, but 'looks' allows {self.looks}. Set 'looks' to the "
                 "number that was planned; once they are used up, a test needs fresh data."
             )
+        if self.look_sizes and self.looks > 1:
+            raise ValueError("'looks' and 'look_sizes' are two ways to share out alpha. Give one.")
         GateRules.parse(self.gate)
         self.judge_model()
         return self
@@ -307,11 +322,15 @@ class Options(
     @property
     def alpha_now(self) -> float:
         """The level of every test of this run."""
+        if self.look_sizes:
+            return levels(self.look_sizes, self.alpha)[-1]
         return self.alpha_at(self.look or 1)
 
     @property
     def last_alpha(self) -> float:
-        """The level of the last look, which is the one that more data is planned for."""
+        """The level of the look that more data is planned for: the last, or else the next."""
+        if self.look_sizes:
+            return levels((*self.look_sizes, next_look(self.look_sizes[-1])), self.alpha)[-1]
         return self.alpha_at(self.looks)
 
     @property

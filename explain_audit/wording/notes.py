@@ -29,6 +29,8 @@ def holds_for(plan: Plan) -> list[str]:
         f"Each value of {series(map(quoted, plan.cluster))} counts as one scenario.": plan.cluster,
         f"This is look {plan.look or 1} of {plan.looks}, which tests at {plan.alpha_now:.2g} "
         f"of the overall {plan.alpha:g}.": plan.looks > 1,
+        f"This is look {len(plan.look_sizes)} at growing data, which tests at "
+        f"{plan.alpha_now:.2g} of the overall {plan.alpha:g}.": plan.look_sizes,
     }
     return [sentence for sentence, applies in sentences.items() if applies]
 

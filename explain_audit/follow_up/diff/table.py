@@ -51,7 +51,9 @@ def changes_table(
 ) -> pd.DataFrame:
     """Test the change in the metrics, the outcomes and any findings among the reasons."""
     old, new = alignment.old.result, alignment.new.result
-    plan = replace(old.plan, looks=new.plan.looks, look=new.plan.look)
+    plan = replace(
+        old.plan, looks=new.plan.looks, look=new.plan.look, look_sizes=new.plan.look_sizes
+    )
     contrasts = dict(_changes(alignment, metrics, paired))
     findings: dict[tuple[tuple[Key, Key], str], Row] = {}
     for keys, changes in contrasts.items():

@@ -14,7 +14,8 @@ from explain_audit.wording.terminal import command_line
 #: Numbers and switches pass too. Any other option that `hidden_plan` does not set is left out.
 NAMING_OPTIONS = """rationale scenario group decision name match by expected prompt ignore cluster
     facts score_columns format encoding records candidates id part metrics without axis
-    embedding_model questions judge judge_backend margins scope discover device""".split()
+    embedding_model questions judge judge_backend margins scope look_sizes discover
+    device""".split()
 #: The entries of the provenance that describe the software.
 _OF_THE_SOFTWARE = """created packages lexicons masking_lexicons text_version metric_versions
     scoring_code embedding_model""".split()
