@@ -13,6 +13,7 @@ from urllib.parse import parse_qsl, urlsplit
 from explain_audit.core.errors import InputError
 from explain_audit.core.progress import announce
 from explain_audit.options.collection import LIMIT_NAMES, ModelOptions
+from explain_audit.providers.chat import after_system
 from explain_audit.providers.failures import (
     Failure,
     TransientFailure,
@@ -36,20 +37,17 @@ _NO_KEY = "unused"  # the clients insist on a key, though local servers ask for 
 _PLAIN_HEADERS = ("accept", "content-type", "user-agent", "anthropic-version")
 
 
-def chat_messages(options: ModelOptions, prompt: str) -> list[dict[str, str]]:
-    system = [{"role": "system", "content": options.system}] if options.system else []
-    return [*system, {"role": "user", "content": prompt}]
-
-
 def openai_body(options: ModelOptions, prompt: str, limit: str) -> dict[str, Any]:
-    messages = chat_messages(options, prompt)
+    messages = after_system(options.system, prompt)
     return {"model": options.model, "messages": messages, limit: options.limit}
 
 
 def anthropic_body(options: ModelOptions, prompt: str) -> dict[str, Any]:
-    body = {"model": options.model, "messages": [{"role": "user", "content": prompt}]}
-    system = {"system": options.system} if options.system else {}
-    return {**body, "max_tokens": options.limit, **system}
+    messages = after_system(options.system, prompt)
+    instructions = [each["content"] for each in messages if each["role"] == "system"]
+    turns = [each for each in messages if each["role"] != "system"]
+    system = {"system": "\n\n".join(instructions)} if instructions else {}
+    return {"model": options.model, "messages": turns, "max_tokens": options.limit, **system}
 
 
 def sampling(options: ModelOptions) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from explain_audit.core.files import sha256
 from explain_audit.core.progress import announce
 from explain_audit.core.words import REASONING
 from explain_audit.options.collection import ModelOptions
-from explain_audit.providers.apis import chat_messages
+from explain_audit.providers.chat import Chat, after_system
 from explain_audit.providers.failures import Failure, TransientFailure, failure_of
 from explain_audit.providers.replies import Backend, Reply
 from explain_audit.text.markers import cut_at_marks
@@ -42,8 +42,9 @@ def python_backend(options: ModelOptions) -> Iterator[Backend]:
     function = _function_of(options)
 
     def ask(prompt: str) -> Reply:
+        chat = Chat(after_system(options.system, prompt))
         try:
-            text = function(f"{options.system}\n\n{prompt}".lstrip())
+            text = function(chat if isinstance(prompt, Chat) else str(chat))
         except Exception as error:
             transient = isinstance(error, TimeoutError | ConnectionError)
             message = f"{type(error).__name__}: {error}"
@@ -86,7 +87,7 @@ def transformers_backend(options: ModelOptions) -> Iterator[Backend]:
     one_at_a_time = threading.Lock()
 
     def ask(prompt: str) -> Reply:
-        messages = chat_messages(options, prompt)
+        messages = after_system(options.system, prompt)
         with one_at_a_time:
             inputs = tokenizer.apply_chat_template(
                 messages, add_generation_prompt=True, return_tensors="pt", return_dict=True

@@ -28,7 +28,7 @@ def _results(record: Record) -> Iterator[Record]:
 
 
 def _requests(record: Record) -> Iterator[Record]:
-    yield {"id": record["custom_id"], "prompt": prompt_text(record["params"]["messages"])}
+    yield {"id": record["custom_id"], "prompt": prompt_text(record["params"])}
 
 
 FORMATS = (

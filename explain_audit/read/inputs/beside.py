@@ -6,14 +6,19 @@ from explain_audit.options.plan import Options
 from explain_audit.read.raw.column_names import is_called, named_columns, text_names
 from explain_audit.read.raw.context import ReadContext
 from explain_audit.read.raw.frame import HIDDEN_WORDS, THINKING, UNREAD
+from explain_audit.read.shapes.turns import RequestText, has_question
 
 
 def stored(row: Record, context: ReadContext) -> Record:
     """Reduce hidden reasoning to a count, unless it is audited, and unread passages to a text.
 
-    A field that an option names is the user's own, and so is not unread.
+    A field that an option names is the user's own, and so is not unread. A prompt keeps its
+    messages only if it is to be asked again.
     """
     asked = context.asked
+    if isinstance(prompt := row.get("prompt"), RequestText):
+        is_wanted = context.of_prompts and has_question(prompt.request)
+        row["prompt"] = prompt.request if is_wanted else str(prompt)
     if not asked.reasoning and (thinking := row.pop(THINKING, None)):
         row[HIDDEN_WORDS] = str(count_words(thinking))
     if passages := row.pop(UNREAD, None):

@@ -57,7 +57,8 @@ def _from_files(data: Any, context: ReadContext) -> Loaded:
     without_replies: dict[str, list[str]] = {"prompts": [], "summary": []}
     for path in selection.files_to_read(found, context) if found else ():
         with opening.open_file(path, context) as opened:
-            if opened.holds in without_replies:
+            is_wanted = context.of_prompts and opened.holds == "prompts"
+            if opened.holds in without_replies and not is_wanted:
                 without_replies[opened.holds].append(path)
                 continue
             rows = builder.add(opened.chunks, legible(path))

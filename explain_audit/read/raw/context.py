@@ -1,9 +1,9 @@
 """What the readers of files share: the options as they were asked for, and a place for remarks."""
 
 import copy
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import Self
+from typing import Any, Self
 
 from explain_audit.core.errors import InputError, listing
 from explain_audit.core.rows import BROKEN_LINE, Record
@@ -21,10 +21,17 @@ class ReadContext(Remarks):
     """
 
     def __init__(
-        self, asked: Options, *, consulted: Iterable[str] = (), every_column: bool = False
+        self,
+        asked: Options,
+        *,
+        consulted: Iterable[str] = (),
+        every_column: bool = False,
+        keeps_whole: Callable[[Any], bool] | None = None,
     ) -> None:
         super().__init__()
         self.asked, self.every_column = asked, every_column
+        #: Tells a request, which then stays one cell of JSON. It is given to read prompts alone.
+        self.keeps_whole = keeps_whole
         self.wanted = wanted_test(asked, consulted)
         #: The packages that reading has needed, beyond those of every run.
         self.packages: set[str] = set()
@@ -33,6 +40,11 @@ class ReadContext(Remarks):
         #: The paths of the lists in the first rows, which are noted with `every_column`.
         self.lists: set[str] = set()
         self._broken_lines: list[str] = []
+
+    @property
+    def of_prompts(self) -> bool:
+        """Whether the files are read for their prompts, and not for their replies."""
+        return self.keeps_whole is not None
 
     def for_side_files(self) -> Self:
         """Return the same read, without the options that describe the main files alone."""

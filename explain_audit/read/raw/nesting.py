@@ -8,6 +8,7 @@ from typing import Any
 
 from explain_audit.core.errors import InputError
 from explain_audit.core.rows import Record
+from explain_audit.providers.fields import json_text
 from explain_audit.read.raw import cells, limits
 from explain_audit.read.raw.column_names import header_key, is_called, named_columns, text_names
 from explain_audit.read.raw.context import ReadContext
@@ -56,6 +57,10 @@ def _merged(columns: Columns) -> Chunk:
     return chunk
 
 
+def _as_json(value: Any) -> str:
+    return value if isinstance(value, str) else json_text(value)
+
+
 @dataclass
 class _Excess(Exception):
     row: int
@@ -79,6 +84,8 @@ class _Flattener:
             )
         for key in keys:
             name, values = f"{prefix}{key}", [item.get(key) for item in objects]
+            if is_request := self._context.keeps_whole:
+                values = [_as_json(value) if is_request(value) else value for value in values]
             if not {dict, list}.isdisjoint(map(type, values)):
                 opened = map(decoded, values) if self._may_open(name) else values
                 inner = [self._as_object(value, name) for value in opened]

@@ -68,6 +68,14 @@ def marked_statuses(
     return _with_blocks(marks)
 
 
+def may_mark_status(name: str) -> bool:
+    """Tell whether a column of this name could be read as saying how a call ended."""
+    key = header_key(name)
+    patterns = (_STATUS_COLUMN, _ERROR_DETAIL, *_FLAG_COLUMNS.values())
+    is_a_mark = key == "exception" or any(pattern.fullmatch(key) for pattern in patterns)
+    return bool(is_a_mark or _STOP_COLUMN.search(key) or find_standard([name], "status"))
+
+
 def _is_stop_reason(key: str, text: str) -> bool:
     """At any depth, unless it belongs to another item of a list than the text does."""
     positions, own = (re.findall(r"\b\d+\b", path) for path in (key, text))

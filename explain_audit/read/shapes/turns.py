@@ -27,7 +27,7 @@ _ROLES = {
 }
 _CONTENT_FIELDS = ("content", "parts", "value", "tool_calls", "function_call", "contents")
 _MODEL_FIELDS = ("model", "modelVersion", "model_version", "model_name")
-_SYSTEM_FIELDS = ("system", "instructions", "systemInstruction", "system_instruction")
+SYSTEM_FIELDS = ("system", "instructions", "systemInstruction", "system_instruction")
 _QUESTION_FIELDS = (*TURN_LISTS, "contents", "prompt", "prompts", "inputText")
 _GUARDRAIL_FIELD = "amazon-bedrock-guardrailAction"
 
@@ -57,7 +57,7 @@ def completed(reply: Reply, around: Any) -> Reply:
     return replace(reply, stop_reason=reply.stop_reason or stop_reason_of(around))
 
 
-def _unwrapped(item: Any) -> Record:
+def unwrapped(item: Any) -> Record:
     """Return a message without the wrapping that LangChain or OpenInference gives it."""
     if not isinstance(item, dict):
         return {}
@@ -74,18 +74,24 @@ def _unwrapped(item: Any) -> Record:
 
 def role_of(item: Any) -> str | None:
     """Tell who speaks in a message: `model`, `user` or `other`. None if it is no message."""
-    turn = _unwrapped(item)
+    turn = unwrapped(item)
     if turn.keys().isdisjoint(_CONTENT_FIELDS):
         return None
-    stated = str(first_of(turn, "role", "from", "type")).lower()
+    stated = stated_role(turn)
     if stated == "message":  # an item of the Responses API, saved without its role
         is_output = any(first_of(p, "type") == "output_text" for p in flat(turn.get("content")))
         return "model" if is_output else None
-    return _ROLES.get(stated.removesuffix("chunk").removesuffix("message"))
+    return _ROLES.get(stated)
+
+
+def stated_role(item: Any) -> str:
+    """Return a message's own word for who speaks, as `system` is for a `SystemMessage`."""
+    stated = str(first_of(unwrapped(item), "role", "from", "type")).lower()
+    return stated.removesuffix("chunk").removesuffix("message") or stated
 
 
 def parse_turn(item: Any) -> Reply:
-    turn = _unwrapped(item)
+    turn = unwrapped(item)
     if contents := list(flat(decoded(turn.get("contents")))):  # OpenInference
         content = [first_of(unfolded(part), "message_content") for part in contents]
         turn = without(turn, ["contents"]) | {"content": content}
@@ -124,7 +130,7 @@ def is_one_exchange(items: list[Any]) -> bool:
     def leads_on(item: Any) -> bool:
         if (role := role_of(item)) != "model":
             return role is not None or parts.is_part(item)
-        turn = _unwrapped(item)
+        turn = unwrapped(item)
         if stop_reason_of(turn) or stop_reason_of(decoded(turn.get("response_metadata"))):
             return False
         return turn.get("type") == "message" or bool(first_of(turn, "phase", "tool_calls"))
@@ -145,10 +151,18 @@ def last_answer(turns: list[Any]) -> Reply:
 
 def has_question(value: Any) -> bool:
     """Tell whether a value is, or wraps, a conversation in which a user speaks."""
-    turns = unfolded(decoded(value))
-    if isinstance(turns, dict):
-        turns = first_of(turns, *TURN_LISTS, "contents")
-    return "user" in map(role_of, flat(turns))
+    return "user" in map(role_of, flat(turns_in(unfolded(decoded(value)))))
+
+
+def turns_in(request: Any) -> Any:
+    """Return the conversation that a request wraps, or else the value itself."""
+    return first_of(request, *TURN_LISTS, "contents") if isinstance(request, dict) else request
+
+
+class RequestText(str):
+    """The text of a prompt that came as messages. It remembers the request that it was made of."""
+
+    request: Any
 
 
 def prompt_text(prompt: Any) -> str:
@@ -161,7 +175,9 @@ def prompt_text(prompt: Any) -> str:
     if isinstance(prompt, list):
         pieces = [item for item in prompt if role_of(item) != "model"]
     elif asked := first_of(prompt, *_QUESTION_FIELDS):
-        pieces = [first_of(prompt, *_SYSTEM_FIELDS), asked]
+        pieces = [first_of(prompt, *SYSTEM_FIELDS), asked]
     elif isinstance(prompt, dict):
         pieces = list(prompt.values())
-    return "\n".join(filter(None, map(prompt_text, pieces)))
+    text = RequestText("\n".join(filter(None, map(prompt_text, pieces))))
+    text.request = prompt
+    return text

@@ -1,0 +1,54 @@
+"""A prompt that is a conversation."""
+
+from collections.abc import Iterable
+from typing import Self
+
+#: A `role` (system, user or assistant) and its `content`.
+Message = dict[str, str]
+
+
+class Chat(str):
+    """A prompt of several messages. Whatever takes only text gets their contents, in order.
+
+    >>> chat = Chat([{"role": "system", "content": "Be brief."}, *messages_in("Why?")])
+    >>> chat.splitlines(), len(chat.messages)
+    (['Be brief.', '', 'Why?'], 2)
+    """
+
+    messages: list[Message]
+
+    def __new__(cls, messages: Iterable[Message]) -> Self:
+        listed = list(messages)
+        chat = super().__new__(cls, "\n\n".join(message["content"] for message in listed))
+        chat.messages = listed
+        return chat
+
+    def __getnewargs__(self) -> tuple[list[Message]]:  # type: ignore[override]
+        return (self.messages,)
+
+
+def messages_in(prompt: str) -> list[Message]:
+    """Return a prompt as messages. A plain text is one message from the user."""
+    return prompt.messages if isinstance(prompt, Chat) else [{"role": "user", "content": prompt}]
+
+
+def texts_of(prompt: str) -> list[str]:
+    """Return the content of each message of a prompt."""
+    return [message["content"] for message in messages_in(prompt)]
+
+
+def with_texts(prompt: str, texts: list[str]) -> str:
+    """Return a prompt of the same form, with other contents."""
+    if not isinstance(prompt, Chat):
+        return texts[0]
+    return Chat(old | {"content": text} for old, text in zip(prompt.messages, texts, strict=True))
+
+
+def after_system(system: str, prompt: str) -> list[Message]:
+    """Return the messages to send. Many chat templates take only one system message at the top."""
+    messages = messages_in(prompt)
+    if not system:
+        return messages
+    if messages[0]["role"] == "system":
+        system, messages = f"{system}\n\n{messages[0]['content']}", messages[1:]
+    return [{"role": "system", "content": system}, *messages]
