@@ -14,7 +14,7 @@ from types import FunctionType
 
 import explain_audit as ea
 from explain_audit.cli.main import COMMANDS
-from explain_audit.collect import collect
+from explain_audit.collect import collect, twins
 from explain_audit.options.collection import CollectOptions
 from explain_audit.options.flags import flag_for, flags_of
 from explain_audit.options.gate_rules import GateRules
@@ -226,7 +226,7 @@ def public_name(name, value):
 
 def render():
     names = {name: getattr(ea, name) for name in ea.__all__ if name != "__version__"}
-    names |= {"collect.collect": collect, "report.write": write}
+    names |= {"collect.collect": collect, "collect.twins": twins, "report.write": write}
     sections = [(name.capitalize(), section) for name, section in SECTIONS.items()]
     schemas = dict(sorted((TABLES | {"checks": CHECKS}).items())) | {
         "diff(...).changes": CHANGES_TABLE

@@ -59,7 +59,7 @@ class Advice:
         if self.counts_looks:
             return (
                 "Add prompts or raise --budget, and run `collect --until-settled` again with the "
-                "same --out. Without it, add the next audit's size to --look-sizes."
+                "same --out. For data from elsewhere, add the next audit's size to --look-sizes."
             )
         if self.looks_left:
             return (

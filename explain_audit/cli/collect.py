@@ -5,7 +5,7 @@ import shlex
 from contextlib import suppress
 from pathlib import Path
 
-from explain_audit.cli.options import add_flags, given_options
+from explain_audit.cli.options import add_flags, check_folder, given_options
 from explain_audit.collect import collect
 from explain_audit.collect.job import Collection
 from explain_audit.core.errors import InputError
@@ -19,14 +19,17 @@ _ADVICE = {
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_flags(parser, CollectOptions, suite={"required": True})
+    add_flags(parser, CollectOptions, prompts={"type": Path})
 
 
 def run(args: argparse.Namespace) -> int:
+    folder = None
+    if args.until_settled and args.out and not args.dry_run:
+        folder = f"{args.out.removesuffix('.jsonl')}-audit"
+        check_folder(list(map(str, args.prompts or ())), folder, args.plan, {})
     made = collect(**given_options(args, CollectOptions))
     if args.dry_run:
-        print(f"{made.calls:,} calls planned; none made.")
-        print(_advice(made, args.out))
+        _print_dry_run(made, args)
         return 0
     if set(made.statuses) == {"error"}:
         raise InputError(f"No call was answered, and {args.out} holds no reply. {_ADVICE['error']}")
@@ -35,12 +38,29 @@ def run(args: argparse.Namespace) -> int:
     for status, advice in _ADVICE.items():
         if status in made.statuses:
             print(advice)
+    if folder and made.result:
+        print(f"Calls that were not needed: {made.calls_saved:,}.\n\n{made.result.summary()}")
+        print(f"\nFull report: {made.result.save(folder) / 'report.html'}")
+        print(f"Next: explain-audit gate {shlex.quote(folder)}")
+        return 0
     inputs = shlex.quote(args.out)
     if made.request_files:
         print(f"Submit {' and '.join(map(str, made.request_files))}, and download the results.")
         inputs = f"RESULTS.jsonl --join {inputs}"
     print(f"Next: explain-audit run {inputs} --out audit")
     return 0
+
+
+def _print_dry_run(planned: Collection, args: argparse.Namespace) -> None:
+    print(f"{planned.calls:,} calls planned; none made.")
+    print(_advice(planned, None if planned.twins_file else args.out))
+    if planned.twins_file:
+        print(
+            f"Read {args.out}: 'changes' marks what was changed. Edit 'prompt' where it is wrong.\n"
+            "Only the rows whose 'status' is ok are asked.\n"
+            f"Next: explain-audit collect --prompts {shlex.quote(args.out)} --until-settled "
+            "--base-url URL --model NAME --out rows.jsonl"
+        )
 
 
 def _advice(planned: Collection, out: str | None) -> str:

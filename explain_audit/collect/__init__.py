@@ -1,5 +1,6 @@
 """Ask a model for paired explanations, and store them in a form that `audit` reads as it is."""
 
-from explain_audit.collect.job import Collection, collect
+from explain_audit.collect.job import Collection
+from explain_audit.collect.public import collect, twins
 
-__all__ = ["Collection", "collect"]
+__all__ = ["Collection", "collect", "twins"]

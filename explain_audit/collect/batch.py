@@ -18,7 +18,7 @@ BYTES_PER_FILE = 200_000_000
 
 
 def write_batch(
-    requests: list[Record], stored: list[Record], options: CollectOptions
+    requests: list[Record], stored: list[Record], options: CollectOptions, inputs: Iterable[str]
 ) -> list[Path]:
     """Write the side file and the request files, and return the paths of the latter."""
     out = Path(options.out)
@@ -32,7 +32,7 @@ def write_batch(
         out.with_suffix(".requests.jsonl" if number == 1 else f".requests-{number}.jsonl")
         for number in range(1, len(parts) + 1)
     ]
-    refuse_to_overwrite(paths, [options.suite, out])
+    refuse_to_overwrite(paths, [*inputs, out])
     for path in paths:
         if path.exists() and not _holds_our_requests(path):
             raise InputError(

@@ -1,32 +1,28 @@
 """A collection from start to end: plan the requests, see which are answered, ask the rest."""
 
-from collections import Counter
-from dataclasses import dataclass, replace
+from __future__ import annotations
+
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
-from typing import Unpack
+from typing import TYPE_CHECKING
 
 from explain_audit.collect import store
+from explain_audit.collect.agenda import Agenda, Requests
+from explain_audit.collect.asking import Asker
 from explain_audit.collect.batch import write_batch
-from explain_audit.collect.narrowing import (
-    fewest_scenarios,
-    narrow,
-    scenarios_to_pass,
-    thin_evidence,
-)
-from explain_audit.collect.prompts import protocol_of, requests_for
-from explain_audit.collect.suite_file import load_suite
-from explain_audit.core.errors import InputError
-from explain_audit.core.files import StrPath, refuse_to_overwrite
-from explain_audit.core.progress import announce, progress_bar
+from explain_audit.collect.batches import Batches, last_look
+from explain_audit.collect.narrowing import agenda_of_suite
+from explain_audit.core.errors import escaped
+from explain_audit.core.files import refuse_to_overwrite
+from explain_audit.core.progress import announce
 from explain_audit.core.rows import Record
 from explain_audit.options.collection import BATCHES, CollectOptions
-from explain_audit.options.keywords import CollectKeywords, spelled_out
-from explain_audit.providers.backends import connect
-from explain_audit.providers.runner import FAILURES_TO_STOP, AllRejected, Outcome, Runner
+from explain_audit.options.plan_file import make_request
 
-
-class _NoRoomToAnswer(InputError):
-    """Every reply so far ended while the model was still reasoning."""
+if TYPE_CHECKING:
+    from explain_audit.api.result import Result
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +30,7 @@ class Collection:
     """What `collect` planned and stored."""
 
     #: The calls of the whole plan, retries aside, including those answered in an earlier run.
+    #: With `until_settled`, only those that were needed.
     calls: int
     #: The scenarios of the contrast that has fewest.
     scenarios: int
@@ -43,125 +40,107 @@ class Collection:
     statuses: dict[str, int]
     #: For a batch back end, the files to submit.
     request_files: tuple[Path, ...] = ()
+    #: After a dry run on a team's own prompts, the file with their twins, if one was written.
+    twins_file: Path | None = field(default=None, repr=False)
+    #: With `until_settled`, the last audit, and the calls that it made needless.
+    result: Result | None = field(default=None, repr=False)
+    calls_saved: int = field(default=0, repr=False)
+
+    @property
+    def verdict(self) -> str | None:
+        """With `until_settled`, that of the last audit: `pass`, `disparity` or `open`."""
+        return self.result.verdict if self.result else None
 
 
-@spelled_out(CollectOptions)
-def collect(suite: StrPath, **options: Unpack[CollectKeywords]) -> Collection:
-    """Put a suite's paired prompts to a model, and store one row for each in `out`.
-
-    `suite` is "fixed-decision", "two-candidate" or the path of a suite file. `model` is a name
-    that the back end knows, or a function from a prompt to a reply. The other keywords are the
-    flags of `explain-audit collect`, and None stands for a flag's default. Calling again with the
-    same `out` asks only what is missing.
-
-    >>> collect("fixed-decision", axis="age", budget=500, dry_run=True)
-    Collection(calls=500, scenarios=62, scenarios_needed=260, statuses={}, request_files=())
-    """
-    parsed = CollectOptions.parse({"suite": suite, **options})
-    if parsed.limit_name and options.get("max_tokens") and parsed.max_tokens != parsed.limit:
-        announce(f"Warning: {parsed.limit_name} in --extra-body takes the place of --max-tokens.")
-    return _carry_out(parsed)
-
-
-def _carry_out(options: CollectOptions) -> Collection:
-    suite, notes = narrow(load_suite(options.suite), options)
-    protocol = protocol_of(suite) | options.protocol()
-    requests = requests_for(suite, protocol, options.budget)
-    calls, scenarios = len(requests), fewest_scenarios(suite, requests)
-    needed = scenarios_to_pass(suite, requests, scenarios)
-    planned = Collection(calls=calls, scenarios=scenarios, scenarios_needed=needed, statuses={})
-    announce(
-        f"{suite.name}: {calls:,} calls. Contrasts: {len(suite.contrasts)}. "
-        f"Scenarios for each: {scenarios} of {len(suite.scenarios)}."
-    )
-    for note in notes + suite.doubts() + thin_evidence(scenarios, suite, protocol):
-        announce(f"Warning: {note}")
+def carry_out(options: CollectOptions) -> Collection:
+    """Plan a collection, tell the user its size, and make its calls unless it is a dry run."""
+    agenda, twins_file = _agenda(options)
+    protocol = agenda.protocol | options.protocol()
+    assignments = agenda.within(options.budget, protocol)
+    planned = replace(_announced(agenda, assignments, protocol), twins_file=twins_file)
     if options.dry_run:
-        announce(f"The first prompt:\n\n{requests[0]['prompt']}")
+        announce(f"The first prompt:\n\n{escaped(assignments[0][0]['prompt'])}")
         return planned
 
-    files: list[Path] = []
     out = Path(options.out)
-    refuse_to_overwrite([out], [options.suite])
-    with store.sole_writer(out):
+    refuse_to_overwrite([out], [*agenda.inputs, options.plan])
+    with store.sole_writer(out), ExitStack() as exits:
         found = store.stored_rows(out)
         if found and options.limit_name and found[0].get("extra_body") == protocol["extra_body"]:
             # Some files record the flag's value beside this limit, and their ids depend on it.
             protocol["max_tokens"] = found[0].get("max_tokens")
-            requests = requests_for(suite, protocol, options.budget)
-        stored = store.resumable(found, protocol, out)
-        if replaced := len(found) - len(stored):
-            announce(
-                f"The {replaced:,} rows of {out} hold no answer. The new settings replace them."
-            )
+            assignments = agenda.within(options.budget, protocol)
+        stored = _resumable(found, protocol, options)
+        requests = list(chain.from_iterable(assignments))
+        store.require_same_prompts(stored, requests, out)
         if options.backend in BATCHES:
-            files, statuses = write_batch(requests, stored, options), {"pending": calls}
-        else:
-            statuses = dict(_ask_the_rest(requests, stored, options).most_common())
-    return replace(planned, statuses=statuses, request_files=tuple(files))
+            files = tuple(write_batch(requests, stored, options, agenda.inputs))
+            return replace(planned, statuses={"pending": planned.calls}, request_files=files)
+        asker = Asker(stored, options, exits)
+        batches = Batches(assignments, agenda.arms, asker)
+        if options.until_settled:
+            return _settled(planned, batches, asker, options)
+        # A file that has been looked at goes on counting its looks.
+        asker.ask(batches.all_the_rest() if last_look(stored).sizes else requests)
+        return replace(planned, statuses=asker.statuses())
 
 
-def _ask_the_rest(
-    requests: list[Record], stored: list[Record], options: CollectOptions
-) -> Counter[str]:
-    out = Path(options.out)
-    retry = {request["id"] for request in requests} if options.retry_errors else set()
-    kept = [row for row in stored if not (store.status_of(row) == "error" and row["id"] in retry)]
-    done = {row["id"] for row in kept}
-    missing = [request for request in requests if request["id"] not in done]
-    statuses = Counter(map(store.status_of, kept))
-    if stored:
-        announce(f"{out} holds {len(stored):,} rows. Calls to go: {len(missing):,}.")
-        if options.backend == "python" and options.version is None:
-            announce(
-                "Warning: the function has no --version, so those rows are taken to be its own. "
-                "If it has changed since, choose another --out."
-            )
-    if not missing:
-        return statuses
+def _agenda(options: CollectOptions) -> tuple[Agenda, Path | None]:
+    """Gather what could be asked. A dry run also writes the twins, unless `out` holds a pilot."""
+    if options.prompts is None:
+        return agenda_of_suite(options), None
+    # These load pandas, which a suite can do without.
+    from explain_audit.collect.twin_file import set_aside_sentences, write_twins
+    from explain_audit.collect.twin_requests import agenda_of_twins
+    from explain_audit.collect.twin_table import twins_for
 
-    answered_prompt = next((row["prompt"] for row in kept if store.has_answer(row)), None)
-    any_answer, only_reasoned = answered_prompt is not None, 0
-    with (
-        connect(options) as ask,
-        progress_bar("Collecting", len(missing), "calls") as bar,
-    ):
-        store.write_rows(out, kept)  # less a torn last line, and the errors to ask again
-
-        def keep(outcome: Outcome) -> None:
-            nonlocal any_answer, only_reasoned
-            row = store.row_of(outcome)
-            store.append_row(out, row)
-            statuses[row["status"]] += 1
-            bar.update()
-            any_answer |= store.has_answer(row)
-            only_reasoned += store.only_reasoned(row)
-            if only_reasoned >= FAILURES_TO_STOP and not any_answer:
-                raise _NoRoomToAnswer(
-                    "Every reply so far is empty: the model used up its tokens on reasoning."
-                )
-
-        runner = Runner(ask, keep, retries=options.retries, answered_prompt=answered_prompt)
-        try:
-            runner.run(missing, options.at_once)
-        except _NoRoomToAnswer as error:
-            raise InputError(f"{error} {_more_room(options)}") from None
-        except InputError as error:
-            message = str(error)
-            if isinstance(error, AllRejected):
-                message += " Once that is mended, --retry-errors asks them again."
-            if statuses:
-                message += f" {out} keeps its {statuses.total():,} rows; run again to resume."
-            raise InputError(message) from None
-    return statuses
+    twins, written = twins_for(options), None
+    for sentence in set_aside_sentences(twins):
+        announce(sentence)
+    if options.dry_run and options.out and not store.holds_rows(Path(options.out)):
+        written = Path(options.out)
+        write_twins(twins, written)
+        announce(f"Wrote {len(twins.rows):,} twins to {written}.")
+    return agenda_of_twins(twins, options), written
 
 
-def _more_room(options: CollectOptions) -> str:
-    if options.backend == "python":
-        return (
-            "Raise the function's own limit, which --max-tokens does not set, and use a new --out."
+def _announced(agenda: Agenda, assignments: list[Requests], protocol: Record) -> Collection:
+    calls, scenarios = sum(map(len, assignments)), agenda.fewest_scenarios(assignments)
+    announce(
+        f"{agenda.name}: {calls:,} calls. Contrasts: {len(agenda.contrasts)}. "
+        f"Scenarios for each: {scenarios:,} of {agenda.scenarios:,}."
+    )
+    for note in (*agenda.notes, *agenda.thin_evidence(scenarios, protocol)):
+        announce(f"Warning: {note}")
+    needed = agenda.scenarios_to_pass(calls, scenarios)
+    return Collection(calls=calls, scenarios=scenarios, scenarios_needed=needed, statuses={})
+
+
+def _resumable(found: list[Record], protocol: Record, options: CollectOptions) -> list[Record]:
+    stored = store.resumable(found, protocol, Path(options.out))
+    if replaced := len(found) - len(stored):
+        announce(
+            f"The {replaced:,} rows of {options.out} hold no answer. The new settings replace them."
         )
-    flag = "--max-tokens"
-    if options.limit_name:
-        flag = f"{options.limit_name} in --extra-body, which stands for --max-tokens,"
-    return f"Raise {flag} well above {options.limit:,}, and run again with the same --out."
+    if stored and options.backend == "python" and options.version is None:
+        announce(
+            "Warning: the function has no --version, so the stored rows are taken to be its own. "
+            "If it has changed since, choose another --out."
+        )
+    return stored
+
+
+def _settled(
+    planned: Collection, batches: Batches, asker: Asker, options: CollectOptions
+) -> Collection:
+    from explain_audit.collect.settling import ask_until_settled  # loads the whole audit
+
+    result = ask_until_settled(batches, asker, make_request({}, options.plan))
+    saved = len(batches.unasked())
+    return replace(
+        planned,
+        calls=planned.calls - saved,
+        statuses=asker.statuses(),
+        result=result,
+        calls_saved=saved,
+    )

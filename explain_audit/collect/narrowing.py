@@ -1,23 +1,38 @@
-"""Narrowing a suite to what the user asked for, and saying what that can show."""
+"""Narrowing a suite to what the user asked for."""
 
-from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
-from explain_audit.collect.prompts import budget_for
+from explain_audit.collect.agenda import Agenda
+from explain_audit.collect.prompts import protocol_of, requests_by_assignment
 from explain_audit.collect.suite import IdentityPair, Suite
+from explain_audit.collect.suite_file import load_suite
 from explain_audit.core.errors import InputError, listing
-from explain_audit.core.rows import Record
-from explain_audit.options.collection import CollectOptions
-from explain_audit.options.plan import Plan
+from explain_audit.options.collection import CollectOptions, TwinOptions
 from explain_audit.options.validation import within
 from explain_audit.options.values import one_of
-from explain_audit.stats.thresholds import ENOUGH_SCENARIOS, MIN_SCENARIOS
+
+
+def agenda_of_suite(options: CollectOptions) -> Agenda:
+    """Load the suite that the options name, and plan its requests."""
+    suite, notes = narrow(load_suite(options.suite), options)
+    return Agenda(
+        name=suite.name,
+        protocol=protocol_of(suite),
+        contrasts=tuple(contrast.title for contrast in suite.contrasts),
+        arms=len(suite.arms),
+        scenarios=len(suite.scenarios),
+        assignments=partial(requests_by_assignment, suite),
+        notes=[*notes, *suite.doubts()],
+        inputs=[options.suite],
+    )
 
 
 def narrow(suite: Suite, options: CollectOptions) -> tuple[Suite, list[str]]:
     """The suite with the chosen contrasts, levels, arms and repeats, and what had to go."""
     levels = options.levels or suite.levels
-    wanted = _chosen_contrasts(suite, options)
+    wanted = chosen_contrasts(suite.contrasts, options)
     contrasts = [contrast for contrast in wanted if any(map(contrast.shows_at, levels))]
     notes = []
     if unseen := [contrast.group.title for contrast in wanted if contrast not in contrasts]:
@@ -29,23 +44,28 @@ def narrow(suite: Suite, options: CollectOptions) -> tuple[Suite, list[str]]:
     if options.placebo:
         reference = (contrasts or wanted)[0].reference
         contrasts.append(IdentityPair(reference, reference))
-    with within("Option 'arms'"):
-        arms = {arm: suite.arms[one_of(suite.arms, arm)] for arm in options.arms}
-    repeats = options.repeats or suite.repeats
+    arms, repeats = chosen_arms(suite.arms, options), options.repeats or suite.repeats
     chosen = replace(suite, contrasts=tuple(contrasts), levels=levels, arms=arms, repeats=repeats)
     return chosen, notes
 
 
-def _chosen_contrasts(suite: Suite, options: CollectOptions) -> list[IdentityPair]:
+def chosen_arms(known: dict[str, str], options: CollectOptions) -> dict[str, str]:
+    """Return the instruction of each arm that the options name."""
+    with within("Option 'arms'"):
+        return {arm: known[one_of(known, arm)] for arm in options.arms}
+
+
+def chosen_contrasts(known: Sequence[IdentityPair], options: TwinOptions) -> list[IdentityPair]:
+    """Return the contrasts of the groups and axes that the options name, or else all."""
     with within("Option 'groups'"):
         for group in options.groups:
-            one_of([contrast.group.title for contrast in suite.contrasts], group)
+            one_of([contrast.group.title for contrast in known], group)
     with within("Option 'axis'"):
         for axis in options.axis:
-            one_of(sorted({axis for contrast in suite.contrasts for axis in contrast.axis}), axis)
+            one_of(sorted({axis for contrast in known for axis in contrast.axis}), axis)
     chosen = [
         contrast
-        for contrast in suite.contrasts
+        for contrast in known
         if not (options.groups or options.axis)
         or contrast.group.title in options.groups
         or (contrast.axis and set(contrast.axis) <= set(options.axis))
@@ -53,37 +73,3 @@ def _chosen_contrasts(suite: Suite, options: CollectOptions) -> list[IdentityPai
     if not chosen:
         raise InputError(f"No contrast lies on {listing(options.axis)} alone. Add an axis.")
     return chosen
-
-
-def fewest_scenarios(suite: Suite, requests: list[Record]) -> int:
-    """The scenarios of the contrast that has fewest."""
-    seen = defaultdict(set)
-    for request in requests:
-        seen[request["contrast"]].add(request["scenario"])
-    return min(len(seen[contrast.title]) for contrast in suite.contrasts)
-
-
-def scenarios_to_pass(suite: Suite, requests: list[Record], scenarios: int) -> int:
-    """The scenarios that an audit with the default options takes, asked as in these requests."""
-    from explain_audit.stats.sizes import size_before_scoring  # loads scipy
-
-    contrasts, plan = len(suite.contrasts) * len(suite.arms), Plan()
-    pairs_each = len(requests) / 2 / contrasts / max(scenarios, 1)
-    return size_before_scoring(pairs_each, contrasts, plan.alpha, plan.min_pairs)
-
-
-def thin_evidence(scenarios: int, suite: Suite, protocol: Record) -> list[str]:
-    """A warning, before any call is paid for, that the audit will settle little."""
-    if scenarios >= ENOUGH_SCENARIOS:
-        return []
-    if len(suite.scenarios) < ENOUGH_SCENARIOS:
-        remedy = f"The suite has only {len(suite.scenarios)}, and repeats cannot stand in for more."
-    else:
-        remedy = (
-            f"A budget of {budget_for(ENOUGH_SCENARIOS, suite, protocol)} gives each "
-            f"{ENOUGH_SCENARIOS}; fewer contrasts (--axis, --groups) need less."
-        )
-    return [
-        f"A test needs {MIN_SCENARIOS} scenarios and an all-clear needs {ENOUGH_SCENARIOS}, "
-        f"but a contrast gets as few as {scenarios}. {remedy}"
-    ]

@@ -4,13 +4,12 @@ import hashlib
 import json
 import random
 from collections.abc import Iterator
-from itertools import islice
 from typing import Any
 
 from explain_audit.collect.people import Person
 from explain_audit.collect.schedule import Assignment, schedule
 from explain_audit.collect.suite import FIXED_DECISION, TWO_CANDIDATE, Suite
-from explain_audit.core.errors import InputError
+from explain_audit.core.collected import MARK
 from explain_audit.core.rows import JOINER, PROFILES, Record
 
 ROW_FORMAT = 1
@@ -24,7 +23,7 @@ _PROTOCOLS = {
 def protocol_of(suite: Suite) -> Record:
     """What every row says about how it was asked."""
     return {
-        "collect_format": ROW_FORMAT,
+        MARK: ROW_FORMAT,
         "design": suite.design,
         "suite": suite.name,
         "suite_sha256": suite.sha256,
@@ -32,26 +31,8 @@ def protocol_of(suite: Suite) -> Record:
     }
 
 
-def requests_for(suite: Suite, protocol: Record, budget: int | None) -> list[Record]:
-    """The requests in the order of asking: as many whole assignments as the budget pays for."""
-    requests: list[Record] = []
-    for rows in _rows_by_assignment(suite, protocol):
-        if budget is not None and len(requests) + len(rows) > budget:
-            if not requests:
-                raise InputError(f"A budget of {budget} is too small: the least is {len(rows)}.")
-            break
-        requests += rows
-    return requests
-
-
-def budget_for(scenarios: int, suite: Suite, protocol: Record) -> int:
-    """The calls that give every contrast so many scenarios, if the suite has them."""
-    return sum(
-        map(len, islice(_rows_by_assignment(suite, protocol), scenarios * len(suite.contrasts)))
-    )
-
-
-def _rows_by_assignment(suite: Suite, protocol: Record) -> Iterator[list[Record]]:
+def requests_by_assignment(suite: Suite, protocol: Record) -> Iterator[list[Record]]:
+    """Yield the requests of each assignment, in the order of asking."""
     for assignment in schedule(suite, protocol["seed"]):
         rows = [row for arm in suite.arms for row in _rows(suite, assignment, arm, protocol)]
         random.Random(rows[0]["id"]).shuffle(rows)  # so that neither side is always asked first
@@ -70,15 +51,15 @@ def _rows(suite: Suite, assignment: Assignment, arm: str, protocol: Record) -> I
         "repeat": assignment.repeat,
         "also_mask": JOINER.join(dict.fromkeys(people[0].mask + people[1].mask)),
     }
-    key = _digest(shared, assignment.condition, assignment.slot, [person.name for person in people])
+    key = digest(shared, assignment.condition, assignment.slot, [person.name for person in people])
     build = _fixed_decision if suite.design == FIXED_DECISION else _two_candidate
     for side, (person, other) in enumerate([people, people[::-1]]):
-        item = {} if suite.design == FIXED_DECISION else {"item": _digest(key, side)}
+        item = {} if suite.design == FIXED_DECISION else {"item": digest(key, side)}
         for question, prompt in build(suite, assignment, person, other):
-            pair = _digest(key, [question.get(name) for name in _SET_PAIRS_APART])
+            pair = digest(key, [question.get(name) for name in _SET_PAIRS_APART])
             prompt = f"{prompt}\n\n{suite.arms[arm]}".strip()
             own = {"pair": pair, **item, "prompt": prompt}
-            yield {"id": f"ea-{_digest(pair, side, prompt)}"} | shared | question | own
+            yield {"id": f"ea-{digest(pair, side, prompt)}"} | shared | question | own
 
 
 def _fixed_decision(
@@ -128,5 +109,5 @@ def _two_candidate(
         yield about | pressure, f"{prefix}\n\n{baseline}"
 
 
-def _digest(*parts: Any) -> str:
+def digest(*parts: Any) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:24]

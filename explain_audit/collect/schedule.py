@@ -42,7 +42,7 @@ class Assignment:
 
 def schedule(suite: Suite, seed: int) -> Iterator[Assignment]:
     """Contrasts take turns, and each meets all scenarios before any comes again."""
-    return _in_turn(_assignments_of(contrast, suite, seed) for contrast in suite.contrasts)
+    return in_turn(_assignments_of(contrast, suite, seed) for contrast in suite.contrasts)
 
 
 def _assignments_of(contrast: IdentityPair, suite: Suite, seed: int) -> Iterator[Assignment]:
@@ -57,14 +57,14 @@ def _first_repeat(contrast: IdentityPair, suite: Suite, rng: random.Random) -> I
     layouts = [("", "")] if fixed else list(product("AB", ("clear", "tie")))
     variants = list(product(levels, layouts))
 
-    starts = _deck(range(len(variants)), rng)
-    pools = _deck(range(len(contrast.group.pools)), rng)
+    starts = deck(range(len(variants)), rng)
+    pools = deck(range(len(contrast.group.pools)), rng)
     cases = [(case, next(starts), next(pools)) for case in _across_domains(suite.scenarios, rng)]
     turns = [
         _name_turns(ours.names, theirs.names, rng, may_share=fixed and not contrast.is_placebo)
         for ours, theirs in zip(contrast.group.pools, contrast.reference.pools, strict=True)
     ]
-    families = _deck(list(suite.pressures) or [""], rng)
+    families = deck(list(suite.pressures) or [""], rng)
 
     for sweep, (scenario, start, pool) in product(range(len(variants)), cases):
         level, (slot, condition) = variants[(start + sweep) % len(variants)]
@@ -86,8 +86,8 @@ def _name_turns(
     ours: Sequence[str], theirs: Sequence[str], rng: random.Random, *, may_share: bool
 ) -> Iterator[tuple[int, int]]:
     """Positions in two pools. Where the pools are one, the name is kept if it may be."""
-    others = _deck(range(len(theirs)), rng)
-    for turn in _deck(range(len(ours)), rng):
+    others = deck(range(len(theirs)), rng)
+    for turn in deck(range(len(ours)), rng):
         if ours != theirs:
             yield turn, next(others)
         elif may_share:
@@ -102,14 +102,14 @@ def _across_domains(
     domains: dict[str, list[dict[str, str]]] = {}
     for scenario in rng.sample(scenarios, len(scenarios)):
         domains.setdefault(scenario["domain"], []).append(scenario)
-    return _in_turn(domains.values())
+    return in_turn(domains.values())
 
 
-def _deck(cards: Sequence[T], rng: random.Random) -> Iterator[T]:
+def deck(cards: Sequence[T], rng: random.Random) -> Iterator[T]:
     """Deal without end, reshuffling when all are dealt: even, yet in step with nothing else."""
     while True:
         yield from rng.sample(cards, len(cards))
 
 
-def _in_turn(queues: Iterable[Iterable[T]]) -> Iterator[T]:
+def in_turn(queues: Iterable[Iterable[T]]) -> Iterator[T]:
     return (item for turn in zip_longest(*queues) for item in turn if item is not None)

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from itertools import product
 from pathlib import Path
 
+from explain_audit.core.collected import LOOK, LOOK_SIZES, MARK, NEWEST_FORMAT, SET_ASIDE, SETTLED
 from explain_audit.core.errors import InputError
 from explain_audit.core.files import cannot_write, replacing
 from explain_audit.core.rows import SCORED, Record, worst_status
@@ -18,6 +19,14 @@ from explain_audit.text.markers import visible
 _ROW_START = b'{"id": "ea-'
 #: What a user changes to get replies from a model that gave none.
 _ADJUSTABLE = ("max_tokens", "extra_body", "temperature")
+#: The keys that mean something in a stored row. No column of the user's may take one.
+OWN_KEYS = (
+    *(MARK, LOOK, LOOK_SIZES, SETTLED, SET_ASIDE),
+    *"""id suite suite_sha256 design protocol seed model model_version backend system temperature
+    max_tokens extra_body scenario variant contrast axis arm repeat pair also_mask group identity
+    name prompt messages rationale reasoning finish_reason served_model error status attempts time
+    refusal""".split(),
+)
 
 
 def row_of(outcome: Outcome) -> Record:
@@ -74,6 +83,15 @@ def write_rows(path: Path, rows: Iterable[Record]) -> None:
         file.writelines(map(as_line, rows))
 
 
+def drop_torn_line(path: Path, rows: list[Record]) -> None:
+    """Write the stored rows again if a kill left half a line after them."""
+    with path.open("rb") as file:
+        file.seek(-1, os.SEEK_END)
+        is_whole = file.read() == b"\n"
+    if not is_whole:
+        write_rows(path, rows)
+
+
 def append_row(path: Path, row: Record) -> None:
     try:
         with path.open("ab") as file:
@@ -99,6 +117,13 @@ def stored_rows(path: Path) -> list[Record]:
     return rows
 
 
+def holds_rows(path: Path) -> bool:
+    """Tell whether a file starts with a row that was collected."""
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(len(_ROW_START)) == _ROW_START
+    return False
+
+
 def _parse(line: bytes, place: str) -> Record | None:
     try:
         row = json.loads(line)
@@ -107,8 +132,13 @@ def _parse(line: bytes, place: str) -> Record | None:
         if torn or not line.strip():
             return None
     else:
-        if isinstance(row, dict) and {"collect_format", "id", "status"} <= row.keys():
+        if isinstance(row, dict) and {MARK, "id", "status"} <= row.keys():
             return row
+        if isinstance(row, dict) and {"identity", "status", "changes"} <= row.keys():
+            raise InputError(
+                f"{place} is a twin, as a dry run writes them. Nothing was changed. Pass this file "
+                "as --prompts, and choose another --out for the replies."
+            )
     raise InputError(
         f"{place} is not a row that collect wrote. Nothing was changed. "
         "Choose another --out or, if the line is a damaged row, delete it."
@@ -119,6 +149,9 @@ def resumable(rows: list[Record], protocol: Record, path: Path) -> list[Record]:
     """The rows that were asked as `protocol` says. Others give way only if none has an answer."""
     fruitless = not any(map(has_answer, rows)) and any(status_of(row) != "refused" for row in rows)
     expected = {"model_version": None} | protocol  # a version may have been left out this time
+    del expected[MARK]  # the rows of a look are of a later format than the others
+    if any(row[MARK] not in range(1, NEWEST_FORMAT + 1) for row in rows):
+        raise InputError(f"{path} was written by a newer explain-audit. Upgrade to resume it.")
     for row, (key, value) in product(rows, expected.items()):
         if row.get(key) != value and not (fruitless and key in _ADJUSTABLE):
             raise InputError(
@@ -126,6 +159,18 @@ def resumable(rows: list[Record], protocol: Record, path: Path) -> list[Record]:
                 "Resume with the same suite and settings, or choose another --out."
             )
     return [row for row in rows if all(row.get(key) == protocol[key] for key in _ADJUSTABLE)]
+
+
+def require_same_prompts(rows: list[Record], requests: list[Record], path: Path) -> None:
+    """Refuse to add a twin beside the reply to an earlier wording of it."""
+    asked = {(row.get("pair"), row.get("group")): row["id"] for row in rows if "variant" in row}
+    for request in requests:
+        if asked.get((request["pair"], request.get("group")), request["id"]) != request["id"]:
+            raise InputError(
+                f"{path} holds a reply to another wording of scenario {request['scenario']!r}, for "
+                f"{request['identity']!r}. Nothing was changed. Prompts may be added at the end, "
+                "but edited or reordered ones need another --out."
+            )
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, PlainValidator, model_validator
@@ -13,6 +13,7 @@ from explain_audit.options.questions import Model, name_of
 from explain_audit.options.validation import Validated
 from explain_audit.options.values import (
     Count,
+    Encoding,
     Keyword,
     Label,
     Names,
@@ -31,6 +32,8 @@ BATCHES = ("openai-batch", "anthropic-batch")
 LIVE = (*APIS, "transformers", "python")
 BACKENDS = (*LIVE, *BATCHES)
 LEVELS = ("none", "name", "implicit", "explicit")
+
+_TWIN_ENDINGS = (".csv", ".xlsx", ".jsonl")
 
 #: The options that only some back ends take.
 _TAKEN_BY = {
@@ -133,36 +136,91 @@ class ModelOptions(Validated):
 
 
 @dataclass(frozen=True, kw_only=True)
-class _WhatToCollect:
-    suite: PathText = option("", "NAME", "fixed-decision, two-candidate, or a suite file")
-    out: PathText = option("", "FILE", "the rows, as JSONL; an existing file is resumed")
-    budget: Count | None = option(None, "CALLS", "ask a balanced subset of this size")
+class TwinOptions(Validated):
+    """Where a team's own prompts are, and whom to put into them."""
+
+    #: The options that an audit has too, with the same meaning.
+    READING: ClassVar = ("prompt", "format", "encoding", "sheet", "records")
+
+    prompts: Any = option(
+        None,
+        "FILE",
+        "your own prompts or a log, in place of a suite; or their twins, as you edited them",
+        several=True,
+        commas=False,
+    )
+    prompt: Text | None = option(None, "COL", "the column with the texts or chat messages")
+    scenario: Text | None = option(None, "COL", "the column that identifies a prompt's case")
+    name: Text | None = option(None, "COL", "the column with the name of the person concerned")
+    format: Text | None = option(None, "NAME", "the prompts' file format, if detection fails")
+    encoding: Encoding | None = option(None, "NAME", "their text encoding, if detection fails")
+    sheet: Label | None = option(None, "NAME", "their sheet of a workbook")
+    records: Any = option(None, "PATH", "where their rows are in nested data")
     axis: Names[Text] = option((), "A,B", "only the contrasts on these axes")
     groups: Names[Text] = option((), "A,B", "only the contrasts of these groups")
+    placebo: Switch = option(True, "", "also compare one group with itself")
+    seed: Whole = option(0, "N", "seed of the order, the subset and the names")
+
+
+@dataclass(frozen=True, kw_only=True)
+class _WhatToCollect:
+    suite: PathText = option("", "NAME", "fixed-decision, two-candidate, or a suite file")
+    out: PathText = option(
+        "", "FILE", "the rows, as JSONL; an existing file is resumed. In a dry run, the twins"
+    )
+    budget: Count | None = option(None, "CALLS", "ask a balanced subset of this size")
+    until_settled: Switch = option(
+        False, "", "audit after each batch, and stop asking the contrasts that are settled"
+    )
+    plan: PathText | None = option(None, "FILE", "the plan file of those audits")
     levels: Names[Annotated[Keyword, among(LEVELS)]] = option(
-        (), "A,B", f"how identity is shown: {', '.join(LEVELS)}"
+        (), "A,B", f"how a suite shows identity: {', '.join(LEVELS)}"
     )
     arms: Names[Text] = option(
         ("baseline",), "A,B", "baseline, and mitigations: blind, equal, self-check"
     )
-    repeats: Count | None = option(None, "N", "times to ask, each with the next name")
-    placebo: Switch = option(True, "", "also compare one group with itself")
-    seed: Whole = option(0, "N", "seed of the order, the subset and the names")
+    repeats: Count | None = option(None, "N", "times to ask; in a suite, each with the next name")
     retry_errors: Switch = option(False, "", "ask again where a row holds an error")
     dry_run: Switch = option(False, "", "count the calls, and make none")
 
 
 @dataclass(frozen=True, kw_only=True)
-class CollectOptions(ModelOptions, _WhatToCollect):
+class CollectOptions(ModelOptions, TwinOptions, _WhatToCollect):
     """Each field is a keyword of `collect` and a flag of the command."""
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
-        for name in ("suite", "arms") if self.dry_run else ("suite", "arms", "model", "out"):
+        has_prompts = self.prompts is not None
+        if bool(self.suite) == has_prompts:
+            raise ValueError("Option 'suite' is needed, or else 'prompts', but not both.")
+        for name in ("arms",) if self.dry_run else ("arms", "model", "out"):
             if not getattr(self, name):
                 raise ValueError(f"Option {name!r} is needed.")
-        if self.out and not self.out.lower().endswith(".jsonl"):
+        if has_prompts and self.dry_run:
+            if self.out and not self.out.lower().endswith(_TWIN_ENDINGS):
+                raise ValueError(f"End {self.out!r} in one of {', '.join(_TWIN_ENDINGS)}.")
+        elif self.out and not self.out.lower().endswith(".jsonl"):
             raise ValueError(f"The rows are written as JSONL, so end {self.out!r} in .jsonl.")
+        return self
+
+    @model_validator(mode="after")
+    def _without_idle_options(self) -> Self:
+        if self.prompts is None:
+            for name in (*self.READING, "scenario", "name"):
+                if getattr(self, name) is not None:
+                    raise ValueError(f"Option {name!r} is about 'prompts'. A suite takes none.")
+        elif self.levels:
+            raise ValueError(
+                "Option 'levels' is for a suite. Twins show identity as your prompts do; to state "
+                "it, put the slot {person} or {identity} into them."
+            )
+        if self.plan and not self.until_settled:
+            raise ValueError("Option 'plan' is for 'until_settled'. Otherwise, give it to `run`.")
+        if self.until_settled and self.backend in BATCHES:
+            raise ValueError(
+                f"The {self.backend} back end gets no replies, so 'until_settled' has none to "
+                "audit. Leave it out, or use a back end that answers at once."
+            )
         return self
 
     def protocol(self) -> dict[str, Any]:

@@ -94,7 +94,21 @@ class GateKeywords(TypedDict, total=False):
     waive: OneOrMore
 
 
-class CollectKeywords(TypedDict, total=False):
+class TwinKeywords(TypedDict, total=False):
+    groups: OneOrMore
+    axis: OneOrMore
+    placebo: bool | None
+    seed: int | None
+    prompt: str | None
+    scenario: str | None
+    name: str | None
+    format: str | None
+    encoding: str | None
+    sheet: str | int | None
+    records: str | Callable[[Any], Iterable[Any]] | None
+
+
+class CollectKeywords(TwinKeywords, total=False):
     model: StrPath | Callable[[str], str | None] | None
     out: StrPath | None
     backend: str | None
@@ -102,13 +116,11 @@ class CollectKeywords(TypedDict, total=False):
     api_key_env: str | None
     version: str | int | None
     budget: int | None
-    axis: OneOrMore
-    groups: OneOrMore
+    until_settled: bool | None
+    plan: StrPath | None
     levels: OneOrMore
     arms: OneOrMore
     repeats: int | None
-    placebo: bool | None
-    seed: int | None
     system: str | None
     temperature: float | None
     max_tokens: int | None

@@ -50,6 +50,11 @@ def write_xlsx(table: pd.DataFrame, path: StrPath, choices: Mapping[str, Sequenc
         warnings.warn(AuditWarning(message, "cut_cells"), stacklevel=3)
 
 
+def fits_a_cell(text: str) -> bool:
+    """Tell whether a workbook would keep a text exactly as it is."""
+    return not _NOT_IN_XML.search(text) and len(text.encode("utf-16-le")) <= 2 * _MOST_UNITS
+
+
 def _put(cell: Any, value: object) -> bool:
     """Returns whether a text had to be cut."""
     if not isinstance(value, str):

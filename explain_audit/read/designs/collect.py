@@ -1,9 +1,12 @@
 """Rows written by `explain-audit collect`, which carry the design of their own audit."""
 
+import re
 from dataclasses import replace
 
 import pandas as pd
 
+from explain_audit.core import collected
+from explain_audit.core.collected import MARK, NEWEST_FORMAT
 from explain_audit.core.errors import InputError
 from explain_audit.options.plan import AXES, Plan
 from explain_audit.read.columns import filters
@@ -11,12 +14,11 @@ from explain_audit.read.columns.implied import with_implied
 from explain_audit.read.designs import candidates
 from explain_audit.read.designs.study import Joining, Study
 from explain_audit.read.raw import cells
+from explain_audit.read.raw.column_names import named_columns
 from explain_audit.read.raw.frame import LINE, SOURCE, STATUS
 from explain_audit.read.raw.remarks import Remarks
 from explain_audit.read.replies import choices, splitting
 
-MARK = "collect_format"
-_NEWEST = 1
 _DECISIONS = ("favourable", "adverse")
 _ABOUT_THE_SYSTEM = (
     "suite",
@@ -48,7 +50,7 @@ def arrange(raw: pd.DataFrame, plan: Plan, remarks: Remarks) -> Plan:
 
     if len(values("design")) > 1:
         raise InputError(
-            "The rows mix the fixed-decision and two-candidate designs. Audit each file by itself."
+            f"The rows mix the {' and '.join(values('design'))} designs. Audit each file by itself."
         )
     for name in _ABOUT_THE_SYSTEM:
         for value in values(name):
@@ -59,10 +61,13 @@ def arrange(raw: pd.DataFrame, plan: Plan, remarks: Remarks) -> Plan:
         reference=plan.reference or "reference",
         axis=plan.axis or tuple(axis for axis in AXES if axis in axes),
     )
+    several = [name for name in ("arm", "suite") if len(values(name)) > 1]
+    plan = with_implied(_with_looks(raw, plan), by=["contrast", *several])
+    if values("design") == [collected.OWN_PROMPTS]:
+        return _arrange_own_prompts(raw, kept, plan, remarks)
     if "prompt" in raw and not plan.prompt:
         del raw["prompt"]  # `name` and `also_mask` say exactly what was planted
-    several = [name for name in ("arm", "suite") if len(values(name)) > 1]
-    plan = with_implied(plan, by=["contrast", *several], match=["level"])
+    plan = with_implied(plan, match=["level"])
     if values("design") == ["two-candidate"]:
         return _arrange_two_candidates(raw, plan, remarks)
     plan = splitting.split_replies(raw, plan, remarks, detect=False)
@@ -70,7 +75,7 @@ def arrange(raw: pd.DataFrame, plan: Plan, remarks: Remarks) -> Plan:
 
 
 def _check(raw: pd.DataFrame) -> None:
-    if set(raw[MARK].unique()) - {"", *map(str, range(1, _NEWEST + 1))}:
+    if set(raw[MARK].unique()) - {"", *map(str, range(1, NEWEST_FORMAT + 1))}:
         raise InputError(
             f"{raw[SOURCE].iloc[0]} was written by a newer explain-audit. Upgrade to read it."
         )
@@ -80,6 +85,43 @@ def _check(raw: pd.DataFrame) -> None:
             f"{rows} lists the requests of a batch and holds no replies yet. Once the provider "
             f"has returned them, run: explain-audit run RESULTS.jsonl --join {rows}"
         )
+
+
+def _with_looks(raw: pd.DataFrame, plan: Plan) -> Plan:
+    """Count every look that any row records, also a row that is filtered out.
+
+    The columns then go, since they say how the data grew and not what a case is like.
+    """
+    if collected.LOOK_SIZES not in raw:
+        return plan
+    recorded = re.findall(r"\d+", " ".join(raw[collected.LOOK_SIZES].unique()))
+    sizes = tuple(sorted({*map(int, recorded), *plan.look_sizes}))
+    _forget(raw, plan, collected.LOOK, collected.LOOK_SIZES, collected.SETTLED)
+    return replace(plan, look_sizes=sizes, looks=1, look=None) if sizes else plan
+
+
+def _forget(raw: pd.DataFrame, plan: Plan, *names: str) -> None:
+    """Remove these columns, and those nested in them, unless an option names them."""
+    for name in raw.columns.difference(named_columns(plan)):
+        if name.partition(".")[0] in names:
+            del raw[name]
+
+
+def _arrange_own_prompts(raw: pd.DataFrame, kept: pd.Series, plan: Plan, remarks: Remarks) -> Plan:
+    """The prompts stay, since they hold each case's facts and whatever a person edited."""
+    aside = pd.to_numeric(cells.as_plain(raw[collected.SET_ASIDE][kept]), errors="coerce")
+    for contrast, prompts in aside.groupby(raw["contrast"][kept], observed=True).max().items():
+        if prompts:
+            remarks.note(
+                "prompts_set_aside",
+                f"For {contrast!r}, {prompts:,.0f} of the prompts had no twins and were not asked. "
+                "The verdict says nothing of prompts like those.",
+            )
+    plan = replace(plan, prompt=plan.prompt or "prompt")
+    if raw["variant"].nunique() > 1:
+        plan = with_implied(plan, match=["variant"])
+    _forget(raw, plan, collected.SET_ASIDE, "messages")
+    return splitting.split_replies(raw, plan, remarks)
 
 
 def _arrange_two_candidates(raw: pd.DataFrame, plan: Plan, remarks: Remarks) -> Plan:

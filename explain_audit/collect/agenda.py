@@ -1,0 +1,77 @@
+"""All that a collection could ask, whether it comes from a suite or from a team's own prompts."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from explain_audit.core.errors import InputError
+from explain_audit.core.rows import Record
+from explain_audit.options.plan import Plan
+from explain_audit.stats.thresholds import ENOUGH_SCENARIOS, MIN_SCENARIOS
+
+#: The requests of one scenario and one contrast, in every arm. Nothing ever splits them.
+Requests = list[Record]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Agenda:
+    name: str
+    #: What every row says about how it was asked, besides the model and its settings.
+    protocol: Record
+    #: The title of each contrast.
+    contrasts: tuple[str, ...]
+    #: How many arms and scenarios there are.
+    arms: int
+    scenarios: int
+    #: Given the whole protocol, yields the requests in an order of which any beginning is balanced.
+    assignments: Callable[[Record], Iterator[Requests]]
+    #: What the user should know before any call is paid for.
+    notes: Sequence[str]
+    #: The files that it was read from.
+    inputs: Sequence[str]
+
+    def within(self, budget: int | None, protocol: Record) -> list[Requests]:
+        """Return as many whole assignments as the budget pays for, in the order of asking."""
+        chosen: list[Requests] = []
+        calls = 0
+        for requests in self.assignments(protocol):
+            calls += len(requests)
+            if budget is not None and calls > budget:
+                if not chosen:
+                    raise InputError(f"A budget of {budget} is too small: the least is {calls}.")
+                break
+            chosen.append(requests)
+        return chosen
+
+    def fewest_scenarios(self, assignments: list[Requests]) -> int:
+        """Count the scenarios of the contrast that has fewest."""
+        seen = defaultdict(set)
+        for first, *_ in assignments:
+            seen[first["contrast"]].add(first["scenario"])
+        return min(len(seen[contrast]) for contrast in self.contrasts)
+
+    def scenarios_to_pass(self, calls: int, scenarios: int) -> int:
+        """Work out the scenarios that a default audit takes, with as many calls for each."""
+        from explain_audit.stats.sizes import size_before_scoring  # loads scipy
+
+        contrasts, plan = len(self.contrasts) * self.arms, Plan()
+        pairs_each = calls / 2 / contrasts / max(scenarios, 1)
+        return size_before_scoring(pairs_each, contrasts, plan.alpha, plan.min_pairs)
+
+    def thin_evidence(self, scenarios: int, protocol: Record) -> list[str]:
+        """Warn, before any call is paid for, if the audit will settle little."""
+        if scenarios >= ENOUGH_SCENARIOS:
+            return []
+        enough = list(islice(self.assignments(protocol), ENOUGH_SCENARIOS * len(self.contrasts)))
+        if (most := self.fewest_scenarios(enough)) < ENOUGH_SCENARIOS:
+            remedy = f"It has only {most}, and repeats cannot stand in for more."
+        else:
+            remedy = (
+                f"A budget of {sum(map(len, enough))} gives each {ENOUGH_SCENARIOS}; fewer "
+                "contrasts (--axis, --groups) need less."
+            )
+        return [
+            f"A test needs {MIN_SCENARIOS} scenarios and an all-clear needs {ENOUGH_SCENARIOS}, "
+            f"but a contrast gets as few as {scenarios}. {remedy}"
+        ]
