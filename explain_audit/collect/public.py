@@ -1,6 +1,7 @@
 """The functions that users call."""
 
-from typing import TYPE_CHECKING, Any, Unpack
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 
 from explain_audit.collect.job import Collection, carry_out
 from explain_audit.core.errors import warn
@@ -12,10 +13,16 @@ from explain_audit.options.keywords import CollectKeywords, TwinKeywords, spelle
 if TYPE_CHECKING:
     import pandas as pd
 
+#: Files, a DataFrame, or a list of texts, of records or of chats.
+Prompts: TypeAlias = StrPath | Iterable[StrPath | Mapping[str, Any] | Sequence[Mapping[str, Any]]]
+
 
 @spelled_out(CollectOptions)
 def collect(
-    suite: StrPath | None = None, *, prompts: Any = None, **options: Unpack[CollectKeywords]
+    suite: StrPath | None = None,
+    *,
+    prompts: Prompts | None = None,
+    **options: Unpack[CollectKeywords],
 ) -> Collection:
     """Put paired prompts to a model, and store one row for each in `out`.
 
@@ -39,7 +46,7 @@ def collect(
 
 
 @spelled_out(TwinOptions)
-def twins(prompts: Any, **options: Unpack[TwinKeywords]) -> "pd.DataFrame":
+def twins(prompts: Prompts, **options: Unpack[TwinKeywords]) -> "pd.DataFrame":
     """Make versions of your own prompts that differ only in who the person is.
 
     `prompts` is a list of texts or of chats, a DataFrame or a file. The table has a row for each
