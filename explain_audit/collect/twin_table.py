@@ -20,6 +20,7 @@ from explain_audit.options.collection import TwinOptions
 from explain_audit.options.plan import Options
 from explain_audit.providers.chat import texts_of
 from explain_audit.read.prompts import PromptTable, read_prompts
+from explain_audit.read.raw.cells import label_key
 from explain_audit.read.raw.column_names import header_key
 
 NO_PROMPT, NOT_ONLY_TEXT = "no prompt", "more than text"
@@ -149,7 +150,7 @@ def _as_they_stand(table: PromptTable, options: TwinOptions) -> list[Record]:
         twin = {key: "" if cell is None else cell for key, cell in cells.items()}
         twin |= {key: str(twin[key]).strip() for key in ("identity", "reference", "status")}
         twin |= {"prompt": row.prompt, "variant": twin["variant"] or 1}
-        if twin["status"].lower() == OK:
+        if label_key(twin["status"]) == OK:
             twin["status"] = OK if row.is_whole else NOT_ONLY_TEXT
         for key in ("scenario", "identity", "status", *(["prompt"] * (twin["status"] == OK))):
             if not str(twin[key]).strip():

@@ -15,7 +15,7 @@ from explain_audit.providers.fields import is_prose
 from explain_audit.read.files import paths
 from explain_audit.read.inputs import loading
 from explain_audit.read.raw import cells
-from explain_audit.read.raw.column_names import PROMPT_COLUMNS, find_standard, is_called
+from explain_audit.read.raw.column_names import PROMPT_COLUMNS, find_standard, header_key
 from explain_audit.read.raw.context import ReadContext
 from explain_audit.read.raw.frame import (
     LINE,
@@ -110,7 +110,7 @@ def _prompt_column(raw: pd.DataFrame) -> str:
     samples = {name: cells.spread(raw[name], _CELLS_TO_TELL) for name in names}
     chats = [name for name in names if any(map(has_question, samples[name]))]
     texts = [name for name in names if any(map(is_prose, samples[name]))]
-    hinted = [name for name in texts if is_called(name, (*PROMPT_COLUMNS, "user_prompt", "text"))]
+    hinted = [name for name in texts if _is_headed_as_a_prompt(name)]
     has_a_header = len(names) == 1 and not is_prose(names[0])
     candidates = chats or hinted or (texts if has_a_header else [])
     if len(candidates) == 1:
@@ -119,6 +119,18 @@ def _prompt_column(raw: pd.DataFrame) -> str:
         f"There is no column 'prompt' in {origin(raw)}. Name the one that holds the prompts with "
         f"--prompt; the columns are {listing((name[:40] for name in names), 30)}. A plain list "
         "needs a first line that says prompt."
+    )
+
+
+def _is_headed_as_a_prompt(name: str) -> bool:
+    """Tell whether a header says that its column holds what the model was asked.
+
+    >>> [_is_headed_as_a_prompt(name) for name in ("Prompt Text", "text", "system_prompt", "reply")]
+    [True, True, False, False]
+    """
+    words = header_key(name.rpartition(".")[2]).split("_")
+    return words == ["text"] or (
+        "system" not in words and not set(words).isdisjoint(PROMPT_COLUMNS)
     )
 
 
