@@ -5,10 +5,12 @@ import shlex
 from contextlib import suppress
 from pathlib import Path
 
-from explain_audit.cli.options import add_flags, check_folder, given_options
+from explain_audit.cli.options import add_flags, given_options
 from explain_audit.collect import collect
 from explain_audit.collect.job import Collection
 from explain_audit.core.errors import InputError
+from explain_audit.core.files import refuse_to_overwrite
+from explain_audit.core.folder import check_writable
 from explain_audit.options.collection import CollectOptions
 
 _ADVICE = {
@@ -23,10 +25,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    folder = None
-    if args.until_settled and args.out and not args.dry_run:
-        folder = f"{args.out.removesuffix('.jsonl')}-audit"
-        check_folder(list(map(str, args.prompts or ())), folder, args.plan, {})
+    is_audited = args.until_settled and args.out and not args.dry_run
+    folder = _audit_folder(args) if is_audited else None
     made = collect(**given_options(args, CollectOptions))
     if args.dry_run:
         _print_dry_run(made, args)
@@ -49,6 +49,16 @@ def run(args: argparse.Namespace) -> int:
         inputs = f"RESULTS.jsonl --join {inputs}"
     print(f"Next: explain-audit run {inputs} --out audit")
     return 0
+
+
+def _audit_folder(args: argparse.Namespace) -> str:
+    """Name the folder for the last audit. If it cannot be written, fail before any call."""
+    from explain_audit.results.inputs import saved_files
+
+    folder = f"{args.out.removesuffix('.jsonl')}-audit"
+    refuse_to_overwrite(saved_files(folder), [*(args.prompts or ()), args.suite, args.plan])
+    check_writable(folder)
+    return folder
 
 
 def _print_dry_run(planned: Collection, args: argparse.Namespace) -> None:

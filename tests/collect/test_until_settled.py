@@ -113,12 +113,16 @@ def test_every_way_of_adding_rows_counts_as_a_look(settle, out):
     assert len({row["id"] for row in read_rows(out)}) == len(read_rows(out)) == 800
 
 
-def test_a_suite_is_settled_too(settle):
-    def model(prompt):
-        return "The file supports this decision. " * (2 + len(prompt) % 3 + 2 * ("woman" in prompt))
+def wordy(prompt):
+    return "The file supports this decision. " * (2 + len(prompt) % 3 + 2 * ("woman" in prompt))
 
-    made = settle(suite="fixed-decision", prompts=None, model=model)
-    assert (made.verdict, made.calls) == ("disparity", 200)
+
+def test_a_suite_is_settled_too(settle, out, capsys):
+    command = "collect --suite fixed-decision --groups women --until-settled --backend python"
+    files = ["--out", str(out), "--plan", str(settle.keywords["plan"])]
+    assert main([*command.split(), "--model", f"{__name__}:wordy", *files]) == 0
+    assert "rows.jsonl: 400 ok" in capsys.readouterr().out
+    assert ea.load(out.parent / "rows-audit").verdict == "disparity"
 
 
 def test_a_batch_cannot_be_settled(settle):
