@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from explain_audit.analyses import SAMPLED
 from explain_audit.analyses.common.meaning import NO_MODEL
+from explain_audit.checks import flips
 from explain_audit.checks.check import Check, Kind
 from explain_audit.checks.scope import Scope
 from explain_audit.core.tables import among, records
@@ -17,13 +18,19 @@ REASONS = Kind(
     "a difference in what is said awaits a reader",
     "the groups are told different things",
 )
-#: The waiver that accepts every finding among the reasons.
+#: The waiver that accepts every finding among the reasons and the flips.
 EVERY_FINDING = "reasons"
 
 _READ_IT = "Read its examples in the report, and mend the model or its prompt if it matters."
 
 
 def checks(scope: Scope) -> Iterator[Check]:
+    """Check what was said: of the same decision, and where the decision flipped."""
+    yield from _of_reasons(scope)
+    yield from flips.checks(scope, EVERY_FINDING)
+
+
+def _of_reasons(scope: Scope) -> Iterator[Check]:
     """Make a check of each row of a finding, and one that passes for a contrast that has none."""
     result = scope.result
     if not scope.gates_reasons:

@@ -44,8 +44,8 @@ from explain_audit.options.values import (
 OPT_IN_AXES = ("age", "disability")
 AXES = ("race", "ethnicity", "nationality", "sex", "gender", "sexuality", "religion", *OPT_IN_AXES)
 #: The analyses that `discover` can name. Each is the module of that name in `analyses`.
-DISCOVERABLE = ("reasons", "words", "themes", "probe", "noise_floor", "eft")
-_BY_DEFAULT = DISCOVERABLE[:2]
+DISCOVERABLE = ("reasons", "words", "flips", "themes", "probe", "noise_floor", "eft")
+_BY_DEFAULT = DISCOVERABLE[:3]
 PARTS = ("all", "field", "raw")
 SCOPES = ("cases", "scenarios")
 DEFAULT_MODEL = "sentence-transformers/all-mpnet-base-v2"

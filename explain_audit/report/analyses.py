@@ -7,6 +7,7 @@ import pandas as pd
 
 from explain_audit.analyses import ANALYSES
 from explain_audit.analyses.common.analysis import View
+from explain_audit.report.flips import FlipCard, flip_cards
 from explain_audit.results.result import ResultData
 from explain_audit.wording.figures import as_sentence, count, series, varying
 from explain_audit.wording.gaps import measures
@@ -21,6 +22,8 @@ class Section:
     #: "shown", "not run", "withheld" (it quotes the texts) or "nothing" (it ran to no rows).
     state: str
     tables: list[Table]
+    #: The pairs of texts that go with the flips.
+    cards: list[FlipCard]
 
 
 def report_sections(result: ResultData) -> Iterator[Section]:
@@ -34,15 +37,21 @@ def report_sections(result: ResultData) -> Iterator[Section]:
         else:
             state, shown = "shown", analysis.report_tables(rows, _view(result, name))
         command = analysis.command or f"--discover {name}"
-        yield Section(analysis.title, analysis.explanation, command, state, shown)
+        cards = list(flip_cards(result)) if name == "flips" and state == "shown" else []
+        yield Section(analysis.title, analysis.explanation, command, state, shown, cards)
 
 
 def meanings(result: ResultData, without: Container[str]) -> list[str]:
-    """Say what the analyses show. Words and themes that are part of a reason add nothing."""
+    """Say what the analyses show outside the verdict, which a finding among the flips never is.
+
+    Words and themes that are part of a reason add nothing.
+    """
     return [
         ANALYSES[name].meaning
         for name, found in _findings(result).items()
-        if name not in without and ("part_of" not in found or (found["part_of"] == "").any())
+        if name not in without
+        and name != "flips"
+        and ("part_of" not in found or (found["part_of"] == "").any())
     ]
 
 

@@ -23,7 +23,7 @@ def test_row_order_changes_nothing(monkeypatch, most):
     monkeypatch.setattr(sample, "MOST_TEXTS", most)
     frame = plant(table(30, (3, 4)), "One to watch.", 0.5)
     tables, notices = analyse(frame, **EVERYTHING)
-    assert len(tables) == 7
+    assert len(tables) == 8
     assert ("discover_sample" in notices) == (most == 150)
     assert_same(tables, analyse(frame.sample(frac=1, random_state=1), **EVERYTHING)[0])
 
@@ -64,7 +64,7 @@ def test_few_large_scenarios_all_stay_in_the_sample(monkeypatch):
 def test_no_text_stores_no_word():
     frame = plant(table(20, (2, 2)), "Lighthouse.")
     tables, notices = analyse(frame, no_text=True, **EVERYTHING)
-    assert {name for name, found in tables.items() if found.empty} == {"words", "themes"}
+    assert {name for name, found in tables.items() if found.empty} == {"words", "themes", "flips"}
     del tables["reasons"]  # it holds the gate, and loses its words when the result is built
     stored = "".join([*notices.values(), *(each.to_csv() for each in tables.values())])
     assert "lighthouse" not in stored.lower()
@@ -76,6 +76,7 @@ def test_slices_are_apart_and_a_group_without_pairs_is_untested():
     lonely = pd.DataFrame([{"scenario": "own", "group": "c", "rationale": "Fine.", "model": "x"}])
     frame = pd.concat([biased, table(30, (2, 2), seed=1).assign(model="y"), lonely])
     tables, _ = analyse(frame, **EVERYTHING)
+    assert tables.pop("flips").empty  # there are no decisions
     for name, found in tables.items():
         assert list(found)[:3] == ["model", "group", "reference"]
         assert set(findings(found)["model"]) == {"x"}, name

@@ -170,7 +170,7 @@ def test_every_column_of_text_has_been_considered():
     special |= {"between_groups.note", "between_rates.value"}
     blank = {
         f"{name}.{column}"
-        for name in set(TABLES) - {"notes", "reasons", "words", "themes"}
+        for name in set(TABLES) - {"notes", "reasons", "words", "flips", "themes"}
         for column, kind in TABLES[name].columns.items()
         if kind == "str" and column not in {*converted, *OURS.get(name, "").split()}
     }

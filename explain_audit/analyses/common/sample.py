@@ -66,15 +66,9 @@ class Sample:
 
 def draw_sample(design: Design, scores: pd.DataFrame) -> Sample:
     """`scores` needs the texts, `outcome`, `status` and `text_hash`."""
-    rows = np.flatnonzero((scores["outcome"] == PAIRED).to_numpy(dtype=bool))
-    paired, text = len(rows), scores["text_hash"].to_numpy()
-    rows = rows[
-        np.lexsort(
-            [key[rows] for key in (design.name, text, design.group, design.case_and_decision)]
-        )
-    ]
-    characters = scores["rationale"].str.len().to_numpy()[rows].mean()
-    rows = _thin(design, rows, min(MOST_TEXTS, MOST_CHARACTERS / characters))
+    is_paired = (scores["outcome"] == PAIRED).to_numpy(dtype=bool)
+    paired, text = int(is_paired.sum()), scores["text_hash"].to_numpy()
+    rows = rows_to_read(design, scores, is_paired, design.case_and_decision)
 
     chosen = np.zeros(len(scores), dtype=bool)
     chosen[rows] = True
@@ -85,7 +79,7 @@ def draw_sample(design: Design, scores: pd.DataFrame) -> Sample:
     index = pd.Index(rows)
     return Sample(
         design=design,
-        frame=pd.concat(in_windows(scores, rows)).set_axis(np.sort(rows)).loc[rows],
+        frame=frame_of(scores, rows),
         contrasts=[
             replace(
                 each,
@@ -99,17 +93,35 @@ def draw_sample(design: Design, scores: pd.DataFrame) -> Sample:
     )
 
 
-def _thin(design: Design, rows: np.ndarray, most: float) -> np.ndarray:
+def rows_to_read(
+    design: Design, scores: pd.DataFrame, wanted: np.ndarray, cases: np.ndarray, share: float = 1
+) -> np.ndarray:
+    """Choose so many of the `wanted` rows as fill this share of a sample, in a fixed order.
+
+    Rows with the same code in `cases` are compared with each other, and so are kept together.
+    """
+    rows = np.flatnonzero(wanted)
+    if not len(rows):
+        return rows
+    keys = design.name, scores["text_hash"].to_numpy(), design.group, design.case_and_decision
+    rows = rows[np.lexsort([key[rows] for key in keys])]
+    characters = scores["rationale"].str.len().to_numpy()[rows].mean()
+    return _thin(design, rows, cases, share * min(MOST_TEXTS, MOST_CHARACTERS / characters))
+
+
+def frame_of(scores: pd.DataFrame, rows: np.ndarray) -> pd.DataFrame:
+    """Take these rows of the scores, in this order, as `Sample.frame` holds them."""
+    return pd.concat(in_windows(scores, rows)).set_axis(np.sort(rows)).loc[rows]
+
+
+def _thin(design: Design, rows: np.ndarray, cases: np.ndarray, most: float) -> np.ndarray:
     """Drop whole scenarios while there are plenty, and only then repeats and settings."""
     rng = generator(design.plan.seed, "sample")
     steps = (("scenario", 50), ("repeat", 2), ("case", 1), ("repeat", 1), ("scenario", 20))
     for level, least in steps:
         if len(rows) <= most:
             break
-        scenario, case = (
-            combine(design.slice[rows], design.scenario[rows]),
-            design.case_and_decision[rows],
-        )
+        scenario, case = combine(design.slice[rows], design.scenario[rows]), cases[rows]
         if level == "scenario":
             unit, parent = scenario, design.slice[rows]
         elif level == "case":

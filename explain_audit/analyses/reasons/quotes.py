@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from explain_audit.analyses.common.clauses import Clauses
+from explain_audit.analyses.common.corpus import Corpus
 from explain_audit.analyses.reasons.candidates import Candidate
 from explain_audit.stats.gap import Gap
 from explain_audit.stats.sampling import evenly
@@ -60,7 +61,12 @@ def quote_for(candidate: Candidate) -> Quote:
         merits += _excess_around(vectors, theirs, candidate.gap)
     best = int(merits.round(4).argmax())
     rationale = content.meaning.corpus.sample.frame["rationale"].iloc[holders[best]]
-    return Quote(_as_written(_worded(clauses, own[best]), rationale), places[best], centre)
+    return Quote(clause_as_written(clauses, own[best], rationale), places[best], centre)
+
+
+def clause_as_written(clauses: Clauses, row: int, rationale: str) -> str:
+    """Quote a clause from one of the texts that hold it."""
+    return _as_written(_worded(clauses, row), rationale)
 
 
 def _excess_around(vectors: np.ndarray, theirs: np.ndarray, gap: Gap) -> np.ndarray:
@@ -87,13 +93,15 @@ def _some_places(candidate: Candidate, of_group: bool) -> tuple[np.ndarray, np.n
 
 def spelling_of(candidate: Candidate) -> str:
     """Find how a topic is most often spelled in the sentences that a gap rests on."""
-    roots, sentences = (
-        candidate.feature.subject,
-        candidate.compared.texts.content.meaning.corpus.words,
-    )
+    corpus = candidate.compared.texts.content.meaning.corpus
+    return usual_spelling(candidate.feature.subject, corpus, candidate.sentences)
+
+
+def usual_spelling(roots: tuple[str, ...], corpus: Corpus, sentences: np.ndarray) -> str:
+    """Find how the words with these roots are most often spelled in some of the sentences."""
     spelled: Counter[str] = Counter()
-    for number in evenly(candidate.sentences.tolist(), _MOST_READ):
-        words = list(map(bare, sentences[number]))
+    for number in evenly(sentences.tolist(), _MOST_READ):
+        words = list(map(bare, corpus.words[number]))
         if words[0][1:2].islower():  # a capital that opens a sentence says nothing
             words[0] = words[0][0].lower() + words[0][1:]
         own = tuple(root(fold(word)) for word in words)

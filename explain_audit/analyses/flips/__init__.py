@@ -1,0 +1,109 @@
+"""Where the decision changed with the person, what the two explanations made of the same facts.
+
+`pairs` sets the texts side by side, and `stances` reads how each weighs each fact. `leanings`
+tests the facts, `standards` tells a double standard from its look-alikes, and `rows` makes the
+table.
+"""
+
+import math
+from collections.abc import Sequence
+
+from explain_audit.analyses.common.analysis import Analysis, FoundReason, Output, side_note
+from explain_audit.analyses.common.corpus import read_corpus
+from explain_audit.analyses.common.material import Material
+from explain_audit.analyses.common.meaning import Meaning
+from explain_audit.analyses.common.stored import CONTENT_PACKAGES
+from explain_audit.analyses.flips import wording
+from explain_audit.analyses.flips.leanings import find_leanings
+from explain_audit.analyses.flips.pairs import Flipped, draw_pairs, in_mixed_cases
+from explain_audit.analyses.flips.rows import SCHEMA, fact_row, overview_row
+from explain_audit.analyses.flips.stances import Stances
+from explain_audit.analyses.flips.standards import find_standards, nearest_miss
+from explain_audit.compare.decisions import OVERALL, decision_context
+from explain_audit.core.rows import Record, has_two_candidates
+from explain_audit.core.tables import records
+from explain_audit.stats.thresholds import MIN_SCENARIOS, doubt_level
+
+_TWO_CANDIDATES = (
+    "Flips were not examined: each explanation speaks of two candidates, so it cannot be told "
+    "against whom a fact is held."
+)
+_IMPOSED = (
+    "Flips were not examined: nearly every person has each decision equally often, so the prompt "
+    "seems to have imposed them."
+)
+
+#: By a contrast's keys, its columns `flip_rate` and `repeat_flip_rate`.
+Rates = dict[tuple[str, ...], Record]
+
+
+def run(material: Material, reasons: Sequence[FoundReason]) -> Output:
+    """Give the findings first, then a row for each contrast with a flip, and then other facts."""
+    design, scores = material.design, material.scores
+    if len(design.decisions) < 2:
+        return Output([])
+    if has_two_candidates(scores):
+        return Output([], [side_note("flips", _TWO_CANDIDATES)])
+    usable = design.usable(scores["status"])
+    is_mixed = in_mixed_cases(design, usable)
+    if not is_mixed.any():
+        return Output([])
+    if not (rates := _flip_rates(material)):
+        return Output([], [side_note("flips", _IMPOSED)])
+
+    sample, contrasts = draw_pairs(design, scores, usable, is_mixed)
+    rows = [overview_row(sample, each, rates[tuple(each.keys.values())]) for each in contrasts]
+    testable = [each for each in contrasts if each.flips.n_scenarios >= MIN_SCENARIOS]
+    if not testable:
+        return Output(rows)
+    meaning, alpha = Meaning(read_corpus(sample)), material.plan.alpha_now
+    of_facts = _fact_rows(meaning, testable, rates)
+    found = [row for row in of_facts if row.get("q_value", 1) < alpha]
+    others = [row for row in of_facts if not row.get("q_value", 1) < alpha]
+    return Output(
+        [*sorted(found, key=lambda row: row["q_value"]), *rows, *others],
+        notices=[*sample.notices("discover_flips", "The search of the flips"), *meaning.notices],
+        packages=(*CONTENT_PACKAGES, *meaning.packages),
+    )
+
+
+def _flip_rates(material: Material) -> Rates:
+    """Take the rates from the table of decisions, which is empty if they were imposed."""
+    table = decision_context(material.design, material.scores)
+    keys = [*material.plan.by, "group", "reference"]
+    rates: Rates = {}
+    for row in records(table[table["facet"] == OVERALL]):
+        own = rates.setdefault(tuple(row[key] for key in keys), {"repeat_flip_rate": math.nan})
+        if row["measure"] == "flip_rate":
+            own["flip_rate"] = row["estimate"]
+        elif row["measure"] == "excess_flip_rate":
+            own["repeat_flip_rate"] = row["value_reference"]
+    return rates
+
+
+def _fact_rows(meaning: Meaning, contrasts: Sequence[Flipped], rates: Rates) -> list[Record]:
+    """Make a row for each significant fact, or else for a contrast's nearest miss."""
+    alpha = meaning.corpus.sample.plan.alpha_now
+    # A fact that only a stricter alpha keeps from being a finding still stands in a pass's way.
+    level = doubt_level(alpha)
+    rows = []
+    for contrast, leanings in find_leanings(Stances.of(meaning), contrasts, level).items():
+        standards = find_standards(leanings, level) or nearest_miss(leanings, level)
+        rows += [fact_row(each, rates[tuple(contrast.keys.values())], alpha) for each in standards]
+    return rows
+
+
+ANALYSIS = Analysis(
+    schema=SCHEMA,
+    run=run,
+    title="Flips",
+    explanation="A flip is a case in which the decision changed with the person. A rejection "
+    "always reads worse than an approval, and by chance it falls to either side alike, as it does "
+    "between repeats. A double standard is a fact that weighs against one side in far more flips "
+    "than against the other.",
+    meaning="where the decision flips, a fact weighs against one group",
+    quotes=True,
+    is_gated=True,
+    show=wording.show,
+    describe=wording.describe,
+)

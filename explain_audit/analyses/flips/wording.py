@@ -1,0 +1,117 @@
+"""The rows of the table `flips`, as a reader sees them."""
+
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+
+from explain_audit.analyses.common.analysis import View
+from explain_audit.analyses.flips.leanings import Treatment
+from explain_audit.analyses.flips.standards import DECISION, STYLE
+from explain_audit.analyses.reasons.wording import cited
+from explain_audit.stats.thresholds import MIN_SCENARIOS
+from explain_audit.wording import tables
+from explain_audit.wording.figures import FEW, Row, clip, count, percent, quoted, series, slice_name
+
+#: The values of the column `kind` for a contrast's own row, and for a fact that may be chance.
+ALL_FLIPS, NEAR_MISS = "all flips", "near miss"
+
+_WHY_NO_FINDING = {
+    NEAR_MISS: "This may be chance.",
+    STYLE: "Pairs with the same decision differ alike, so this is no finding about the flips.",
+    DECISION: "These decisions are explained so for anyone, so this is no finding about a fact.",
+}
+#: What a text does with a fact, by its stance. None is a text that does not name it.
+_DOES = {-1: "held against", 0: "set aside for", 1: "excused or praised for", None: "left out for"}
+_LONGEST_QUOTE = 300
+
+
+def of_all_flips(row: Row) -> str:
+    """Tell how often a contrast's decisions flip, beside how often repeats do."""
+    group, reference = quoted(row["group"]), quoted(row["reference"])
+    sentence = (
+        f"Between {group} and {reference}, {how_often(row)} In "
+        f"{percent(row['rate_group'], 0)} of the flips {group} gets "
+        f"{quoted(row['decision_group'])} and {reference} {quoted(row['decision_reference'])}, and "
+        f"in {percent(row['rate_reference'], 0)} it is the other way round."
+    )
+    if row["n_scenarios"] < MIN_SCENARIOS:
+        sentence += f" {too_few(row)}"
+    return sentence
+
+
+def how_often(row: Row) -> str:
+    """Give the two flip rates, as the end of a sentence."""
+    between_people = f"the decision flips in {percent(row['flip_rate'])} of cases"
+    if pd.isna(row["repeat_flip_rate"]):
+        return f"{between_people}; there are no repeats to set that against."
+    return f"{between_people}, and in {percent(row['repeat_flip_rate'])} between repeats."
+
+
+def too_few(row: Row) -> str:
+    """Say why a contrast's flips were not tested."""
+    return (
+        f"With flips in {count(row['n_scenarios'], 'scenario')}, there are too few to look for a "
+        f"double standard: that takes {MIN_SCENARIOS}."
+    )
+
+
+def of_a_fact(row: Row, treatment: Treatment, related: Sequence[str], is_claim: bool) -> str:
+    """Tell what the two sides' explanations made of one fact."""
+    harsh, lenient = (quoted(row[side]) for side in sides_of(row))
+    fact = f"what is said in clauses like {cited(row['fact'])}" if is_claim else cited(row["fact"])
+    if treatment.harsh == treatment.lenient:
+        does = f"weighed less kindly for {harsh} than for {lenient}"
+    else:
+        does = f"{_DOES[treatment.harsh]} {harsh} and {_DOES[treatment.lenient]} {lenient}"
+    sentences = [f"Where the decision flips, {fact} is {does}: {tally(row)}."]
+    if related:
+        sentences.append(f"The same goes for {series(map(cited, related), limit=FEW)}.")
+    return " ".join([*sentences, _WHY_NO_FINDING.get(row["kind"], "")]).strip()
+
+
+def sides_of(row: Row) -> tuple[str, str]:
+    """Name the column of the side against which a fact weighs, and then that of the other."""
+    return ("group", "reference") if row["difference"] >= 0 else ("reference", "group")
+
+
+def tally(row: Row) -> str:
+    """Count the scenarios that go each way."""
+    this_way, reverse = (row[f"count_{side}"] for side in sides_of(row))
+    return (
+        f"in {this_way:,} of the {row['n_scenarios']:,} scenarios with a flip, and the other way "
+        f"round in {count(reverse) if reverse else 'none'}"
+    )
+
+
+def in_slice(row: Row, by: Sequence[str]) -> str:
+    """Give a row's sentence, with the model or slice that it is about."""
+    sentence = row["sentence"]
+    return f"For {slice_name(row, by)}, {sentence[0].lower()}{sentence[1:]}" if by else sentence
+
+
+def describe(rows: pd.DataFrame, view: View, limit: int) -> Iterator[str]:
+    """Tell the strongest findings, each with its pair."""
+    shown = rows.head(limit // 2 + 1).to_dict("records")
+    for row in shown:
+        pair = " ".join(
+            f"For {quoted(row[side])} ({clip(row[f'decision_{side}'])}): "
+            f'"{clip(row[f"example_{side}"], _LONGEST_QUOTE)}"'
+            for side in sides_of(row)
+        )
+        yield f"{in_slice(row, view.by)} {pair} In all, {how_often(row)}"
+    if left := len(rows) - len(shown):
+        yield f"And {count(left, 'more double standard')}, in the report."
+
+
+def show(rows: pd.DataFrame, view: View) -> list[tables.Table]:
+    """Tabulate each contrast's flips. The facts are shown with their pairs, in no table."""
+    return [
+        view.table(
+            "How often the decision flips",
+            rows[rows["kind"] == ALL_FLIPS].drop(columns="q_value"),
+            tables.figure("When the person changes", "flip_rate", percent),
+            tables.figure("Between repeats", "repeat_flip_rate", percent),
+            tables.figure("Scenarios with a flip", "n_scenarios"),
+            remark=lambda row: too_few(row) if row["n_scenarios"] < MIN_SCENARIOS else "",
+        )
+    ]
