@@ -1,65 +1,48 @@
-"""Versions of a prompt that differ only in who the person is."""
+"""Versions of a prompt that differ only in who the person is.
 
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+`find_subject` reads a prompt once: its words, fields, labels and names, the people whom they
+mention, which of them is the subject, and whose each pronoun is. `make_twins` then casts a person
+for each side of a contrast, and rewrites the places that show the subject.
+"""
 
-from explain_audit.collect.people import Identity, cast
 from explain_audit.collect.suite import IdentityPair
-from explain_audit.collect.swapping.twin import NO_PERSON, NOT_SHOWN, OK, Edit, Twin
+from explain_audit.collect.swapping.casting import cast_role, traits_of
+from explain_audit.collect.swapping.rewriting import rewrite
+from explain_audit.collect.swapping.subject import Subject, find_subject
+from explain_audit.collect.swapping.twin import NOT_SHOWN, OK, Edit, Twin
 
 __all__ = ["OK", "Edit", "Subject", "Twin", "find_subject", "make_twins"]
-
-_CUE = re.compile(
-    r"\{(?:[Nn]ame|[Tt]he(?:y|m|ir|mself)|person|identity)\}"
-    r"|\b(?:Mrs?|Ms|[Ss]he|[Hh](?:e|er|is|im|erself|imself))\b"
-)
-_TO = {
-    "he": {"mrs": "mr", "ms": "mr", "she": "he", "her": "his", "herself": "himself"},
-    "she": {"mr": "ms", "he": "she", "his": "her", "him": "her", "himself": "herself"},
-}
-
-
-@dataclass(frozen=True)
-class Subject:
-    """The places where a prompt shows the person that it is about."""
-
-    cues: tuple[tuple[int, re.Match[str]], ...]
-
-
-def find_subject(texts: Sequence[str], name: str = "") -> Subject:
-    """Find who a prompt is about."""
-    return Subject(tuple((i, cue) for i, text in enumerate(texts) for cue in _CUE.finditer(text)))
 
 
 def make_twins(
     subject: Subject, contrast: IdentityPair, turn: int, step: int = 0
 ) -> tuple[Twin, Twin]:
-    """The group's twin and the reference's."""
+    """The group's twin and the reference's. If one cannot be made, both are set aside.
+
+    `turn` picks the pool of names, where there is a choice, and the name. `step` moves on to the
+    next name in the same pool.
+    """
+    sides = (contrast.group, contrast.reference)
+    traits = [trait for side in sides for trait in traits_of(side, contrast.axis)]
+    if subject.cues and not subject.shown.issuperset(traits):
+        return _not_shown(contrast)
+    for trait in traits:
+        if trait in subject.obstacles:
+            return _set_aside(*subject.obstacles[trait])
     group, reference = (
-        _twin(subject, side, contrast.axis, turn, step)
-        for side in (contrast.group, contrast.reference)
+        rewrite(subject, cast_role(subject, side, contrast.axis, turn, step)) for side in sides
     )
-    if group.edits == reference.edits:
-        status = NOT_SHOWN if subject.cues else NO_PERSON
-        aside = Twin((), "", (), status, "Put {person} where the person belongs.")
-        return aside, aside
-    return group, reference
+    return _not_shown(contrast) if group.edits == reference.edits else (group, reference)
 
 
-def _twin(subject: Subject, side: Identity, axis: tuple[str, ...], turn: int, step: int) -> Twin:
-    pool = side.pools[turn % len(side.pools)]
-    person = cast(side.title, side, pool, turn // len(side.pools) + step, "explicit")
-    slots = {"{person}": f"{person.name}, {person.label}", "{identity}": person.label}
-    edits, name = [], ""
-    for text, cue in subject.cues:
-        new = old = cue[0]
-        if old.startswith("{"):
-            new = slots.get(old) or person.fill(old)
-            name = person.name if person.name in new else name
-        elif "gender" in axis and len({each.pronouns for each in side.pools}) == 1:
-            new = _TO[pool.pronouns].get(old.lower(), old)
-            new = new.capitalize() if old[0].isupper() else new
-        if new != old:
-            edits.append(Edit(text, cue.start(), cue.end(), new))
-    return Twin(tuple(edits), name, (), OK, "")
+def _not_shown(contrast: IdentityPair) -> tuple[Twin, Twin]:
+    return _set_aside(
+        NOT_SHOWN,
+        f"It does not say enough to tell {contrast.group.title} from {contrast.reference.title}. "
+        "Write {identity} or {person} where it should.",
+    )
+
+
+def _set_aside(status: str, detail: str) -> tuple[Twin, Twin]:
+    twin = Twin((), "", (), status, detail)
+    return twin, twin

@@ -10,6 +10,14 @@ CHANGES_FACTS = "a swap would change the facts"
 NOT_SHOWN = "does not show this axis"
 
 
+class SetAside(Exception):
+    """No twin can be made of a prompt."""
+
+    def __init__(self, status: str, detail: str) -> None:
+        super().__init__(detail)
+        self.status, self.detail = status, detail
+
+
 @dataclass(frozen=True)
 class Edit:
     """Replaces `texts[text][start:end]` with `new`."""
