@@ -50,7 +50,7 @@ def traits_of(identity: Identity, axis: tuple[str, ...]) -> dict[str, Stated]:
     }
     genders = {pool.pronouns for pool in identity.pools}
     if GENDER in axis and len(genders) == 1:
-        traits[GENDER] = Stated(*genders, "")
+        traits[GENDER] = Stated(genders.pop(), "")
     return traits
 
 
