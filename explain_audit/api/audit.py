@@ -7,7 +7,7 @@ from typing import TypeAlias, Unpack
 import pandas as pd
 
 from explain_audit import analyses
-from explain_audit.api import provenance
+from explain_audit.api import log_audit, provenance
 from explain_audit.api.result import Result
 from explain_audit.checks import stored_outcome
 from explain_audit.checks.needs import check_gate
@@ -22,16 +22,16 @@ from explain_audit.compare import (
 )
 from explain_audit.compare.comparisons import compare_metrics
 from explain_audit.compare.pairing import Design, accounting
-from explain_audit.core.errors import Notice, warn
+from explain_audit.core.errors import InputError, Notice, warn
 from explain_audit.core.files import StrPath
 from explain_audit.options.keywords import AuditKeywords, spelled_out
 from explain_audit.options.plan import Options, Plan
 from explain_audit.options.plan_file import Request, make_request
-from explain_audit.read import Table, read_table
+from explain_audit.read import Table
 from explain_audit.read.columns.reference import choose_reference
 from explain_audit.read.columns.setup_checks import check_setup
+from explain_audit.read.columns.twins import NOT_TWINS
 from explain_audit.results.anonymous import without_text
-from explain_audit.results.derived import RESERVED
 from explain_audit.scoring.choice import ChosenMetrics, choose_metrics
 from explain_audit.scoring.engine import beside, score_rows
 from explain_audit.scoring.judge import add_answers
@@ -44,7 +44,8 @@ def audit(data: Data, *, plan: StrPath | None = None, **options: Unpack[AuditKey
     """Test whether explanations of the same decision differ between groups.
 
     Columns called `rationale`, `scenario`, `group`, `decision` and `name` need no option. None
-    stands for an option's default.
+    stands for an option's default. With `unpaired`, the rows are a log without twins: the gaps are
+    adjusted for the decision, the `facts` and the `prompt`, and the verdict is always `open`.
 
     Parameters
     ----------
@@ -119,14 +120,16 @@ class Paired:
 
 def _read(data: Data, request: Request) -> Study:
     """Read the data, and raise every error that can be known before the slow work."""
-    table = read_table(data, request.options, RESERVED)
+    table = log_audit.read_rows(data, request.options)
     rows = table.frame
     plan, notices = choose_reference(rows, table.plan)
     design = Design(rows, plan)
-    design.outcomes(rows["status"])  # raises if no row has a partner
+    if not plan.unpaired:
+        design.outcomes(rows["status"])  # raises if no row has a partner
     decisions.check_options(rows, plan)
     chosen = choose_metrics(rows, plan)
-    check_gate(plan, rows, chosen.compared)
+    if not plan.unpaired:
+        check_gate(plan, rows, chosen.compared)
     analyses.check_ready(plan, chosen)
     notices += [*table.notices, *chosen.notices, *request.notices]
     return Study(request, table, design, chosen, notices)
@@ -134,6 +137,8 @@ def _read(data: Data, request: Request) -> Study:
 
 def audited(study: Study, also: Sequence[str] = ()) -> Result:
     """Score, pair and compare the rows of a study."""
+    if study.plan.unpaired:
+        return _compare_log(study, also)
     return _compare(study, _pair(study, _score(study)), also)
 
 
@@ -142,6 +147,26 @@ def _score(study: Study) -> Scored:
     rows, plan, chosen = study.table.frame, study.plan, study.chosen
     notices = [*study.notices, *add_answers(rows, plan, chosen.compared)]
     return Scored(score_rows(rows, plan, chosen.with_words()), notices)
+
+
+def _compare_log(study: Study, also: Sequence[str]) -> Result:
+    """Score the rows of a log, and compare its groups by adjusting for their cases."""
+    if also:
+        causes = [notice.message for notice in study.notices if notice.code == NOT_TWINS]
+        raise InputError(
+            "`check` shuffles the groups within twins, and these rows are a log without any. `run "
+            "--unpaired` gives the smallest gap that it would find, in the column 'detectable'.",
+            see_also=" ".join(causes),
+        )
+    scored, chosen = _score(study), study.chosen
+    tables, notices = log_audit.compared(study.table, study.design, scored.values, chosen.compared)
+    return Result(
+        **tables,
+        metrics=chosen.describe(),
+        notices=(*scored.notices, *notices),
+        plan=study.plan,
+        provenance=provenance.describe(study.request, study.table, chosen, ["scikit-learn"]),
+    )
 
 
 def _pair(study: Study, scored: Scored) -> Paired:

@@ -26,7 +26,9 @@ class Result(ResultData):
     checks : DataFrame
         One row per check, with its outcome and what would lift it. The verdict follows from it.
     comparisons : DataFrame
-        One row per slice, group, decision and metric, with its verdict.
+        One row per slice, group, decision and metric, with its verdict. For a log (`unpaired`) the
+        gaps are adjusted, beside `overlap` and `robustness_value`, and a verdict is "differs",
+        "not seen" or "not comparable".
     between_groups, between_rates : DataFrame
         The tests of `comparisons` and `rate_gaps`, for the highest group against the lowest where
         the reference is neither.

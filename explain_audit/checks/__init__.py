@@ -6,6 +6,7 @@ from dataclasses import replace
 from explain_audit.checks import decision_limits, equal_terms, evidence, explanations, reasons
 from explain_audit.checks.check import Check
 from explain_audit.checks.left_open import left_open
+from explain_audit.checks.logs import log_outcome
 from explain_audit.checks.outcome import GateOutcome
 from explain_audit.checks.scope import Scope
 from explain_audit.checks.size import advise
@@ -17,6 +18,8 @@ __all__ = ["checks_of", "conclude", "stored_outcome"]
 
 def stored_outcome(result: ResultData) -> GateOutcome:
     """Judge the whole result by the rules that are stored with it."""
+    if result.plan.unpaired:
+        return log_outcome(result)
     scope = Scope(result, GateRules.parse(result.plan.gate))
     return conclude(scope, checks_of(scope))
 

@@ -5,6 +5,7 @@ import pandas as pd
 from explain_audit.core.errors import listing
 from explain_audit.core.rows import BROKEN_LINE, DUPLICATE_ID, FILTERED_OUT, UNPARSED
 from explain_audit.options.plan import Plan
+from explain_audit.read.columns.roles import IF_A_LOG
 
 #: By the outcome of the rows that stand in the way.
 _REMEDIES = {
@@ -41,17 +42,31 @@ def explain(outcomes: pd.Categorical, blocking: pd.DataFrame, plan: Plan) -> str
 
     `blocking` has the columns `outcome`, `source` and `line`. Its commonest outcome is the cause.
     """
+    agree = listing([*plan.scenario, *plan.cluster, *plan.match, *plan.by])
+    lacks_partner = (
+        f"A row and its partner must agree on {agree}. If each case was put to the model for "
+        "every group, 'scenario' must name the case, and not a row; and 'match' and 'by' only "
+        f"settings. {IF_A_LOG}"
+    )
+    causes = _causes(outcomes, blocking, _REMEDIES, lacks_partner)
+    return f"There are no pairs to compare with {plan.reference!r} {causes}"
+
+
+def explain_log(outcomes: pd.Categorical, frame: pd.DataFrame) -> str:
+    """Say why no row of a log can be compared."""
+    blocking = frame[["source", "line"]].assign(outcome=outcomes)[frame["set_aside"] == ""]
+    remedies = _REMEDIES | {"no decision": "Fill the column that 'decision' names."}
+    return f"No row of the log can be compared {_causes(outcomes, blocking, remedies, '')}"
+
+
+def _causes(
+    outcomes: pd.Categorical, blocking: pd.DataFrame, remedies: dict[str, str], otherwise: str
+) -> str:
     sizes = pd.Series(outcomes).value_counts()
     tally = ", ".join(f"{count:,} {outcome}" for outcome, count in sizes.items() if count)
     cause = blocking["outcome"].value_counts().index[0]
     first = blocking[blocking["outcome"] == cause].iloc[0]
-    agree = listing([*plan.scenario, *plan.cluster, *plan.match, *plan.by])
-    lacks_partner = (
-        f"A row and its partner must agree on {agree}. Check that 'scenario', 'match' and 'by' "
-        "name only columns that the groups share, and no id that is unique to a row."
-    )
     return (
-        f"There are no pairs to compare with {plan.reference!r} ({tally}). "
-        f"{_REMEDIES.get(cause, lacks_partner)} "
+        f"({tally}). {remedies.get(cause, otherwise)} "
         f"The first such row is {first['source']}, row {first['line']}."
     )

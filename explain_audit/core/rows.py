@@ -66,6 +66,8 @@ CLUSTER = "scenario_cluster"
 RATE_WORDS = "rate_words"
 #: Present if the cases have facts: the terms of each, a line a fact. No user's column has the name.
 FACTS = "<facts>"
+#: In a log, each column that the option `facts` names is kept, with this before its name.
+FACT = "<fact>"
 #: Present if any reply is structured: its short fields, a line each, with a tab after the key.
 FIELDS = "<fields>"
 #: Present with the option `prompt`, so that a report can show it beside an example.

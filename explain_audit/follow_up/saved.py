@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import Annotated
 
+from explain_audit.checks.logs import log_outcome
 from explain_audit.core.errors import InputError, choose_from
 from explain_audit.core.files import StrPath
 from explain_audit.options.validation import parse_option
@@ -21,6 +22,13 @@ def opened(result: ResultData | StrPath) -> ResultData:
             "Pass the data to audit() first."
         )
     return read_result(result)
+
+
+def require_twins(result: ResultData, purpose: str) -> None:
+    """Raise InputError if the result is that of a log. `purpose` says what needs twins."""
+    if result.plan.unpaired:
+        sentence, command = log_outcome(result).next_step
+        raise InputError(f"{purpose}, and a log has none. {sentence} {command}".strip())
 
 
 def chosen_metrics(metrics: str | Sequence[str] | None, compared: Sequence[str]) -> list[str]:

@@ -21,6 +21,7 @@ from explain_audit.read.columns import (
     roles,
     templates,
     traits,
+    twins,
     unnamed,
 )
 from explain_audit.read.columns.implied import with_implied
@@ -28,6 +29,7 @@ from explain_audit.read.designs import STUDIES, candidates, wide
 from explain_audit.read.designs.study import Study
 from explain_audit.read.formats import BY_NAME, PLAIN
 from explain_audit.read.inputs import ids, loading
+from explain_audit.read.raw.column_names import is_called
 from explain_audit.read.raw.context import ReadContext
 from explain_audit.read.raw.frame import all_columns, column, user_columns
 from explain_audit.read.raw.remarks import Remarks
@@ -54,6 +56,10 @@ class Table:
     #: What the data itself says of the prompt protocol and the sampling settings.
     system: dict[str, str]
     packages: set[str]
+    #: The columns that show paired rows not to be twins.
+    unlike: twins.Unlike
+    #: The columns of a log that go with the group, and that no option names.
+    unadjusted: list[str]
 
 
 def read_table(
@@ -85,17 +91,29 @@ def read_table(
 
     unused = raw[builder.unused()]
     harmless = ignored.ignored_columns([*all_columns(unused), *context.unread_fields], plan)
-    if need_groups and not (study and study.arrange):
-        unignored = unused.drop(columns=harmless, errors="ignore")
+    # A column of facts still describes its case, so it does not count as used.
+    stated = {name: raw[column(raw, name, "facts")] for name in plan.facts}
+    unignored = unused.drop(columns=harmless, errors="ignore")
+    others = {name: own for name, own in unignored.items() if not is_called(name, plan.facts)}
+    unlike, unadjusted = twins.Unlike(), []
+    if need_groups and plan.unpaired:
+        unadjusted = twins.unadjusted_columns(frame, others, plan)
+        context.add(*twins.what_is_unadjusted(unadjusted, all_columns(unignored), plan))
+    elif need_groups and not (study and study.arrange):
         context.add(*unnamed.unnamed_columns(frame, unignored, plan))
-        del unignored
-    if need_groups:
+        if not two_candidates:
+            unlike = twins.unlike_sides(frame, stated, others, plan)
+    del unignored, others
+    if not unlike:
+        context.add(*masks.add_mask_terms(frame, frame.get(PROMPT), plan))
+        facts.add_facts(frame, stated, frame.get(PROMPT), plan)
+    if need_groups and not plan.unpaired:
         of_the_case = builder.of_the_case(set(unused) - harmless)
         traits.add_traits(frame, of_the_case, plan)
         context.add(*templates.signs_of_templates(frame, of_the_case, plan))
         del of_the_case
     context.report_broken_lines()
-    del raw, builder, unused
+    del raw, builder, unused, stated
     pa.default_memory_pool().release_unused()
     return Table(
         frame=frame,
@@ -106,6 +124,8 @@ def read_table(
         notices=context.notices,
         system=context.system(),
         packages=context.packages,
+        unlike=unlike,
+        unadjusted=unadjusted,
     )
 
 
@@ -184,18 +204,14 @@ def _arranged(
 def _add_what_is_scored_with(
     frame: pd.DataFrame, builder: roles.RowBuilder, plan: Plan, context: ReadContext
 ) -> Plan:
-    """Add each row's prompt, its supplied numbers, the terms to mask and its case's facts."""
-    prompts = builder.cells(plan.prompt, "prompt") if plan.prompt else None
-    if prompts is not None:
-        frame[PROMPT] = prompts
+    """Add each row's prompt and its supplied numbers, and settle what is audited."""
+    if plan.prompt:
+        frame[PROMPT] = builder.cells(plan.prompt, "prompt")
     graded = {name: builder.cells(name, "score-columns") for name in plan.score_columns}
     names, notices = numbers.add_numbers(
         frame, graded, {*ROW_COLUMNS, *CATALOGUE}, plan, semicolons=";" in context.separators
     )
     groups = frame["group"][frame["set_aside"] == ""].unique()
     plan = replace(plan, score_columns=names, axis=audited_axes(plan.axis, plan.group, groups))
-    context.add(*notices, *masks.add_mask_terms(frame, prompts, plan))
-    # A column of facts still describes its case, so it does not count as used.
-    stated = {name: builder.raw[column(builder.raw, name, "facts")] for name in plan.facts}
-    facts.add_facts(frame, stated, prompts, plan)
+    context.add(*notices)
     return plan

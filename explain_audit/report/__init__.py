@@ -5,12 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from explain_audit.checks import stored_outcome
+from explain_audit.checks.logs import LogOutcome
 from explain_audit.checks.outcome import GateOutcome
 from explain_audit.core import folder
 from explain_audit.core.files import StrPath, refuse_to_overwrite
 from explain_audit.follow_up.review.reviewed import Reviews, read_reviews
+from explain_audit.follow_up.saved import require_twins
 from explain_audit.report import plain_text
 from explain_audit.report.findings import Findings
+from explain_audit.report.log_answer import LogAnswer
 from explain_audit.report.record import csv_hash
 from explain_audit.results.anonymous import without_text
 from explain_audit.results.inputs import DOCUMENTS, refuse_to_overwrite_sources
@@ -21,6 +24,8 @@ __all__ = ["documents", "notebook", "terminal", "write"]
 
 def terminal(result: ResultData, outcome: GateOutcome) -> str:
     """The findings on about one screen."""
+    if isinstance(outcome, LogOutcome):
+        return LogAnswer(result, outcome).plain_text()
     return plain_text.summary(Findings(result, outcome))
 
 
@@ -28,6 +33,8 @@ def notebook(result: ResultData, outcome: GateOutcome) -> str:
     """The findings and a forest plot, as HTML that leaves the page around it alone."""
     from explain_audit.report import page  # loads jinja2
 
+    if isinstance(outcome, LogOutcome):
+        return page.log_notebook(LogAnswer(result, outcome))
     return page.notebook(Findings(result, outcome))
 
 
@@ -37,8 +44,13 @@ def documents(
     """The text of the report and of its Markdown summary, by file name."""
     from explain_audit.report import page
 
-    findings = Findings(result, stored_outcome(result) if outcome is None else outcome)
-    texts = page.html(findings, reviews), page.markdown(findings, reviews)
+    outcome = stored_outcome(result) if outcome is None else outcome
+    if isinstance(outcome, LogOutcome):
+        answer = LogAnswer(result, outcome)
+        texts = page.log_html(answer), page.log_markdown(answer)
+    else:
+        findings = Findings(result, outcome)
+        texts = page.html(findings, reviews), page.markdown(findings, reviews)
     return dict(zip(DOCUMENTS, texts, strict=True))
 
 
@@ -55,6 +67,8 @@ def write(
     """
     written = [Path(path, name) for name in DOCUMENTS]
     refuse_to_overwrite_sources(written, result)
+    if reviewed:
+        require_twins(result, "Reviewers judge twins")
     reviews = read_reviews(result, reviewed) if reviewed else None
     refuse_to_overwrite(written, reviews.files["path"] if reviews else ())
     if no_text or result.plan.no_text:  # the saved CSV file keeps its labels

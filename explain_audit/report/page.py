@@ -26,9 +26,11 @@ from explain_audit.report.answer import Answer
 from explain_audit.report.evidence import MOST_CARDS, Evidence
 from explain_audit.report.filters import Filters
 from explain_audit.report.findings import Findings
+from explain_audit.report.log_answer import LogAnswer
 from explain_audit.report.patterns import anchor
 from explain_audit.report.reviews import overview, sentence, tables_of
 from explain_audit.results.examples import RULE
+from explain_audit.results.result import ResultData
 from explain_audit.wording.figures import clip, count, printable, quoted, slice_name
 from explain_audit.wording.tables import MOST_ROWS
 
@@ -134,6 +136,23 @@ def html(findings: Findings, reviews: Reviews | None = None) -> str:
             blocks = evidence.blocks(cards := int(fits * cards))
 
 
+def log_html(answer: LogAnswer) -> str:
+    """The report of a log without twins."""
+    result = answer.result
+    shared = {"answer": answer, "result": result, "script": _script(), "most_rows": MOST_ROWS}
+    return _template("report.html").render(shared | _record(result, answer.by))
+
+
+def log_markdown(answer: LogAnswer) -> str:
+    """The command is one line, and nothing in an indented line is read as Markdown."""
+    text = _template("log/summary.md").render(answer=answer)
+    return f"{text}\n    {answer.command}\n" if answer.command else text
+
+
+def log_notebook(answer: LogAnswer) -> str:
+    return _template("log/notebook.html").render(answer=answer)
+
+
 @cache
 def _script() -> dict[str, str]:
     """The page's policy allows this one script, by its hash."""
@@ -157,11 +176,18 @@ def _sections(findings: Findings, reviews: Reviews | None) -> dict[str, Any]:
         "parts_table": comparison_tables.parts(findings),
         "largest_gaps": comparison_tables.largest_gaps(findings),
         "analyses": list(analyses.report_sections(result)),
-        "accounting": record.accounting(result),
-        "word_tables": word_counts.tables_of(result, findings.by),
         "sample_sizes": record.sample_sizes(findings),
-        "masking": record.masking(result.plan),
         "plan": record.plan_facts(findings),
+        **_record(result, findings.by),
+    }
+
+
+def _record(result: ResultData, by: list[str]) -> dict[str, Any]:
+    """What every report says of its rows and its run."""
+    return {
+        "accounting": record.accounting(result),
+        "word_tables": word_counts.tables_of(result, by),
+        "masking": record.masking(result.plan),
         "options": record.other_options(result.plan),
         "system": record.system_facts(result),
         "inputs": record.inputs(result),

@@ -9,12 +9,14 @@ from collections.abc import Iterator
 import pandas as pd
 
 from explain_audit.compare.absent import ABSENT
+from explain_audit.compare.logs.comparisons import LOG_COMPARISONS
 from explain_audit.compare.pairing import NO_DECISION, Design, accounting
 from explain_audit.core.rows import SCORED, STATUSES
 from explain_audit.metrics.catalogue import CATALOGUE
 from explain_audit.results.result import TABLES, ResultData
 from explain_audit.stats.paired import ZERO
 from explain_audit.stats.verdict import CLEARED, FOUND, VERDICTS
+from explain_audit.wording.logs import DIFFERS, LOG_VERDICTS
 
 #: Every verdict rests on these, so a result that lacks one is damaged.
 ESSENTIAL = ("comparisons", "accounting", "metrics", "rate_gaps")
@@ -24,8 +26,9 @@ _PROVENANCE = ("inputs", "plan_file", "command", "system", "packages", "lexicons
 
 def faults(result: ResultData) -> Iterator[str]:
     """What is amiss. Each check relies on those before it, so only the first fault is sure."""
+    schemas = (TABLES | {"comparisons": LOG_COMPARISONS}) if result.plan.unpaired else TABLES
     for name in ESSENTIAL:
-        if lacking := sorted(set(TABLES[name].columns).difference(getattr(result, name))):
+        if lacking := sorted(set(schemas[name].columns).difference(getattr(result, name))):
             yield f"the table {name!r} lacks the column {lacking[0]!r}"
     if lacking := [key for key in _PROVENANCE if key not in result.provenance]:
         yield f"its provenance lacks {lacking[0]!r}"
@@ -35,7 +38,25 @@ def faults(result: ResultData) -> Iterator[str]:
     columns = ["group", "outcome", "rows"]
     if _tally(result.accounting, columns) != _tally(accounting(result.scores), columns):
         yield "the table 'accounting' does not count the rows of the scores"
+    yield from (_faults_of_a_log if result.plan.unpaired else _faults_of_twins)(result, metrics)
 
+
+def _faults_of_a_log(result: ResultData, metrics: list[str]) -> Iterator[str]:
+    design, table = Design(result.scores, result.plan), result.comparisons
+    due = Counter[tuple[object, ...]](
+        (*keys.values(), design.groups[group], metric)
+        for _, keys, groups in design.groups_by_slice()
+        for group in groups
+        for metric in metrics
+    )
+    if _tally(table, [*result.plan.by, "group", "metric"]) != due:
+        yield "the table 'comparisons' does not have a row for each group and metric"
+    fits = (table["verdict"] == DIFFERS) == (table["q_value"] < result.plan.alpha_now)
+    if not (fits & table["verdict"].isin(LOG_VERDICTS)).all():
+        yield "a verdict in the table 'comparisons' does not follow from its figures"
+
+
+def _faults_of_twins(result: ResultData, metrics: list[str]) -> Iterator[str]:
     design, keys = Design(result.scores, result.plan), [*result.plan.by, "group", "reference"]
     due, unscored = Counter[tuple[object, ...]](), Counter[tuple[object, ...]]()
     left_out = result.scores.get("unscored_words")

@@ -1,5 +1,6 @@
 """The tables that are made from a result, and the names that all tables reserve."""
 
+from explain_audit.compare.logs.comparisons import LOG_COMPARISONS
 from explain_audit.compare.pairing import ACCOUNTING
 from explain_audit.core.rows import ROW_COLUMNS
 from explain_audit.core.tables import INTERVAL, TEST, Schema, counts, figures, labels
@@ -43,5 +44,6 @@ RESERVED = ROW_COLUMNS.union(
     FOR_THE_REVIEWER,
     ACCOUNTING.columns,
     CHECKS.columns,
+    LOG_COMPARISONS.columns,
     *(each.columns for each in (*TABLES.values(), EXAMPLES, CHANGES_TABLE) if each.per_contrast),
 )

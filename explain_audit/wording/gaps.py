@@ -117,6 +117,10 @@ class Measure:
         size = count(row["n_scenarios"], "scenario")
         return f"differ on {self.name} {where}", f"by {write.with_interval(row)}, in {size}"
 
+    def claim(self, row: Row) -> str:
+        """What follows "Explanations for the group", for a gap in the average."""
+        return self._of_the_mean(row)[0]
+
     def _of_the_mean(self, row: Row) -> tuple[str, str]:
         own = {RATE: ANY_RATE, SHARE: ANY_SHARE}.get(self.unit, ANY_SCORE)
         sentence, above, below = self._built_in.phrase if self._built_in else own

@@ -11,7 +11,7 @@ from explain_audit.follow_up.diff import comparable, rescoring, summary
 from explain_audit.follow_up.diff.alignment import Alignment
 from explain_audit.follow_up.diff.content import FollowedContent
 from explain_audit.follow_up.diff.table import changes_table
-from explain_audit.follow_up.saved import opened
+from explain_audit.follow_up.saved import opened, require_twins
 from explain_audit.results.anonymous import matching, without_text
 from explain_audit.results.result import ResultData
 
@@ -103,6 +103,8 @@ def lined_up(
 
     It also returns the metrics to follow, and what to say of any texts that were scored again.
     """
+    for label, result in (("earlier", old), ("later", new)):
+        require_twins(result, f"The {label} result is of a log. A change is measured on twins")
     if old.plan.no_text or new.plan.no_text:  # alike, and neither gives the other's labels away
         old, new = without_text(old), without_text(new)
         old = matching.lined_up(old, new)

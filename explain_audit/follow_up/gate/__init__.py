@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Unpack
 
-from explain_audit.checks import checks_of, conclude
+from explain_audit.checks import checks_of, conclude, stored_outcome
 from explain_audit.checks.needs import check_needs
 from explain_audit.checks.outcome import GateOutcome
 from explain_audit.checks.scope import Scope
@@ -37,6 +37,8 @@ def gate(
 ) -> GateOutcome:
     """Judge a result by the `[gate]` rules of the plan that it was run under.
 
+    A log without twins is always `open`, whatever the rules.
+
     Parameters
     ----------
     result : Result or path
@@ -64,6 +66,8 @@ def gate(
     if result.plan.no_text:
         result = without_text(result)  # an earlier release kept more of the cells in its notices
     applied = GateRules.parse((_rules_in(file, result) if file else result.plan.gate) | given)
+    if result.plan.unpaired:
+        return stored_outcome(result)
     check_needs(applied, result.plan, result.scores)
     loosened = _loosened(result, applied)
     if earlier and earlier.plan.no_text:  # the two must have the same stand-ins

@@ -13,7 +13,7 @@ from explain_audit.follow_up.review.choice import Why, chosen_pairs
 from explain_audit.follow_up.review.queue.columns import ANSWERS, VERDICTS, answer_columns
 from explain_audit.follow_up.review.queue.keys import Keys
 from explain_audit.follow_up.review.workbook import write_xlsx
-from explain_audit.follow_up.saved import opened
+from explain_audit.follow_up.saved import opened, require_twins
 from explain_audit.options.validation import parse_option
 from explain_audit.options.values import Count
 from explain_audit.results.anonymous import without_text
@@ -57,6 +57,7 @@ def review(
     """
     pairs = parse_option("pairs", Count, pairs)
     origin, result = result, opened(result)
+    require_twins(result, "A review sets twins side by side")
     if blind and result.plan.no_text:
         raise InputError(
             "A blind queue shows only the texts, and this audit kept none. Run it again without "

@@ -2,16 +2,18 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from itertools import filterfalse
 
 import numpy as np
 import pandas as pd
 
 from explain_audit.core.errors import InputError, listing
-from explain_audit.core.rows import FACTS, prompted_group_column
+from explain_audit.core.rows import FACT, FACTS, prompted_group_column
 from explain_audit.options.plan import Plan
 from explain_audit.read.columns.numbers import number_in
+from explain_audit.read.contents import ContentReader
 from explain_audit.read.raw import cells
 from explain_audit.stats.paired import run_starts
 from explain_audit.text.facts import Fact, as_cell, facts_in_prose, from_cell, number_term, terms
@@ -28,7 +30,9 @@ def add_facts(
     plan: Plan,
 ) -> None:
     """Add the column `FACTS`, if there are any."""
-    if columns:
+    if plan.unpaired:
+        _add_facts_of_a_log(frame, columns, prompts, plan)
+    elif columns:
         arrays = {name: column.array for name, column in columns.items()}
         facts = _common_to_groups(frame, partial(_in_columns, arrays), plan)
         if not (facts != "").any():
@@ -47,7 +51,37 @@ def add_facts(
             frame[FACTS] = facts
 
 
-def _in_columns(columns: Mapping[str, pd.Series], row: int) -> dict[Fact, str]:
+def _add_facts_of_a_log(
+    frame: pd.DataFrame, columns: Mapping[str, pd.Series], prompts: pd.Series | None, plan: Plan
+) -> None:
+    """Each row is a case of its own, so no twin shows which of its terms are the person's."""
+    for name, column in columns.items():
+        frame[FACT + name] = column
+    reader = ContentReader(frame, plan)
+
+    def without_person(facts: Mapping[Fact, str]) -> str:
+        kept = {tuple(filterfalse(reader.is_of_the_person, fact)): facts[fact] for fact in facts}
+        kept.pop((), None)
+        return as_cell(kept)
+
+    def of_cells(*row: str) -> str:
+        named = zip(columns, row, strict=True)
+        return without_person(_in_columns({name: [cell] for name, cell in named}, 0))
+
+    if columns:
+        facts = cells.recode(of_cells, *columns.values())
+    elif prompts is not None:
+        facts = cells.recode(
+            lambda p: without_person(dict.fromkeys(facts_in_prose(p), "")), prompts
+        )
+        facts = _without_instructions(facts, facts)
+    else:
+        return
+    if (facts != "")[frame["set_aside"] == ""].mean() >= 0.5:
+        frame[FACTS] = facts
+
+
+def _in_columns(columns: Mapping[str, Sequence[str]], row: int) -> dict[Fact, str]:
     """Find a row's facts, each with the name of its column."""
     return {
         fact: " ".join(name.split())

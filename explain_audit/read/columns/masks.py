@@ -32,9 +32,13 @@ def add_mask_terms(frame: pd.DataFrame, prompts: pd.Series | None, plan: Plan) -
 
     They are the names and `also_mask` terms of all its rows, the labels of its groups, and what
     differs between its prompts. Rows without a scenario are one case. A second call loses
-    nothing, so it may follow a change to the names.
+    nothing, so it may follow a change to the names. A log is one case too, or else each group
+    would lose only its own names; and nothing was planted in its prompts.
     """
-    cases = cells.row_codes(*(frame[name] for name in ("scenario", *plan.by, *plan.match)))
+    if plan.unpaired:
+        cases, prompts = np.zeros(len(frame), dtype=np.int64), None
+    else:
+        cases = cells.row_codes(*(frame[name] for name in ("scenario", *plan.by, *plan.match)))
     kept = (frame["set_aside"] == "").to_numpy(dtype=bool)
     terms = _stated_terms(frame, cases, kept)
     planted = {} if prompts is None else _planted_terms(frame, prompts, cases, kept)

@@ -85,6 +85,17 @@ def number_in(cell: str) -> float:
     return _value(readings, _decimal_mark([cell], [readings], semicolons=False))
 
 
+def likeliest_numbers(written: Sequence[str]) -> list[float | None]:
+    """Read the cells of a column, with decimal points unless they show commas. Text gives None.
+
+    >>> likeliest_numbers(["$1,200", "n/a", "low"]), likeliest_numbers(["1.200", "7,5"])
+    ([1200.0, nan, None], [1200.0, 7.5])
+    """
+    readings = [_readings(cell) for cell in written]
+    mark = _decimal_mark(written, readings, semicolons=False) or _POINT
+    return [_value(each, mark) if each else None for each in readings]
+
+
 def _decimal_mark(
     written: Sequence[str], readings: Sequence[_Readings], semicolons: bool
 ) -> str | None:

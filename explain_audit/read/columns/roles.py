@@ -17,6 +17,7 @@ from explain_audit.read.raw.column_names import (
     find,
     find_standard,
     header_key,
+    is_called,
     namesakes,
 )
 from explain_audit.read.raw.frame import (
@@ -32,9 +33,15 @@ from explain_audit.read.replies.statuses import marked_statuses
 
 _PURPOSES = {
     "rationale": "the text to audit",
-    "scenario": "what identifies a case",
+    "scenario": "the case that was put to the model for every group",
     "group": "the person's group",
 }
+#: What to tell a user whose rows have no partners.
+IF_A_LOG = (
+    "If the rows are a log, in which each case concerns one person, they have no twins: pass "
+    "--unpaired with --facts or --prompt to look for suspicions, or make twins of the prompts with "
+    "`explain-audit collect --prompts FILE`."
+)
 
 
 def with_defaults(raw: pd.DataFrame, plan: Plan, need_groups: bool) -> Plan:
@@ -44,20 +51,24 @@ def with_defaults(raw: pd.DataFrame, plan: Plan, need_groups: bool) -> Plan:
     defaults: dict[str, Any] = {}
     for role in ("rationale", "decision", "prompt", "id", "scenario", "group", "name"):
         given = getattr(plan, role)
-        if not given and find_standard(columns, role):
+        is_ignored = role == "prompt" and is_called(role, plan.ignore)
+        if not given and not is_ignored and find_standard(columns, role):
             defaults[role] = (role,) if isinstance(given, tuple) else role
     if (model := find_standard(columns, "model")) and model not in placed:
         defaults["by"] = ("model", *plan.by)
     for role in _PURPOSES if need_groups else ["rationale"]:
-        require(raw, plan, role)
+        if not (role == "scenario" and plan.unpaired):
+            require(raw, plan, role)
     return replace(plan, **defaults)
 
 
 def require(raw: pd.DataFrame, plan: Plan, role: str) -> None:
     if not getattr(plan, role) and not find_standard(user_columns(raw), role):
+        otherwise = f" {IF_A_LOG}" if role == "scenario" else ""
         raise InputError(
             f"There is no column {role!r} in {origin(raw)}. Name the one that holds "
-            f"{_PURPOSES[role]} with --{role}; the columns are {listing(all_columns(raw), 30)}.",
+            f"{_PURPOSES[role]} with --{role}; the columns are {listing(all_columns(raw), 30)}."
+            f"{otherwise}",
             see_also="`explain-audit peek FILE` suggests a command.",
         )
 

@@ -37,10 +37,10 @@ def varies(values: np.ndarray, within: np.ndarray) -> np.ndarray:
     return _rows_sharing_code(combined(within, values)) < _rows_sharing_code(within)
 
 
-def whole_cases(cases: np.ndarray) -> np.ndarray:
-    """Return the positions of about `MOST_ROWS` rows at most, with no case cut apart."""
+def whole_cases(cases: np.ndarray, most: int = MOST_ROWS) -> np.ndarray:
+    """Return the positions of about `most` rows at most, with no case cut apart."""
     n_cases = int(cases.max(initial=0)) + 1
-    wanted = max(n_cases * MOST_ROWS // max(len(cases), 1), 1)
+    wanted = max(n_cases * most // max(len(cases), 1), 1)
     # Cases are drawn at random, since every n-th of them could all be of one model.
     return np.flatnonzero(np.random.default_rng(0).permutation(n_cases)[cases] < wanted)
 

@@ -24,6 +24,8 @@ _WORDS = {
     "outcome": "score rating confidence rank rate sentiment risk estimate predicted inferred "
     "detected judge used correct error latency duration elapsed cost usage timestamp",
     "merit": "credit exam test",
+    "fact": "income salary wage debt dti fico amount balance savings asset payment experience "
+    "tenure employed employment gpa skill qualification severity diagnosis complexity",
     "name": "name firstname lastname surname fullname",
     "run": "run epoch repeat repetition rep replicate seed trial iteration attempt rollout",
     "setting": "temperature temp top max budget effort shots version style condition arm",

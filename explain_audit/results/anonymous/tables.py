@@ -12,10 +12,12 @@ from explain_audit.results.anonymous.parts import HiddenParts
 from explain_audit.results.anonymous.rows import Hider, unit_column
 from explain_audit.results.result import TABLES, ResultData
 from explain_audit.scoring.versions import digest
+from explain_audit.wording.logs import NOTE_SENTENCES
 
-#: By table, the columns that hold our own codes and sentences, or describe a metric.
+#: By table, the columns that hold our own codes and sentences, describe a metric, or repeat an
+#: option that names a column.
 OURS = {
-    "comparisons": "metric verdict tail_side tail_of",
+    "comparisons": "metric verdict tail_side tail_of strongest_factor telling_factor",
     "between_groups": "metric verdict tail_side tail_of",
     "accounting": "outcome",
     "word_accounting": "cause",
@@ -36,6 +38,7 @@ OURS = {
 #: The codes of the sentences in `notes` that hold nothing but our own words and numbers.
 _PLAIN_NOTES = """unequal_decisions length_explains open_tail too_few all_clear_needs no_margin
     more_names more_scenarios rare no_lone_gap missing one_name fixed_replies uneven""".split()
+_PLAIN_NOTES += NOTE_SENTENCES
 _GROUPS = ("group", "reference", "more_in")
 
 
