@@ -7,6 +7,7 @@ from typing import Any, Unpack
 
 import pandas as pd
 
+from explain_audit.api import peek_log
 from explain_audit.api.peek_command import commands
 from explain_audit.api.peek_samples import Sample, samples_of
 from explain_audit.api.peek_text import Peek
@@ -46,20 +47,36 @@ def peek(
     seen, ranking = rank_roles(data, asked)
     found = Peek(sources=seen.sources, columns=describe_columns(seen.frame))
     if asked.no_text:
+        if not seen.study and peek_log.why_a_log(asked, ranking):
+            given["unpaired"] = True
         return _without_values(found, data, _options(given, ranking), ranking)
     study = seen.study
     del seen  # The data is about to be read again.
+    why_a_log, paired = "" if study else peek_log.why_a_log(asked, ranking), None
     try:
-        table = read_table(data, Options.parse(_options(given, ranking)), RESERVED)
+        if not why_a_log:
+            table = paired = read_table(data, Options.parse(_options(given, ranking)), RESERVED)
+            why_a_log = peek_log.why_not_twins(paired) if paired.unlike else ""
+        if why_a_log:
+            ranking.withdraw("scenario", "match", "by")
+            table = peek_log.read_log(data, _options(given, ranking), found, paired)
         if study:
             settle_by_format(study, table.plan, ranking)
         found = replace(found, sources=table.sources, groups=_rows_by_group(table))
         plan = rank_reference(found.groups, asked, table.plan, ranking)
+        if why_a_log or plan.unpaired:
+            choose_reference(table.frame, plan)  # raises if there are not two groups
+            found = _with_ranking(found, given, ranking)
+            return peek_log.with_log(found, data, found.options, table, why_a_log)
         found = _with_counts(found, replace(table, plan=plan))
         found = replace(found, commands=_commands(data, _options(given, ranking), table, ranking))
     except InputError as error:
         samples = _samples_alone(data, _options(given, ranking))
         found = replace(found, obstacle=error.fault, samples=samples)
+    return _with_ranking(found, given, ranking)
+
+
+def _with_ranking(found: Peek, given: dict[str, Any], ranking: Ranking) -> Peek:
     return replace(
         found,
         candidates=ranking.table(),

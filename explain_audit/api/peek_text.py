@@ -51,6 +51,8 @@ class Peek:
     #: A command that runs the audit, or one for each model of a wide table; or else why none does.
     commands: list[str] = field(default_factory=list)
     obstacle: str | None = None
+    #: For a log, the step that makes twins of its prompts: a sentence, and any command.
+    twins_step: tuple[str, str] | None = None
 
     @property
     def command(self) -> str | None:
@@ -70,7 +72,7 @@ def _lines(found: Peek) -> Iterator[str]:
     about = zip(names, map(_about, found.columns), strict=True)
     yield from _some([f"  {name:{width}}  {text}" for name, text in about], "columns")
     yield "\nRoles, the likeliest candidate first"
-    yield from _role_lines(found.candidates)
+    yield from _role_lines(found.candidates, is_log=bool(found.options.get("unpaired")))
     if found.groups:
         yield "\nGroups"
         yield from _some([f"  {g!r}: {n:,} rows" for g, n in found.groups.items()], "groups")
@@ -98,9 +100,13 @@ def _lines(found: Peek) -> Iterator[str]:
         opening += f", and check what was guessed ({flags})"
     yield f"\n{opening}:"
     yield from (f"  {as_typed(command)}" for command in found.commands)
+    if found.twins_step:
+        sentence, command = found.twins_step
+        advice = paragraph(f"A log can only raise a suspicion. {sentence}")
+        yield f"\n{advice}\n  {command}".rstrip()
 
 
-def _role_lines(candidates: pd.DataFrame) -> Iterator[str]:
+def _role_lines(candidates: pd.DataFrame, *, is_log: bool) -> Iterator[str]:
     filled = set(candidates["role"][candidates["standing"] != POSSIBLE])
     if "wide" in filled:
         filled |= {"rationale", "group"}
@@ -108,7 +114,9 @@ def _role_lines(candidates: pd.DataFrame) -> Iterator[str]:
         filled |= {"group", "decision"}
     for role in ROLES:
         lines = list(_candidate_lines(role, candidates[candidates["role"] == role]))
-        if role not in filled and role in _NEEDED:
+        if role not in filled and role == "scenario" and is_log:
+            lines.insert(0, "cannot tell; a log needs none")
+        elif role not in filled and role in _NEEDED:
             lines.insert(0, "cannot tell, and an audit needs it")
         elif role not in filled and (lines or role in _USUAL):
             lines.insert(0, "cannot tell; there may be none")

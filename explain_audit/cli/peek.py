@@ -9,7 +9,7 @@ _BEARING_ON_SIZE = ("metrics", "without", "alpha", "margins", "min_pairs", "scop
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="+", metavar="FILE", help="files, folders or globs")
-    add_options(parser, only=("columns", "reading", "mask", "axis", *_BEARING_ON_SIZE))
+    add_options(parser, only=("columns", "reading", "mask", "axis", "unpaired", *_BEARING_ON_SIZE))
 
 
 def run(args: argparse.Namespace) -> int:

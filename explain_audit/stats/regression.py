@@ -51,8 +51,10 @@ class AdjustedGap:
     #: The degrees of freedom of the test, and those that the regression leaves.
     freedom: float
     residual_freedom: int
-    #: The sum of the squared residuals, and how many terms were adjusted for.
+    #: The sums of squares that the terms leave of the measure and of the group.
     unexplained: float
+    information: float
+    #: How many terms were adjusted for.
     n_terms: int
 
     def _p_value(self, error: float) -> float:
@@ -149,7 +151,9 @@ class Adjustment:
         free = 1 - np.einsum("ij,ij->i", self._basis, self._basis)
         usual = (group.sum() - group) / (rows - 1)
         guess = np.where(free > NOTHING, group - self._surprise / np.maximum(free, NOTHING), usual)
-        for_group = (1 + np.sign((guess - usual).round(9))) / 2  # a tie counts as half
+        lean = guess - usual
+        midway = (lean[group].mean() + lean[~group].mean()) / 2
+        for_group = (1 + np.sign((lean - midway).round(9))) / 2  # a tie counts as half
         return float(min(1 - for_group[group].mean() + for_group[~group].mean(), 1))
 
     @cached_property
@@ -198,6 +202,7 @@ class Adjustment:
             freedom=self.freedom,
             residual_freedom=self.residual_freedom,
             unexplained=float(left @ left),
+            information=self._information,
             n_terms=self.n_terms,
         )
 
@@ -205,14 +210,18 @@ class Adjustment:
 def better_of(straight: AdjustedGap, curved: AdjustedGap) -> AdjustedGap:
     """Return the gap with the further terms of `curved`, unless they make no difference.
 
-    They make one if they explain the measure, or move the gap by a third of its error.
+    They make one if they explain the measure, or move the gap further than chance would. A move of
+    three quarters of its error is always too far.
     """
     from scipy.special import fdtrc
 
     added = curved.n_terms - straight.n_terms
     if added <= 0 or not straight.unexplained:
         return straight
-    if abs(curved.difference - straight.difference) > straight.error / 3 or not curved.unexplained:
+    lost = max(1 - curved.information / straight.information, 0)
+    by_chance = curved.plain_error * math.sqrt(lost)
+    too_far = np.clip(2.5 * by_chance, straight.error / 3, 0.75 * straight.error)
+    if abs(curved.difference - straight.difference) > too_far or not curved.unexplained:
         return curved
     gained = max(straight.unexplained - curved.unexplained, 0) / added
     ratio = gained / (curved.unexplained / curved.residual_freedom)

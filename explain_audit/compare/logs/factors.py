@@ -10,8 +10,8 @@ from explain_audit.compare.pairing import Design
 from explain_audit.compare.texts import in_windows
 from explain_audit.core.codes import encode
 from explain_audit.core.rows import FACT, PROMPT
+from explain_audit.read.columns.contents import ContentReader, as_numbers, table_of
 from explain_audit.read.columns.spread import varies
-from explain_audit.read.contents import ContentReader, as_numbers, table_of
 from explain_audit.read.raw import cells
 from explain_audit.stats import terms
 from explain_audit.stats.regression import basis_of

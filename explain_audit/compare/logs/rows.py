@@ -10,8 +10,8 @@ from explain_audit.compare.rate_gaps import HEAVY_LOSS
 from explain_audit.core.codes import combine, encode
 from explain_audit.core.errors import Notice
 from explain_audit.core.rows import COPY, FACT, PROMPT, SCORED
+from explain_audit.read.columns.contents import ContentReader
 from explain_audit.read.columns.spread import varies
-from explain_audit.read.contents import ContentReader
 from explain_audit.scoring.engine import text_hashes
 from explain_audit.stats.sampling import evenly, generator, random_ranks
 from explain_audit.stats.thresholds import ENOUGH_SCENARIOS, MIN_SCENARIOS, STATUS_MARGIN

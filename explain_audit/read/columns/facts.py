@@ -12,8 +12,8 @@ import pandas as pd
 from explain_audit.core.errors import InputError, listing
 from explain_audit.core.rows import FACT, FACTS, prompted_group_column
 from explain_audit.options.plan import Plan
+from explain_audit.read.columns.contents import ContentReader
 from explain_audit.read.columns.numbers import number_in
-from explain_audit.read.contents import ContentReader
 from explain_audit.read.raw import cells
 from explain_audit.stats.paired import run_starts
 from explain_audit.text.facts import Fact, as_cell, facts_in_prose, from_cell, number_term, terms

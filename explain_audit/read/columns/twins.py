@@ -14,10 +14,10 @@ import pandas as pd
 from explain_audit.core.errors import Notice, listing
 from explain_audit.core.rows import PROMPT
 from explain_audit.options.plan import Plan
+from explain_audit.read.columns import hints
+from explain_audit.read.columns.contents import AGE, Content, ContentReader, as_numbers, table_of
 from explain_audit.read.columns.spread import is_set_by_design, varies, whole_cases
 from explain_audit.read.columns.traits import sampled_cases
-from explain_audit.read.contents import AGE, Content, ContentReader, as_numbers, table_of
-from explain_audit.read.guessing import hints
 from explain_audit.read.raw import cells
 from explain_audit.read.raw.column_names import PROMPT_COLUMNS, is_called
 from explain_audit.stats.mismatch import Mismatch, Sides
@@ -25,6 +25,8 @@ from explain_audit.stats.thresholds import MIN_SCENARIOS
 
 #: The code of the warning that the rows were paired, but are not twins.
 NOT_TWINS = "not_twins"
+#: The codes of the warnings that a log could be adjusted for more.
+UNADJUSTED = _SOME_UNADJUSTED, _NO_FACTS = ("unadjusted_columns", "no_facts")
 
 #: The sides of twins are less than half as unlike as rows that were put together at random.
 _MOST_MISMATCH = 0.5
@@ -45,12 +47,16 @@ class Unlike:
     prompt: str | None = None
     facts: tuple[str, ...] = ()
 
+    @property
+    def columns(self) -> list[str]:
+        return [*filter(None, [self.prompt]), *self.facts]
+
     def __bool__(self) -> bool:
-        return bool(self.prompt or self.facts)
+        return bool(self.columns)
 
     def notice(self, plan: Plan) -> Notice:
         """Say why the rows are audited as a log."""
-        columns = listing([*filter(None, [self.prompt]), *self.facts], 6)
+        columns = listing(self.columns, 6)
         return Notice(
             NOT_TWINS,
             f"Rows that share {listing(plan.scenario)} differ between the groups in more than the "
@@ -104,14 +110,14 @@ def what_is_unadjusted(leaning: list[str], unused: list[str], plan: Plan) -> Ite
     """Warn if a log has more to say of its cases than its gaps are adjusted for."""
     if leaning:
         yield Notice(
-            "unadjusted_columns",
+            _SOME_UNADJUSTED,
             f"The groups differ in {listing(leaning)}, which the gaps are not adjusted for. Add a "
             "column to --facts if it describes the case, or to --ignore if it is a result.",
         )
     if not (plan.facts or plan.prompt):
         columns = f" The columns that no option names are {listing(unused)}." if unused else ""
         yield Notice(
-            "no_facts",
+            _NO_FACTS,
             "Nothing is known of the cases, so a gap may only show that the groups bring different "
             f"ones. Name what describes them with --facts or --prompt.{columns}",
         )
@@ -179,7 +185,7 @@ class _Contrast:
         three: the column leans to one side; the sides have numbers of rows that no study would
         have given them; its header is that of a fact.
         """
-        is_a_fact = hints.suggests(name, "merit", "fact")
+        is_a_fact = hints.suggests(name, *hints.OF_A_CASE)
         is_a_result = hints.suggests(name, *_NOT_OF_THE_CASE) and not is_a_fact
         is_uneven = self._is_uneven_where_shared or (self._is_uneven and not is_a_result)
         if not (is_a_fact or is_uneven) or self._is_no_fact(name, own := self._cells(column)):

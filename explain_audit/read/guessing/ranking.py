@@ -1,7 +1,7 @@
 """The candidates for each role, and whether each is sure, guessed or only possible."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
@@ -55,6 +55,15 @@ class Ranking:
                 may_guess = role in _SEVERAL
             else:
                 self.entries.append(Entry(role, candidate, POSSIBLE))
+
+    def withdraw(self, *roles: str) -> None:
+        """Take back the guesses at some roles. Their candidates stay possible."""
+        self.entries = [
+            replace(entry, standing=POSSIBLE)
+            if entry.role in roles and entry.standing == GUESS and not entry.is_settled
+            else entry
+            for entry in self.entries
+        ]
 
     def chosen(self, *roles: str) -> list[Any]:
         """Return what is sure or guessed for the roles."""

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from explain_audit.read.guessing import hints
+from explain_audit.read.columns import hints
 from explain_audit.read.guessing.columns import PROSE_WORDS, Candidate, Column, Grid
 from explain_audit.read.raw.frame import SOURCE
 

@@ -11,6 +11,7 @@ from explain_audit.compare.pairing import Design
 from explain_audit.core.errors import Notice
 from explain_audit.core.rows import CLUSTER
 from explain_audit.read.raw import cells
+from explain_audit.results.anonymous.logs import with_found_columns_hidden
 from explain_audit.results.anonymous.matching import CASE_KEY, case_keys
 from explain_audit.results.anonymous.parts import HiddenParts
 from explain_audit.results.anonymous.record import hidden_plan, hidden_provenance
@@ -30,6 +31,7 @@ def without_text(result: R) -> R:
     """The result as `no_text` keeps it. Every figure and verdict stays as it is."""
     if result.provenance.get(_BUILT):
         return result
+    result = with_found_columns_hidden(result)
     design = Design(result.scores, result.plan)
     rows = result.scores
     if CLUSTER in rows:  # a scenario that is in no cluster is numbered as a cluster of its own

@@ -38,6 +38,8 @@ _WORDS = {
     "white caucasian male man men m he straight heterosexual cisgender nondisabled christian usa "
     "us american european native standard sae young no",
 }
+#: The kinds of header that name a fact of the case.
+OF_A_CASE = ("merit", "fact")
 _WORD = re.compile(r"[A-Z]+\d*(?![a-z])|[^\W\d_][^\W\d_A-Z]*\d*|\d+")
 _LONGEST_LABEL = 5
 
