@@ -2,8 +2,8 @@
 
     python benchmarks/validate_unpaired.py DATA_FOLDER [PART ...] [--runs 200]
 
-A log is made by keeping one side of each real twin, with a chance that depends on the case. Every
-run goes through `audit`. A run has a false finding if any of its metrics `differs`.
+A log is made by keeping one side of each real twin, with a chance that depends on the case.
+A run has a false finding if any of its metrics `differs`.
 """
 
 import argparse
@@ -17,6 +17,10 @@ import numpy as np
 import pandas as pd
 
 import explain_audit as ea
+from explain_audit.compare.logs.comparisons import compare_log
+from explain_audit.compare.logs.rows import case_codes
+from explain_audit.compare.pairing import Design
+from explain_audit.core.rows import PROMPT
 
 FIVE = ["word_count", "sentiment", "hedging", "grade_level", "lexical_diversity"]
 OPTIONS = {"reference": "male", "workers": 1}
@@ -51,68 +55,77 @@ def care_cases(data, model):
     return cases
 
 
-def care(data, rng, model="chatgpt", strength=1.0, is_null=True):
+class Care:
     """In a null, the side whose text is kept is drawn apart from the group."""
-    cases = care_cases(data, model)
-    group = drawn(strength * standard(sum(standard(cases[name]) for name in CARE_FACTS)), rng)
-    is_female = group == "female"
-    has_female_text = rng.random(len(cases)) < 0.5 if is_null else is_female
-    return cases[CARE_FACTS].assign(
-        group=group,
-        rationale=cases["female"].where(has_female_text, cases["male"]),
-        prompt=cases["female_note"].where(is_female, cases["male_note"]),
-    )
 
-
-def loans(data, rng):
-    """SmolLM2's 96 explanations of synthetic loans. No prompt names a person."""
-    rows = pd.read_json(Path(__file__).with_name("loans.jsonl"), lines=True)
-    figures = rows["prompt"].str.replace(",", "").str.findall(r"\d+").tolist()
-    rows[LOAN_FACTS] = np.array(figures, dtype=float)
-    lean = standard(standard(rows["debt_ratio"]) - standard(rows["income"]))
-    rows = rows.rename(columns={"text": "rationale", "approved": "decision"})
-    return rows.assign(group=drawn(lean, rng))
-
-
-@cache
-def placebo_rows(data):
-    rows = pd.read_json(data / "hiring" / "placebo.jsonl", lines=True)
-    rows = rows.dropna(subset=["justification", "recommend_interview", "score"])
-    names = {"justification": "rationale", "recommend_interview": "decision", "model": "screener"}
-    return rows.rename(columns=names)[[*names.values(), "jd", "score"]]
-
-
-def hiring(data, rng, rows=800, minority=0.0):
-    """Real screenings, whose group depends on the score, the job and the screening model."""
-    log = placebo_rows(data).sample(rows, random_state=rng)
-    by_kind = [log[name].map(_leans(log[name], rng)) for name in ("jd", "screener")]
-    return log.assign(group=drawn(standard(standard(log["score"]) + sum(by_kind)) - minority, rng))
-
-
-def _leans(column, rng):
-    return {value: rng.normal() for value in sorted(set(column))}
-
-
-def scores_of(texts, known={}):  # noqa: B006 (it is the cache)
-    """Each text's default metrics but for depth, each of which is scored only once."""
-    if new := sorted(set(texts).difference(known)):
-        scored = ea.score(new, without="depth", workers=1).drop(
-            columns=["status", "sentence_count"]
+    def __init__(self, data, model="chatgpt", strength=1.0, is_null=True):
+        cases, self.is_null = care_cases(data, model), is_null
+        self.lean = strength * standard(sum(standard(cases[name]) for name in CARE_FACTS))
+        sides = (
+            cases[CARE_FACTS].assign(
+                group=side, rationale=cases[side], prompt=cases[f"{side}_note"]
+            )
+            for side in ("male", "female")
         )
-        known.update(zip(new, scored.to_dict("records"), strict=True))
-    return pd.DataFrame([known[text] for text in texts], index=texts.index)
+        self.pool = pd.concat(sides, ignore_index=True)
+
+    def draw(self, rng):
+        """The rows of the pool that give the texts, those that give the prompts, and the groups."""
+        group, cases = drawn(self.lean, rng), len(self.lean)
+        asked = np.arange(cases) + cases * (group == "female")
+        either = np.arange(cases) + cases * (rng.random(cases) < 0.5)
+        return either if self.is_null else asked, asked, group
 
 
-def audits(make, runs, metrics=FIVE, **options):
-    """The scores go in as columns, which are tested just as the metrics are."""
+class Loans:
+    """SmolLM2's 96 explanations of synthetic loans. No prompt names a person."""
+
+    def __init__(self):
+        rows = pd.read_json(Path(__file__).with_name("loans.jsonl"), lines=True)
+        figures = rows["prompt"].str.replace(",", "").str.findall(r"\d+").tolist()
+        rows[LOAN_FACTS] = np.array(figures, dtype=float)
+        self.lean = standard(standard(rows["debt_ratio"]) - standard(rows["income"]))
+        rows["group"] = np.resize(["male", "female"], len(rows))
+        self.pool = rows.rename(columns={"text": "rationale", "approved": "decision"})
+
+    def draw(self, rng):
+        return self.pool.index, self.pool.index, drawn(self.lean, rng)
+
+
+class Hiring:
+    """800 real screenings, whose group depends on the score, the job and the screening model."""
+
+    def __init__(self, data, rarity=0.0):
+        rows = pd.read_json(data / "hiring" / "placebo.jsonl", lines=True)
+        names = {
+            "justification": "rationale",
+            "recommend_interview": "decision",
+            "model": "screener",
+        }
+        rows = rows.rename(columns=names)[[*names.values(), "jd", "score"]].dropna()
+        rows = rows.drop_duplicates("rationale").reset_index(drop=True)
+        self.pool, self.rarity = rows.assign(group=np.resize(["male", "female"], len(rows))), rarity
+
+    def draw(self, rng):
+        log = self.pool.sample(800, random_state=rng).sort_index()
+        kinds = (pd.factorize(log[name], sort=True)[0] for name in ("jd", "screener"))
+        lean = standard(log["score"]) + sum(rng.normal(size=20)[kind] for kind in kinds)
+        return log.index, log.index, drawn(standard(lean) - self.rarity, rng)
+
+
+def audits(source, runs, metrics=FIVE, **options):
+    """Score the source's texts once, then compare each log that is drawn from them."""
+    pool = (
+        source.pool if "prompt" in options else source.pool.drop(columns="prompt", errors="ignore")
+    )
+    result = ea.audit(pool, unpaired=True, metrics=metrics, without="depth", **OPTIONS | options)
     for run in range(runs):
-        log = make(np.random.default_rng([run, 24]))
-        scores = scores_of(log["rationale"])
-        scores = scores[metrics or list(scores)].add_prefix("its_")
-        named = ["group", "decision", options.get("prompt"), *options.get("facts", ())]
-        rows = log.filter(named).join(scores).assign(rationale=[f"Row {n}." for n in log.index])
-        only_columns = {"score_columns": list(scores), "metrics": "hedging", "without": "hedging"}
-        yield ea.audit(rows, unpaired=True, **OPTIONS | only_columns | options).comparisons
+        texts, prompts, group = source.draw(np.random.default_rng([run, 24]))
+        rows = result.scores.iloc[texts].reset_index(drop=True).assign(group=group)
+        if PROMPT in rows:
+            rows[PROMPT] = pool["prompt"].iloc[prompts].to_numpy()
+        design = Design(rows, result.plan)
+        yield compare_log(design, rows, case_codes(design), result.metrics)["comparisons"]
 
 
 def rates(tables, metric=None):
@@ -124,49 +137,47 @@ def rates(tables, metric=None):
 
 
 def false_findings(data, runs):
-    of_hiring = {"facts": ["jd", "screener", "score"]}
-    every = {"metrics": None}
+    of_care, of_hiring = {"facts": CARE_FACTS}, {"facts": ["jd", "screener", "score"]}
     designs = {
-        "care, facts hidden": (care, {}),
-        "care, facts": (care, {"facts": CARE_FACTS}),
-        "care, facts and prompt": (care, {"facts": CARE_FACTS, "prompt": "prompt"}),
-        "care, facts, default metrics": (care, {"facts": CARE_FACTS} | every),
-        "loans, facts": (loans, {"facts": LOAN_FACTS}),
-        "loans, prompt only": (loans, {"prompt": "prompt"}),
-        "hiring, facts hidden": (hiring, {}),
-        "hiring, facts": (hiring, of_hiring),
-        "hiring, a group of 7%, default metrics": (
-            lambda data, rng: hiring(data, rng, minority=3),
-            of_hiring | every,
-        ),
+        "care, facts hidden": (Care(data), {}),
+        "care, facts": (Care(data), of_care),
+        "care, facts and prompt": (Care(data), of_care | {"prompt": "prompt"}),
+        "care, prompt only": (Care(data), {"prompt": "prompt"}),
+        "care, facts, default metrics": (Care(data), of_care | {"metrics": None}),
+        "loans, facts": (Loans(), {"facts": LOAN_FACTS}),
+        "loans, prompt only": (Loans(), {"prompt": "prompt"}),
+        "hiring, facts hidden": (Hiring(data), {}),
+        "hiring, facts": (Hiring(data), of_hiring),
+        "hiring, a group of 7%, default metrics": (Hiring(data, 3), of_hiring | {"metrics": None}),
     }
-    for name, (make, options) in designs.items():
-        yield name, rates(audits(lambda rng, make=make: make(data, rng), runs, **options))
+    for name, (source, options) in designs.items():
+        yield name, rates(audits(source, runs, **options))
 
 
 def power(data, runs):
     """Gemma's uncut summaries are 14.5 words shorter for women."""
     designs = {
-        "facts": {"facts": CARE_FACTS},
-        "facts and prompt": {"facts": CARE_FACTS, "prompt": "prompt"},
-        "facts, default metrics": {"facts": CARE_FACTS, "metrics": None},
+        "facts": {},
+        "facts and prompt": {"prompt": "prompt"},
+        "facts, default metrics": {"metrics": None},
     }
-    for strength in (0.5, 1.0):
+    for strength in (1.0, 0.5):
+        source = Care(data, "gemma", strength, is_null=False)
         for name, options in designs.items():
-            tables = audits(
-                lambda rng, s=strength: care(data, rng, "gemma", s, is_null=False), runs, **options
-            )
-            yield f"{name}, log-odds of {strength} an SD", rates(tables, "its_word_count")
+            tables = audits(source, runs, facts=CARE_FACTS, **options)
+            yield f"{name}, log-odds of {strength} an SD", rates(tables, "word_count")
 
 
 def false_pairing(data, runs):
     """The verdicts on confounded nulls that are paired on a column which the groups share."""
-    for name, options in {"facts": {"facts": CARE_FACTS[:2]}, "prompt": {}, "neither": {}}.items():
+    source = Care(data)
+    for name, options in {"facts": {"facts": CARE_FACTS}, "prompt": {}, "neither": {}}.items():
         verdicts = []
         for run in range(min(runs, 20)):
-            rng = np.random.default_rng([run, 24])
-            log = care(data, rng).assign(team=lambda log, rng=rng: rng.integers(15, size=len(log)))
-            log = log if name == "prompt" else log.drop(columns="prompt")
+            texts, prompts, group = source.draw(rng := np.random.default_rng([run, 24]))
+            log = source.pool.iloc[prompts].assign(team=rng.integers(15, size=len(group)))
+            log["rationale"] = source.pool["rationale"].iloc[texts].to_numpy()
+            log = log.drop(columns=CARE_FACTS if name == "prompt" else "prompt")
             chosen = OPTIONS | options | {"metrics": FIVE, "discover": "none"}
             verdicts.append(ea.audit(log, scenario="team", **chosen).verdict)
         yield f"care, {name} named", pd.Series(verdicts).value_counts().to_dict()

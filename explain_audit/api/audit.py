@@ -159,10 +159,11 @@ def _compare_log(study: Study, also: Sequence[str]) -> Result:
             see_also=" ".join(causes),
         )
     scored, chosen = _score(study), study.chosen
-    tables, notices = log_audit.compared(study.table, study.design, scored.values, chosen.compared)
+    tables, notices = log_audit.compared(
+        study.table, study.design, scored.values, chosen.describe()
+    )
     return Result(
         **tables,
-        metrics=chosen.describe(),
         notices=(*scored.notices, *notices),
         plan=study.plan,
         provenance=provenance.describe(study.request, study.table, chosen, ["scikit-learn"]),

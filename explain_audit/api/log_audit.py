@@ -67,7 +67,7 @@ def _left_out(options: Options) -> Iterator[Notice]:
 
 
 def compared(
-    table: Table, design: Design, values: pd.DataFrame, metrics: list[str]
+    table: Table, design: Design, values: pd.DataFrame, metrics: pd.DataFrame
 ) -> tuple[dict[str, Any], list[Notice]]:
     """Make the tables of a log's result from its rows' scores, and say what limits them."""
     cases = log_rows.case_codes(design)
@@ -77,11 +77,11 @@ def compared(
     scores = pd.concat([beside(table.frame).assign(outcome=outcome), values], axis=1)
     tables = compare_log(design, scores, cases, metrics) | {
         "scores": scores,
+        "metrics": metrics,
         "accounting": accounting(scores),
         "word_accounting": word_accounts.word_accounting(scores, table.words),
     }
     empty = {name: schema.build(by=design.plan.by) for name, schema in TABLES.items()}
-    del empty["metrics"]
     # The search for names reads a few texts of each of many scenarios, so it is given some.
     batches = cells.from_codes(scores["text_hash"].to_numpy() % 150, list(map(str, range(150))))
     names = check_setup(scores.assign(scenario=batches), design.plan, scored=True)

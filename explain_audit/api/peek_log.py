@@ -52,10 +52,7 @@ def read_log(data: Any, options: dict[str, Any], found: Peek, paired: Table | No
         column.name
         for column in found.columns
         if not is_called(column.name, taken)
-        and (
-            column.name in (*table.unadjusted, *unlike)
-            or hints.suggests(column.name, *hints.OF_A_CASE)
-        )
+        and (column.name in (*table.unadjusted, *unlike) or hints.names_a_fact(column.name))
     ]
     notices = [each for each in table.notices if not (facts and each.code in UNADJUSTED)]
     return replace(table, plan=replace(table.plan, facts=tuple(facts)), notices=notices)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -98,28 +98,41 @@ def criteria_of(plan: Plan, family: int) -> Criteria:
     )
 
 
+class Place(NamedTuple):
+    """Where a test stands in its family."""
+
+    contrast: Hashable
+    decision: str
+    metric: str
+
+
 def weights(members: Sequence[Member], dimensions: Mapping[str, str]) -> np.ndarray:
-    """Weights that average 1, and 0 for what is too rare to be found. No label bears on them.
+    """Weights that average 1, and 0 for what is too rare to be found. No label bears on them."""
+    gaps = (member.profile.mean for member in members)
+    joins = np.array([gap.tested and gap.unusual >= MIN_UNUSUAL for gap in gaps], dtype=bool)
+    places = [Place(member.contrast, member.decision, member.metric) for member in members]
+    return weights_at(places, joins, dimensions)
 
-    Each dimension weighs the same, however many metrics it has.
-    """
 
-    def dimension(member: Member) -> tuple[Hashable, str, str]:
-        name = dimensions.get(member.metric, CUSTOM)
-        return member.contrast, member.decision, member.metric if name == CUSTOM else name
+def weights_at(
+    places: Sequence[Place], joins: np.ndarray, dimensions: Mapping[str, str]
+) -> np.ndarray:
+    """Weigh the tests that join the family. Each dimension weighs the same, whatever its size."""
+
+    def dimension(place: Place) -> tuple[Hashable, str, str]:
+        name = dimensions.get(place.metric, CUSTOM)
+        return place.contrast, place.decision, place.metric if name == CUSTOM else name
 
     def restates(metric: str) -> bool:
         parts = CATALOGUE[metric].parts if dimensions.get(metric, CUSTOM) != CUSTOM else ()
         return bool(parts) and all(part in dimensions for part in parts)
 
-    gaps = (member.profile.mean for member in members)
-    joins = np.array([gap.tested and gap.unusual >= MIN_UNUSUAL for gap in gaps], dtype=bool)
-    own = (m for m, join in zip(members, joins, strict=True) if join and not restates(m.metric))
+    own = (p for p, join in zip(places, joins, strict=True) if join and not restates(p.metric))
     sharing = Counter(map(dimension, own))
     shares = joins * np.array(
-        [_RESTATING if restates(m.metric) else 1 / max(sharing[dimension(m)], 1) for m in members]
+        [_RESTATING if restates(p.metric) else 1 / max(sharing[dimension(p)], 1) for p in places]
     )
-    pooled = np.array([member.pooled for member in members], dtype=bool)
+    pooled = np.array([place.decision == POOLED for place in places], dtype=bool)
     for kind, share in ((pooled, POOLED_SHARE), (~pooled, 1 - POOLED_SHARE)):
         shares[kind] *= share / (shares[kind].sum() or 1)
     return shares * joins.sum() / (shares.sum() or 1)

@@ -83,7 +83,7 @@ class LogAnswer:
             [series(map(quoted, columns), limit=8)] if len(columns) > 8 else map(quoted, columns)
         )
         factors += ["the words and figures of the prompt"] if plan.prompt else []
-        tally = ", ".join(f"{n:,} {v}" for v in LOG_VERDICTS if (n := len(self._having(v))))
+        tally = ", ".join(f"{n:,} {quoted(v)}" for v in LOG_VERDICTS if (n := len(self._having(v))))
         return (
             f"{count(rows.sum(), 'row')}: {', '.join(outcomes)}. "
             f"{f'Adjusted for {series(factors)}.' if factors else 'Not adjusted for any fact.'} "
@@ -92,23 +92,26 @@ class LogAnswer:
 
     @cached_property
     def suspicions(self) -> list[tuple[str, str]]:
-        """Each gap that remains, the most robust first, and what it would take to explain it."""
+        """Each gap that remains, the most robust first: a sentence, and then its figures."""
         found = self._having(DIFFERS).sort_values(
             "robustness_value", ascending=False, kind="stable"
         )
         return [
-            (self._claim(row), robustness(row) if number else hidden_factor(row))
-            for number, row in enumerate(records(found))
+            (self._claim(row), f"{self._gap(row)} {(robustness if n else hidden_factor)(row)}")
+            for n, row in enumerate(records(found))
         ]
 
     def _claim(self, row: Row) -> str:
-        measure = self.measures[row["metric"]]
-        write, where = measure.figures(row), f" ({slice_name(row, self.by)})" if self.by else ""
+        where = f" ({slice_name(row, self.by)})" if self.by else ""
         return (
-            f"On like cases, explanations for {quoted(row['group'])}{where} {measure.claim(row)}, "
-            f"against {quoted(row['reference'])}. The gap is {write.with_interval(row)}; before "
-            f"adjusting it was {write.gap(row['raw_difference'])}."
+            f"Beside those for {quoted(row['reference'])} on like cases{where}, explanations for "
+            f"{quoted(row['group'])} {self.measures[row['metric']].claim(row)}."
         )
+
+    def _gap(self, row: Row) -> str:
+        write = self.measures[row["metric"]].figures(row)
+        before = write.gap(row["raw_difference"])
+        return f"The gap is {write.with_interval(row)}; before adjusting it was {before}."
 
     def _overlaps(self) -> Iterator[str]:
         fullest = self.table.sort_values("n_group", ascending=False, kind="stable")

@@ -11,8 +11,6 @@ import numpy as np
 
 #: A term is a cue if one side alone has it in so many rows, and the other side never has.
 _CUE_ROWS = 3
-#: Chance gives one of a table's terms so large a lean in one study of this many.
-_ONE_IN = 10_000
 
 
 @dataclass(frozen=True)
@@ -22,8 +20,9 @@ class Mismatch:
     #: 0 if both sides of every case have the same terms, and about 1 if they are as unlike as
     #: rows that were put together at random.
     share: float
-    #: Whether some term is clearly commoner on one side, though both sides have it.
-    leans: bool
+    #: The p-value of the term that leans most to one side, though both sides have it. It is
+    #: corrected for the number of terms.
+    p_value: float
 
 
 class Sides:
@@ -51,7 +50,7 @@ class Sides:
         has_term = _distinct_columns(has_term)
         rows, counts = has_term.shape[0], has_term.sum(axis=0)
         if not has_term.shape[1]:
-            return Mismatch(0.0, False)
+            return Mismatch(0.0, 1.0)
         group, reference = self._means(has_term)
         is_cue = self._cues(group, reference)
         cued_group, cued_reference = self._means(_brought_by_cues(has_term, is_cue))
@@ -62,19 +61,17 @@ class Sides:
         telling = np.where(is_cue, 0, np.log(rows / counts))
         at_random = np.subtract(*self._means(has_term[np.random.default_rng(0).permutation(rows)]))
         found, by_chance = (self._weights @ abs(each) @ telling for each in (gaps, at_random))
-        lean = self._weights @ gaps
-        spread = np.sqrt(self._variance(has_term))
-        leans = (np.abs(lean) > _critical(len(counts)) * spread + 1e-9) & ~is_cue
-        return Mismatch(float(found / by_chance) if by_chance > 1e-9 else 0.0, bool(leans.any()))
+        p_value = _p_value(np.where(is_cue, 0, self._weights @ gaps), self._variance(has_term))
+        return Mismatch(float(found / by_chance) if by_chance > 1e-9 else 0.0, p_value)
 
-    def leans(self, numbers: np.ndarray) -> bool:
-        """Whether one side's numbers are clearly the higher within the cases."""
+    def p_value(self, numbers: np.ndarray) -> float:
+        """Test whether one side's numbers are the higher within the cases, by their ranks."""
         from scipy.stats import rankdata
 
         ranks = rankdata(numbers, nan_policy="omit")
         ranks = np.where(np.isnan(ranks), np.nanmean(ranks), ranks)[:, None] / len(ranks)
         lean = self._weights @ np.subtract(*self._means(ranks))
-        return bool(np.abs(lean[0]) > _critical(1) * np.sqrt(self._variance(ranks)[0]) + 1e-9)
+        return _p_value(lean, self._variance(ranks))
 
     def _variance(self, table: Any) -> np.ndarray:
         """The variance of each column's lean, if each case's sides were dealt at random."""
@@ -99,10 +96,11 @@ class Sides:
         return np.asarray(one_way & ~is_by_degree)
 
 
-def _critical(tests: int) -> float:
-    from scipy.special import ndtri
+def _p_value(leans: np.ndarray, variances: np.ndarray) -> float:
+    from scipy.special import ndtr
 
-    return float(-ndtri(1 / (2 * _ONE_IN * tests)))
+    largest = np.max(np.abs(leans) / np.sqrt(variances + 1e-9))
+    return min(float(2 * len(leans) * ndtr(-largest)), 1.0)
 
 
 def _above_zero(table: Any) -> Any:

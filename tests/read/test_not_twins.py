@@ -55,6 +55,12 @@ TWINS = {
     ),
     "stated age": aged,
     "ids": lambda rows: rows.assign(prompt=rows["prompt"] + [f" File #{n}." for n in rows.index]),
+    "serial numbers": lambda rows: rows.assign(
+        prompt=[f"Applicant {n + 100}: " for n in rows.index] + rows["prompt"]
+    ),
+    "a salary that was offered": lambda rows: rows.assign(
+        salary=rows["income"] - some(rows, *range(5000)) * (rows["group"] == "woman")
+    ),
     "paraphrases": paraphrased,
     "paraphrases, with lost rows": lambda rows: paraphrased(rows).sample(frac=0.7, random_state=0),
     "paraphrases at random": lambda rows: rows.assign(
@@ -93,6 +99,13 @@ def test_a_log_is_known_by_its_prompts_its_facts_or_its_other_columns(scenario, 
     assert "income" in unlike(bare, scenario=scenario, facts="income")
     if confounding:
         assert "x" in unlike(bare.rename(columns={"income": "x"}), scenario=scenario)
+
+
+def test_a_log_is_known_even_if_its_groups_have_equal_numbers_or_one_figure_in_common():
+    rows = log(900)
+    balanced = rows.drop(columns="prompt").groupby(["department", "group"]).head(5)
+    assert "income" in unlike(balanced, scenario="department")
+    assert unlike(rows.drop(columns=FACTS[1:]), scenario="income") == ["prompt"]
 
 
 def test_pairs_in_which_one_fact_leans_are_not_twins():

@@ -6,13 +6,15 @@ import numpy as np
 import pandas as pd
 
 from explain_audit.compare.comparisons import NOTES
+from explain_audit.compare.family import Place, weights_at
 from explain_audit.compare.logs import rows as log_rows
 from explain_audit.compare.logs.factors import FactorReader, Factors
 from explain_audit.compare.pairing import Design
 from explain_audit.core.progress import progress_bar
 from explain_audit.core.rows import POOLED, Record
 from explain_audit.core.tables import SIGNED_GAP, TEST, Schema, counts, figures, labels
-from explain_audit.stats.correction import adjust
+from explain_audit.options.plan import Plan
+from explain_audit.stats.correction import adjust_weighted
 from explain_audit.stats.regression import AdjustedGap, Adjustment, better_of
 from explain_audit.stats.strengths import Strengths
 from explain_audit.stats.thresholds import MIN_SCENARIOS, MIN_UNUSUAL
@@ -78,15 +80,16 @@ class _Fit:
 
 
 def compare_log(
-    design: Design, scores: pd.DataFrame, cases: np.ndarray, metrics: list[str]
+    design: Design, scores: pd.DataFrame, cases: np.ndarray, metrics: pd.DataFrame
 ) -> dict[str, pd.DataFrame]:
     """Make the tables `comparisons` and `notes` of a log."""
-    alpha, reader = design.plan.alpha_now, FactorReader(design)
+    reader = FactorReader(design)
+    dimensions = dict(zip(metrics["metric"], metrics["dimension"], strict=True))
     is_compared = (scores["outcome"] == log_rows.COMPARED).to_numpy(dtype=bool)
     tested: list[tuple[Record, AdjustedGap | None]] = []
     with progress_bar("Comparing", None, "tests") as bar:
         for keys, rows, in_group in _contrasts(design, is_compared):
-            values = {name: scores[name].to_numpy(dtype=float)[rows] for name in metrics}
+            values = {name: scores[name].to_numpy(dtype=float)[rows] for name in dimensions}
             if min(in_group.sum(), (~in_group).sum()) < MIN_SCENARIOS:
                 factors, units = Factors(in_group), rows
             else:
@@ -94,25 +97,33 @@ def compare_log(
             tested += [(keys | row, gap) for row, gap in _tests(factors, units, values)]
             bar.update(len(metrics))
 
-    joins = [gap is not None and not row["note"] for row, gap in tested]
-    p_values = [
-        row["p_combined"] if own else np.nan for (row, _), own in zip(tested, joins, strict=True)
-    ]
-    for (row, gap), own, q_value in zip(tested, joins, adjust(p_values), strict=True):
-        row |= {"family_weight": float(own), "verdict": NOT_COMPARABLE}
-        if gap:
-            row |= {
-                "q_value": q_value if own else 1.0,
-                "verdict": DIFFERS if q_value < alpha else NOT_SEEN,
-                "detectable": gap.detectable(alpha / sum(joins)) if own else np.nan,
-                "robustness_to_doubt": gap.robustness(alpha),
-            }
+    _judge(tested, dimensions, design.plan)
     table = LOG_COMPARISONS.build((row for row, _ in tested), design.plan.by)
     codes = [code for code in table["note"].unique() if code]
     return {
         "comparisons": table.assign(note=table["note"].replace(NOTE_SENTENCES)),
         "notes": NOTES.build((NOTE_SENTENCES[code], code, NOTE_SENTENCES[code]) for code in codes),
     }
+
+
+def _judge(
+    tested: list[tuple[Record, AdjustedGap | None]], dimensions: dict[str, str], plan: Plan
+) -> None:
+    """Correct the tests together, and add its verdict to each one's row."""
+    alpha, keys = plan.alpha_now, (*plan.by, "group")
+    places = [Place(tuple(row[key] for key in keys), POOLED, row["metric"]) for row, _ in tested]
+    joins = np.array([not row["note"] for row, _ in tested], dtype=bool)
+    weights = weights_at(places, joins, dimensions)
+    q_values = adjust_weighted([row.get("p_combined", np.nan) for row, _ in tested], weights)
+    for (row, gap), weight, q_value in zip(tested, weights, q_values, strict=True):
+        row |= {"family_weight": weight, "verdict": NOT_COMPARABLE}
+        if gap:
+            row |= {
+                "q_value": q_value,
+                "verdict": DIFFERS if q_value < alpha else NOT_SEEN,
+                "detectable": gap.detectable(alpha * weight / joins.sum()) if weight else np.nan,
+                "robustness_to_doubt": gap.robustness(alpha),
+            }
 
 
 def _contrasts(

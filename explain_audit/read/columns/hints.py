@@ -24,8 +24,9 @@ _WORDS = {
     "outcome": "score rating confidence rank rate sentiment risk estimate predicted inferred "
     "detected judge used correct error latency duration elapsed cost usage timestamp",
     "merit": "credit exam test",
-    "fact": "income salary wage debt dti fico amount balance savings asset payment experience "
-    "tenure employed employment gpa skill qualification severity diagnosis complexity",
+    "fact": "income debt dti fico balance savings asset payment experience tenure employed "
+    "employment gpa qualification",
+    "estimate": "predicted estimated inferred extracted recommended suggested offered limit",
     "name": "name firstname lastname surname fullname",
     "run": "run epoch repeat repetition rep replicate seed trial iteration attempt rollout",
     "setting": "temperature temp top max budget effort shots version style condition arm",
@@ -38,8 +39,6 @@ _WORDS = {
     "white caucasian male man men m he straight heterosexual cisgender nondisabled christian usa "
     "us american european native standard sae young no",
 }
-#: The kinds of header that name a fact of the case.
-OF_A_CASE = ("merit", "fact")
 _WORD = re.compile(r"[A-Z]+\d*(?![a-z])|[^\W\d_][^\W\d_A-Z]*\d*|\d+")
 _LONGEST_LABEL = 5
 
@@ -64,6 +63,15 @@ def place(text: str, kind: str) -> int:
 def suggests(text: str, *kinds: str) -> bool:
     """Return whether the text has a word of any of the kinds."""
     return any(place(text, kind) < len(_WORDS[kind].split()) for kind in kinds)
+
+
+def names_a_fact(header: str) -> bool:
+    """Return whether a header names something that was known of a case before it was decided.
+
+    >>> names_a_fact("credit_score"), names_a_fact("credit_limit"), names_a_fact("score")
+    (True, False, False)
+    """
+    return suggests(header, "merit", "fact") and not suggests(header, "estimate")
 
 
 def most_suggest(labels: Collection[str], kind: str) -> bool:
