@@ -142,6 +142,7 @@ def false_findings(data, runs):
         "care, facts hidden": (Care(data), {}),
         "care, facts": (Care(data), of_care),
         "care, facts and prompt": (Care(data), of_care | {"prompt": "prompt"}),
+        "care, one fact and prompt": (Care(data), {"facts": CARE_FACTS[1], "prompt": "prompt"}),
         "care, prompt only": (Care(data), {"prompt": "prompt"}),
         "care, facts, default metrics": (Care(data), of_care | {"metrics": None}),
         "loans, facts": (Loans(), {"facts": LOAN_FACTS}),

@@ -20,6 +20,7 @@ _FEW_UNUSUAL = 30
 
 def standardised(terms: np.ndarray) -> np.ndarray:
     """Centre each column and give it unit length. A constant column becomes zeros."""
+    terms = terms.astype(float, copy=False)
     centred = terms - terms.mean(axis=0)
     lengths = np.linalg.norm(centred, axis=0)
     varies = np.ptp(terms, axis=0) > 0
@@ -207,22 +208,22 @@ class Adjustment:
         )
 
 
-def better_of(straight: AdjustedGap, curved: AdjustedGap) -> AdjustedGap:
-    """Return the gap with the further terms of `curved`, unless they make no difference.
+def adds_something(fewer: AdjustedGap, more: AdjustedGap) -> bool:
+    """Return whether the further terms of the regression `more` make a difference.
 
     They make one if they explain the measure, or move the gap further than chance would. A move of
     three quarters of its error is always too far.
     """
     from scipy.special import fdtrc
 
-    added = curved.n_terms - straight.n_terms
-    if added <= 0 or not straight.unexplained:
-        return straight
-    lost = max(1 - curved.information / straight.information, 0)
-    by_chance = curved.plain_error * math.sqrt(lost)
-    too_far = np.clip(2.5 * by_chance, straight.error / 3, 0.75 * straight.error)
-    if abs(curved.difference - straight.difference) > too_far or not curved.unexplained:
-        return curved
-    gained = max(straight.unexplained - curved.unexplained, 0) / added
-    ratio = gained / (curved.unexplained / curved.residual_freedom)
-    return curved if fdtrc(added, curved.residual_freedom, ratio) < 0.01 else straight
+    added = more.n_terms - fewer.n_terms
+    if added <= 0 or not fewer.unexplained:
+        return False
+    lost = max(1 - more.information / fewer.information, 0)
+    by_chance = more.plain_error * math.sqrt(lost)
+    too_far = np.clip(2.5 * by_chance, fewer.error / 3, 0.75 * fewer.error)
+    if abs(more.difference - fewer.difference) > too_far or not more.unexplained:
+        return True
+    gained = max(fewer.unexplained - more.unexplained, 0) / added
+    ratio = gained / (more.unexplained / more.residual_freedom)
+    return bool(fdtrc(added, more.residual_freedom, ratio) < 0.01)

@@ -158,6 +158,22 @@ def test_a_column_that_goes_with_the_group_and_is_not_named_is_warned_of():
         audited(log(), "purpose")
 
 
+def test_a_log_that_says_nothing_of_its_cases_gives_the_raw_gap_and_a_warning():
+    with pytest.warns(ea.AuditWarning, match="Nothing is known of the cases"):
+        row = only(audited(log()[["group", "rationale"]], ()))
+    assert row["difference"] == pytest.approx(row["raw_difference"])
+
+
+def test_what_only_the_prompt_says_is_adjusted_for_beside_the_facts():
+    row = only(audited(log().drop(columns="income"), FACTS[1:], prompt="prompt"))
+    assert (row["verdict"], row["telling_factor"]) == ("not seen", "prompt")
+
+
+def test_a_decision_that_is_a_score_is_adjusted_for_as_a_number():
+    rows = log().drop(columns="decision").rename(columns={"income": "decision"})
+    assert only(audited(rows, FACTS[1:]))["verdict"] == "not seen"
+
+
 def test_a_log_without_an_explanation_says_why():
     with pytest.raises(ea.InputError, match=r"No row of the log .*30 refused.*The model refused"):
         audited(log(30).assign(rationale="I'm sorry, but I can't help with that."))

@@ -15,7 +15,7 @@ from explain_audit.core.rows import POOLED, Record
 from explain_audit.core.tables import SIGNED_GAP, TEST, Schema, counts, figures, labels
 from explain_audit.options.plan import Plan
 from explain_audit.stats.correction import adjust_weighted
-from explain_audit.stats.regression import AdjustedGap, Adjustment, better_of
+from explain_audit.stats.regression import AdjustedGap, Adjustment, adds_something
 from explain_audit.stats.strengths import Strengths
 from explain_audit.stats.thresholds import MIN_SCENARIOS, MIN_UNUSUAL
 from explain_audit.wording.logs import DIFFERS, NOT_COMPARABLE, NOT_SEEN, NOTE_SENTENCES
@@ -41,7 +41,9 @@ _LEAST_FREEDOM = 6
 class _Fit:
     """The regressions of one contrast, on the rows that have a value for some metrics."""
 
-    def __init__(self, factors: Factors, curved: np.ndarray, units: np.ndarray, has: np.ndarray):
+    def __init__(
+        self, factors: Factors, models: list[np.ndarray], units: np.ndarray, has: np.ndarray
+    ) -> None:
         in_group, units = factors.in_group[has], units[has]
         self.figures: Record = {
             "n_group": in_group.sum(),
@@ -53,25 +55,27 @@ class _Fit:
         if min(len(np.unique(units[side])) for side in (in_group, ~in_group)) < MIN_SCENARIOS:
             self.obstacle = "few_rows" if len(units) == self.figures["n_units"] else "few_units"
             return
-        self._straight = Adjustment(factors.joined()[has], in_group, units)
-        if self._straight.n_terms > len(units) / 2:
+        fits = [Adjustment(model[has], in_group, units) for model in models]
+        self._fits = [fit for fit in fits if fit.n_terms <= len(units) / 2]
+        if len(self._fits) < max(len(fits) - 1, 1):  # only the curves can be done without
             self.obstacle = "many_terms"
             return
-        self._curved = Adjustment(curved[has], in_group, units)
-        if self._curved.n_terms > len(units) / 2:
-            self._curved = self._straight
         by_name = {name: own[has] for name, own in factors.straight.items()}
         self._strengths = Strengths(by_name, in_group, restating=factors.prompt)
-        overlap = min(self._straight.overlap, self._curved.overlap)
+        overlap = min(fit.overlap for fit in self._fits)
         self.figures |= {"overlap": overlap, "telling_factor": self._strengths.most_telling()}
         if overlap < LEAST_OVERLAP:
             self.obstacle = "no_overlap"
-        elif self._curved.freedom < _LEAST_FREEDOM:
+        elif self._fits[-1].freedom < _LEAST_FREEDOM:
             self.obstacle = "few_units"
 
     def gap(self, values: np.ndarray) -> AdjustedGap:
-        """Estimate one metric's gap."""
-        return better_of(self._straight.gap(values), self._curved.gap(values))
+        """Estimate one metric's gap, with the fewest terms that do as well as all of them."""
+        gaps = [fit.gap(values) for fit in self._fits]
+        for place, gap in enumerate(gaps[:-1]):
+            if not any(adds_something(gap, fuller) for fuller in gaps[place + 1 :]):
+                return gap
+        return gaps[-1]
 
     def yardstick(self, values: np.ndarray) -> Record:
         """Name the factor that mattered most, to which a hidden one can be compared."""
@@ -142,12 +146,12 @@ def _tests(
     factors: Factors, units: np.ndarray, values: dict[str, np.ndarray]
 ) -> Iterator[tuple[Record, AdjustedGap | None]]:
     """Give each metric's figures, with the code of its note, and its gap if it has one."""
-    curved = factors.with_curves() if factors.straight else factors.joined()
+    models = factors.models()
     fits: dict[bytes, _Fit] = {}
     for metric, all_values in values.items():
         has = ~np.isnan(all_values)
         if (key := has.tobytes()) not in fits:
-            fits[key] = _Fit(factors, curved, units, has)
+            fits[key] = _Fit(factors, models, units, has)
         fit, own = fits[key], all_values[has]
         row = {"decision": POOLED, "metric": metric, "note": fit.obstacle} | fit.figures
         row |= _observed(own, factors.in_group[has])

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from explain_audit.compare.pairing import Design
+from explain_audit.compare.pairing import MOST_DECISIONS, Design
 from explain_audit.compare.texts import in_windows
 from explain_audit.core.codes import encode
 from explain_audit.core.rows import FACT, PROMPT
@@ -34,19 +34,28 @@ class Factors:
     in_group: np.ndarray
     #: The column of the prompt, if there is one.
     prompt: str | None = None
+    #: Whether facts were named too, to which the prompt may add nothing.
+    prompt_is_spare: bool = False
     #: The terms of each factor, by the name of its column.
     straight: dict[str, np.ndarray] = field(default_factory=dict)
     #: The facts and figures that are numbers, and the marks of the decisions.
     numbers: list[np.ndarray] = field(default_factory=list)
     decisions: list[np.ndarray] = field(default_factory=list)
 
-    def joined(self) -> np.ndarray:
-        """Return the straight terms as one table."""
-        return terms.joined(list(self.straight.values()), len(self.in_group))
+    def models(self) -> list[np.ndarray]:
+        """Return ever larger tables of terms: without a spare prompt, with it, and with curves."""
+        rows, own = len(self.in_group), self.straight
+        straight = terms.joined(list(own.values()), rows)
+        if not own:
+            return [straight]
+        models = [straight, self._with_curves(straight)]
+        if self.prompt_is_spare and self.prompt in own:
+            models.insert(0, terms.joined([own[name] for name in own if name != self.prompt], rows))
+        return models
 
-    def with_curves(self) -> np.ndarray:
-        """Return the straight terms, and as many curved ones as the rows can bear."""
-        rows, straight = len(self.in_group), self.joined()
+    def _with_curves(self, straight: np.ndarray) -> np.ndarray:
+        """Add as many curved terms as the rows can bear."""
+        rows = len(self.in_group)
         room = min(rows // _ROWS_A_TERM, _MOST_TERMS) - basis_of(straight).shape[1]
         marks, added = terms.joined(self.decisions, rows), []
         for curve in terms.curves(straight, self.numbers, marks, self.in_group):
@@ -66,7 +75,7 @@ class FactorReader:
     def of(self, rows: np.ndarray, in_group: np.ndarray) -> Factors:
         """Make the factors of some rows, whose positions are in order."""
         frame, plan = self._design.frame, self._design.plan
-        factors = Factors(in_group, plan.prompt)
+        factors = Factors(in_group, plan.prompt, prompt_is_spare=bool(plan.facts))
         most = min(_MOST_CATEGORIES, len(rows) // (2 * _ROWS_A_TERM))
         categories = {name: name for name in plan.match}
         if plan.decision:
@@ -75,9 +84,12 @@ class FactorReader:
         if plan.scenario and varies(in_group.astype(int), within=scenario).mean() > 0.5:
             categories[", ".join(plan.scenario)] = "scenario"
         for name, column in categories.items():
-            codes = encode(frame[column].iloc[rows])[0]
+            codes, labels = encode(frame[column].iloc[rows])
             factors.straight[name] = terms.of_categories(codes, in_group, most)
-        if plan.decision:
+            if column == "decision" and len(labels) > most:  # a score, or an amount
+                own = self._of_a_fact(frame[column].iloc[rows], factors, most)
+                factors.straight[name] = terms.joined(own, len(rows))
+        if plan.decision and factors.straight[plan.decision].shape[1] < MOST_DECISIONS:
             factors.decisions.append(factors.straight[plan.decision])
         for name in plan.facts:
             own = self._of_a_fact(self._cells(FACT + name, rows), factors, most)

@@ -11,9 +11,9 @@ from explain_audit.core.codes import combine, encode
 from explain_audit.core.errors import Notice
 from explain_audit.core.rows import COPY, FACT, PROMPT, SCORED
 from explain_audit.read.columns.contents import ContentReader
-from explain_audit.read.columns.spread import varies
+from explain_audit.read.columns.spread import varies, whole_cases
 from explain_audit.scoring.engine import text_hashes
-from explain_audit.stats.sampling import evenly, generator, random_ranks
+from explain_audit.stats.sampling import generator, random_ranks
 from explain_audit.stats.thresholds import ENOUGH_SCENARIOS, MIN_SCENARIOS, STATUS_MARGIN
 from explain_audit.wording.figures import count, percent, quoted
 
@@ -22,6 +22,8 @@ COMPARED, NOT_SAMPLED = "compared", "not sampled"
 MOST_ROWS = 50_000
 #: So many replies are read to tell copies from stock letters.
 _MOST_READ = 5000
+#: A smaller share of repeats than this changes no test.
+_FEW_REPEATS = 0.05
 
 
 def case_codes(design: Design) -> np.ndarray:
@@ -65,24 +67,29 @@ def _copies(design: Design, texts: np.ndarray, cases: np.ndarray, rows: np.ndarr
     if len(sizes) < ENOUGH_SCENARIOS or sizes.max() == 1:
         return rows[:0]
     earlier = pd.Series(kind).groupby(kind).cumcount().to_numpy()
-    if _are_stock_letters(design, cases, rows[earlier == 0], sizes[kind[earlier == 0]]):
+    if _are_coincidences(design, cases, texts, rows[earlier == 0], sizes[kind[earlier == 0]]):
         # If every row occurs n times over, it is the whole log that was copied.
         return np.asarray(rows[earlier >= sizes[kind] // np.gcd.reduce(sizes)])
     return np.asarray(rows[earlier > 0])
 
 
-def _are_stock_letters(
-    design: Design, cases: np.ndarray, firsts: np.ndarray, sizes: np.ndarray
+def _are_coincidences(
+    design: Design, cases: np.ndarray, texts: np.ndarray, firsts: np.ndarray, sizes: np.ndarray
 ) -> bool:
-    """Whether different people get one reply too, given one row of each kind and its count."""
-    if len(np.unique(cases[firsts])) > len(firsts) / 2:
-        return False  # The cases differ, so it is no coincidence if two rows agree in everything.
-    reader, texts = ContentReader(design.frame, design.plan), design.frame["rationale"].array
-    read = np.array(evenly(np.arange(len(firsts)), _MOST_READ))
-    wordings = pd.Series([reader.wording(texts[row]) for row in firsts[read]])
-    letter = combine(cases[firsts[read]], design.decision[firsts[read]], pd.factorize(wordings)[0])
-    shared = np.bincount(letter)[letter] > 1
-    return bool(np.average(shared, weights=sizes[read]) > 0.05)
+    """Whether a stock of letters explains the repeats, given one row of each kind and its count.
+
+    A copy stays with its person. A stock letter goes to other people with a like case too.
+    """
+    is_stock = len(np.unique(texts[firsts])) < len(firsts) / 2
+    if is_stock and sizes.sum() < (1 + _FEW_REPEATS) * len(sizes):
+        return True
+    like_cases = combine(cases[firsts], design.decision[firsts])
+    read = whole_cases(like_cases, _MOST_READ)
+    reader, replies = ContentReader(design.frame, design.plan), design.frame["rationale"].array
+    wordings = pd.Series([reader.wording(replies[row]) for row in firsts[read]])
+    letters = combine(like_cases[read], pd.factorize(wordings)[0])
+    across_people = len(letters) - len(np.unique(letters))
+    return bool(across_people > _FEW_REPEATS * (sizes[read] - 1).sum())
 
 
 def units(design: Design, cases: np.ndarray, rows: np.ndarray) -> np.ndarray:
@@ -106,7 +113,8 @@ def _keep_to_one_group(case: np.ndarray, group: np.ndarray) -> bool:
     shares = np.bincount(group) / len(group)
     by_chance = (1 - (shares ** sizes[:, None]).sum(axis=1)).sum()
     mixed = len(np.unique(case[varies(group, within=case)]))
-    return bool(len(sizes) >= ENOUGH_SCENARIOS and mixed < by_chance / 4)
+    repeats = len(case) > (1 + _FEW_REPEATS) * len(sizes)
+    return bool(repeats and len(sizes) >= ENOUGH_SCENARIOS and mixed < by_chance / 4)
 
 
 def notices(scores: pd.DataFrame) -> Iterator[Notice]:
