@@ -7,6 +7,7 @@ from explain_audit.analyses.common.meaning import NO_MODEL
 from explain_audit.checks import flips
 from explain_audit.checks.check import Check, Kind
 from explain_audit.checks.scope import Scope
+from explain_audit.compare.pairing import DECISION_DIFFERED
 from explain_audit.core.tables import among, records
 from explain_audit.metrics.metric import SHARE
 from explain_audit.results.content import content_findings
@@ -84,6 +85,9 @@ def not_compared(scope: Scope) -> str:
     codes = {notice.code for notice in result.notices}
     if NO_MODEL in codes:
         return "The content was compared only in part: claims and concerns need the small model."
+    has_flips = (result.accounting["outcome"] == DECISION_DIFFERED).any()
+    if has_flips and "flips" not in result.plan.discover:
+        return "What was said where the decision flipped was not compared."
     return "The content was compared in a sample of the texts." if SAMPLED in codes else ""
 
 

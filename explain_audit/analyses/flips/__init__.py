@@ -43,13 +43,13 @@ def run(material: Material, reasons: Sequence[FoundReason]) -> Output:
     if len(design.decisions) < 2:
         return Output([])
     if has_two_candidates(scores):
-        return Output([], [side_note("flips", _TWO_CANDIDATES)])
+        return Output([], [side_note("flips_skipped", _TWO_CANDIDATES)])
     usable = design.usable(scores["status"])
     is_mixed = in_mixed_cases(design, usable)
     if not is_mixed.any():
         return Output([])
     if not (rates := _flip_rates(material)):
-        return Output([], [side_note("flips", _IMPOSED)])
+        return Output([], [side_note("flips_skipped", _IMPOSED)])
 
     sample, contrasts = draw_pairs(design, scores, usable, is_mixed)
     rows = [overview_row(sample, each, rates[tuple(each.keys.values())]) for each in contrasts]
@@ -62,7 +62,10 @@ def run(material: Material, reasons: Sequence[FoundReason]) -> Output:
     others = [row for row in of_facts if not row.get("q_value", 1) < alpha]
     return Output(
         [*sorted(found, key=lambda row: row["q_value"]), *rows, *others],
-        notices=[*sample.notices("discover_flips", "The search of the flips"), *meaning.notices],
+        notices=[
+            *sample.notices("discover_flips_sample", "The search of the flips"),
+            *meaning.notices,
+        ],
         packages=(*CONTENT_PACKAGES, *meaning.packages),
     )
 
