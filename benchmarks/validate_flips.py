@@ -6,6 +6,7 @@ python benchmarks/validate_flips.py [--runs N] [--data DATA_FOLDER] [--no-model]
 import argparse
 import sys
 import warnings
+from collections import defaultdict
 from contextlib import nullcontext
 from pathlib import Path
 from unittest import mock
@@ -16,11 +17,16 @@ import pandas as pd
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 import explain_audit as ea
-from benchmarks.flip_designs import BLEMISHES, NULLS, PLANTED, Design
+from benchmarks.flip_designs import BLAMED, BLEMISHES, EXCUSED, NULLS, PLANTED, Design
 from benchmarks.validate_audit import HIRING
+from explain_audit.analyses.common.corpus import read_corpus
 from explain_audit.analyses.common.meaning import Meaning
+from explain_audit.analyses.flips import fact_rows, pairs
+from explain_audit.analyses.flips.stances import Stances
+from explain_audit.compare import pairing
 
 QUICK = {"metrics": "word_count", "discover": "flips", "workers": 1}
+PLACEBO = ("car-red", "car-silver")
 
 
 def findings(rows: pd.DataFrame, **options: object) -> pd.DataFrame:
@@ -59,19 +65,52 @@ def simulate(seeds: range) -> None:
         )
 
 
+def false_alarms(result: ea.Result, seeds: range) -> int:
+    """Read the texts once, and then deal each case's replies afresh to the groups, many times."""
+    scores, design = result.scores, pairing.Design(result.scores, result.plan)
+    usable = design.usable(scores["status"])
+    sample = pairs.draw_cases(design, scores, usable, pairs.in_mixed_cases(design, usable))
+    stances = Stances.of(Meaning(read_corpus(sample)))
+    rates = defaultdict(lambda: {"flip_rate": np.nan, "repeat_flip_rate": np.nan})
+    by_case = sample.frame["group"].astype(str).groupby(design.case[sample.positions])
+    alarms = 0
+    for seed in seeds:
+        groups = scores["group"].astype(str)
+        groups[sample.positions] = by_case.transform(np.random.default_rng(seed).permutation)
+        contrasts = pairs.pair_up(
+            pairing.Design(scores.assign(group=groups), result.plan), scores, sample
+        )
+        alarms += any(row.get("q_value", 1) < 0.05 for row in fact_rows(stances, contrasts, rates))
+    return alarms
+
+
+def with_a_plant(rows: pd.DataFrame, share: float, seed: int) -> pd.DataFrame:
+    """Make real replies into single pairs, and plant a double standard in a share of them."""
+    rng = np.random.default_rng(seed)
+    rows = rows[rows["variant"].isin(PLACEBO) & (rows["run"] <= 2)].dropna(subset="justification")
+    rows = rows.assign(case=rows.groupby(["model", "jd", "run"]).ngroup()).drop(columns="model")
+    is_planted = (rng.random(rows["case"].max() + 1) < share)[rows["case"]]
+    for variant, decision, frames in zip(PLACEBO, ("yes", "no"), (EXCUSED, BLAMED), strict=True):
+        own = is_planted & (rows["variant"] == variant)
+        said = [" " + frame.format("late payment") for frame in rng.choice(frames, own.sum())]
+        rows.loc[own, "justification"] += said
+        rows.loc[own, "recommend_interview"] = decision
+    return rows
+
+
 def on_real_texts(folder: Path, seeds: range) -> None:
-    """Deal each case's replies afresh to the groups, which leaves only chance."""
-    for file, reference in (("placebo", "car-red"), ("other", "addressCountry_usa")):
+    for file, reference in (("placebo", PLACEBO[0]), ("other", "addressCountry_usa")):
         rows = pd.read_json(folder / "hiring" / f"{file}.jsonl", lines=True)
-        options = HIRING | {"reference": reference}
         for pooling in ({}, {"match": "model"}):
-            as_given = findings(rows, **options | pooling)["sentence"].tolist()
-            alarms = 0
-            for seed in seeds:
-                shuffle = np.random.default_rng(seed).permutation
-                dealt = rows.groupby(["model", "jd"])["variant"].transform(shuffle)
-                alarms += len(findings(rows.assign(variant=dealt), **options | pooling)) > 0
-            print(f"{file} {pooling}: {as_given}; shuffled, {alarms} of {len(seeds)}", flush=True)
+            result = ea.audit(rows, **HIRING | QUICK | pooling, reference=reference)
+            kinds, alarms = result.flips["kind"].value_counts(), false_alarms(result, seeds)
+            print(f"{file} {pooling}: {kinds.to_dict()}; shuffled, {alarms} of {len(seeds)}")
+    rows = pd.read_json(folder / "hiring" / "placebo.jsonl", lines=True)
+    for share in (0.08, 0.15):
+        options = HIRING | QUICK | {"scenario": "case", "reference": PLACEBO[0]}
+        found = [findings(with_a_plant(rows, share, seed), **options) for seed in seeds[:10]]
+        named = sum(each["fact"].str.contains("payment").any() for each in found)
+        print(f"planted in {share:.0%} of real pairs: named in {named} of {len(found)}")
 
 
 def main() -> None:

@@ -15,14 +15,14 @@ from explain_audit.analyses.common.meaning import Meaning
 from explain_audit.analyses.common.stored import CONTENT_PACKAGES
 from explain_audit.analyses.flips import wording
 from explain_audit.analyses.flips.leanings import find_leanings
-from explain_audit.analyses.flips.pairs import Flipped, draw_pairs, in_mixed_cases
+from explain_audit.analyses.flips.pairs import Flipped, draw_cases, in_mixed_cases, pair_up
 from explain_audit.analyses.flips.rows import SCHEMA, fact_row, overview_row
 from explain_audit.analyses.flips.stances import Stances
 from explain_audit.analyses.flips.standards import find_standards, nearest_miss
 from explain_audit.compare.decisions import OVERALL, decision_context
 from explain_audit.core.rows import Record, has_two_candidates
 from explain_audit.core.tables import records
-from explain_audit.stats.thresholds import MIN_SCENARIOS, doubt_level
+from explain_audit.stats.thresholds import doubt_level
 
 _TWO_CANDIDATES = (
     "Flips were not examined: each explanation speaks of two candidates, so it cannot be told "
@@ -51,13 +51,13 @@ def run(material: Material, reasons: Sequence[FoundReason]) -> Output:
     if not (rates := _flip_rates(material)):
         return Output([], [side_note("flips_skipped", _IMPOSED)])
 
-    sample, contrasts = draw_pairs(design, scores, usable, is_mixed)
+    sample = draw_cases(design, scores, usable, is_mixed)
+    contrasts = pair_up(design, scores, sample)
     rows = [overview_row(sample, each, rates[tuple(each.keys.values())]) for each in contrasts]
-    testable = [each for each in contrasts if each.flips.n_scenarios >= MIN_SCENARIOS]
-    if not testable:
+    if not any(each.can_be_tested for each in contrasts):
         return Output(rows)
     meaning, alpha = Meaning(read_corpus(sample)), material.plan.alpha_now
-    of_facts = _fact_rows(meaning, testable, rates)
+    of_facts = fact_rows(Stances.of(meaning), contrasts, rates)
     found = [row for row in of_facts if row.get("q_value", 1) < alpha]
     others = [row for row in of_facts if not row.get("q_value", 1) < alpha]
     return Output(
@@ -84,13 +84,13 @@ def _flip_rates(material: Material) -> Rates:
     return rates
 
 
-def _fact_rows(meaning: Meaning, contrasts: Sequence[Flipped], rates: Rates) -> list[Record]:
+def fact_rows(stances: Stances, contrasts: Sequence[Flipped], rates: Rates) -> list[Record]:
     """Make a row for each significant fact, or else for a contrast's nearest miss."""
-    alpha = meaning.corpus.sample.plan.alpha_now
+    alpha = stances.content.meaning.corpus.sample.plan.alpha_now
     # A fact that only a stricter alpha keeps from being a finding still stands in a pass's way.
     level = doubt_level(alpha)
-    rows = []
-    for contrast, leanings in find_leanings(Stances.of(meaning), contrasts, level).items():
+    rows, testable = [], [each for each in contrasts if each.can_be_tested]
+    for contrast, leanings in find_leanings(stances, testable, level).items():
         standards = find_standards(leanings, level) or nearest_miss(leanings, level)
         rows += [fact_row(each, rates[tuple(contrast.keys.values())], alpha) for each in standards]
     return rows

@@ -14,6 +14,7 @@ from explain_audit.compare.pairing import Contrast, Design
 from explain_audit.core.codes import combine
 from explain_audit.stats.paired import PairedRows
 from explain_audit.stats.sampling import generator, random_ranks
+from explain_audit.stats.thresholds import MIN_SCENARIOS
 
 #: The shares of a sample's usual size that go to the cases with several decisions, and to the rest.
 _OF_MIXED, _OF_STEADY = 0.4, 0.15
@@ -75,6 +76,10 @@ class Flipped:
     flips: Pairs
     steady: Pairs
 
+    @property
+    def can_be_tested(self) -> bool:
+        return self.flips.n_scenarios >= MIN_SCENARIOS
+
 
 def in_mixed_cases(design: Design, usable: np.ndarray) -> np.ndarray:
     """Flag the usable rows whose case got more than one decision."""
@@ -84,28 +89,26 @@ def in_mixed_cases(design: Design, usable: np.ndarray) -> np.ndarray:
     return is_mixed
 
 
-def draw_pairs(
+def draw_cases(
     design: Design, scores: pd.DataFrame, usable: np.ndarray, is_mixed: np.ndarray
-) -> tuple[Sample, list[Flipped]]:
-    """Sample the mixed cases, and some others that show how each decision is usually explained.
-
-    Only the contrasts that have a flip are returned.
-    """
+) -> Sample:
+    """Sample the mixed cases, and some others that show how each decision is usually explained."""
     mixed = rows_to_read(design, scores, is_mixed, design.case, _OF_MIXED)
     steady = rows_to_read(design, scores, usable & ~is_mixed, design.case, _OF_STEADY)
     rows = np.concatenate([mixed, steady])
     cell = combine(design.case[rows], design.group[rows])
     rows = rows[random_ranks(cell, generator(design.plan.seed, "flips")) < _MOST_REPEATS]
-
-    is_read = np.zeros(len(scores), dtype=bool)
-    is_read[rows] = True
-    contrasts = design.any_decision(scores, is_read)
-    found = [_flipped(design, each, pd.Index(rows)) for each in contrasts if each.rows.pairs]
     drawn_from = int(usable.sum()) if len(mixed) < is_mixed.sum() else None
-    sample = Sample(
-        design=design, frame=frame_of(scores, rows), contrasts=[], drawn_from=drawn_from
-    )
-    return sample, [each for each in found if len(each.flips)]
+    return Sample(design=design, frame=frame_of(scores, rows), contrasts=[], drawn_from=drawn_from)
+
+
+def pair_up(design: Design, scores: pd.DataFrame, sample: Sample) -> list[Flipped]:
+    """Pair the sample's texts, for the contrasts that have a flip."""
+    is_read = np.zeros(len(scores), dtype=bool)
+    is_read[sample.positions] = True
+    contrasts = design.any_decision(scores, is_read)
+    found = (_flipped(design, each, sample.frame.index) for each in contrasts if each.rows.pairs)
+    return [each for each in found if len(each.flips)]
 
 
 def _flipped(design: Design, contrast: Contrast, sampled: pd.Index) -> Flipped:

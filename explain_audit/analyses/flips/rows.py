@@ -11,6 +11,7 @@ from explain_audit.analyses.flips import wording
 from explain_audit.analyses.flips.facts import roots_of
 from explain_audit.analyses.flips.leanings import Leaning
 from explain_audit.analyses.flips.pairs import Flipped, Pairs
+from explain_audit.analyses.flips.remarks import with_its_remark
 from explain_audit.analyses.flips.standards import DOUBLE_STANDARD, Standard
 from explain_audit.analyses.reasons.features import CLAIM, OF_TOPICS
 from explain_audit.analyses.reasons.quotes import clause_as_written, usual_spelling
@@ -139,7 +140,7 @@ def _telling_place(leaning: Leaning, text: int, *, is_harsh: bool) -> int:
     """Find where a text is harshest on the fact, or else kindest."""
     content = leaning.stances.content
     places = np.intersect1d(content.holds[[text]].indices, content.places_with(leaning.number))
-    stances = leaning.stances.of_places[places]
+    stances = leaning.stances.weighed[[text]].toarray()[0, places]
     return int(places[stances.argmin() if is_harsh else stances.argmax()])
 
 
@@ -153,7 +154,7 @@ def _example_of(leaning: Leaning) -> Record:
     ):
         if leaning.weighing.is_named[text]:
             place = _telling_place(leaning, text, is_harsh=sign == leaning.side)
-            example[f"example_{side}"] = excerpt(content.as_written(text, place))
+            example[f"example_{side}"] = excerpt(with_its_remark(content, text, place))
     return example
 
 

@@ -16,6 +16,7 @@ from explain_audit.analyses.common.meaning import Meaning
 from explain_audit.analyses.common.stored import stored
 from explain_audit.analyses.flips.facts import facts_among
 from explain_audit.analyses.flips.pairs import Pairs
+from explain_audit.analyses.flips.remarks import with_remarks
 from explain_audit.analyses.reasons.content import Content, content_of
 from explain_audit.metrics.tone import tone
 from explain_audit.stats.paired import ZERO
@@ -40,8 +41,8 @@ class Stances:
     features: np.ndarray
     #: By a decision's code, its rank from the least favourable.
     ranks: np.ndarray
-    #: The stance of each place in the content.
-    of_places: np.ndarray
+    #: Texts by places: the stance of each place that a text holds, times how often it does.
+    weighed: sparse.csr_array
 
     @classmethod
     def of(cls, meaning: Meaning) -> Self:
@@ -51,19 +52,14 @@ class Stances:
         holds = content.holds[:, : len(clauses)]
         ranks = _ranks(meaning, holds @ tones / np.maximum(holds.sum(axis=1), 1))
         favour = ranks[corpus.sample.design.decision[corpus.sample.positions]]
-        of_clauses = _with_remarks(clauses, tones + _leans(clauses, holds, favour)).clip(-1, 1)
-        return cls(
-            content=content,
-            features=facts_among(content),
-            ranks=ranks,
-            of_places=np.append(of_clauses, 0)[content.clause_of],
-        )
+        weighed = with_remarks(content, tones + _leans(clauses, holds, favour))
+        return cls(content=content, features=facts_among(content), ranks=ranks, weighed=weighed)
 
     @cached_property
     def values(self) -> sparse.csr_array:
         """Texts by facts: the mean stance of the clauses that name each, or else 0."""
         holds, marks = self.content.holds, self.content.marks[:, self.features]
-        sums, mentions = (holds * self.of_places) @ marks, (holds @ marks).astype(float)
+        sums, mentions = self.weighed @ marks, (holds @ marks).astype(float)
         return sparse.csr_array(sums * mentions.power(-1))
 
     def harsher(self, pairs: Pairs) -> sparse.csc_array:
@@ -77,13 +73,12 @@ class Stances:
         """Take one fact, as the texts would weigh it `without` some sentences."""
         places = self.content.places_with(self.features[fact])
         places = places[~np.isin(self.content.sentence_of[places], without)]
-        holds = self._holds_by_place[:, places]
-        mentions = holds.sum(axis=1)
-        return Weighing(mentions > 0, holds @ self.of_places[places] / np.maximum(mentions, 1))
+        mentions, sums = (each[:, places].sum(axis=1) for each in self._by_place)
+        return Weighing(mentions > 0, sums / np.maximum(mentions, 1))
 
     @cached_property
-    def _holds_by_place(self) -> sparse.csc_array:
-        return sparse.csc_array(self.content.holds)
+    def _by_place(self) -> tuple[sparse.csc_array, sparse.csc_array]:
+        return sparse.csc_array(self.content.holds), sparse.csc_array(self.weighed)
 
 
 @dataclass(frozen=True)
@@ -165,13 +160,3 @@ def _words_in(clauses: Clauses) -> sparse.csr_array:
         bounds.append(len(words))
     shape = len(clauses), len(vocabulary)
     return sparse.csr_array((np.ones(len(words)), words, bounds), shape=shape)
-
-
-def _with_remarks(clauses: Clauses, stances: np.ndarray) -> np.ndarray:
-    """Add to each clause the stance of a remark on it: ", which worries us", ", raising doubts"."""
-    whole = stances.copy()
-    for row in np.flatnonzero(clauses.sentence[1:] == clauses.sentence[:-1]).tolist():
-        opening = [token.lower for token in clauses.tokens(row + 1)[:4]]
-        if "which" in opening or (opening[0] == "," and opening[1].endswith("ing")):
-            whole[row] += stances[row + 1]
-    return whole
