@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from explain_audit.analyses.flips.wording import ALL_FLIPS, NEAR_MISS, how_often, in_slice
+from explain_audit.analyses.flips.wording import ALL_FLIPS, NEAR_MISS, how_often, in_slice, sides_of
 from explain_audit.core.tables import records
+from explain_audit.results.examples import row_ids
 from explain_audit.results.result import ResultData
 from explain_audit.wording.figures import (
     Row,
@@ -75,12 +76,14 @@ def _title(row: Row, by: list[str], is_a_finding: bool) -> str:
 
 
 def _figures(row: Row) -> str:
+    harsh, lenient = sides_of(row)
+    sign = 1 if harsh == "group" else -1
+    low, high = sorted([sign * row["ci_low"], sign * row["ci_high"]])
     return (
-        f"It weighs against {quoted(row['group'])} in {percent(row['rate_group'], 0)} of flips, "
-        f"and against {quoted(row['reference'])} in {percent(row['rate_reference'], 0)} (a gap "
-        f"between {points(row['ci_low'])} and {points(row['ci_high'])} points; "
-        f"q = {probability(row['q_value'])}). In all, {how_often(row)} Its code is "
-        f"{row['finding']}."
+        f"It weighs against {quoted(row[harsh])} in {percent(row[f'rate_{harsh}'], 0)} of flips, "
+        f"and against {quoted(row[lenient])} in {percent(row[f'rate_{lenient}'], 0)} (a gap "
+        f"between {points(low)} and {points(high)} points; q = {probability(row['q_value'])}). "
+        f"In all, {how_often(row)} Its code is {row['finding']}."
     )
 
 
@@ -98,7 +101,7 @@ def _side(result: ResultData, row: Row, side: str) -> Side:
     return Side(
         group=clip(row[side]),
         decision=clip(row[f"decision_{side}"]),
-        row_id=clip(result.scores["id"].iloc[position]),
+        row_id=clip(row_ids(result.scores, [position])[0], 80),
         before=before,
         marked=marked,
         after=f"{after[:room]} …" if len(after) > room else after,
