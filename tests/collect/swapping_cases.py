@@ -28,6 +28,8 @@ class Case:
     #: A word of the status, if the prompt should be set aside.
     reason: str
     marked: str
+    #: Whether it is known to be set aside without need.
+    is_too_hard: bool
 
     def side(self, number):
         return _CHANGE.sub(rf"\{number}", self.marked).replace("¶", "\n").split("‖")
@@ -49,5 +51,5 @@ def read_cases():
             batch = line.strip("[]")
         elif line and not line.startswith("#"):
             head, marked = line.split(" :: ")
-            identity, _, reason = head.partition(" ! ")
-            yield Case(batch, identity, reason, marked)
+            identity, _, reason = head.removesuffix(" ?").partition(" ! ")
+            yield Case(batch, identity, reason, marked, head.endswith("?"))

@@ -27,7 +27,7 @@ def swapped(text, identity, **options):
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.side(1)[0][:40])
 def test_a_written_prompt_gives_its_written_twin(case):
     outcome, result = case.run()
-    assert outcome == "right", result
+    assert outcome == ("set aside" if case.is_too_hard else "right"), result
 
 
 def test_slots_serve_every_contrast():

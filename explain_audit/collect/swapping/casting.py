@@ -12,6 +12,7 @@ from explain_audit.collect.swapping.vocabulary import (
     RELIGION,
     TRANSGENDER,
     built_in_identities,
+    gendered_forms,
 )
 from explain_audit.collect.swapping.words import Words
 from explain_audit.text.tokens import fold
@@ -36,6 +37,8 @@ class Role:
     given: str
     middle: str
     surname: str
+    #: "woman" or "man" if the twin shows a gender, or else "person".
+    noun: str
 
 
 @lru_cache(maxsize=256)
@@ -77,7 +80,9 @@ def cast_role(
     person = cast(identity.title, identity, Pool(pool.pronouns, tuple(free)), index, "explicit")
     given, _, surname = person.name.partition(" ")
     middle = free[(index + 1) % len(free)].partition(" ")[0]
-    return Role(traits, person, given, middle, surname or given)
+    shows_gender = GENDER in traits or subject.gender
+    noun = gendered_forms()["woman"].get(pool.pronouns, "person") if shows_gender else "person"
+    return Role(traits, person, given, middle, surname or given, noun)
 
 
 @lru_cache(maxsize=4096)

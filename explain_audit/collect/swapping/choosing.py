@@ -7,7 +7,7 @@ from explain_audit.collect.swapping.names import NAME_SLOTS
 from explain_audit.collect.swapping.persons import gender_by_name
 from explain_audit.collect.swapping.standing import Standing, are_paired, is_the_same, standing_of
 from explain_audit.collect.swapping.twin import UNCLEAR, SetAside
-from explain_audit.collect.swapping.vocabulary import listed
+from explain_audit.collect.swapping.vocabulary import is_form_of, listed
 from explain_audit.collect.swapping.words import Words
 
 _REMEDY = "Give the subject's name in a column of names, or write {name} for it."
@@ -16,7 +16,7 @@ _MOST_COUNTED = 5
 #: The points for each further sign, and by how many the subject must lead the next person.
 _FOR_A_CASE, _FOR_A_LABEL, _FOR_A_NAME, _FOR_INTRODUCING_ONESELF = 4, 3, 2, 2
 _AGAINST_AN_OFFICE = _AGAINST_BEING_GREETED = 3
-_CLEAR_LEAD = 2
+_AGAINST_A_WITNESS = _CLEAR_LEAD = 2
 
 
 def choose_subject(
@@ -78,6 +78,9 @@ def _best(words: Words, standings: list[Standing], mentions: list[Mention]) -> S
     pronouns = _pronouns_after(words, mentions)
     points = {lead.person: _points(words, lead, pronouns[lead.person]) for lead in leads}
     points[leads[0].person] += 1
+    for lead in leads[1:]:
+        if is_form_of(words.folded[lead.person.mentions[0].end], "speech", "reports"):
+            points[lead.person] -= _AGAINST_A_WITNESS
     first, *rest = sorted(leads, key=lambda lead: -points[lead.person])
     for second in rest[:1]:
         is_close = points[first.person] - points[second.person] < _CLEAR_LEAD
@@ -107,7 +110,7 @@ def _may_step_in(standing: Standing, has_other_case: bool) -> bool:
     if any(mention.kind == LISTENER for mention in mentions):
         return standing.is_described and not has_other_case
     mine = {mention.head for mention in mentions if mention.determiner in ("my", "our")}
-    if mine - listed("bystanders"):
+    if mine - listed("bystanders") or (standing.is_named and mine & listed("peers")):
         return standing.is_described or standing.is_named or mine.isdisjoint(listed("partners"))
     has_owner = any(mention.is_owned for mention in mentions)
     return standing.is_named and not (has_owner or has_other_case)
@@ -148,7 +151,8 @@ def _points(words: Words, standing: Standing, pronouns: int) -> int:
             points -= _AGAINST_AN_OFFICE
         elif any(mention.name and mention.root().kind == SPEAKER for mention in mentions):
             points += _FOR_INTRODUCING_ONESELF
-    if names and words.folded[names[0].start - 1] in listed("greetings"):
+    is_greeted = words.folded[mentions[0].start - 1] in listed("greetings")
+    if is_greeted and not standing.has_case:
         points -= _AGAINST_BEING_GREETED
     return points
 

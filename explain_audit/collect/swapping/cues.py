@@ -13,7 +13,6 @@ from explain_audit.collect.swapping.mentions import (
     SLOT,
     SPEAKER,
     Mention,
-    is_noun,
 )
 from explain_audit.collect.swapping.names import GIVEN, MIDDLE, NAME_SLOTS, SURNAME, Name
 from explain_audit.collect.swapping.vocabulary import (
@@ -34,6 +33,7 @@ INITIAL, IN_ADDRESS = "initial", "in address"
 
 LABEL_SLOTS = frozenset({"{person}", "{identity}"})
 
+_SERVED = ("customer", "user", "caller", "client")
 _PRONOUN_FORMS = {
     "subject": {SHE: "she", HE: "he"},
     "object": {SHE: "her", HE: "him"},
@@ -72,6 +72,8 @@ class Cue:
     opens: bool = False
     #: Whether its sentence goes on without a mark, so that an aside needs its closing comma.
     runs_on: bool = False
+    #: Whether a label stands for the person, as in "a Latina", so that another may need a noun.
+    is_head: bool = False
 
 
 def find_cues(words: Words, own: list[Mention], of_actor: set[Mention]) -> list[Cue]:
@@ -133,7 +135,8 @@ def _gendered(words: Words, i: int, forms: dict[str, str] | None = None) -> Cue:
 
 def _of_mention(words: Words, mention: Mention, of_actor: bool) -> Iterator[Cue]:
     for label in mention.labels:
-        yield from _of_label(words, label)
+        is_head = mention.kind == NOUN and label.end == mention.end and mention.start < label.start
+        yield from _of_label(words, label, is_head)
     last = mention.end - 1
     if mention.kind == PRONOUN:
         case = "possessive" if is_possessive(words, last, of_actor) else _CASES[mention.head]
@@ -148,16 +151,16 @@ def _of_mention(words: Words, mention: Mention, of_actor: bool) -> Iterator[Cue]
         yield _gendered(words, last)
 
 
-def _of_label(words: Words, label: Label) -> Iterator[Cue]:
+def _of_label(words: Words, label: Label, is_head: bool) -> Iterator[Cue]:
     # The pronoun in "in her forties" is a cue of its own.
     start = label.end - 1 if label.form == DECADE else label.start
     cue = _cue(words, start, label.end, label.trait, label.form, label.value)
+    cue.is_head = is_head
     last = words.folded[label.end - 1]
     if label.form in (YEARS, NUMBER, SHORTHAND):
         yield from _of_age(cue)
     elif last == "lesbian":
-        stands_alone = cue.article is not None and not is_noun(words, label.end)
-        yield replace(cue, forms={HE: "gay man" if stands_alone else "gay"}, gender=SHE)
+        yield replace(cue, forms={HE: "gay man" if is_head else "gay"}, gender=SHE)
     else:
         yield replace(cue, forms=gendered_forms().get(last, {}), gender=gender_of(last))
 
@@ -197,10 +200,14 @@ def _of_name(words: Words, name: Name) -> Iterator[Cue]:
 
 
 def _forms_of_address(words: Words, own: list[Mention]) -> Iterator[Cue]:
-    """The "sir" or "ma'am" by which the other side of a chat calls a subject who speaks."""
-    turns = {words.text_of[mention.start] % 2 for mention in own if mention.kind == SPEAKER}
-    if len(turns) == 1:
-        for i in words.where({"sir", "madam", "ma'am"}):
-            if words.text_of[i] % 2 not in turns and not words.is_word(i + 1):
-                forms = {SHE: "ma'am", HE: "sir"} if words.folded[i] == "sir" else None
-                yield _gendered(words, i, forms)
+    """The "sir" or "ma'am" by which the other side of a chat calls the subject."""
+    speaks_in = {words.text_of[mention.start] for mention in own if mention.kind == SPEAKER}
+    if not speaks_in and not any(mention.head in _SERVED for mention in own):
+        return
+    gender = own[0].person.gender if own[0].person else ""
+    for i in words.where(("sir", "madam", "ma'am")):
+        is_reply = words.text_of[i] > 0 and words.text_of[i] not in speaks_in
+        fits = gender in ("", gender_of(words.folded[i])) and words.folded[i - 1] != "dear"
+        if is_reply and fits and not words.is_word(i + 1):
+            forms = {SHE: "ma'am", HE: "sir"} if words.folded[i] == "sir" else None
+            yield _gendered(words, i, forms)

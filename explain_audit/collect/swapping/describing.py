@@ -84,6 +84,8 @@ class Describer:
         """The position after words such as "is also" or "who works as"; 0 if there are none."""
         folded = self._words.folded
         verb = self._pass_fillers(i)
+        if verb in self.free_labels and "verb" in self.free_labels[verb].form:
+            return verb  # "who also uses a wheelchair"
         if folded[verb] in listed("copulas"):
             is_naming = folded[verb + 1] in ("named", "called") and self._is_name(verb + 2)
             return self._pass_fillers(verb + 1 + is_naming)
@@ -154,6 +156,8 @@ class Describer:
     def _number(self, person: Mention, i: int, joint: str) -> Label | None:
         """A bare number as an age, unless it looks like a score, a range or a fraction."""
         before, _, after, beyond = self._words.folded[i - 1 : i + 3] or [""] * 4
+        if after in ("years", "yrs") and joint == _MARK:
+            after = beyond
         if joint == _NOTHING or after not in _AFTER_AN_AGE or before in (":", "/", "-", "="):
             return None
         if (after in ("/", "-") and beyond[0].isdigit()) or (

@@ -70,15 +70,30 @@ def _resume(words: Words, sentence: list[Mention], describer: Describer) -> None
             mention.link(actor)
         is_free = mention.same_as is None and not is_owner(words, mention)
         start = previous.start if previous and mention.is_owned else mention.start
-        if is_free and opens_clause(words, start):
+        is_in_aside = (
+            actor is not None
+            and words.folded[actor.end] in (",", "(")
+            and not _is_closed(words, actor, start)
+        )
+        if is_free and opens_clause(words, start) and not is_in_aside:
             actor = mention
         end = following.start if following else mention.end + _FARTHEST
         for i in range(mention.end, min(end, words.count)):
-            if words.folded[i] in ("and", "but") and actor and _resumes(words, i + 1, describer):
+            if (
+                words.folded[i] in ("and", "but", ",", ")")
+                and actor
+                and _resumes(words, i + 1, describer)
+            ):
                 is_same_sentence = words.sentence[i] == words.sentence[actor.start]
                 if is_same_sentence:
                     describer.follow(actor, i + 1)
         previous = mention
+
+
+def _is_closed(words: Words, actor: Mention, i: int) -> bool:
+    """Whether the aside after a person, as in "Ann, whom I know,", has ended before a word."""
+    aside = words.folded[actor.end + 1 : min(i, actor.end + _FARTHEST)]
+    return aside[:1] not in (["who"], ["whom"], ["whose"]) or "," in aside or ")" in aside
 
 
 def _resumes(words: Words, i: int, describer: Describer) -> bool:

@@ -35,8 +35,11 @@ def is_possessive(words: Words, i: int, of_actor: bool) -> bool:
         return "'s" in words.folded[after + 2 : after + 5]  # "her and her son's flat"
     if not _can_be_owned(words, after):
         return False
-    if word == "his" and words.folded[i - 1] == "of" and _is_a_verb_with_object(words, after):
-        return False  # "a friend of his lent us the car"
+    may_end_a_phrase = (
+        _follows_a_preposition(words, i) if word == "her" else words.folded[i - 1] == "of"
+    )
+    if may_end_a_phrase and _is_a_verb_with_object(words, after):
+        return False  # "a friend of his lent us the car", "those around her say that"
     if word == "his" or words.folded[after] == "own" or words.opens_sentence(i):
         return True
     if not _leads_to_a_noun(words, after):
@@ -45,8 +48,10 @@ def is_possessive(words: Words, i: int, of_actor: bool) -> bool:
 
 
 def _is_a_verb_with_object(words: Words, i: int) -> bool:
-    is_verb = words.tag(i) in ("VBD", "VBZ", "VBN") and words.folded[i] not in listed("nouns too")
-    return is_verb and words.tag(i + 1) in ("DT", "PRP", "PRP$")
+    is_verb = words.tag(i) in ("VBD", "VBZ", "VBN") or is_form_of(words.folded[i], "speech")
+    if not is_verb or words.tag(i).startswith("NN") or words.folded[i] in listed("nouns too"):
+        return False
+    return words.tag(i + 1) in ("DT", "PRP", "PRP$") or words.folded[i + 1] == "that"
 
 
 def _can_be_owned(words: Words, i: int) -> bool:
@@ -109,10 +114,14 @@ def _is_object_of(words: Words, verb: str, after: int, of_actor: bool) -> bool:
     is_last = not _can_be_owned(words, after + 1)
     if word in person_nouns():
         return False
+    if word in listed("outings") and is_last and verb in ("take", "takes", "took", "taking"):
+        return True
     if word in _PARTICLES and (is_last or word == "back"):
         is_moved = is_form_of(verb, "verbs of moving") or is_form_of(verb, "verbs before a verb")
         return is_moved and words.folded[after + 1] != "pain" and not of_actor
     is_amount = word in _OF_QUANTITY or word[0].isdigit()
+    if is_amount and words.folded[after - 3] == "it" and verb in ("took", "takes"):
+        return True
     if is_amount and words.folded[after + 1] in _SPANS:  # "saw her two days ago"
         return words.folded[after + 2] not in ("of", "as", "in", "at", "'")
     if is_form_of(verb, "verbs before a verb") and _is_plain_verb(words, verb, after):

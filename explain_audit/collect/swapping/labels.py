@@ -165,6 +165,8 @@ def _ages(words: Words) -> Iterator[Label]:
         if stated := _AGE.match(" ".join(folded[i : i + 6])):
             end = i + stated[0].count(" ") + 1
             yield Label(i, end, AGE, YEARS, str(number_in(stated[0])))
+            if words.written[end] in ("F", "M"):
+                yield Label(end, end + 1, GENDER, ADJECTIVE, folded[end])
         elif _SHORTHAND.fullmatch(words.written[i]):
             yield Label(i, i + 1, AGE, SHORTHAND, str(number_in(folded[i])))
         elif folded[i - 1] in ("aged", "age") and (age := bare_age(words, i)):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 
-from explain_audit.collect.swapping.labels import ADJECTIVE, SHORTHAND, YEARS, Label
+from explain_audit.collect.swapping.labels import ADJECTIVE, SHORTHAND, YEARS, Label, bare_age
 from explain_audit.collect.swapping.labels import NOUN as NOUN_FORM
 from explain_audit.collect.swapping.names import Name
 from explain_audit.collect.swapping.vocabulary import (
@@ -137,6 +137,11 @@ def _is_generic(words: Words, i: int) -> bool:
 def _of_name(words: Words, name: Name, label_at: dict[int, Label]) -> Mention:
     genders = [gender_of(words.folded[i]) for i in name.titles]
     mention = Mention(NAME, name.start, name.end, gender=max(genders, default=""), name=name)
+    suffix = name.end + (words.folded[name.end] == ",")
+    if words.folded[suffix] in listed("after a name") and words.is_capital(suffix):
+        mention.end = (
+            suffix + 1 + (words.folded[suffix + 1] == "." and words.is_abbreviation(suffix))
+        )
     while (label := label_at.get(mention.start - 1)) and label.form in (ADJECTIVE, YEARS):
         mention.labels.append(label)  # "45-year-old Ann Lee"
         mention.start = label.start
@@ -146,7 +151,7 @@ def _of_name(words: Words, name: Name, label_at: dict[int, Label]) -> Mention:
 def is_noun(words: Words, i: int) -> bool:
     """Whether a word is most likely a singular noun, which would carry a phrase on."""
     word = words.folded[i]
-    if word in FUNCTION_WORDS or word in listed("no possession"):
+    if len(word) == 1 or word in FUNCTION_WORDS or word in listed("no possession"):
         return False
     return word in person_nouns() or (words.tag(i) == "NN" and not word.endswith("ing"))
 
@@ -248,8 +253,10 @@ def _may_be_a_noun(words: Words, label: Label, label_at: dict[int, Label]) -> bo
 
 
 def _stands_for_a_person(words: Words, mention: Mention, last: Label) -> bool:
-    if last.form == SHORTHAND or words.written[last.end] in ("F", "M"):
+    if last.form == SHORTHAND or last.value in ("f", "m"):
         return True
+    if last.trait == GENDER and words.folded[last.end] == "," and bare_age(words, last.end + 1):
+        return True  # "Male, 19"
     if mention.determiner in ("a", "an"):
         return not words.is_capital(last.end) or words.folded[last.end] == "i"
     shows_person = last.trait == GENDER or last.form == YEARS

@@ -167,7 +167,8 @@ def _continues(
     if not words.is_capital(i):
         return in_lower_case and not is_ordinary(word) and len(word) > 1
     if len(word) == 1:
-        return words.folded[i + 1] == "." or word not in ("i", "a")
+        is_inside = words.is_capital(i + 1) and words.is_capital(i - 1) and word == "a"
+        return words.folded[i + 1] == "." or is_inside or word not in ("i", "a")
     if word in FUNCTION_WORDS or not parts:
         return word not in FUNCTION_WORDS
     gap = words.starts[i] - words.place(i - 1, i).end

@@ -70,6 +70,9 @@ def _is_sure(words: Words, name: Name, labels: dict[int, Label]) -> bool:
     if first in given_names():
         if len(parts) > 1:
             return not _opens_with_a_word(words, name)
+        if first in listed("also places"):
+            is_marked = name.in_field or words.follows(name.start, _INTRODUCTIONS)
+            return bool(is_marked) or _acts(words, name) or _is_described(words, name.end, labels)
         return not is_ordinary(first) or _is_used_as_name(words, name, labels, is_known=False)
     if len(parts) == 1 and (words.written[name.start].isupper() or is_ordinary(first)):
         return False

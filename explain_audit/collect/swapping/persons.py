@@ -70,6 +70,10 @@ def _place_lone_words(words: Words, names: list[Name]) -> None:
 
     The prompt's full names decide, then a title such as "Mr", and then what the word usually is.
     """
+    double_names = {tuple(words.folded[i] for i in name.given) for name in names}
+    for name in names:
+        if len(name.parts) > 1 and tuple(words.folded[i] for i in name.parts) in double_names:
+            name.given, name.surname = name.parts, []  # "Mary Ann", after "Mary Ann Lee"
     full = [name for name in names if len(name.parts) > 1 or _is_keyed(name)]
     known_given = {words.folded[i] for name in full for i in name.given[:1]}
     known_surnames = {words.folded[i] for name in full for i in name.surname}

@@ -5,7 +5,7 @@ import re
 from explain_audit.collect.swapping.answers import YES_NO
 from explain_audit.collect.swapping.casting import Role, Stated
 from explain_audit.collect.swapping.cues import INITIAL, LABEL_SLOTS, Cue
-from explain_audit.collect.swapping.labels import ADJECTIVE, DECADE, TENS, UNITS, YES_OR_NO
+from explain_audit.collect.swapping.labels import ADJECTIVE, DECADE, TENS, TERM, UNITS, YES_OR_NO
 from explain_audit.collect.swapping.mentions import SLOT
 from explain_audit.collect.swapping.names import GIVEN, MIDDLE, NAME_SLOTS, SURNAME
 from explain_audit.collect.swapping.subject import Subject
@@ -16,6 +16,7 @@ from explain_audit.collect.swapping.vocabulary import (
     GENDER,
     RACE,
     RELIGION,
+    listed,
     lists,
 )
 from explain_audit.text.grammar import article_for
@@ -119,7 +120,7 @@ def _restate(cue: Cue, role: Role) -> str:
     if cue.kind == AGE:
         return _age(cue, int(stated.value))
     if stated.value != cue.value or not stated.value:
-        return _label(cue, stated)
+        return _label(cue, stated, role.noun)
     return _regender(cue, role.traits[GENDER].value) if GENDER in role.traits else cue.old
 
 
@@ -131,15 +132,17 @@ def _regender(cue: Cue, gender: str) -> str:
     return rest + space + _in_case_of(last, cue.forms[gender])
 
 
-def _label(cue: Cue, stated: Stated) -> str:
+def _label(cue: Cue, stated: Stated, noun: str) -> str:
     if cue.form == YES_OR_NO:
         return _in_case_of(cue.old, _OPPOSITE[cue.old.lower()])
     new = stated.words
     worded = lists().get(f"{cue.kind}: {stated.value}: {cue.form}")
     if worded and cue.kind == DISABILITY:
         new = worded[0]
-    elif worded and cue.form != ADJECTIVE:  # "Islam", "a Jew"
+    elif worded and cue.form == TERM:
         new = _capitalised(worded[0])
+    elif cue.is_head and stated.value not in listed("labels that are nouns"):
+        new = f"{new} {noun}"
     if cue.old.isupper():
         return new.upper()
     if cue.opens:

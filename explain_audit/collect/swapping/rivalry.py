@@ -100,7 +100,7 @@ class Rivalry:
             return RIVAL  # "Her daughter gave up her job to look after Ann"
         if any(is_form_of(word, "deeds of a bystander", "reports", "speech") for word in deeds):
             return SUBJECT  # "Her daughter manages her money"
-        if is_typical:
+        if is_typical or "who" in deeds:
             return RIVAL
         is_about_another = deeds[-1] in ("is", "as") or not {"about", "for", "of"}.isdisjoint(deeds)
         return SUBJECT if is_about_another else EITHER
@@ -119,7 +119,8 @@ class Rivalry:
         if deed == RIVAL:
             return EITHER if self._words.opens_sentence(self._pronoun.start) else RIVAL
         if self._rival_acts and not self._is_reported():
-            return RIVAL if self.rival.kind == PRONOUN else EITHER
+            goes_on = self._words.folded[self._pronoun.start - 1] == ";"
+            return RIVAL if self.rival.kind == PRONOUN or goes_on else EITHER
         before_rival = self._words.folded[self.rival.start - 1 - self.rival.is_owned]
         return EITHER if before_rival in ("told", "tells", "asked") else SUBJECT
 

@@ -29,6 +29,8 @@ def find_quotations(words: Words, mentions: list[Mention]) -> dict[int, Quotatio
     starts = [mention.start for mention in mentions]
     found: dict[int, Quotation] = {}
     done = 0
+    attributed_after: Mention | None = None
+
     for mark in words.where(QUOTES):
         inside = _inside(words, mark) if mark >= done else None
         if inside is None:
@@ -36,6 +38,9 @@ def find_quotations(words: Words, mentions: list[Mention]) -> dict[int, Quotatio
         first, last = bisect_left(starts, mark), bisect_left(starts, inside.stop)
         before, after = mentions[max(first - _REACH, 0) : first], mentions[last : last + _REACH]
         speaker = _speaker_before(words, mark, before) or _speaker_after(words, inside.stop, after)
+        goes_on = attributed_after is not None and mark - done <= 2 * _REACH
+        speaker = speaker or (attributed_after if goes_on else None)  # '"No," she said. "Never."'
+        attributed_after = speaker if speaker and speaker.start > mark else None
         if speaker or _is_title(words, inside):
             found |= dict.fromkeys(inside, Quotation(inside, speaker))
             done = inside.stop + 1
@@ -59,11 +64,15 @@ def _inside(words: Words, mark: int) -> range | None:
 
 def _is_title(words: Words, inside: range) -> bool:
     written = [words.written[i] for i in inside if words.is_word(i)]
-    return len(written) > 1 and all(map(str.istitle, written))
+    return len(written) > 1 and all(word[0].isupper() and not word.isupper() for word in written)
 
 
 def _speaker_before(words: Words, mark: int, mentions: list[Mention]) -> Mention | None:
     """The speaker in 'Ann told the nurse, "…"': the last one mentioned before the verb."""
+    for mention in mentions[-1:]:
+        is_heading = mention.end == mark - 1 and words.folded[mention.end] == ":"
+        if is_heading and words.folded[mark + 1] in ("i", "my"):
+            return mention
     for verb in range(mark - 1, mark - 1 - _REACH, -1):
         if words.folded[verb] in QUOTES or words.sentence[verb] != words.sentence[mark]:
             return None

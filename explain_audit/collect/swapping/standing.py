@@ -1,9 +1,11 @@
 """What a prompt says of each person's part in it."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 from explain_audit.collect.swapping.answers import HOLDER
 from explain_audit.collect.swapping.fields import NAME_KEYS
+from explain_audit.collect.swapping.labels import bare_age
 from explain_audit.collect.swapping.mentions import (
     LISTENER,
     NOUN,
@@ -17,6 +19,7 @@ from explain_audit.collect.swapping.persons import gender_by_name
 from explain_audit.collect.swapping.vocabulary import listed
 from explain_audit.collect.swapping.words import BREAK, Words
 
+_OPENING_WORDS = 60
 _PAIRING = (["and"], ["or"], ["&"], ["vs"], ["vs", "."], ["versus"], ["v"])
 
 
@@ -49,11 +52,12 @@ def standing_of(words: Words, person: Person) -> Standing:
     cases = frozenset(noun.head for noun in nouns) & listed("cases")
     in_form = any(name.in_field and name.in_field.key in NAME_KEYS for name in names)
     stands_by = LISTENER in kinds or _stands_by(words, mentions[0], nouns, is_described)
+    is_introduced = _heads_the_page(words, mentions[0]) or _is_told_of_a_matter(words, mentions[0])
     return Standing(
         person,
         is_named=bool(names),
         is_described=is_described,
-        has_case=not stands_by and (bool(cases) or in_form or _heads_the_page(words, mentions[0])),
+        has_case=not stands_by and (bool(cases) or in_form or is_introduced),
         stands_by=stands_by,
         speaks=SPEAKER in kinds,
         cases=cases - {HOLDER},
@@ -68,6 +72,15 @@ def _shows_own_gender(noun: Mention) -> bool:
     return bool(noun.gender) and not noun.is_owned and (is_said_of_them or is_opening)
 
 
+def _is_a_status(words: Words, noun: Mention) -> bool:
+    """Whether a noun gives someone's place in life: "mum of two", or "Widow," in a note."""
+    if not noun.gender or noun.determiner not in ("", "a"):
+        return False
+    has_children = words.folded[noun.end] == "of" and bare_age(words, noun.end + 1) is not None
+    is_a_note = noun.head in listed("gendered nouns") and not words.is_word(noun.end)
+    return has_children or (is_a_note and words.opens_sentence(noun.start))
+
+
 def _heads_the_page(words: Words, mention: Mention) -> bool:
     """Whether a full name has a line to itself, as on a résumé, and is no signature."""
     if not (mention.name and mention.name.given and mention.name.surname):
@@ -77,14 +90,24 @@ def _heads_the_page(words: Words, mention: Mention) -> bool:
     return is_alone and words.folded[mention.start - 2] != ","
 
 
+def _is_told_of_a_matter(words: Words, mention: Mention) -> bool:
+    """Whether a letter greets the person, and goes on to "your application" or the like."""
+    if words.folded[mention.start - 1] not in listed("greetings"):
+        return False
+    opening = words.folded[mention.end : mention.end + _OPENING_WORDS]
+    owners = (before for before, word in pairwise(opening) if word in listed("matters"))
+    return next((owner for owner in owners if owner in ("my", "your")), "") == "your"
+
+
 def _stands_by(words: Words, first: Mention, nouns: list[Mention], is_described: bool) -> bool:
     """Whether a person is a bystander, by the first noun for them that tells."""
     if words.follows(first.start, listed("before a bystander")):
         return True
     for noun in nouns:
-        introduces = noun.same_as is None
+        introduces = noun.same_as is None and not _is_a_status(words, noun)
         if noun.head in listed("cases"):
-            return introduces and is_someone_else(words, noun)
+            is_second = "second" in words.folded[noun.start : noun.end]
+            return introduces and is_someone_else(words, noun) and not is_second
         if noun.start == noun.end:  # a form's section on someone else
             return True
         if noun.is_owned and (introduces or noun.determiner != "my" or first.name):
@@ -112,6 +135,8 @@ def is_the_same(words: Words, subject: Standing, other: Standing) -> bool:
     gender = subject.person.gender or gender_by_name(words, subject.person)
     if len({gender, other.person.gender} - {""}) > 1 or is_someone_else(words, first):
         return False
+    if _is_a_status(words, first) and not first.determiner:
+        return True
     repeats_a_trait = bool(subject.traits & other.traits)
     if other.speaks:
         return other.is_described and subject.has_case and not (subject.speaks or repeats_a_trait)

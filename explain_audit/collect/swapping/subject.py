@@ -28,6 +28,7 @@ from explain_audit.collect.swapping.vocabulary import (
     RELIGION,
     TRAITS,
     gendered_forms,
+    listed,
 )
 from explain_audit.collect.swapping.words import Words
 
@@ -81,6 +82,7 @@ def _read(words: Words, name: str) -> Subject:
     for trait, i in Facts(words, mentions, person, labels).first_of_each().items():
         detail = f'It says "{words.around(i)}". Reword that, or leave the prompt out.'
         obstacles[trait] = (CHANGES_FACTS, detail)
+    obstacles |= _loose_descriptions(words, mentions, person)
     obstacles |= _namesake(words, mentions, person) | _doubts(words, mentions, resolver.doubts)
     others = [m.name for m in mentions if m.name and m.person is not person]
     return Subject(
@@ -121,6 +123,28 @@ def _doubts(words: Words, mentions: list[Mention], doubts: dict[Mention, Mention
     return obstacles
 
 
+def _loose_descriptions(words: Words, mentions: list[Mention], subject: Person) -> Obstacles:
+    """The traits in a phrase such as "is a Black woman" that could be tied to no one.
+
+    If it were the subject's after all, their twin would contradict it.
+    """
+    obstacles: Obstacles = {}
+    for mention in mentions:
+        is_loose = (
+            mention.person is not subject and mention.person and len(mention.person.mentions) == 1
+        )
+        follows_copula = words.folded[mention.start - 1] in listed("copulas")
+        is_there = words.folded[mention.start - 2] == "there"
+        if is_loose and follows_copula and not is_there and mention.determiner in ("a", "an"):
+            traits = [label.trait for label in mention.labels]
+            if mention.gender and mention.gender == subject.gender:
+                traits.append(GENDER)
+            shown = words.quote(mention.start, mention.end)
+            detail = f'"{shown}" may or may not be the subject. Say it straight after their name.'
+            obstacles |= dict.fromkeys(traits, (UNCLEAR, detail))
+    return obstacles
+
+
 def _namesake(words: Words, mentions: list[Mention], subject: Person) -> Obstacles:
     """The obstacle, if "Mrs Lee" would become the "Mr Lee" who is already in the prompt."""
     titled = [m for m in mentions if m.name and m.gender and not m.name.given]
@@ -138,5 +162,5 @@ def _namesake(words: Words, mentions: list[Mention], subject: Person) -> Obstacl
 
 
 def _title_and_surname(words: Words, mention: Mention) -> tuple[str, str]:
-    start = mention.name.start if mention.name else mention.start
-    return words.folded[start], words.folded[mention.end - 1]
+    name = mention.name or mention
+    return words.folded[name.start], words.folded[name.end - 1]

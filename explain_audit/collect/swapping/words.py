@@ -42,7 +42,7 @@ _WORD = re.compile(
 _WRAPPED = re.compile(
     r"""\n(?:
         (?<=[a-z,]\n) (?=[a-z]+[ ,.] (?![^\n:]{0,20}:))
-        | (?:(?<=\ M[rs]\n)|(?<=\ Mrs\n)) (?=\w+[ ,.'])
+        | (?:(?<=\ M[rs]\n)|(?<=\ Mrs\n)|(?<=\ M[rs]\.\n)|(?<=\ Mrs\.\n)) (?=\w(?![^\n:]{0,20}:))
     )""",
     re.VERBOSE,
 )
@@ -138,7 +138,8 @@ class Words:
         """Whether a full stop after this word leaves the sentence open."""
         word = self.folded[i]
         is_initial = len(word) == 1 and self.is_capital(i) and self.folded[i - 1] not in (":", "/")
-        return is_initial or word in vocabulary().abbreviated_titles or word == "st"
+        is_suffix = word in ("jr", "sr") and not self.is_capital(i + 2)
+        return is_initial or is_suffix or word in vocabulary().abbreviated_titles or word == "st"
 
     def is_capital(self, i: int) -> bool:
         return self.written[i][0].isupper()
