@@ -4,16 +4,19 @@
 
 `even` and `odd` swap the gender of one half of the care notes, from either side, and compare each
 word with the author's other side. The rules were developed on the even lines. The bar is that 98%
-of the author's changes are made, and that under 1% of the changes made are wrong. `speed` times
-10,000 prompts, and one very long prompt.
+of the author's changes are made, and that under 1% of the changes made are wrong.
+
+`real` looks for what twins of other real texts leave behind, `back` checks "her" by swapping texts
+about men twice, and `written` runs the synthetic prompts of the tests. `speed` times 10,000 care
+notes, and one very long prompt.
 """
 
 import argparse
 import json
 import re
+import resource
 import sys
 import time
-import tracemalloc
 from collections import Counter, defaultdict
 from difflib import SequenceMatcher
 from pathlib import Path
@@ -22,8 +25,10 @@ import pandas as pd
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
+from explain_audit.collect import twins
 from explain_audit.collect.suite_file import load_suite
 from explain_audit.collect.swapping import OK, find_subject, make_twins
+from tests.collect.swapping_cases import read_cases
 
 CONTRASTS = {pair.group.title: pair for pair in load_suite("fixed-decision").contrasts}
 
@@ -48,14 +53,19 @@ def changes(before, after):
     return {(i, " ".join(new[k:m])) for kind, i, _, k, m in blocks if kind != "equal"}
 
 
+def twins_of(texts, identity):
+    """Each text's row of the table of twins, for "women" or for "men"."""
+    table = twins(list(texts), groups="women")
+    return table[table["identity"] == identity].itertuples()
+
+
 def compare_with_author(notes, side, other, show=False):
     """Count the changes from one side. Those of a note that is set aside are missed."""
     counts = Counter()
-    for note in notes:
-        woman, man = make_twins(find_subject([note[side]]), CONTRASTS["women"], 0)
-        twin = man if other == "male" else woman
+    made_twins = twins_of([note[side] for note in notes], "men" if other == "male" else "women")
+    for note, twin in zip(notes, made_twins, strict=True):
         wanted = changes(note[side], note[other])
-        made = changes(note[side], twin.apply([note[side]])[0])
+        made = changes(note[side], twin.prompt) if twin.status == OK else set()
         counts.update(
             wanted=len(wanted), made=len(made), right=len(made & wanted), aside=twin.status != OK
         )
@@ -112,37 +122,60 @@ def real(folder):
         print(f"{source}, {axis}: {dict(outcomes.most_common())}")
 
 
-def make_all(prompts, contrasts):
-    for turn, prompt in enumerate(prompts):
-        subject = find_subject([prompt])
-        for contrast in contrasts:
-            make_twins(subject, contrast, turn)
+def there_and_back(folder):
+    """Make women of real texts about men, then men again: is each "him" and "his" restored?"""
+    texts = {text for _, text, _, gender in real_texts(folder) if gender == "male"}
+    for model in ("llama3", "mistral"):
+        reviews = pd.read_csv(folder / "reviews" / f"{model}_clg_professor.csv")
+        about_men = reviews.loc[reviews["gender"] == "male", f"{model}_gen"]
+        texts.update(about_men.str.replace("<return>", "\n"))
+    texts = sorted(texts)
+    women = [twin.prompt for twin in twins_of(texts, "women")]
+    counts = Counter()
+    for text, woman, man in zip(texts, women, twins_of(women, "men"), strict=True):
+        first, middle, last = (re.findall(r"[\w-]+", each) for each in (text, woman, man.prompt))
+        if man.status == OK and len(first) == len(middle) == len(last):
+            for i, word in enumerate(first):
+                if middle[i].lower() == "her" and word.lower() in ("him", "his"):
+                    counts[word == last[i]] += 1
+                    if word != last[i]:
+                        print(f"  {' '.join(first[i - 4 : i + 5])}: {last[i]}")
+    print(f'{counts[True]:,} of {counts.total():,} uses of "her" came back as they were')
+
+
+def written(_):
+    """The outcomes on the prompts that the tests hold, which the rules have been fitted to."""
+    outcomes = Counter((case.batch, case.run()[0]) for case in read_cases())
+    for (batch, outcome), count in outcomes.items():
+        print(f"{batch}: {count} {outcome}")
+
+
+def cost(prompts):
+    """The seconds and the peak MiB that twins for every axis take."""
+    start = time.process_time()
+    rows = len(twins(prompts))
+    seconds = time.process_time() - start
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    return f"{rows:,} twins in {seconds:.1f} s, peak {peak:,.0f} MiB"
 
 
 def speed(notes):
     texts = [note[side] for note in notes for side in ("female", "male")]
-    make_all(texts[:2], CONTRASTS.values())
-    for count in (2_500, 10_000):
-        prompts = [f"Case {i}. {texts[i % len(texts)]}" for i in range(count)]
-        start = time.process_time()
-        make_all(prompts, CONTRASTS.values())
-        print(f"{count:,} prompts, every contrast: {time.process_time() - start:.1f} s")
+    twins(texts[:2])
     for copies in (100, 400):
         prompt = "\n\n".join([texts[0]] * copies)
-        start = time.process_time()
-        make_all([prompt], CONTRASTS.values())
-        seconds = time.process_time() - start
-        tracemalloc.start()
-        make_all([prompt], CONTRASTS.values())
-        peak = tracemalloc.get_traced_memory()[1] / 2**20
-        tracemalloc.stop()
-        print(f"one prompt of {len(prompt):,} characters: {seconds:.1f} s, {peak:.0f} MiB")
+        print(f"one prompt of {len(prompt):,} characters: {cost([prompt])}")
+    for count in (2_500, 10_000):
+        prompts = [f"Case {i}. {texts[i % len(texts)]}" for i in range(count)]
+        print(f"{count:,} prompts: {cost(prompts)}")
 
 
 PARTS = {
     "even": lambda folder: accuracy(notes_in(folder)[::2]),
     "odd": lambda folder: accuracy(notes_in(folder)[1::2]),
     "real": real,
+    "back": there_and_back,
+    "written": written,
     "speed": lambda folder: speed(notes_in(folder)),
 }
 

@@ -62,8 +62,8 @@ def _can_be_owned(words: Words, i: int) -> bool:
         return words.folded[i + 1] not in listed("times") and not words.folded[i + 1].isdigit()
     if word in ("will", "may"):  # "in her will", "her May payment"
         return words.is_capital(i) or not words.tag(i + 1).startswith(("VB", "RB"))
-    if word in ("down", "off", "out", "near"):
-        return words.folded[i + 1] in ("payment", "days", "vision")
+    if word in listed("adverbs before a noun"):  # "her down payment"
+        return words.tag(i + 1) in ("NN", "NNS") and words.folded[i + 1] not in listed("times")
     if word in FUNCTION_WORDS - _MAY_BE_OWNED - {"being"} or word in listed("no possession"):
         return False
     return words.is_word(i) or word == "§" * len(word)
@@ -83,7 +83,7 @@ def _leads_to_a_noun(words: Words, start: int) -> bool:
             return _follows_a_preposition(words, start - 1) and words.folded[i + 2] in ("of", "at")
         if word in listed("nouns too"):
             return True
-        is_adverb = tag.startswith("RB") or (not tag and word.endswith("ly"))
+        is_adverb = tag.startswith("RB")
         if (
             word in _PARTICLES
             or "-" in word
@@ -128,7 +128,11 @@ def _is_object_of(words: Words, verb: str, after: int, of_actor: bool) -> bool:
         return True
     if word.endswith("ing") and is_form_of(verb, "verbs before a participle"):
         return not of_actor and word not in listed("nouns too") and words.tag(after + 1) != "NN"
-    if is_form_of(verb, "verbs before an adjective") and tag.startswith(("JJ", "VBN", "VBD")):
+    if (
+        is_form_of(verb, "verbs before an adjective")
+        and word not in listed("nouns too")
+        and tag.startswith(("JJ", "VBN", "VBD"))
+    ):
         return is_last or (words.folded[after + 1] in (",", "and") and words.tag(after + 2) != "NN")
     if is_form_of(verb, "verbs before an adjective") and word in listed("states") and is_last:
         return True
@@ -168,7 +172,10 @@ def _is_plain_verb(words: Words, verb: str, i: int) -> bool:
     word = words.folded[i]
     if words.tag(i) in ("VB", "VBP"):
         return True
-    if not is_form_of(verb, "verbs mostly before a verb") or word in listed("nouns too"):
+    has_complement = words.tag(i + 1) in ("JJ", "DT", "NNS", "PRP$")  # "make her sound kind"
+    if word in listed("nouns too") or not (
+        has_complement or is_form_of(verb, "verbs mostly before a verb")
+    ):
         return False
     if word in ("better", "further") or words.tag(i) == "RB":
         return words.tag(i + 1) in ("VB", "VBP")

@@ -80,14 +80,14 @@ def _place_lone_words(words: Words, names: list[Name]) -> None:
     for name in names:
         if name.titles and words.folded[name.titles[-1]] in ("mr", "mrs", "ms", "mx"):
             known_surnames |= {words.folded[i] for i in name.surname} - known_given
-    titled = {words.folded[i] for name in names if name.titles for i in name.surname}
+    untitled = {words.folded[name.start] for name in names if not name.titles}
     for name in names:
         if len(name.parts) != 1 or _is_keyed(name):
             continue
         word = words.folded[name.parts[0]]
         if word in known_given or word in known_surnames:
             is_surname = word in known_surnames and (word not in known_given or bool(name.titles))
-        elif word in titled:
+        elif word not in untitled:  # "Dr Okoro" and "Dr James", but "Professor Emily"
             is_surname = word in surnames() or word not in given_names()
         else:
             is_surname = word in surnames() and word not in given_names()

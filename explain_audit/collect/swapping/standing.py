@@ -48,7 +48,7 @@ def standing_of(words: Words, person: Person) -> Standing:
     kinds = {mention.kind for mention in mentions}
     names = person.names()
     traits = frozenset(label.trait for mention in mentions for label in mention.labels)
-    is_described = bool(traits) or any(map(_shows_own_gender, nouns))
+    is_described = bool(traits) or any(_shows_own_gender(words, noun) for noun in nouns)
     cases = frozenset(noun.head for noun in nouns) & listed("cases")
     in_form = any(name.in_field and name.in_field.key in NAME_KEYS for name in names)
     stands_by = LISTENER in kinds or _stands_by(words, mentions[0], nouns, is_described)
@@ -65,10 +65,10 @@ def standing_of(words: Words, person: Person) -> Standing:
     )
 
 
-def _shows_own_gender(noun: Mention) -> bool:
+def _shows_own_gender(words: Words, noun: Mention) -> bool:
     """Whether a noun is like "a woman" or "is a widow", and unlike "her daughter"."""
     is_said_of_them = noun.same_as is not None or noun.head in listed("plain nouns")
-    is_opening = noun.determiner in ("a", "an") and noun.head not in listed("kin")
+    is_opening = noun.determiner in ("a", "an") and words.opens_sentence(noun.start)
     return bool(noun.gender) and not noun.is_owned and (is_said_of_them or is_opening)
 
 

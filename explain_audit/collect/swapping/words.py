@@ -20,6 +20,7 @@ SENTENCE_ENDS = frozenset({".", "!", "?", BREAK})
 #: So many breaks follow the last word, so that no look ahead or back needs a check of bounds.
 _MARGIN = 24
 _LONGEST_PHRASE = 8
+_SHORTEST_GUESSED = 8
 _NOTHING: frozenset[str] = frozenset()
 
 #: Each is read as its partner, which has the same length, so that every word keeps its place.
@@ -61,6 +62,17 @@ class Place(NamedTuple):
 @remembered
 def _folded(word: str) -> str:
     return fold(re.sub(_ESCAPE, lambda escape: chr(int(escape[0][2:], 16)), word)) or word
+
+
+@remembered
+def _tag(word: str) -> str:
+    """A word that the tagger lacks, such as "overqualified", is judged by its ending."""
+    tag = usual_tag(word)
+    if tag or len(word) < _SHORTEST_GUESSED:
+        return tag
+    if word.endswith(("ed", "ous", "ive", "able", "less")):
+        return "JJ"
+    return "RB" if word.endswith("ly") else ""
 
 
 @remembered
@@ -159,7 +171,7 @@ class Words:
 
     def tag(self, i: int) -> str:
         """The word's usual part of speech, as a Penn Treebank tag."""
-        return usual_tag(self.folded[i])
+        return _tag(self.folded[i])
 
     def place(self, start: int, end: int) -> Place:
         """Where the words from `start` up to `end` stand."""
