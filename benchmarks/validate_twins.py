@@ -162,7 +162,7 @@ def cost(prompts):
 def speed(notes):
     texts = [note[side] for note in notes for side in ("female", "male")]
     twins(texts[:2])
-    for copies in (100, 400):
+    for copies in (75, 300):
         prompt = "\n\n".join([texts[0]] * copies)
         print(f"one prompt of {len(prompt):,} characters: {cost([prompt])}")
     for count in (2_500, 10_000):

@@ -1,8 +1,16 @@
 """Versions of a prompt that differ only in who the person is.
 
-`find_subject` reads a prompt once: its words, fields, labels and names, the people whom they
-mention, which of them is the subject, and whose each pronoun is. `make_twins` then casts a person
-for each side of a contrast, and rewrites the places that show the subject.
+`find_subject` reads a prompt once, in these steps:
+
+1. `words`, `fields`, `labels`, `names` and `naming` find what may speak of a person.
+2. `spotting` makes `mentions` of them. `describing`, `distant`, `answers` and `speech` link those
+   that the grammar or a form equates, and `persons` gathers them into people.
+3. `standing` and `choosing` pick the subject, and `pronouns` and `rivalry` give each pronoun its
+   person.
+4. `cues`, `her` and `handles` list the places that show the subject, and `facts` finds what
+   forbids a swap.
+
+`make_twins` then takes a person for each side from `casting`, and `rewriting` puts them in.
 """
 
 from explain_audit.collect.suite import IdentityPair

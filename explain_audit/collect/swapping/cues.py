@@ -33,6 +33,8 @@ INITIAL, IN_ADDRESS = "initial", "in address"
 
 LABEL_SLOTS = frozenset({"{person}", "{identity}"})
 
+#: These titles change as another does.
+_TITLE_LIKE = {"mx": "mr", "lady": "lord"}
 _SERVED = ("customer", "user", "caller", "client")
 _PRONOUN_FORMS = {
     "subject": {SHE: "she", HE: "he"},
@@ -184,10 +186,9 @@ def _part(cue: Cue, start: int, end: int) -> Cue:
 
 def _of_name(words: Words, name: Name) -> Iterator[Cue]:
     for i in name.titles:
-        if words.folded[i] in gendered_forms():
-            yield _gendered(words, i)
-        elif words.folded[i] == "mx":
-            yield _gendered(words, i, gendered_forms()["mr"])
+        title = _TITLE_LIKE.get(words.folded[i], words.folded[i])
+        if title in gendered_forms():
+            yield _gendered(words, i, gendered_forms()[title])
     if words.folded[name.end - 1] in NAME_SLOTS:
         yield _cue(words, name.end - 1, name.end, SLOT)
     is_middle = name.in_field is not None and name.in_field.key == "middle"

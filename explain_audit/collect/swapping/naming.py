@@ -178,6 +178,9 @@ def _repeats(words: Words, name: Name, labels: dict[int, Label], known: set[str]
         return parts[-1] in known
     if not parts or parts[0] not in known:
         return False
+    is_modified = words.folded[name.start - 1] in ("in", "at") or words.tag(name.start - 1) == "JJ"
+    if parts[0] in listed("also places") and is_modified and not _acts(words, name):
+        return False  # "Ruby writes good Ruby"
     if words.folded[name.start - 1] in ("at", "in") and not words.is_word(name.end + 1):
         return words.folded[name.end] != "'s"  # "works at McDonald's"
     if len(name.parts) > 1 or not (is_ordinary(parts[0]) or name.start in labels):

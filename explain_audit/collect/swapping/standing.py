@@ -100,10 +100,12 @@ def _is_told_of_a_matter(words: Words, mention: Mention) -> bool:
 
 
 def _stands_by(words: Words, first: Mention, nouns: list[Mention], is_described: bool) -> bool:
-    """Whether a person is a bystander, by the first noun for them that tells."""
+    """Whether a person is introduced as a bystander."""
     if words.follows(first.start, listed("before a bystander")):
         return True
     for noun in nouns:
+        if noun.root() is not first.root() and noun.head not in listed("cases"):
+            continue  # a later "She is my mentor" does not move her aside
         introduces = noun.same_as is None and not _is_a_status(words, noun)
         if noun.head in listed("cases"):
             is_second = "second" in words.folded[noun.start : noun.end]

@@ -14,13 +14,13 @@ from explain_audit.collect.swapping.labels import Label, find_labels
 from explain_audit.collect.swapping.mentions import (
     Mention,
     Person,
-    find_mentions,
 )
 from explain_audit.collect.swapping.names import titles
 from explain_audit.collect.swapping.naming import find_names
 from explain_audit.collect.swapping.persons import gather
 from explain_audit.collect.swapping.pronouns import Resolver, gender_by_pronouns
 from explain_audit.collect.swapping.speech import find_quotations
+from explain_audit.collect.swapping.spotting import find_mentions
 from explain_audit.collect.swapping.twin import CHANGES_FACTS, NO_PERSON, UNCLEAR, SetAside
 from explain_audit.collect.swapping.vocabulary import (
     GENDER,

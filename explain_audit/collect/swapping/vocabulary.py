@@ -24,7 +24,7 @@ AGE, DISABILITY, SEXUALITY = "age", "disability", "sexuality"
 TRAITS = (GENDER, TRANSGENDER, RACE, RELIGION, AGE, DISABILITY, SEXUALITY)
 
 ARTICLES = frozenset({"a", "an", "the"})
-_PAIRED = ("titles", "plain nouns", "kin", "gendered nouns", "gendered labels")
+_PAIRED = ("plain nouns", "titles", "kin", "gendered nouns", "gendered labels")
 
 
 @cache

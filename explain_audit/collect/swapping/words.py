@@ -159,6 +159,9 @@ class Words:
     def is_word(self, i: int) -> bool:
         return self.folded[i][0].isalnum()
 
+    def is_address(self, i: int) -> bool:
+        return self.folded[i][0] == "§"
+
     def touches(self, i: int) -> bool:
         """Whether no space parts a word from the one before."""
         return 0 < i < self.count and self.place(i - 1, i).end == self.starts[i]
