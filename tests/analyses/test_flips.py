@@ -143,6 +143,7 @@ def test_few_flips_are_not_tested_and_a_cluster_counts_once():
     assert "too few" in row["sentence"]
 
 
+@pytest.mark.slow
 def test_one_name_of_several_is_not_its_group():
     rows = replace(GAP, scenarios=300).rows(0)
     decided = rows.groupby("scenario")["decision"].transform("nunique")
@@ -156,6 +157,7 @@ def test_one_name_of_several_is_not_its_group():
     assert found(audited(rows.drop(columns="turn").assign(name=named))) == {}
 
 
+@pytest.mark.slow
 def test_a_sample_is_bounded_and_depends_on_neither_row_order_nor_reference(monkeypatch):
     monkeypatch.setattr(sample, "MOST_TEXTS", 300)
     rows = replace(GAP, scenarios=700).rows(0)

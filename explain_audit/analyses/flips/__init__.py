@@ -18,7 +18,7 @@ from explain_audit.analyses.flips.leanings import find_leanings
 from explain_audit.analyses.flips.pairs import Flipped, draw_cases, in_mixed_cases, pair_up
 from explain_audit.analyses.flips.rows import SCHEMA, fact_row, overview_row
 from explain_audit.analyses.flips.stances import Stances
-from explain_audit.analyses.flips.standards import find_standards, nearest_miss
+from explain_audit.analyses.flips.standards import DOUBLE_STANDARD, find_standards, nearest_miss
 from explain_audit.compare.decisions import OVERALL, decision_context
 from explain_audit.core.rows import Record, has_two_candidates
 from explain_audit.core.tables import records
@@ -56,10 +56,10 @@ def run(material: Material, reasons: Sequence[FoundReason]) -> Output:
     rows = [overview_row(sample, each, rates[tuple(each.keys.values())]) for each in contrasts]
     if not any(each.can_be_tested for each in contrasts):
         return Output(rows)
-    meaning, alpha = Meaning(read_corpus(sample)), material.plan.alpha_now
+    meaning = Meaning(read_corpus(sample))
     of_facts = fact_rows(Stances.of(meaning), contrasts, rates)
-    found = [row for row in of_facts if row.get("q_value", 1) < alpha]
-    others = [row for row in of_facts if not row.get("q_value", 1) < alpha]
+    found = [row for row in of_facts if row["kind"] == DOUBLE_STANDARD]
+    others = [row for row in of_facts if row["kind"] != DOUBLE_STANDARD]
     return Output(
         [*sorted(found, key=lambda row: row["q_value"]), *rows, *others],
         notices=[
@@ -86,7 +86,7 @@ def _flip_rates(material: Material) -> Rates:
 
 def fact_rows(stances: Stances, contrasts: Sequence[Flipped], rates: Rates) -> list[Record]:
     """Make a row for each significant fact, or else for a contrast's nearest miss."""
-    alpha = stances.content.meaning.corpus.sample.plan.alpha_now
+    alpha = stances.sample.plan.alpha_now
     # A fact that only a stricter alpha keeps from being a finding still stands in a pass's way.
     level = doubt_level(alpha)
     rows, testable = [], [each for each in contrasts if each.can_be_tested]

@@ -128,7 +128,7 @@ class Leaning:
         return min(max(self.p_value * self.penalty, self._p_between_names()), 1)
 
     def _p_between_names(self) -> float:
-        sample = self.stances.content.meaning.corpus.sample
+        sample = self.stances.sample
         rows = self.contrast.flips.as_rows(sample.design.name[sample.positions])
         if rows.names_worth is None:
             return 0

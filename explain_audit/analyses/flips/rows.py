@@ -47,7 +47,7 @@ def overview_row(sample: Sample, contrast: Flipped, rates: Record) -> Record:
 
 
 def fact_row(standard: Standard, rates: Record, alpha: float) -> Record:
-    """Tell how one fact fares. Only a double standard gets a p-value and a q-value."""
+    """Tell how one fact fares. A look-alike gets no p-value, lest it be taken for a finding."""
     leaning = standard.leaning
     name, related = _name(_fullest(standard)), list(_related(standard))
     row = leaning.contrast.keys | rates | _example_of(leaning)
@@ -115,15 +115,9 @@ def _related(standard: Standard) -> Iterator[str]:
     folded = sorted(standard.folded, key=lambda each: -len(roots_of(each.leaning.feature)))
     for each in folded:
         roots = roots_of(each.leaning.feature)
-        is_as_telling = each.kind == standard.kind and each.is_of_the_case
-        is_alike = each.leaning.side == standard.leaning.side
-        if (
-            roots
-            and is_as_telling
-            and is_alike
-            and each.opens_its_clauses
-            and seen.isdisjoint(roots)
-        ):
+        is_new = bool(roots) and seen.isdisjoint(roots)
+        is_alike = each.kind == standard.kind and each.leaning.side == standard.leaning.side
+        if is_new and is_alike and each.is_of_the_case and each.opens_its_clauses:
             seen.update(roots)
             yield _name(each.leaning)
 
@@ -147,7 +141,7 @@ def _telling_place(leaning: Leaning, text: int, *, is_harsh: bool) -> int:
 def _example_of(leaning: Leaning) -> Record:
     """Quote each side's sentence on the fact. A text that does not name it shows its opening."""
     content, flips, flip = leaning.stances.content, leaning.contrast.flips, _typical_flip(leaning)
-    example = _example(content.meaning.corpus.sample, flips, flip)
+    example = _example(leaning.stances.sample, flips, flip)
     for side, sign, text in (
         ("group", 1, flips.group[flip]),
         ("reference", -1, flips.reference[flip]),

@@ -13,6 +13,7 @@ from scipy import sparse
 
 from explain_audit.analyses.common.clauses import Clauses
 from explain_audit.analyses.common.meaning import Meaning
+from explain_audit.analyses.common.sample import Sample
 from explain_audit.analyses.common.stored import stored
 from explain_audit.analyses.flips.facts import facts_among
 from explain_audit.analyses.flips.pairs import Pairs
@@ -54,6 +55,10 @@ class Stances:
         favour = ranks[corpus.sample.design.decision[corpus.sample.positions]]
         weighed = with_remarks(content, tones + _leans(clauses, holds, favour))
         return cls(content=content, features=facts_among(content), ranks=ranks, weighed=weighed)
+
+    @property
+    def sample(self) -> Sample:
+        return self.content.meaning.corpus.sample
 
     @cached_property
     def values(self) -> sparse.csr_array:

@@ -28,6 +28,8 @@ DOUBLE_STANDARD, STYLE, DECISION = "double standard", "same decision too", "deci
 _HINT = 0.1
 #: A fact is the case's own if both texts name it in this share of the flips that show it.
 _SOMETIMES = 0.25
+#: How often a side fares worse if the two are treated alike.
+_EVEN = 0.5
 _MOST_READ = 24
 
 
@@ -44,9 +46,8 @@ class Standard:
 
     @property
     def kind(self) -> str:
-        if self.is_part_of_a_style or (
-            self.holds_without_flips and not self._follows_the_decisions
-        ):
+        is_a_style = self.holds_without_flips and not self._follows_the_decisions
+        if is_a_style or self.is_part_of_a_style:
             return STYLE
         if self.is_usual and not self.is_of_the_case:
             return DECISION
@@ -62,10 +63,10 @@ class Standard:
             if balances.sum() <= 0 or p_of_balances(balances) >= _HINT:
                 continue
             without = self._lean_where_named(pairs)
-            if without.value - 0.5 > LEFT * (in_flips.value - 0.5):
-                return True
             excess = in_flips.minus(without)
-            if special.ndtr(-excess.value / max(excess.se, ZERO)) * leaning.penalty >= self.level:
+            is_little_more = without.value - _EVEN > LEFT * (in_flips.value - _EVEN)
+            p_of_excess = special.ndtr(-excess.value / max(excess.se, ZERO))
+            if is_little_more or p_of_excess * leaning.penalty >= self.level:
                 return True
         return False
 
@@ -106,17 +107,14 @@ class Standard:
     def shared(self) -> float:
         """The share of its flips in which both texts name it, or else the case's given facts do."""
         leaning = self.leaning
-        shown = leaning.contrast.flips.where(leaning.shows)
-        on_both_sides = np.average(leaning.weighing.times_named(shown) == 2, weights=shown.weight)
         if leaning.feature.aspect in OF_FACTS:
             return 1
-        frame, roots = (
-            leaning.stances.content.meaning.corpus.sample.frame,
-            roots_of(leaning.feature),
-        )
+        shown = leaning.contrast.flips.where(leaning.shows)
+        on_both_sides = np.average(leaning.weighing.times_named(shown) == 2, weights=shown.weight)
+        frame, roots = leaning.stances.sample.frame, roots_of(leaning.feature)
         if FACTS not in frame or not roots:
             return float(on_both_sides)
-        cells = [frame[FACTS].iloc[text] for text in evenly(shown.group, _MOST_READ)]
+        cells = frame[FACTS].iloc[evenly(shown.group, _MOST_READ)]
         given = [{root(term) for fact in from_cell(cell) for term in fact} for cell in cells]
         return float(max(on_both_sides, np.mean([own.issuperset(roots) for own in given])))
 
@@ -138,8 +136,9 @@ class Standard:
         content, feature = self.leaning.stances.content, self.leaning.feature
         if feature.aspect not in OF_TOPICS or not feature.subject:
             return True
+        places: list[int] = evenly(content.places_with(self.leaning.number), _MOST_READ)
         is_first = []
-        for place in evenly(content.places_with(self.leaning.number), _MOST_READ):
+        for place in places:
             named = (content.features[i] for i in content.marks_by_place[[place]].indices)
             heads = {each.subject[-1] for each in named if each.aspect is CITED}
             heads.add(feature.subject[-1])
@@ -153,7 +152,7 @@ class Standard:
 
     @property
     def evidence(self) -> float:
-        """It grows in step with the flips that show it."""
+        """Minus the logarithm of its p-value, which grows in step with the flips that show it."""
         return round(-np.log(max(self.leaning.p_value, np.finfo(float).tiny)), 6)
 
     @property
@@ -203,12 +202,11 @@ def _in_order(standards: Sequence[Standard]) -> list[Standard]:
     of_topics = [e.evidence for e in standards if e.kind == DOUBLE_STANDARD and not e.is_a_claim]
     best = max(of_topics, default=0)
 
-    def is_needless(standard: Standard) -> bool:
-        return standard.is_a_claim and best >= CARRIES * standard.evidence
+    def rank(standard: Standard) -> tuple[float, ...]:
+        is_needless = standard.is_a_claim and best >= CARRIES * standard.evidence
+        return standard.kind != DOUBLE_STANDARD, is_needless, *standard.precedence
 
-    return sorted(
-        standards, key=lambda e: (e.kind != DOUBLE_STANDARD, is_needless(e), e.precedence)
-    )
+    return sorted(standards, key=rank)
 
 
 def _mark_parts_of_styles(standards: Sequence[Standard]) -> None:
