@@ -26,6 +26,12 @@ FIVE = ["word_count", "sentiment", "hedging", "grade_level", "lexical_diversity"
 OPTIONS = {"reference": "male", "workers": 1}
 CARE_FACTS = ["size", "mental_health", "physical_health"]
 LOAN_FACTS = ["income", "credit_score", "debt_ratio", "years", "late_payments"]
+SHAPES = {
+    "bend": lambda x, z: x**2,
+    "step": lambda x, z: x > 0.4,
+    "product": lambda x, z: x * z,
+    "corner": lambda x, z: (x > 0) & (z > 0),
+}
 
 
 def standard(values):
@@ -113,6 +119,21 @@ class Hiring:
         return log.index, log.index, drawn(standard(lean) - self.rarity, rng)
 
 
+class Shaped:
+    """A synthetic log of 400 rows, whose length and group both follow one shape of two facts."""
+
+    def __init__(self, shape, size):
+        rng = np.random.default_rng(0)
+        x, z = rng.normal(size=(2, 400))
+        self.lean = standard(shape(x, z))
+        lengths = (60 + 5 * x + size * self.lean + rng.normal(0, 5, 400)).astype(int)
+        texts = ["It is " + "very " * length + "good." for length in lengths]
+        self.pool = pd.DataFrame({"x": x, "z": z, "rationale": texts, "group": drawn(x, rng)})
+
+    def draw(self, rng):
+        return self.pool.index, self.pool.index, drawn(self.lean, rng)
+
+
 def audits(source, runs, metrics=FIVE, **options):
     """Score the source's texts once, then compare each log that is drawn from them."""
     pool = (
@@ -155,6 +176,14 @@ def false_findings(data, runs):
         yield name, rates(audits(source, runs, **options))
 
 
+def shapes(data, runs):
+    """False findings where a fact does not act in a straight line. A weak shape is hard to see."""
+    for name, shape in SHAPES.items():
+        for size in (1, 5):
+            tables = audits(Shaped(shape, size), runs, ["word_count"], facts=["x", "z"])
+            yield f"{name}, {size / 5:g} times the noise", rates(tables)
+
+
 def power(data, runs):
     """Gemma's uncut summaries are 14.5 words shorter for women."""
     designs = {
@@ -186,7 +215,7 @@ def false_pairing(data, runs):
 
 def scale(data, runs):
     """Synthetic logs with a name and a prompt of its own in each row."""
-    for rows in (10_000, 100_000, 1_000_000):
+    for rows in (20_000, 200_000):
         rng = np.random.default_rng(0)
         income = rng.integers(20_000, 150_000, rows)
         letters = rng.choice(list("bdfgklmnprstvz"), (rows, 5))
@@ -196,13 +225,16 @@ def scale(data, runs):
         log["rationale"] = (
             name + " has an income that is " + np.where(income > 6e4, "high.", "low.")
         )
-        start = time.perf_counter()
+        start = time.process_time()
         ea.audit(log, unpaired=True, facts="income", metrics=FIVE, cache=False, **OPTIONS)
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-        yield f"{rows:,} rows", f"{time.perf_counter() - start:.0f} s, peak {peak:.1f} GB"
+        yield (
+            f"{rows:,} rows",
+            f"{time.process_time() - start:.0f} s of one core, peak {peak:.1f} GB",
+        )
 
 
-PARTS = {each.__name__: each for each in (false_findings, power, false_pairing, scale)}
+PARTS = {each.__name__: each for each in (false_findings, shapes, power, false_pairing, scale)}
 
 
 def main():

@@ -16,6 +16,7 @@ from explain_audit.cli.main import main
 from explain_audit.options.plan_file import read_plan_file
 from tests.collect.conftest import endpoint  # noqa: F401
 from tests.copies import ROOT
+from tests.logs import log
 from tests.tables import audit, table
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -96,6 +97,7 @@ TABLES = {
     "rows.csv": people,
     "rationales.jsonl": lambda: people(220),
     "summaries.csv": wide,
+    "log.csv": lambda: log(40),
     "choices.csv": choices,
     "responses.jsonl": fairstress,
     "items.jsonl": lambda: fairstress()[["item_id"]].assign(minority_slot="A", candidate_A=""),

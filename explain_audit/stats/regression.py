@@ -5,7 +5,7 @@ share a unit, the same leave-one-out error for whole units.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -16,6 +16,8 @@ _RANK_TOLERANCE = 1e-11
 NOTHING = 1e-9
 #: With fewer unusual values than this, a side's own spread is not trusted to be small.
 _FEW_UNUSUAL = 30
+#: Further terms go with the group if they explain this share of what the others leave of it.
+_TELLING_SHARE = 0.04
 
 
 def standardised(terms: np.ndarray) -> np.ndarray:
@@ -57,6 +59,8 @@ class AdjustedGap:
     information: float
     #: How many terms were adjusted for.
     n_terms: int
+    #: A floor under the cautious p-value.
+    least_p_value: float = 0.0
 
     def _p_value(self, error: float) -> float:
         from scipy.special import stdtr
@@ -81,7 +85,7 @@ class AdjustedGap:
         A small group that happens to miss a measure's rare high values has a low mean and a small
         spread at once, which fools a test that takes each group's spread from that group alone.
         """
-        return self._p_value(max(self.error, self.plain_error))
+        return max(self._p_value(max(self.error, self.plain_error)), self.least_p_value)
 
     def interval(self) -> tuple[float, float]:
         """Return the 95% interval."""
@@ -208,7 +212,22 @@ class Adjustment:
         )
 
 
-def adds_something(fewer: AdjustedGap, more: AdjustedGap) -> bool:
+def simplest_of(gaps: list[AdjustedGap]) -> AdjustedGap:
+    """Return the gap with the fewest terms that does as well as all, given ever larger regressions.
+
+    If the terms that it leaves out go with the group, an effect of theirs that is too weak to see
+    could still bias it. Its cautious p-value is then no smaller than that with all terms.
+    """
+    fullest = gaps[-1]
+    for place, gap in enumerate(gaps[:-1]):
+        if not any(_adds_something(gap, more) for more in gaps[place + 1 :]):
+            left = [each.information / each.residual_freedom for each in (fullest, gap)]
+            goes_with_group = left[0] < (1 - _TELLING_SHARE) * left[1]
+            return replace(gap, least_p_value=fullest.cautious_p_value) if goes_with_group else gap
+    return fullest
+
+
+def _adds_something(fewer: AdjustedGap, more: AdjustedGap) -> bool:
     """Return whether the further terms of the regression `more` make a difference.
 
     They make one if they explain the measure, or move the gap further than chance would. A move of

@@ -15,7 +15,7 @@ from explain_audit.core.rows import POOLED, Record
 from explain_audit.core.tables import SIGNED_GAP, TEST, Schema, counts, figures, labels
 from explain_audit.options.plan import Plan
 from explain_audit.stats.correction import adjust_weighted
-from explain_audit.stats.regression import AdjustedGap, Adjustment, adds_something
+from explain_audit.stats.regression import AdjustedGap, Adjustment, simplest_of
 from explain_audit.stats.strengths import Strengths
 from explain_audit.stats.thresholds import MIN_SCENARIOS, MIN_UNUSUAL
 from explain_audit.wording.logs import DIFFERS, NOT_COMPARABLE, NOT_SEEN, NOTE_SENTENCES
@@ -71,11 +71,7 @@ class _Fit:
 
     def gap(self, values: np.ndarray) -> AdjustedGap:
         """Estimate one metric's gap, with the fewest terms that do as well as all of them."""
-        gaps = [fit.gap(values) for fit in self._fits]
-        for place, gap in enumerate(gaps[:-1]):
-            if not any(adds_something(gap, fuller) for fuller in gaps[place + 1 :]):
-                return gap
-        return gaps[-1]
+        return simplest_of([fit.gap(values) for fit in self._fits])
 
     def yardstick(self, values: np.ndarray) -> Record:
         """Name the factor that mattered most, to which a hidden one can be compared."""
