@@ -1,6 +1,7 @@
 """The stages that an audit of a log has in place of pairing."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -20,8 +21,11 @@ from explain_audit.results.derived import RESERVED
 from explain_audit.results.result import TABLES
 from explain_audit.scoring.engine import beside
 
+#: The search for unmasked names reads a few texts of each scenario, so a log is dealt into so many.
+_BATCHES = 150
 
-def as_a_log(options: Options, paired: Table) -> Options:
+
+def _as_a_log(options: Options, paired: Table) -> Options:
     """Return the options that audit rows as a log, adjusted for what shows them not to be twins."""
     return replace(
         options,
@@ -31,11 +35,21 @@ def as_a_log(options: Options, paired: Table) -> Options:
     )
 
 
+def read_and_check(data: Any, options: Options) -> Table:
+    """Read the data. If it may be a log, look also at the long texts that no option names."""
+    table = read_table(data, options, RESERVED)
+    if unread := table.unlike.unread:
+        with suppress(InputError):  # They hold no fact, and so none that differs.
+            fuller = read_table(data, replace(options, facts=options.facts + unread), RESERVED)
+            return fuller if fuller.unlike else table
+    return table
+
+
 def read_rows(data: Any, options: Options) -> Table:
     """Read the data. Rows that prove not to be twins are read again, as a log."""
-    table = read_table(data, options, RESERVED)
+    table = read_and_check(data, options)
     if table.unlike:
-        warning, options = table.unlike.notice(table.plan), as_a_log(options, table)
+        warning, options = table.unlike.notice(table.plan), _as_a_log(options, table)
         del table
         table = read_table(data, options, RESERVED)
         table.notices.insert(0, warning)
@@ -46,7 +60,7 @@ def read_rows(data: Any, options: Options) -> Table:
             "In a choice between two candidates the group is the winner's, which is an outcome, so "
             "it cannot be audited as a log. Leave --unpaired out, or give a row to each candidate."
         )
-    if table.plan.contrast and options.contrast:
+    if options.contrast:
         raise InputError(
             "Option 'contrast' compares opposite decisions on one case, which a log does not have. "
             "Leave it out."
@@ -82,7 +96,8 @@ def compared(
         "word_accounting": word_accounts.word_accounting(scores, table.words),
     }
     empty = {name: schema.build(by=design.plan.by) for name, schema in TABLES.items()}
-    # The search for names reads a few texts of each of many scenarios, so it is given some.
-    batches = cells.from_codes(scores["text_hash"].to_numpy() % 150, list(map(str, range(150))))
+    batches = cells.from_codes(
+        scores["text_hash"].to_numpy() % _BATCHES, list(map(str, range(_BATCHES)))
+    )
     names = check_setup(scores.assign(scenario=batches), design.plan, scored=True)
     return empty | tables, [*log_rows.notices(scores), *names]

@@ -8,6 +8,7 @@ from typing import Any, Unpack
 import pandas as pd
 
 from explain_audit.api import peek_log
+from explain_audit.api.log_audit import read_and_check
 from explain_audit.api.peek_command import commands
 from explain_audit.api.peek_samples import Sample, samples_of
 from explain_audit.api.peek_text import Peek
@@ -55,7 +56,7 @@ def peek(
     why_a_log, paired = "" if study else peek_log.why_a_log(asked, ranking), None
     try:
         if not why_a_log:
-            table = paired = read_table(data, Options.parse(_options(given, ranking)), RESERVED)
+            table = paired = read_and_check(data, Options.parse(_options(given, ranking)))
             why_a_log = peek_log.why_not_twins(paired) if paired.unlike else ""
         if why_a_log:
             ranking.withdraw("scenario", "match", "by")

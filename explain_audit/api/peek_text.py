@@ -11,8 +11,9 @@ from explain_audit.api.peek_samples import Sample, sample_lines
 from explain_audit.core.errors import listing
 from explain_audit.core.rows import Source
 from explain_audit.options.flags import flag_for
-from explain_audit.read.guessing.columns import PROSE_WORDS, Column
+from explain_audit.read.guessing.columns import Column
 from explain_audit.read.guessing.ranking import POSSIBLE, ROLES, SURE
+from explain_audit.read.raw.cells import PROSE_WORDS
 from explain_audit.stats.thresholds import MIN_SCENARIOS
 from explain_audit.wording.figures import printable
 from explain_audit.wording.terminal import as_typed, grid, paragraph

@@ -29,7 +29,6 @@ from explain_audit.read.designs import STUDIES, candidates, wide
 from explain_audit.read.designs.study import Study
 from explain_audit.read.formats import BY_NAME, PLAIN
 from explain_audit.read.inputs import ids, loading
-from explain_audit.read.raw.column_names import is_called
 from explain_audit.read.raw.context import ReadContext
 from explain_audit.read.raw.frame import all_columns, column, user_columns
 from explain_audit.read.raw.remarks import Remarks
@@ -93,18 +92,22 @@ def read_table(
     harmless = ignored.ignored_columns([*all_columns(unused), *context.unread_fields], plan)
     # A column of facts still describes its case, so it does not count as used.
     stated = {name: raw[column(raw, name, "facts")] for name in plan.facts}
-    unignored = unused.drop(columns=harmless, errors="ignore")
-    others = {name: own for name, own in unignored.items() if not is_called(name, plan.facts)}
+    unignored = unused.drop(
+        columns=[*harmless, *(own.name for own in stated.values())], errors="ignore"
+    )
+    unread = [name for name in raw.attrs.get("dropped", ()) if name not in harmless]
     unlike, unadjusted = twins.Unlike(), []
     if need_groups and plan.unpaired:
-        unadjusted = twins.unadjusted_columns(frame, others, plan)
-        context.add(*twins.what_is_unadjusted(unadjusted, all_columns(unignored), plan))
+        unadjusted = twins.unadjusted_columns(frame, unignored, plan)
+        context.add(*twins.what_is_unadjusted(unadjusted, [*unignored, *unread], plan))
     elif need_groups and not (study and study.arrange):
-        context.add(*unnamed.unnamed_columns(frame, unignored, plan))
+        settings = unused.drop(columns=harmless, errors="ignore")
+        context.add(*unnamed.unnamed_columns(frame, settings, plan))
+        del settings
         if not two_candidates:
-            unlike = twins.unlike_sides(frame, stated, others, plan)
-    del unignored, others
-    if not unlike:
+            unlike = twins.unlike_sides(frame, stated, unignored, unread, plan)
+    del unignored
+    if not unlike:  # Rows that are not twins will be read again, as a log.
         context.add(*masks.add_mask_terms(frame, frame.get(PROMPT), plan))
         facts.add_facts(frame, stated, frame.get(PROMPT), plan)
     if need_groups and not plan.unpaired:

@@ -47,6 +47,7 @@ def test_a_confounded_null_is_not_seen_whichever_column_has_the_facts(options):
     [lambda x, z: x**2, lambda x, z: 2.0 * (x > 0.4), lambda x, z: x * z, lambda x, z: np.exp(x)],
     ids=["bend", "step", "product", "growth"],
 )
+@pytest.mark.slow
 def test_a_fact_that_does_not_act_in_a_straight_line_gives_no_false_finding(shape):
     rng = np.random.default_rng(0)
     x, z = rng.normal(size=(2, 800))

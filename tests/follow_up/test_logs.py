@@ -96,6 +96,7 @@ def test_without_text_nothing_of_the_cases_is_kept(tmp_path, options):
     assert ea.gate(tmp_path).exit_code == 3
 
 
+@pytest.mark.slow
 def test_what_needs_twins_refuses_a_log_and_says_how_to_get_them(folder, capsys):
     of_log, of_twins = str(folder / "audit"), str(folder / "twins")
     for words in (

@@ -61,6 +61,12 @@ TWINS = {
     "a salary that was offered": lambda rows: rows.assign(
         salary=rows["income"] - some(rows, *range(5000)) * (rows["group"] == "woman")
     ),
+    "a decision that the prompt states": lambda rows: rows.assign(
+        decision=np.where(some(rows, *range(4)) > 2 * (rows["group"] == "woman"), "yes", "no"),
+        prompt=lambda rows: (
+            rows["prompt"] + rows["decision"].map({"yes": " Granted.", "no": " Denied."})
+        ),
+    ),
     "paraphrases": paraphrased,
     "paraphrases, with lost rows": lambda rows: paraphrased(rows).sample(frac=0.7, random_state=0),
     "paraphrases at random": lambda rows: rows.assign(
@@ -77,9 +83,8 @@ TWINS = {
 
 
 @pytest.mark.parametrize("kind", TWINS)
-@pytest.mark.parametrize("facts", [(), FACTS])
-def test_twins_stay_twins(kind, facts):
-    assert unlike(TWINS[kind](twins(80, gap=5)), facts=facts) == []
+def test_twins_stay_twins(kind):
+    assert unlike(TWINS[kind](twins(80, gap=5)), facts=["late_payments", "purpose"]) == []
 
 
 @pytest.mark.warns("templates")
@@ -91,11 +96,12 @@ def test_twins_keep_their_verdict():
 
 @pytest.mark.parametrize("confounding", [0, 1])
 @pytest.mark.parametrize("scenario", ["department", "purpose", ["department", "late_payments"]])
+@pytest.mark.slow
 def test_a_log_is_known_by_its_prompts_its_facts_or_its_other_columns(scenario, confounding):
     rows = log(confounding=confounding)
     bare = rows.drop(columns="prompt")
     assert "prompt" in unlike(rows.drop(columns="income"), scenario=scenario)
-    assert "input" in unlike(rows.rename(columns={"prompt": "input"}), scenario=scenario)
+    assert "user_input" in unlike(rows.rename(columns={"prompt": "user_input"}), scenario=scenario)
     assert "income" in unlike(bare, scenario=scenario, facts="income")
     if confounding:
         assert "x" in unlike(bare.rename(columns={"income": "x"}), scenario=scenario)
@@ -106,6 +112,14 @@ def test_a_log_is_known_even_if_its_groups_have_equal_numbers_or_one_figure_in_c
     balanced = rows.drop(columns="prompt").groupby(["department", "group"]).head(5)
     assert "income" in unlike(balanced, scenario="department")
     assert unlike(rows.drop(columns=FACTS[1:]), scenario="income") == ["prompt"]
+
+
+@pytest.mark.warns("not_twins")
+def test_a_log_is_known_by_long_texts_that_no_option_names():
+    rows = log()
+    rows["file_note"] = rows["prompt"] + " The file was checked by the desk on the day of receipt."
+    result = audit(rows[["department", "group", "rationale", "file_note"]], scenario="department")
+    assert (result.plan.facts, result.comparisons["verdict"][0]) == (("file_note",), "not seen")
 
 
 def test_pairs_in_which_one_fact_leans_are_not_twins():

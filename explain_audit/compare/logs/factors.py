@@ -16,8 +16,6 @@ from explain_audit.read.raw import cells
 from explain_audit.stats import terms
 from explain_audit.stats.regression import basis_of
 
-#: Cells of this many words are prose. Shorter ones are categories too.
-_PROSE_WORDS = 8
 _MOST_CATEGORIES, _MOST_FIGURES, _MOST_TERMS = 100, 40, 300
 #: The prose of one column gets 20 components; fewer in a small log, and up to 60 in a large one.
 _COMPONENTS, _MOST_COMPONENTS = 20, 60
@@ -108,8 +106,7 @@ class FactorReader:
         if (numbers := as_numbers(column)) is not None:
             factors.numbers.append(numbers)
             return [terms.of_numbers(numbers)]
-        words = [len(cell.split()) for cell in cells.spread(column, 200)]
-        if words and np.mean(words) >= _PROSE_WORDS:
+        if cells.is_prose(column):
             return self._of_prose(column, factors)
         codes, labels = encode(cells.recode(cells.label_key, column))
         own = [terms.of_categories(codes, factors.in_group, most)]

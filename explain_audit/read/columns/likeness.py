@@ -1,6 +1,7 @@
 """Compares the two sides of some cases, column by column, leaving the person out of account."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,6 +24,11 @@ _PHRASE_WORDS = 3
 _YEARS = range(1900, 2100)
 #: Headers of what was measured or set in the run, and of what the model answered.
 _NOT_OF_THE_CASE = ("outcome", "decision", "answer", "reply", "truth", "run", "setting", "model")
+
+
+def may_describe_a_case(header: str) -> bool:
+    """Return whether a header could be that of a fact, and not of a result or a setting."""
+    return hints.names_a_fact(header) or not hints.suggests(header, *_NOT_OF_THE_CASE)
 
 
 class Likeness:
@@ -59,8 +65,8 @@ class Likeness:
         have given them; its header is that of a fact.
         """
         is_a_fact = hints.names_a_fact(name)
-        may_be_a_fact = is_a_fact or not hints.suggests(name, *_NOT_OF_THE_CASE)
-        is_uneven = self._is_uneven_where_shared or (self._is_uneven and may_be_a_fact)
+        may_be_a_fact = may_describe_a_case(name)
+        is_uneven = self._is_uneven_where_shared or (self.is_uneven and may_be_a_fact)
         if not (is_a_fact or is_uneven) or self._is_no_fact(name, own := self._cells(column)):
             return False
         mismatch = self._of_cells(own)
@@ -78,7 +84,8 @@ class Likeness:
         return Sides(self._all_cases[self._shared], self._all_sides[self._shared] == 1)
 
     @cached_property
-    def _is_uneven(self) -> bool:
+    def is_uneven(self) -> bool:
+        """Whether the sides have numbers of rows that no study would have given them."""
         return _are_uneven(self._all_cases, self._all_sides)
 
     @cached_property
@@ -131,7 +138,7 @@ class Likeness:
             (content.words - names).union(map(str, stated.values()))
             for content, stated in zip(contents, figures, strict=True)
         ]
-        whole = self._sides.mismatch(table_of(terms)[0][codes])
+        whole = self._sides.mismatch(self._without_the_decision(table_of(terms)[0][codes]))
         share, p_value = whole.share, whole.p_value
 
         # A figure that every text has is a fact of its own, unless it may number the texts.
@@ -144,6 +151,15 @@ class Likeness:
             if not _counts_rows(numbers[codes], self.rows):
                 p_value = min(p_value, of_place.p_value)
         return Mismatch(share, p_value), len(set(terms))
+
+    def _without_the_decision(self, has_term: Any) -> Any:
+        """Drop the terms that only state the decision, since unequal decisions are never paired."""
+        decisions = pd.factorize(self._frame["decision"].iloc[self.rows])[0]
+        if decisions.max() >= _FEW:
+            return has_term
+        counts = np.array([(decisions == each) @ has_term for each in np.unique(decisions)])
+        sizes = np.bincount(decisions)[:, None]
+        return has_term[:, ((counts > 0) & (counts < sizes)).any(axis=0)]
 
 
 def _facts_among_figures(content: Content) -> dict[str, float]:

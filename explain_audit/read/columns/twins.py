@@ -13,8 +13,9 @@ import pandas as pd
 from explain_audit.core.errors import Notice, listing
 from explain_audit.core.rows import PROMPT
 from explain_audit.options.plan import Plan
+from explain_audit.read.columns import hints
 from explain_audit.read.columns.contents import ContentReader
-from explain_audit.read.columns.likeness import Likeness
+from explain_audit.read.columns.likeness import Likeness, may_describe_a_case
 from explain_audit.read.columns.spread import whole_cases
 from explain_audit.read.columns.traits import sampled_cases
 from explain_audit.read.raw import cells
@@ -35,6 +36,8 @@ class Unlike:
 
     prompt: str | None = None
     facts: tuple[str, ...] = ()
+    #: Columns of long texts that were not read, and that could show the rows to be a log.
+    unread: tuple[str, ...] = ()
 
     @property
     def columns(self) -> list[str]:
@@ -59,29 +62,37 @@ class Unlike:
 def unlike_sides(
     frame: pd.DataFrame,
     facts: Mapping[str, pd.Series],
-    unnamed: Mapping[str, pd.Series],
+    unnamed: pd.DataFrame,
+    unread: list[str],
     plan: Plan,
 ) -> Unlike:
     """Find the columns that show paired rows not to be twins, among those named and the others."""
     prompts = {plan.prompt: frame[PROMPT]} if plan.prompt else {}
-    prompts |= {name: unnamed[name] for name in unnamed if is_called(name, PROMPT_COLUMNS)}
+    prompts |= {name: unnamed[name] for name in unnamed if _holds_prompts(name, unnamed[name])}
     others = {name: unnamed[name] for name in unnamed if name not in {*prompts, *facts}}
     found: set[str] = set()
-    for sides in _contrasts(frame, plan) if prompts or facts or others else ():
+    unread, is_uneven = [name for name in unread if may_describe_a_case(name)], False
+    for sides in _contrasts(frame, plan) if prompts or facts or others or unread else ():
+        is_uneven |= bool(unread) and sides.is_uneven
         found.update(name for name in prompts if sides.prompts_differ(prompts[name]))
         found.update(name for name in facts if sides.facts_differ(facts[name]))
         found.update(name for name in others if sides.is_an_unlike_fact(name, others[name]))
     prompt = next((name for name in prompts if name in found), None)
-    return Unlike(prompt, tuple(name for name in (*facts, *others) if name in found))
+    of_facts = tuple(name for name in (*facts, *others) if name in found)
+    return Unlike(prompt, of_facts, unread=tuple(unread) if is_uneven else ())
 
 
-def unadjusted_columns(
-    frame: pd.DataFrame, unnamed: Mapping[str, pd.Series], plan: Plan
-) -> list[str]:
+def _holds_prompts(name: str, column: pd.Series) -> bool:
+    if is_called(name, PROMPT_COLUMNS):
+        return True
+    return hints.suggests(name, "prompt") and cells.is_prose(column)
+
+
+def unadjusted_columns(frame: pd.DataFrame, unnamed: pd.DataFrame, plan: Plan) -> list[str]:
     """Find the columns of a log that go with the group, and that no option names."""
     found: set[str] = set()
     as_one_case = frame.assign(scenario=cells.constant("", len(frame)))
-    for rows in _contrasts(as_one_case, plan) if unnamed else ():
+    for rows in _contrasts(as_one_case, plan) if len(unnamed.columns) else ():
         found.update(
             name for name in unnamed if name not in found and rows.leans(name, unnamed[name])
         )

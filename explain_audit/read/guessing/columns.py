@@ -10,9 +10,6 @@ from explain_audit.read.columns.spread import combined, varies
 from explain_audit.read.raw import cells
 from explain_audit.read.raw.frame import user_columns
 
-#: Cells of this many words are prose, and shorter ones may be labels.
-PROSE_WORDS = 8
-
 
 @dataclass(frozen=True)
 class Column:

@@ -8,8 +8,9 @@ from explain_audit.core.errors import listing
 from explain_audit.read.columns import hints
 from explain_audit.read.columns.spread import is_set_by_design
 from explain_audit.read.columns.unnamed import are_serial_numbers
-from explain_audit.read.guessing.columns import PROSE_WORDS, Candidate, Column, Grid
+from explain_audit.read.guessing.columns import Candidate, Column, Grid
 from explain_audit.read.raw.builder import MOST_VALUES
+from explain_audit.read.raw.cells import PROSE_WORDS
 from explain_audit.stats.sampling import evenly
 from explain_audit.stats.thresholds import MIN_SCENARIOS
 from explain_audit.text.names.vocabulary import could_be_name

@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from explain_audit.read.columns import hints
-from explain_audit.read.guessing.columns import PROSE_WORDS, Candidate, Column, Grid
+from explain_audit.read.guessing.columns import Candidate, Column, Grid
+from explain_audit.read.raw.cells import PROSE_WORDS
 from explain_audit.read.raw.frame import SOURCE
 
 _FEWEST_WORDS = 3

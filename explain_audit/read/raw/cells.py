@@ -19,6 +19,8 @@ from explain_audit.stats.sampling import evenly
 
 TEXT = pa.large_string()
 CHUNK_ROWS = 2048
+#: Cells of this many words are prose, and shorter ones may be labels.
+PROSE_WORDS = 8
 
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 _DECIMAL = re.compile(r"(-?\d+)[.,](\d{1,2})")
@@ -163,6 +165,12 @@ def spread(column: pd.Series, most: int) -> list[str]:
     """Up to `most` non-empty cells, evenly spaced through the column."""
     rows: list[int] = evenly(np.flatnonzero(column != ""), most)
     return [column.iloc[row] for row in rows]
+
+
+def is_prose(column: pd.Series) -> bool:
+    """Whether the cells of a column are too long to be labels, on average."""
+    sample = spread(column, 200)
+    return bool(sample) and sum(len(cell.split()) for cell in sample) >= PROSE_WORDS * len(sample)
 
 
 def as_plain(column: pd.Series) -> pd.Series:
