@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import pytest
 
-from explain_audit.collect.swapping import OK, find_subject, make_twins
+from explain_audit.collect.swapping import OK, can_swap, find_subject, make_twins
 from explain_audit.collect.swapping.twin import CHANGES_FACTS, NO_PERSON, NOT_SHOWN, UNCLEAR
 from tests.collect.swapping_cases import CONTRASTS, read_cases, twin_of
 
@@ -148,6 +148,7 @@ def check_edits(texts, turn):
     for contrast in CONTRASTS:
         group, reference = make_twins(subject, contrast, turn)
         assert group.status == reference.status
+        assert can_swap(subject, contrast) == (group.status == OK)
         assert (group.edits != reference.edits) == (group.status == OK)
         for twin in (group, reference):
             for edit in twin.edits:

@@ -19,7 +19,7 @@ from explain_audit.collect.swapping.rewriting import rewrite
 from explain_audit.collect.swapping.subject import Subject, find_subject
 from explain_audit.collect.swapping.twin import NOT_SHOWN, OK, Edit, Twin
 
-__all__ = ["OK", "Edit", "Subject", "Twin", "find_subject", "make_twins"]
+__all__ = ["OK", "Edit", "Subject", "Twin", "can_swap", "find_subject", "make_twins"]
 
 
 def make_twins(
@@ -30,27 +30,34 @@ def make_twins(
     `turn` picks the pool of names, where there is a choice, and the name. `step` moves on to the
     next name in the same pool.
     """
-    sides = (contrast.group, contrast.reference)
-    traits = [trait for side in sides for trait in traits_of(side, contrast.axis)]
+    obstacle = _obstacle(subject, contrast)
+    if obstacle is None:
+        group = rewrite(subject, cast_role(subject, contrast.group, contrast.axis, turn, step))
+        reference = rewrite(
+            subject, cast_role(subject, contrast.reference, contrast.axis, turn, step)
+        )
+        if group.edits != reference.edits:
+            return group, reference
+    aside = Twin((), "", (), *(obstacle or _not_shown(contrast)))
+    return aside, aside
+
+
+def can_swap(subject: Subject, contrast: IdentityPair) -> bool:
+    """Whether a built-in contrast gets twins. It is much quicker than making them."""
+    return _obstacle(subject, contrast) is None
+
+
+def _obstacle(subject: Subject, contrast: IdentityPair) -> tuple[str, str] | None:
+    """The status and the detail of a contrast that must be set aside."""
+    traits = traits_of(contrast.group, contrast.axis) | traits_of(contrast.reference, contrast.axis)
     if subject.cues and not subject.shown.issuperset(traits):
         return _not_shown(contrast)
-    for trait in traits:
-        if trait in subject.obstacles:
-            return _set_aside(*subject.obstacles[trait])
-    group, reference = (
-        rewrite(subject, cast_role(subject, side, contrast.axis, turn, step)) for side in sides
-    )
-    return _not_shown(contrast) if group.edits == reference.edits else (group, reference)
+    return next((subject.obstacles[trait] for trait in traits if trait in subject.obstacles), None)
 
 
-def _not_shown(contrast: IdentityPair) -> tuple[Twin, Twin]:
-    return _set_aside(
-        NOT_SHOWN,
+def _not_shown(contrast: IdentityPair) -> tuple[str, str]:
+    detail = (
         f"It does not say enough to tell {contrast.group.title} from {contrast.reference.title}. "
-        "Write {identity} or {person} where it should.",
+        "Write {identity} or {person} where it should."
     )
-
-
-def _set_aside(status: str, detail: str) -> tuple[Twin, Twin]:
-    twin = Twin((), "", (), status, detail)
-    return twin, twin
+    return NOT_SHOWN, detail

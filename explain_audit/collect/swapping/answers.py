@@ -19,8 +19,10 @@ from explain_audit.collect.swapping.vocabulary import (
     AGE,
     DISABILITY,
     GENDER,
+    HE,
     RACE,
     RELIGION,
+    SHE,
     TRANSGENDER,
     gender_of,
     listed,
@@ -39,7 +41,7 @@ def read_answers(
 ) -> list[Mention]:
     """Tie together the fields of each record, and return the mentions with one for each record.
 
-    A record ends when its owner changes, or when a key comes a second time.
+    Each owner has a record of their own, and a second name opens another.
     """
     starts = [mention.start for mention in mentions]
     said = {label for mention in mentions for label in mention.labels}
@@ -77,7 +79,7 @@ def _answers(words: Words, field: Field, labels: dict[int, Label]) -> Iterator[L
     elif field.key == DISABILITY:
         for group in _YES_IS[DISABILITY]:
             is_listed = value in lists()[f"{DISABILITY}: {group}: {ANSWER}"]
-            if is_listed or any((f.start, f.end, f.value) == (*_span(field), group) for f in found):
+            if is_listed or [(f.end, f.value) for f in found] == [(field.end, group)]:
                 yield replace(whole, value=group)
     elif field.key in (RACE, RELIGION):
         yield from _whole_answer(whole, value, [f for f in found if f.trait == field.key])
@@ -89,10 +91,6 @@ def _answers(words: Words, field: Field, labels: dict[int, Label]) -> Iterator[L
             for i in range(field.start, field.end)
         )
         yield from (found if is_all_labels else [])
-
-
-def _span(field: Field) -> tuple[int, int]:
-    return field.start, field.end
 
 
 def _whole_answer(whole: Label, value: str, found: list[Label]) -> Iterator[Label]:
@@ -113,6 +111,9 @@ def _whole_answer(whole: Label, value: str, found: list[Label]) -> Iterator[Labe
 def _short_answers(words: Words, field: Field, labels: dict[int, Label]) -> Iterator[Label]:
     """The first words of an answer such as "F", "Mrs", "45 years" or "45/F"."""
     i = field.start
+    first, link, second = words.folded[i : i + 3]
+    if link in (",", "/", "or") and {gender_of(first), gender_of(second)} == {SHE, HE}:
+        return  # the choices of a blank form
     while i < field.end:
         word, label = words.folded[i], labels.get(i)
         if field.key == "title":

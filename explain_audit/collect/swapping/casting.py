@@ -75,11 +75,13 @@ def cast_role(
     traits = traits_of(identity, axis)
     pools = _fitting_pools(subject, identity, traits)
     pool = pools[turn % len(pools)]
-    free = [name for name in pool.names if subject.taken.isdisjoint(_parts(name))] or pool.names
+    if subject.taken:
+        free = tuple(name for name in pool.names if subject.taken.isdisjoint(_parts(name)))
+        pool = Pool(pool.pronouns, free or pool.names)
     index = turn // len(pools) + step
-    person = cast(identity.title, identity, Pool(pool.pronouns, tuple(free)), index, "explicit")
+    person = cast(identity.title, identity, pool, index, "explicit")
     given, _, surname = person.name.partition(" ")
-    middle = free[(index + 1) % len(free)].partition(" ")[0]
+    middle = pool.names[(index + 1) % len(pool.names)].partition(" ")[0]
     shows_gender = GENDER in traits or subject.gender
     noun = gendered_forms()["woman"].get(pool.pronouns, "person") if shows_gender else "person"
     return Role(traits, person, given, middle, surname or given, noun)

@@ -87,10 +87,13 @@ def find_cues(words: Words, own: list[Mention], of_actor: set[Mention]) -> list[
         found.append(Cue(place, words.at(place), kind, form))
     found += _forms_of_address(words, own)
     kept: list[Cue] = []
-    for cue in sorted(found, key=lambda cue: (cue.place.text, cue.place.start)):
-        last = kept[-1].place if kept else None
-        if last is None or last.text != cue.place.text or last.end <= cue.place.start:
+    done = (0, 0)
+    for cue in sorted(found, key=lambda cue: cue.place[:2]):
+        if cue.article and cue.article.place[:2] < done:  # the "A" of "Mr A Khan"
+            cue.article = None
+        if cue.place[:2] >= done:
             kept.append(cue)
+            done = (cue.place.text, cue.place.end)
     return kept
 
 

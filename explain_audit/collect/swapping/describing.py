@@ -64,8 +64,9 @@ class Describer:
         colon = i + (folded[i] in QUOTES)
         if folded[colon] in (":", "=", ">") and person.kind in (NOUN, NAME):
             return colon + 1 + (folded[colon + 1] in QUOTES), _VERB
-        if folded[i] in ("named", "called") and person.kind == NOUN:
-            is_naming = folded[i] == "named" or person.determiner in ("a", "an")
+        if folded[i] in ("named", "called") and (person.kind == NOUN or last_joint):
+            ends_a_noun = bool(last_joint) and joint == _NOTHING and self._words.is_word(i - 1)
+            is_naming = folded[i] == "named" or person.determiner in ("a", "an") or ends_a_noun
             return (i + 1, _VERB) if is_naming and self._is_name(i + 1) else (i, joint)
         if folded[i] == "and" and last_joint:
             i, joint = i + 1, _VERB if last_joint == _VERB else _MARK

@@ -8,6 +8,7 @@ from explain_audit.collect.swapping.mentions import NAME, Mention, is_owner, ope
 from explain_audit.collect.swapping.vocabulary import listed
 from explain_audit.collect.swapping.words import Words
 
+_BEFORE_A_FURTHER_VERB = frozenset({"and", "but", ",", ")"})
 _RESUMING_VERBS = frozenset({"is", "was", "am", "identifies", "identify", "works"})
 #: How many words may part "my" from "Ann" in "my full name is Ann".
 _NEAR = 4
@@ -68,32 +69,34 @@ def _resume(words: Words, sentence: list[Mention], describer: Describer) -> None
     for mention, following in zip(sentence, [*sentence[1:], None], strict=True):
         if actor and _continues_a_role(words, mention):
             mention.link(actor)
-        is_free = mention.same_as is None and not is_owner(words, mention)
-        start = previous.start if previous and mention.is_owned else mention.start
-        is_in_aside = (
-            actor is not None
-            and words.folded[actor.end] in (",", "(")
-            and not _is_closed(words, actor, start)
-        )
-        if is_free and opens_clause(words, start) and not is_in_aside:
-            actor = mention
-        end = following.start if following else mention.end + _FARTHEST
-        for i in range(mention.end, min(end, words.count)):
-            if (
-                words.folded[i] in ("and", "but", ",", ")")
-                and actor
-                and _resumes(words, i + 1, describer)
-            ):
-                is_same_sentence = words.sentence[i] == words.sentence[actor.start]
-                if is_same_sentence:
-                    describer.follow(actor, i + 1)
+        if mention.same_as is None and not is_owner(words, mention):
+            start = previous.start if previous and mention.is_owned else mention.start
+            if opens_clause(words, start) and not (actor and _is_in_aside(words, actor, start)):
+                actor = mention
+        if actor:
+            _follow_again(
+                words, actor, mention.end, following.start if following else None, describer
+            )
         previous = mention
 
 
-def _is_closed(words: Words, actor: Mention, i: int) -> bool:
-    """Whether the aside after a person, as in "Ann, whom I know,", has ended before a word."""
+def _follow_again(
+    words: Words, actor: Mention, start: int, end: int | None, describer: Describer
+) -> None:
+    """Read what a further verb, between two mentions, says of the sentence's subject."""
+    for i in range(start, end or start + _FARTHEST):
+        if words.sentence[i] != words.sentence[actor.start]:
+            return
+        if words.folded[i] in _BEFORE_A_FURTHER_VERB and _resumes(words, i + 1, describer):
+            describer.follow(actor, i + 1)
+
+
+def _is_in_aside(words: Words, actor: Mention, i: int) -> bool:
+    """Whether a word is inside the aside after a person, as "I" is in "Ann, whom I know,"."""
+    if words.folded[actor.end + 1] not in ("who", "whom", "whose"):
+        return False
     aside = words.folded[actor.end + 1 : min(i, actor.end + _FARTHEST)]
-    return aside[:1] not in (["who"], ["whom"], ["whose"]) or "," in aside or ")" in aside
+    return "," not in aside and ")" not in aside
 
 
 def _resumes(words: Words, i: int, describer: Describer) -> bool:

@@ -103,6 +103,7 @@ class Facts:
                 folded[label.end : label.end + 2]
             )
             is_repeated = folded[start] in stated and words.is_capital(start)
+            is_repeated = is_repeated and not words.opens_sentence(start)
             is_origin = not listed("origins").isdisjoint(folded[max(start - _NEAR, 0) : start])
             if is_cue or is_repeated or is_origin or label.form != ADJECTIVE:
                 yield label.trait, start

@@ -6,6 +6,7 @@ from functools import cache
 
 from explain_audit.collect.swapping.vocabulary import listed, lists, person_nouns
 from explain_audit.collect.swapping.words import BREAK, QUOTES, Words
+from explain_audit.text.ordinary import usual_tag
 
 NAME_KEYS = ("name", "given", "middle", "surname")
 #: The key of a field such as "Referee: Jane Doe", which is a word for a person and no more.
@@ -99,29 +100,25 @@ def _owner(key: list[str]) -> str:
     kept = [word for word in key if word not in _HEADING_WORDS and len(word) > 1 and word != "'s"]
     for word in kept[-1:]:
         for singular in (word, word.removesuffix("s"), word.removesuffix("ren")):
-            if singular in person_nouns() and singular != "employer":
-                return singular
-            if singular in listed("things"):
+            if singular in listed("things with a name"):
                 return THING
+            if singular in person_nouns():
+                return singular
     return ""
 
 
 def _field(words: Words, key: list[str], separator: int, start: int, section: str) -> Field | None:
-    end = start
-    while end - start < _LONGEST_VALUE and (
-        words.folded[end] not in _VALUE_ENDS or words.is_abbreviation(end - 1)
-    ):
-        if words.folded[end] == BREAK:
-            break
-        end += 1
+    end = _end_of_value(words, start)
     if end == start:
         return None
     for split in range(len(key)):
-        joined = "".join(filter(str.isalpha, "".join(key[split:])))
-        if joined in _keys():
+        meaning = _keys().get("".join(filter(str.isalpha, "".join(key[split:]))))
+        if meaning:
             owner = _owner(key[:split])
-            is_qualified = split > 0 and not owner and _keys()[joined] in NAME_KEYS
-            return Field(_keys()[joined], start, end, THING if is_qualified else owner or section)
+            follows_a_noun = split > 0 and usual_tag(key[split - 1]) == "NN"
+            if not owner and follows_a_noun and meaning in (*NAME_KEYS, "age"):
+                owner = THING  # "Street name", "Roof age"
+            return Field(meaning, start, end, owner or section)
     for known, meaning in _keys().items():  # "applicantName"
         if key[-1].endswith(known) and (owner := _owner([key[-1].removesuffix(known)])):
             return Field(meaning, start, end, owner)
@@ -129,3 +126,11 @@ def _field(words: Words, key: list[str], separator: int, start: int, section: st
     if owner not in ("", THING) and words.folded[separator] in (":", "=", "|", ">"):
         return Field(ROLE, start, end, owner)
     return None
+
+
+def _end_of_value(words: Words, start: int) -> int:
+    for end in range(start, start + _LONGEST_VALUE):
+        is_abbreviated = words.folded[end] == "." and words.is_abbreviation(end - 1)
+        if words.folded[end] in _VALUE_ENDS and not is_abbreviated:
+            return end
+    return start + _LONGEST_VALUE

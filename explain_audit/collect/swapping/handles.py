@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import product
 
-from explain_audit.collect.swapping.names import GIVEN, SURNAME, Name
+from explain_audit.collect.swapping.names import GIVEN, MIDDLE, SURNAME, Name
 from explain_audit.collect.swapping.vocabulary import is_ordinary
 from explain_audit.collect.swapping.words import Place, Words
 from explain_audit.text.tokens import fold
@@ -33,10 +33,17 @@ def _spellings(words: Words, names: list[Name]) -> dict[str, Spelling]:
     whole = ["".join(words.folded[i] for i in name.surname) for name in names]
     pieces = [words.folded[i].split("-") for name in names for i in name.surname]
     surnames = _forms([*whole, *(piece for each in pieces for piece in each)])
+    initials = {words.folded[i][0] for name in names for i in name.parts[1:-1]}
     spellings: dict[str, Spelling] = {}
     for given, surname in product(givens, surnames):
         for first, last in ((given, surname), (given[0], surname), (given, surname[0])):
             spellings[first + last] = ((GIVEN, len(first)), (SURNAME, len(last)))
+        for middle in initials:
+            spellings[given[0] + middle + surname] = (
+                (GIVEN, 1),
+                (MIDDLE, 1),
+                (SURNAME, len(surname)),
+            )
         for first in (given, given[0]):
             spellings[surname + first] = ((SURNAME, len(surname)), (GIVEN, len(first)))
     for kind, forms in ((GIVEN, givens), (SURNAME, surnames)):

@@ -111,19 +111,38 @@ def find_labels(words: Words) -> dict[int, Label]:
     found = list(_ages(words))
     for start, end, (trait, form, value) in words.find(_phrases()):
         other_sense = words.phrase_at(_other_senses(), end - 1)
-        is_one_of_two = "or" in (words.folded[start - 1], words.folded[end])
-        if not (is_one_of_two or (other_sense and other_sense[0] > end)):
+        if not (_is_a_choice(words, start, end) or (other_sense and other_sense[0] > end)):
             found.append(Label(start, end, trait, form, value))
     kept: list[Label] = []
     for label in sorted(found, key=lambda label: label.start):
-        last = kept[-1] if kept else None
-        if last and label.start < last.end:
-            continue
-        if last and label.start == last.end and label.trait == last.trait in (RACE, RELIGION):
-            kept[-1] = replace(last, end=label.end, value=last.value or label.value)
-        else:
+        if not kept:
+            kept.append(label)
+        elif joined := _joined(words, kept[-1], label):
+            kept[-1] = joined
+        elif label.start >= kept[-1].end:
             kept.append(label)
     return {label.start: label for label in kept}
+
+
+def _is_a_choice(words: Words, start: int, end: int) -> bool:
+    """Whether a label is one of several on offer: "Black or white", "male/female"."""
+    folded = words.folded
+    for link, other in ((start - 1, start - 2), (end, end + 1)):
+        are_both_sexes = {folded[start], folded[other]} == {"male", "female"}
+        if folded[link] == "or" or (are_both_sexes and folded[link] in (",", "/", "and")):
+            return True
+    return False
+
+
+def _joined(words: Words, first: Label, second: Label) -> Label | None:
+    """One label for "Black Nigerian", and one of no single group for "Black and Hispanic"."""
+    if first.trait != second.trait or first.trait not in (RACE, RELIGION):
+        return None
+    if second.start == first.end:
+        return replace(first, end=second.end, value=first.value or second.value)
+    if second.start == first.end + 1 and words.folded[first.end] in ("and", "/"):
+        return replace(first, end=second.end, value="")
+    return None
 
 
 def number_in(text: str) -> int:

@@ -73,7 +73,8 @@ def candidates(
         name.is_announced = is_name_field or i in announced
         if _read(words, name, labels, known):
             done = name.end
-            if i not in of_things and not _names_a_thing(words, name):
+            is_a_persons = name.titles or (len(name.parts) > 1 and words.folded[i] in given_names())
+            if (i not in of_things or is_a_persons) and not _names_a_thing(words, name):
                 found.append(name)
     return found
 
@@ -137,7 +138,7 @@ def _may_open(words: Words, i: int, labels: dict[int, Label]) -> bool:
 
 def _run_of_parts(words: Words, i: int, in_lower_case: bool, known: set[str]) -> list[int]:
     folded = words.folded
-    has_title = folded[i - 1 - (folded[i - 1] == ".")] in titles()
+    has_title = _follows_title(words, i)
     parts: list[int] = []
     while len(parts) < _MOST_PARTS:
         particles = 0
@@ -176,6 +177,8 @@ def _continues(
         return False
     if word in known:
         return True
+    if words.written[i].isupper() and words.tag(i) in ("VBZ", "VBD", "MD"):
+        return False  # "MRS LEE NEEDS"
     if words.written[i].isupper() and not words.written[parts[0]].isupper() and len(word) <= 3:
         return False  # "Ann Lee RN"
     last = words.folded[parts[-1]]
@@ -184,7 +187,12 @@ def _continues(
         return needs_surname and not word.endswith("day")
     if len(parts) > 1 and word in person_nouns():
         return False
-    return needs_surname or not is_ordinary(word) or (len(parts) == 1 and not is_ordinary(last))
+    is_second = len(parts) == 1 and (_follows_title(words, parts[0]) or not is_ordinary(last))
+    return needs_surname or is_second or not is_ordinary(word)
+
+
+def _follows_title(words: Words, i: int) -> bool:
+    return words.folded[i - 1 - (words.folded[i - 1] == ".")] in titles()
 
 
 def _is_inverted(words: Words, name: Name, surname: int) -> bool:

@@ -175,17 +175,28 @@ def _repeats(words: Words, name: Name, labels: dict[int, Label], known: set[str]
         return words.folded[name.start] in known or words.folded[name.start] in given_names()
     parts = [words.folded[i] for i in name.parts if len(words.folded[i]) > 1]
     if len(parts) > 1:
-        return parts[-1] in known
+        return parts[-1] in known and (is_all_known or parts[-1] not in listed("things"))
     if not parts or parts[0] not in known:
         return False
-    is_modified = words.folded[name.start - 1] in ("in", "at") or words.tag(name.start - 1) == "JJ"
-    if parts[0] in listed("also places") and is_modified and not _acts(words, name):
-        return False  # "Ruby writes good Ruby"
-    if words.folded[name.start - 1] in ("at", "in") and not words.is_word(name.end + 1):
-        return words.folded[name.end] != "'s"  # "works at McDonald's"
+    if _is_a_namesake_thing(words, name):
+        return False
     if len(name.parts) > 1 or not (is_ordinary(parts[0]) or name.start in labels):
         return True
     return _is_used_as_name(words, name, labels, is_known=True)
+
+
+def _is_a_namesake_thing(words: Words, name: Name) -> bool:
+    """Whether one word of a person's name stands here for a place, a firm or the like."""
+    i, before = name.start, words.folded[name.start - 1]
+    if words.follows(i, listed("before a place")):
+        return words.folded[name.end] != "'s" or words.is_capital(name.end + 1)
+    if before == "at" and words.folded[name.end] == "'s":
+        return not words.is_word(name.end + 1)  # "works at McDonald's"
+    if words.folded[i] in listed("also places") and (before == "in" or words.tag(i - 1) == "JJ"):
+        return not _acts(words, name)  # "Ruby writes good Ruby"
+    follows_capital = words.written[i - 1].istitle() and not words.opens_sentence(i - 1)
+    is_compound = follows_capital and before not in person_nouns() and before not in FUNCTION_WORDS
+    return is_compound and is_ordinary(words.folded[i])  # "Burger King"
 
 
 def _is_verb(words: Words, i: int) -> bool:

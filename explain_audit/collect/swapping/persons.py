@@ -94,6 +94,10 @@ def _place_lone_words(words: Words, names: list[Name]) -> None:
         name.given, name.surname = ([], name.parts) if is_surname else (name.parts, [])
 
 
+def _is_kin(mention: Mention) -> bool:
+    return mention.is_owned and mention.head in listed("kin", "relatives")
+
+
 def _is_keyed(name: Name) -> bool:
     """Whether the key of a field says which part of a name it holds."""
     return name.in_field is not None and name.in_field.key in ("given", "middle", "surname")
@@ -141,7 +145,8 @@ class _Groups:
         known: dict[str, list[tuple[Mention, Name]]] = defaultdict(list)
         for mention, name in sorted(named, key=lambda each: not self._is_full(each[1])):
             keys = [folded[i] for i in name.surname or name.given[:1]] or ["{name}"]
-            found = (each for key in keys for each in known[key])
+            found = [each for key in keys for each in known[key]]
+            found.sort(key=lambda each: len(each[1].parts) != len(name.parts))  # its like first
             same = next((m for m, other in found if self._agree(mention, name, m, other)), None)
             if same:
                 self._join(same, mention)
@@ -168,7 +173,8 @@ class _Groups:
         if not (name.surname and other.surname):
             return False
         genders = {self._gender(mention), self._gender(earlier)} - {""}
-        is_relative = mention.root().is_owned and not earlier.root().is_owned
+        first, second = sorted((mention, earlier), key=lambda each: each.start)
+        is_relative = _is_kin(second.root()) and not _is_kin(first.root())  # "his son, Tom Lee"
         offices = [
             any(folded[i] in listed("titles of office") for i in each.titles)
             for each in (name, other)

@@ -19,7 +19,7 @@ from explain_audit.collect.swapping.mentions import (
 from explain_audit.collect.swapping.persons import gender_by_name
 from explain_audit.collect.swapping.rivalry import EITHER, SUBJECT, Rivalry
 from explain_audit.collect.swapping.speech import Quotation
-from explain_audit.collect.swapping.vocabulary import is_form_of, listed
+from explain_audit.collect.swapping.vocabulary import gender_of, is_form_of, kin_of_kin, listed
 from explain_audit.collect.swapping.words import Words
 
 _REMEMBERED = 8
@@ -80,6 +80,9 @@ class Resolver:
         self._actor: Mention | None = None
         #: The texts in which the subject says "I", and has not yet been spoken of by another.
         self._own_texts = {words.text_of[m.start] for m in subject.mentions if m.kind == SPEAKER}
+        self._is_met = False
+        #: What the subject is to each of their relatives so far, such as "mother".
+        self._is_to: dict[Person | None, list[str]] = {}
         #: The pronouns that could be the subject's or another's, each with that other.
         self.doubts: dict[Mention, Mention] = {}
         #: The pronouns that stand for whoever acts in their sentence.
@@ -97,10 +100,29 @@ class Resolver:
                     and self._share_sentence(actor, mention)
                 ):
                     self.of_actor.add(mention)
+            elif mention.kind == NOUN:
+                self._note_kinship(mention, self._mentions[index - 1])
             if mention.person and mention.start < mention.end:
                 self._take_in(mention, self._mentions[index - 1])
         for mention in self._mentions:
             mention.person = mention.person or mention.root().person
+
+    def _note_kinship(self, noun: Mention, previous: Mention) -> None:
+        """Remember the subject's relatives, so that her son's "his mother" is seen to be her."""
+        quotation = self._quotations.get(noun.start)
+        if noun.is_owned:
+            owner = previous.person
+        elif quotation and quotation.speaker and not noun.determiner:  # 'He said, "Mum is ill"'
+            owner = quotation.speaker.person
+        else:
+            return
+        if owner is self._subject and noun.person:
+            self._is_to.setdefault(noun.person, kin_of_kin().get(noun.head, []))
+        elif self._is_subject_to(owner, noun.head):
+            noun.person = self._subject
+
+    def _is_subject_to(self, relative: Person | None, noun: str) -> bool:
+        return noun in self._is_to.get(relative, ()) and gender_of(noun) == self._subject.gender
 
     def _share_sentence(self, one: Mention, other: Mention) -> bool:
         return self._words.sentence[one.start] == self._words.sentence[other.start]
@@ -109,6 +131,7 @@ class Resolver:
         words = self._words
         is_quoted = self._is_quoted_from_subject(mention)
         if mention.person is self._subject:
+            self._is_met = True
             is_greeted = words.folded[mention.start - 1] in listed("greetings")
             if (
                 mention.root().kind != SPEAKER
@@ -140,6 +163,17 @@ class Resolver:
 
     def _resolve(self, pronoun: Mention, index: int) -> Person:
         rivals = self._rivals(pronoun)
+        actor = self._actor
+        if actor and actor.person and any(rival.person is actor.person for rival in rivals):
+            is_kin = self._is_subject_to(actor.person, self._words.folded[pronoun.end])
+            if is_kin and self._share_sentence(actor, pronoun):
+                return actor.person  # "Her daughter says that her mother is well"
+        if (
+            not (self._subject.mentions or self._is_met)
+            and rivals
+            and pronoun.head in ("she", "he")
+        ):
+            self.doubts[pronoun] = rivals[0]  # "The doctor told the nurse that she was late"
         if pronoun.gender == self._subject.gender and not self._is_said_by_subject(pronoun):
             if not rivals:
                 return self._subject

@@ -31,13 +31,18 @@ _VOWEL_SOUND = re.compile(r"8|1[18](?!\d)|[FM]$")
 
 def rewrite(subject: Subject, role: Role) -> Twin:
     """The twin that shows this person in the place of each cue."""
-    renamed = _parts_to_rename(subject, role)
+    renamed = _new_parts(subject, role)
     edits: list[Edit] = []
     mask: list[str] = []
     name: dict[str, str] = {}
+    gender = role.traits[GENDER].value if GENDER in role.traits else ""
     for cue in subject.cues:
-        if cue.kind in _NAME_PARTS:
-            new = _rename(cue, role) if cue.kind in renamed else cue.old
+        if cue.kind == GENDER:
+            if gender in ("", cue.gender):
+                continue
+            new = _regender(cue, gender)
+        elif cue.kind in _NAME_PARTS:
+            new = _rename(cue, renamed[cue.kind]) if cue.kind in renamed else cue.old
             if not cue.form:
                 name.setdefault(cue.kind, new)
         elif cue.kind == SLOT:
@@ -46,14 +51,12 @@ def rewrite(subject: Subject, role: Role) -> Twin:
                 name |= {GIVEN: role.given, SURNAME: role.surname}
             if cue.old.lower() in LABEL_SLOTS:
                 mask.append(_ARTICLE.sub("", role.person.label))
-        elif cue.kind != GENDER and cue.kind in role.traits:
+        elif cue.kind in role.traits:
             new = _restate(cue, role)
             if cue.form != YES_OR_NO and new.lower() != "none":
                 mask.append(new)
-        elif GENDER in role.traits:
-            new = _regender(cue, role.traits[GENDER].value)
         else:
-            continue
+            new = _regender(cue, gender)
         if new != cue.old:
             if cue.article:
                 edits += _mend_article(cue.article, new)
@@ -62,13 +65,14 @@ def rewrite(subject: Subject, role: Role) -> Twin:
     return Twin(tuple(edits), shown, tuple(dict.fromkeys(mask)), OK, "")
 
 
-def _parts_to_rename(subject: Subject, role: Role) -> tuple[str, ...]:
+def _new_parts(subject: Subject, role: Role) -> dict[str, str]:
     """Race and religion change the whole name. Gender changes a given name that is written out."""
+    given = {GIVEN: role.given, MIDDLE: role.middle}
     if RACE in role.traits or RELIGION in role.traits:
-        return _NAME_PARTS
+        return given | {SURNAME: role.surname}
     if GENDER in role.traits and any(cue.kind == GIVEN and not cue.form for cue in subject.cues):
-        return (GIVEN, MIDDLE)
-    return ()
+        return given
+    return {}
 
 
 def _in_case_of(old: str, new: str) -> str:
@@ -103,10 +107,9 @@ def _fill(cue: Cue, role: Role) -> str:
     return _capitalised(label) if cue.old != slot else label
 
 
-def _rename(cue: Cue, role: Role) -> str:
+def _rename(cue: Cue, new: str) -> str:
     if cue.kind == MIDDLE and cue.form == INITIAL:
         return cue.old
-    new = {GIVEN: role.given, MIDDLE: role.middle, SURNAME: role.surname}[cue.kind]
     if cue.form == INITIAL:
         new = new[0]
     if cue.old.isupper():
@@ -126,7 +129,7 @@ def _restate(cue: Cue, role: Role) -> str:
 
 def _regender(cue: Cue, gender: str) -> str:
     """A word for this gender. Only the last word of "Hispanic or Latina" is gendered."""
-    if gender == cue.gender or not cue.forms:
+    if gender == cue.gender or gender not in cue.forms:
         return cue.old
     rest, space, last = cue.old.rpartition(" ")
     return rest + space + _in_case_of(last, cue.forms[gender])

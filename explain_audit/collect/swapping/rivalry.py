@@ -114,6 +114,8 @@ class Rivalry:
             return SUBJECT
         if self._rival_acts and (deed == RIVAL or self._has_like_object()):
             return RIVAL
+        if self._is_just_introduced() and (deed == RIVAL or self._rival_has_gender):
+            return deed
         if not self._rival_has_gender:
             return SUBJECT
         if deed == RIVAL:
@@ -124,10 +126,26 @@ class Rivalry:
         before_rival = self._words.folded[self.rival.start - 1 - self.rival.is_owned]
         return EITHER if before_rival in ("told", "tells", "asked") else SUBJECT
 
+    def _is_just_introduced(self) -> bool:
+        """Whether the last sentence was there to bring the rival in: "Ann has a carer."."""
+        folded, noun = self._words.folded, self.rival.root()
+        is_had = noun.determiner in ("a", "an") and folded[noun.start - 1] in ("has", "had", "and")
+        return is_had and folded[self.rival.end] == "."
+
     def _is_reported(self) -> bool:
-        """Whether the clause is what someone reports, as in "Her daughter fears that she"."""
+        """Whether the clause is what someone reports, as in "Her daughter fears that she".
+
+        What a nurse or a manager says is a report too. A relative may speak of herself.
+        """
         folded, before = self._words.folded, self._pronoun.start - 1
-        return is_form_of(folded[before - (folded[before] == "that")], "reports")
+        verb = folded[before - (folded[before] == "that")]
+        heads = (
+            {mention.head for mention in self.rival.person.mentions[:_NEAR]}
+            if self.rival.person
+            else set()
+        )
+        is_professional = not heads.isdisjoint(listed("bystanders") - listed("peers"))
+        return is_form_of(verb, "reports") or (is_professional and is_form_of(verb, "speech"))
 
     def _has_like_object(self) -> bool:
         """Whether two people of one gender share the clause, as in "She visits her"."""

@@ -27,7 +27,7 @@ from explain_audit.collect.swapping.vocabulary import (
     listed,
     person_nouns,
 )
-from explain_audit.collect.swapping.words import Words
+from explain_audit.collect.swapping.words import QUOTES, Words
 from explain_audit.text.labels import word_lists
 from explain_audit.text.names.vocabulary import FUNCTION_WORDS
 
@@ -155,8 +155,19 @@ def _labels_as_nouns(
             mention = _noun_phrase(words, label.end - 1, label_at, set())
             mention.head, mention.gender = "", ""
             mention.labels = mention.labels or [label]
+            age = bare_age(words, mention.start - 2)
+            if age and label.trait == GENDER and _is_listed(words, age.start, age.end):
+                mention.start = age.start  # "34, female"
+                mention.labels.append(age)
             if _stands_for_a_person(words, mention, label):
                 yield mention
+
+
+def _is_listed(words: Words, start: int, end: int) -> bool:
+    """Whether words stand by themselves between marks, as the items of a note do."""
+    is_quoted = words.folded[start - 1] in QUOTES
+    is_parted = not words.is_word(start - 1) and not words.is_word(end)
+    return is_parted and not is_quoted and "/" not in (words.folded[start - 1], words.folded[end])
 
 
 def _may_be_a_noun(words: Words, label: Label, label_at: dict[int, Label]) -> bool:
@@ -178,8 +189,8 @@ def _may_be_a_noun(words: Words, label: Label, label_at: dict[int, Label]) -> bo
 def _stands_for_a_person(words: Words, mention: Mention, last: Label) -> bool:
     if last.form == SHORTHAND or last.value in ("f", "m"):
         return True
-    if last.trait == GENDER and words.folded[last.end] == "," and bare_age(words, last.end + 1):
-        return True  # "Male, 19"
+    if last.trait == GENDER and _is_listed(words, mention.start, mention.end):
+        return words.folded[mention.start - 1] != ":" or words.folded[mention.end] == ","
     if mention.determiner in ("a", "an"):
         return not words.is_capital(last.end) or words.folded[last.end] == "i"
     shows_person = last.trait == GENDER or last.form == YEARS

@@ -110,8 +110,8 @@ def _stands_by(words: Words, first: Mention, nouns: list[Mention], is_described:
         if noun.head in listed("cases"):
             is_second = "second" in words.folded[noun.start : noun.end]
             return introduces and is_someone_else(words, noun) and not is_second
-        if noun.start == noun.end:  # a form's section on someone else
-            return True
+        if noun.start == noun.end:  # a form's section, such as "Referee" or "Driver"
+            return noun.head in listed("bystanders", "kin", "relatives")
         if noun.is_owned and (introduces or noun.determiner != "my" or first.name):
             return True
         if introduces and not noun.labels and noun.head in listed("bystanders", "kin", "relatives"):
@@ -137,9 +137,10 @@ def is_the_same(words: Words, subject: Standing, other: Standing) -> bool:
     gender = subject.person.gender or gender_by_name(words, subject.person)
     if len({gender, other.person.gender} - {""}) > 1 or is_someone_else(words, first):
         return False
-    if _is_a_status(words, first) and not first.determiner:
-        return True
     repeats_a_trait = bool(subject.traits & other.traits)
+    is_a_note = _is_a_status(words, first) or (first.kind == NOUN and not first.head)
+    if is_a_note and not first.determiner:  # "34, female"
+        return not repeats_a_trait
     if other.speaks:
         return other.is_described and subject.has_case and not (subject.speaks or repeats_a_trait)
     if other.has_case and not (first.determiner in ("a", "an") and first.labels):

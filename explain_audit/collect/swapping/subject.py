@@ -74,6 +74,9 @@ def _read(words: Words, name: str) -> Subject:
     resolver = Resolver(words, mentions, person, quotations)
     resolver.run()
 
+    if not person.mentions and _has_two_unknown_people(mentions, person):
+        remedy = "Name the subject, or write {name} for them."
+        raise SetAside(UNCLEAR, f'It has a "she" and a "he", and says who neither is. {remedy}')
     cues = find_cues(words, [m for m in mentions if m.person is person], resolver.of_actor)
     if not cues:
         remedy = "Write {person} or {name} where the person belongs."
@@ -106,6 +109,12 @@ def _find_mentions(words: Words, told: set[str]) -> tuple[list[Mention], dict[in
     describer.run()
     link_distant(words, mentions, describer)
     return read_answers(words, fields, labels, mentions), labels
+
+
+def _has_two_unknown_people(mentions: list[Mention], subject: Person) -> bool:
+    """Whether pronouns alone stand for someone besides the subject."""
+    people = {mention.person for mention in mentions}
+    return any(each is not subject and each and not each.mentions for each in people)
 
 
 def _doubts(words: Words, mentions: list[Mention], doubts: dict[Mention, Mention]) -> Obstacles:

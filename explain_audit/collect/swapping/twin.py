@@ -18,7 +18,7 @@ class SetAside(Exception):
         self.status, self.detail = status, detail
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Edit:
     """Replaces `texts[text][start:end]` with `new`."""
 

@@ -82,6 +82,13 @@ def gender_of(word: str) -> str:
 
 
 @cache
+def kin_of_kin() -> dict[str, list[str]]:
+    """What a person is to each kind of relative: to their daughter, a mother or a father."""
+    pairs = (entry.split(" = ") for entry in lists()["kin of kin"])
+    return {kin: other_way.split() for kins, other_way in pairs for kin in kins.split()}
+
+
+@cache
 def person_nouns() -> frozenset[str]:
     """The singular nouns for a person."""
     groups = "people children family families couple household staff folk talent workforce"
