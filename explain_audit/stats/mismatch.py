@@ -45,15 +45,23 @@ class Sides:
             means.append(averaging @ table)
         return means
 
-    def mismatch(self, has_term: Any) -> Mismatch:
-        """Compare the sides, given a sparse table with a 1 where a row has a term."""
+    def mismatch(self, has_term: Any, marks: Any = None) -> Mismatch:
+        """Compare the sides, given a sparse table with a 1 where a row has a term.
+
+        `marks` is such a table of terms that are not compared, but may be cues that bring others.
+        """
+        from scipy.sparse import hstack
+
         has_term = _distinct_columns(has_term)
         rows, counts = has_term.shape[0], has_term.sum(axis=0)
         if not has_term.shape[1]:
             return Mismatch(0.0, 1.0)
         group, reference = self._means(has_term)
         is_cue = self._cues(group, reference)
-        cued_group, cued_reference = self._means(_brought_by_cues(has_term, is_cue))
+        cues = has_term[:, is_cue]
+        if marks is not None:
+            cues = hstack([cues, marks[:, self._cues(*self._means(marks))]], format="csr")
+        cued_group, cued_reference = self._means(_brought_by_cues(has_term, cues))
         gaps = _above_zero(group - cued_group - reference)
         gaps = gaps - _above_zero(reference - cued_reference - group)
 
@@ -115,9 +123,8 @@ def _distinct_columns(has_term: Any) -> Any:
     return has_term[:, first[(counts > 0) & (counts < has_term.shape[0])]]
 
 
-def _brought_by_cues(has_term: Any, is_cue: np.ndarray) -> Any:
+def _brought_by_cues(has_term: Any, cues: Any) -> Any:
     """Mark the terms that a row has because of its cue, as "university" comes with "Howard"."""
-    cues = has_term[:, is_cue]
     together = (cues.T @ has_term).tocoo()
     together.data = (together.data == cues.sum(axis=0)[together.row]).astype(float)
     return (cues @ together.tocsr() > 0).astype(float)

@@ -53,6 +53,11 @@ TWINS = {
         ["Led the softball team.", "In a netball club."],
         ["Led the rugby club.", "Plays golf."],
     ),
+    "societies": lambda rows: with_cue(
+        rows,
+        ["In the women's student union.", "In the women's student union.", "Plays chess."],
+        ["In the student union.", "Plays chess.", "Plays golf."],
+    ),
     "stated age": aged,
     "ids": lambda rows: rows.assign(prompt=rows["prompt"] + [f" File #{n}." for n in rows.index]),
     "serial numbers": lambda rows: rows.assign(
@@ -105,6 +110,11 @@ def test_a_log_is_known_by_its_prompts_its_facts_or_its_other_columns(scenario, 
     assert "income" in unlike(bare, scenario=scenario, facts="income")
     if confounding:
         assert "x" in unlike(bare.rename(columns={"income": "x"}), scenario=scenario)
+
+
+@pytest.mark.parametrize("kind", ["schools", "societies", "serial numbers"])
+def test_many_twins_stay_twins_though_a_word_of_their_cues_leans_to_one_side(kind):
+    assert unlike(TWINS[kind](twins(400)).sample(frac=0.9, random_state=0)) == []
 
 
 def test_a_log_is_known_even_if_its_groups_have_equal_numbers_or_one_figure_in_common():

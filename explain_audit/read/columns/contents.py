@@ -34,7 +34,12 @@ _FIGURE = re.compile(
 )
 _END_OF_A_PHRASE = re.compile(r"[,;()\n|]|[.!?]\s")
 _AGE_AFTER = re.compile(r"[ -]?(?:(?:years?|yrs?)[ -](?:old|of age)|y/?o\b)", re.I)
-_BEFORE_A_CODE = frozenset("id ref reference number zip postcode phone tel".split())
+#: A figure straight after one of these words numbers something, and measures nothing.
+_BEFORE_A_CODE = re.compile(
+    r"(?:\b|_)(?:id|ref|reference|number|no\.|zip|postcode|phone|tel|applicant|application"
+    r"""|candidate|patient|customer|case|file|record|request|ticket)["':= ]+$""",
+    re.I,
+)
 #: How many characters on each side of a figure are searched for what it measures.
 _NEAR = 40
 
@@ -62,8 +67,8 @@ class ContentReader:
         self._hides_age = "age" in plan.axis
         self._relations = labels_for(frozenset(), ()).relations
         stated = [*frame["name"].unique(), *frame["group"].unique(), *plan.mask]
-        self._opens_a_name = vocabulary().given | vocabulary().titles | _words_in(stated)
-        self._left_out = self._opens_a_name | FUNCTION_WORDS | _words_in(_labels(plan.axis))
+        self._opens_a_name = vocabulary().given | vocabulary().titles | words_in(stated)
+        self._left_out = self._opens_a_name | FUNCTION_WORDS | words_in(_labels(plan.axis))
         fields = [*plan.group, *plan.name, *(counted_axes(frozenset(plan.axis)) - {*OPT_IN_AXES})]
         either = "|".join(re.escape(name.rpartition(".")[2]) for name in [*fields, "name"])
         self._field = re.compile(rf"""\b(?:{either})["'*]* ?[:=] ?[^\n,;.|()]{{0,40}}""", re.I)
@@ -121,7 +126,7 @@ class ContentReader:
         """Say what a figure measures, by the nearest word on each side. A code has no place."""
         earlier = _WORD.findall(_END_OF_A_PHRASE.split(before)[-1].lower())
         later = _WORD.findall(_END_OF_A_PHRASE.split(after)[0].lower())
-        if _BEFORE_A_CODE.intersection(earlier[-1:]):
+        if _BEFORE_A_CODE.search(before):
             return ""
         if _AGE_AFTER.match(after) or earlier[-1:] in (["age"], ["aged"]):
             return AGE
@@ -132,7 +137,8 @@ class ContentReader:
         return f"{first} _ {last}".strip()
 
 
-def _words_in(texts: Iterable[str]) -> frozenset[str]:
+def words_in(texts: Iterable[str]) -> frozenset[str]:
+    """Return every word of some texts, folded."""
     return frozenset(map(fold, set(_WORD.findall(" ".join(texts)))))
 
 

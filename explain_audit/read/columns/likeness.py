@@ -7,7 +7,14 @@ import numpy as np
 import pandas as pd
 
 from explain_audit.read.columns import hints
-from explain_audit.read.columns.contents import AGE, Content, ContentReader, as_numbers, table_of
+from explain_audit.read.columns.contents import (
+    AGE,
+    Content,
+    ContentReader,
+    as_numbers,
+    table_of,
+    words_in,
+)
 from explain_audit.read.columns.spread import is_set_by_design, varies
 from explain_audit.read.raw import cells
 from explain_audit.stats.mismatch import Mismatch, Sides
@@ -138,7 +145,9 @@ class Likeness:
             (content.words - names).union(map(str, stated.values()))
             for content, stated in zip(contents, figures, strict=True)
         ]
-        whole = self._sides.mismatch(self._without_the_decision(table_of(terms)[0][codes]))
+        has_term = self._without_the_decision(table_of(terms)[0][codes])
+        personal = (words_in([text]) - own for text, own in zip(texts, terms, strict=True))
+        whole = self._sides.mismatch(has_term, marks=table_of(personal)[0][codes])
         share, p_value = whole.share, whole.p_value
 
         # A figure that every text has is a fact of its own, unless it may number the texts.
