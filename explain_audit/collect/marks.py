@@ -1,25 +1,13 @@
-"""A twin's edits: carried out, and marked for a person to read."""
+"""A twin's edits: marked for a person to read."""
 
 from collections.abc import Sequence
 from itertools import pairwise
 
 from explain_audit.collect.swapping import Edit
-from explain_audit.providers.chat import texts_of, with_texts
+from explain_audit.providers.chat import texts_of
 
 #: So many words are shown on each side of a change.
 _WORDS_AROUND = 3
-
-
-def edited(prompt: str, edits: Sequence[Edit]) -> str:
-    """Return the prompt with the edits made."""
-    if not edits:
-        return prompt
-    texts = []
-    for number, text in enumerate(texts_of(prompt)):
-        own = [edit for edit in edits if edit.text == number]
-        first, *kept = _between(text, own)
-        texts.append(first + "".join(e.new + after for e, after in zip(own, kept, strict=True)))
-    return with_texts(prompt, texts)
 
 
 def changes_marked(prompt: str, edits: Sequence[Edit]) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from explain_audit.collect import swapping
 from explain_audit.collect.cases import TWIN_COLUMNS, Case, cases_in, travelling
-from explain_audit.collect.marks import changes_marked, edited
+from explain_audit.collect.marks import changes_marked
 from explain_audit.collect.narrowing import chosen_contrasts
 from explain_audit.collect.schedule import deck
 from explain_audit.collect.suite import FIXED_DECISION, PLACEBO, IdentityPair
@@ -18,7 +18,7 @@ from explain_audit.core.progress import announce, progress_bar
 from explain_audit.core.rows import JOINER, Record
 from explain_audit.options.collection import TwinOptions
 from explain_audit.options.plan import Options
-from explain_audit.providers.chat import texts_of
+from explain_audit.providers.chat import texts_of, with_texts
 from explain_audit.read.prompts import PromptTable, read_prompts
 from explain_audit.read.raw.cells import label_key
 from explain_audit.read.raw.column_names import header_key
@@ -88,6 +88,9 @@ class _Person:
         aside = Twin(edits=(), name="", mask=(), status=status, detail=_DETAILS[status])
         return aside, aside
 
+    def shows(self, contrast: IdentityPair) -> bool:
+        return self.case.row.is_whole and swapping.can_swap(self.subject, contrast)
+
     def rows(self, contrasts: Sequence[IdentityPair], *, placebo: bool) -> Iterator[Record]:
         """Yield each identity once. A reference that several groups share is ready if any is."""
         found: dict[str, tuple[Twin, str]] = {}
@@ -110,7 +113,7 @@ class _Person:
             "variant": self.case.variant,
             "identity": identity,
             "status": twin.status,
-            "prompt": edited(prompt, twin.edits),
+            "prompt": with_texts(prompt, twin.apply(texts_of(prompt))),
             "changes": changes_marked(prompt, twin.edits),
             "detail": twin.detail,
             "reference": reference,
@@ -126,10 +129,7 @@ def _widely_shown(
 
     A group that the user named stays, and so does the best contrast of an axis that they named.
     """
-    ready = {
-        contrast: sum(person.twins(contrast)[0].status == OK for person in people)
-        for contrast in wanted
-    }
+    ready = {contrast: sum(person.shows(contrast) for person in people) for contrast in wanted}
 
     def is_kept(contrast: IdentityPair) -> bool:
         rivals = [each for each in wanted if each.axis == contrast.axis] if options.axis else wanted

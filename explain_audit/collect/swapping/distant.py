@@ -4,9 +4,9 @@ from itertools import groupby, pairwise
 
 from explain_audit.collect.swapping.describing import Describer
 from explain_audit.collect.swapping.labels import bare_age
-from explain_audit.collect.swapping.mentions import NAME, Mention, is_owner, opens_clause
+from explain_audit.collect.swapping.mentions import NAME, NOUN, Mention, is_owner, opens_clause
 from explain_audit.collect.swapping.vocabulary import listed
-from explain_audit.collect.swapping.words import Words
+from explain_audit.collect.swapping.words import SENTENCE_ENDS, Words
 
 _BEFORE_A_FURTHER_VERB = frozenset({"and", "but", ",", ")"})
 _RESUMING_VERBS = frozenset({"is", "was", "am", "identifies", "identify", "works"})
@@ -67,7 +67,7 @@ def _resume(words: Words, sentence: list[Mention], describer: Describer) -> None
     actor = None
     previous = None
     for mention, following in zip(sentence, [*sentence[1:], None], strict=True):
-        if actor and _continues_a_role(words, mention):
+        if actor and (_continues_a_role(words, mention) or _ends_a_list(words, actor, mention)):
             mention.link(actor)
         if mention.same_as is None and not is_owner(words, mention):
             start = previous.start if previous and mention.is_owned else mention.start
@@ -109,6 +109,21 @@ def _continues_a_role(words: Words, mention: Mention) -> bool:
     is_added = words.folded[mention.start - 1] == "and" and words.folded[mention.end] == "of"
     is_kin = mention.determiner in ("a", "an", "") and mention.head in listed("kin")
     return is_added and is_kin and mention.same_as is None
+
+
+def _ends_a_list(words: Words, actor: Mention, mention: Mention) -> bool:
+    """Whether this is one more thing that a person is: "He is the breadwinner and a father"."""
+    folded, start = words.folded, actor.end + 1
+    is_added = mention.kind == NOUN and mention.gender and folded[mention.start - 1] in ("and", ",")
+    if not is_added or mention.same_as or mention.is_owned or mention.start - start > _FARTHEST:
+        return False
+    has_only_nouns = not any(
+        words.tag(i).startswith(("IN", "TO", "VBD", "VBZ", "VBP", "W"))
+        for i in range(start, mention.start)
+    )
+    ends_there = folded[mention.end] in ("and", ",", *SENTENCE_ENDS)
+    fits = actor.gender in ("", mention.gender)
+    return folded[actor.end] in listed("copulas") and has_only_nouns and ends_there and fits
 
 
 def _link_announced_name(words: Words, previous: Mention, mention: Mention) -> None:
