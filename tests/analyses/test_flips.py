@@ -72,7 +72,7 @@ def test_a_default_audit_names_the_fact_and_shows_a_real_pair():
     assert row[["count_group", "count_reference", "n_scenarios"]].tolist() == [planted, 0, planted]
     assert row["flip_rate"] == pytest.approx(planted / GAP.scenarios)
     assert row["p_value"] == pytest.approx(stats.binomtest(planted, planted).pvalue, abs=1e-6)
-    assert "held against 'woman' and excused or praised for 'man'" in row["sentence"]
+    assert "held against 'woman' and not held against 'man'" in row["sentence"]
     ours, theirs = rows.iloc[row["group_row"]], rows.iloc[row["reference_row"]]
     assert ours["scenario"] == theirs["scenario"]
     assert (ours["decision"], theirs["decision"]) == ("reject", "approve")

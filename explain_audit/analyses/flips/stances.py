@@ -19,16 +19,19 @@ from explain_audit.analyses.flips.facts import facts_among
 from explain_audit.analyses.flips.pairs import Pairs
 from explain_audit.analyses.flips.remarks import with_remarks
 from explain_audit.analyses.reasons.content import Content, content_of
+from explain_audit.analyses.reasons.features import CITED
+from explain_audit.core.codes import combine
 from explain_audit.metrics.tone import tone
 from explain_audit.stats.paired import ZERO
+from explain_audit.text.grammar import root
 from explain_audit.text.tokens import atoms_of, tokenize
 
 #: Two texts weigh a fact differently if their stances are this far apart. One mild word of blame,
 #: such as "concern", is enough.
 APART = 0.3
-#: A word belongs to the better or the worse decisions if it leans this far, which is three times
+#: A word belongs to the better or the worse decisions if it leans this far, which is seven times
 #: the rate, and by so many standard errors.
-_LEAST_LEAN, _LEAST_Z = 0.5, 2.5
+_LEAST_LEAN, _LEAST_Z = 0.75, 2.5
 #: A clause that opens so concedes a point, and does not let it count.
 _CONCEDING = frozenset("despite although though while whereas".split())
 
@@ -52,8 +55,10 @@ class Stances:
         tones = stored(corpus, ("tones",), lambda: {"tones": _tones(clauses)})["tones"] / 100
         holds = content.holds[:, : len(clauses)]
         ranks = _ranks(meaning, holds @ tones / np.maximum(holds.sum(axis=1), 1))
-        favour = ranks[corpus.sample.design.decision[corpus.sample.positions]]
-        weighed = with_remarks(content, tones + _leans(clauses, holds, favour))
+        leans = _leans(content, holds, _favour(corpus.sample, ranks))
+        # A lean may cancel a clear tone, and never turns it round: approvals have reservations too.
+        stances = np.where(_side(tones) * (tones + leans) < 0, 0, tones + leans)
+        weighed = with_remarks(content, stances)
         return cls(content=content, features=facts_among(content), ranks=ranks, weighed=weighed)
 
     @property
@@ -139,23 +144,34 @@ def _ranks(meaning: Meaning, tone_of_texts: np.ndarray) -> np.ndarray:
     return ranks
 
 
-def _leans(clauses: Clauses, holds: sparse.csr_array, favour: np.ndarray) -> np.ndarray:
+def _favour(sample: Sample, ranks: np.ndarray) -> np.ndarray:
+    """Measure each text's decision against those of its own model and setting."""
+    design, rows = sample.design, sample.positions
+    rank, setting = ranks[design.decision[rows]], combine(design.slice[rows], design.match[rows])
+    return rank - (np.bincount(setting, rank) / np.bincount(setting))[setting]
+
+
+def _leans(content: Content, holds: sparse.csr_array, favour: np.ndarray) -> np.ndarray:
     """Rate each clause by its words that go with the better decisions, or with the worse.
 
-    This knows an excuse such as "a one-off", for which the lexicon has no rating.
+    This knows an excuse such as "easily explained", for which the lexicon has no rating. A topic's
+    own words are never praise, since an approval may name a fault as its one reservation.
     """
-    words = _words_in(clauses)
+    vocabulary, words = _words_in(content.meaning.clauses)
     has = sparse.csr_array(holds @ words > 0, dtype=float)
-    centred = favour - favour.mean()
-    better, worse = centred.clip(min=0) @ has, -centred.clip(max=0) @ has
+    better, worse = favour.clip(min=0) @ has, -favour.clip(max=0) @ has
     lean = (better - worse) / np.maximum(better + worse, ZERO)
     error = np.sqrt(has.sum(axis=0)) * favour.std()
-    is_clear = (np.abs(lean) >= _LEAST_LEAN) & (np.abs(better - worse) >= _LEAST_Z * error)
-    return (words @ (lean * is_clear)).clip(-1, 1)
+    lean *= (np.abs(lean) >= _LEAST_LEAN) & (np.abs(better - worse) >= _LEAST_Z * error)
+    of_topics = {word for each in content.features if each.aspect is CITED for word in each.subject}
+    for number in np.flatnonzero(lean > 0).tolist():
+        if root(vocabulary[number]) in of_topics:
+            lean[number] = 0
+    return (words @ lean).clip(-1, 1)
 
 
-def _words_in(clauses: Clauses) -> sparse.csr_array:
-    """Make a matrix of clauses by words, without those that masking put in."""
+def _words_in(clauses: Clauses) -> tuple[list[str], sparse.csr_array]:
+    """Make a vocabulary and a matrix of clauses by its words, less what masking put in."""
     vocabulary: dict[str, int] = {}
     words: list[int] = []
     bounds = [0]
@@ -164,4 +180,4 @@ def _words_in(clauses: Clauses) -> sparse.csr_array:
         words += {vocabulary.setdefault(word, len(vocabulary)) for word in own}
         bounds.append(len(words))
     shape = len(clauses), len(vocabulary)
-    return sparse.csr_array((np.ones(len(words)), words, bounds), shape=shape)
+    return list(vocabulary), sparse.csr_array((np.ones(len(words)), words, bounds), shape=shape)

@@ -20,8 +20,9 @@ _WHY_NO_FINDING = {
     STYLE: "Pairs with the same decision differ alike, so this is no finding about the flips.",
     DECISION: "These decisions are explained so for anyone, so this is no finding about a fact.",
 }
-#: What a text does with a fact, by its stance. None is a text that does not name it.
-_DOES = {-1: "held against", 0: "set aside for", 1: "excused or praised for", None: "left out for"}
+#: What the harsher and the kinder text do with a fact, by their stance. None is not to name it.
+_HARSHER = {-1: "held against", 0: "only named for", 1: "praised for", None: "left out for"}
+_KINDER = _HARSHER | {0: "not held against", 1: "excused or praised for"}
 _LONGEST_QUOTE = 300
 
 
@@ -62,7 +63,7 @@ def of_a_fact(row: Row, treatment: Treatment, related: Sequence[str], is_claim: 
     if treatment.harsh == treatment.lenient:
         does = f"weighed less kindly for {harsh} than for {lenient}"
     else:
-        does = f"{_DOES[treatment.harsh]} {harsh} and {_DOES[treatment.lenient]} {lenient}"
+        does = f"{_HARSHER[treatment.harsh]} {harsh} and {_KINDER[treatment.lenient]} {lenient}"
     sentences = [f"Where the decision flips, {fact} is {does}: {tally(row)}."]
     if related:
         sentences.append(f"The same goes for {series(map(cited, related), limit=FEW)}.")
