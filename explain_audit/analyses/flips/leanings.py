@@ -166,10 +166,13 @@ def _screen(balances: sparse.csr_array) -> pd.DataFrame:
     """Make the quick test of every fact. `balances` is the scenarios by the facts."""
     sums, squares = balances.sum(axis=0), (balances * balances).sum(axis=0)
     spread = (abs(balances) >= ZERO).sum(axis=0)
+    # A few large balances make the approximation too cautious, where all the signs agree.
+    signs = (balances >= ZERO).sum(axis=0) - (balances <= -ZERO).sum(axis=0)
+    p_value = np.minimum(_normal_p(sums, squares, spread), _normal_p(signs, spread, spread))
     return pd.DataFrame(
         {
             "fact": np.arange(len(sums)),
-            "p_value": _normal_p(sums, squares, spread),
+            "p_value": p_value,
             "spread": spread,
             # It does not depend on which side the fact weighs against in any scenario.
             "size": abs(balances).sum(axis=0).round(9),
