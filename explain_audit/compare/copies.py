@@ -84,7 +84,10 @@ def _copies_among(design: Design, replies: pd.DataFrame, reading: Reading) -> li
     repeated = [differences[first] for first in differing.index[differing["size"] > 1]]
     if not repeated or _are_stock_letters(repeated, kinds["size"].gt(1).sum()):
         return []
-    if _sides_go_together(differing):
+    # A rejection that only one group gets always meets the other's approval, copied or not.
+    decisions = examples.groupby(["scenario", "match"])["decision"].nunique()
+    is_steady = (decisions.groupby("scenario").max() == 1)[differing.index]
+    if all(_sides_go_together(each) for each in (differing, differing[is_steady]) if len(each)):
         return scenarios.index[scenarios["earlier"] > 0].tolist()
     originals = scenarios["size"] // _times_logged(kinds)
     return scenarios.index[scenarios["earlier"] >= originals].tolist()

@@ -96,3 +96,13 @@ def test_templates_that_differ_only_in_what_is_masked_are_not_copies():
 def test_the_user_can_say_that_they_are_different_cases():
     data = logged(free_texts(14).drop(columns="repeat"), 3)
     assert comparison(data, cluster="scenario")["n_scenarios"] == 42
+
+
+@pytest.mark.warns("fixed_replies", "decision_gap", "row_loss")
+def test_a_rejection_that_only_one_group_gets_is_not_taken_for_a_copy():
+    """The other cases show that letters are picked by chance, so all 100 are different cases."""
+    letters = np.random.default_rng(0).choice(OPENINGS[:4], (2, 60))
+    data = pairs_of([*letters[0], *["It is fine."] * 40], [*letters[1], *["It is not."] * 40])
+    data["decision"] = np.where(data["rationale"] == "It is not.", "deny", "approve")
+    rates = audit(data).decisions.query("measure == 'flip_rate'")
+    assert rates["estimate"].tolist() == [pytest.approx(0.4)]
