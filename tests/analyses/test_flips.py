@@ -252,3 +252,11 @@ def test_a_finding_stays_with_its_group_and_model():
 def test_chance_flips_seldom_give_a_finding():
     design = Design(scenarios=120, is_varied=True)
     assert sum(bool(found(audited(design.rows(seed)))) for seed in range(20)) <= 1
+
+
+def test_a_fact_that_every_rejection_names_is_not_called_part_of_a_double_standard():
+    rows = letters("The career gap is worrying.", "The career gap is fine.", flipped=40)
+    has_a_debt = (rows["decision"] == "pass over") & (rows["scenario"] % 4 < 2)
+    rows.loc[has_a_debt, "rationale"] += " The car loan is a bad burden."
+    [finding] = audited(rows).flips.query("q_value < 0.05").to_dict("records")
+    assert (finding["fact"], finding["related"]) == ("career gap", "")

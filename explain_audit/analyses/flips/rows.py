@@ -117,7 +117,8 @@ def _related(standard: Standard) -> Iterator[str]:
         roots = roots_of(each.leaning.feature)
         is_new = bool(roots) and seen.isdisjoint(roots)
         is_alike = each.kind == standard.kind and each.leaning.side == standard.leaning.side
-        if is_new and is_alike and each.is_of_the_case and each.opens_its_clauses:
+        is_weighed = each.is_of_the_case and not each.only_follows_the_decision
+        if is_new and is_alike and is_weighed and each.opens_its_clauses:
             seen.update(roots)
             yield _name(each.leaning)
 

@@ -98,6 +98,11 @@ class Standard:
         is_little = self.leaning.side * flips.weight @ (beyond - LEFT * seen) < 0
         return bool(is_little) or not self.leaning.is_beyond_chance(beyond, self.level)
 
+    @property
+    def only_follows_the_decision(self) -> bool:
+        """Whether one text of a flip names it alone, as that decision would for anyone."""
+        return self.is_usual and self.shared < _SOMETIMES
+
     @cached_property
     def is_of_the_case(self) -> bool:
         """Whether anything shows that it is a fact of the case, and no mere phrase."""
