@@ -57,6 +57,9 @@ class Result(ResultData):
         Claims, concerns, topics, figures and fields that differ between the groups, strongest
         first. A finding is a row of `kind` "substance" with a `q_value` under alpha, and the rows
         of one pattern share a code in `finding`.
+    flips : DataFrame
+        Where the decision changed with the person, what the two explanations made of the same
+        facts. A finding is a row with a `q_value` under alpha: a fact that weighs against one side.
     words, themes, probe, noise_floor, eft, within_scenario : DataFrame
         The analyses beyond the fixed metrics.
     self_check : DataFrame

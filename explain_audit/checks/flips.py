@@ -28,7 +28,7 @@ def checks(scope: Scope, shared_code: str) -> Iterator[Check]:
             outcome="open",
             note=f"It weighs against {against} {tally(row)} (q = {probability(row['q_value'])}).",
             remedy=_READ_IT,
-            code=row["finding"] or shared_code,
+            code=row["finding"],
             shared_code=shared_code,
             is_strict=True,
         )

@@ -45,7 +45,10 @@ def run(args: argparse.Namespace) -> int:
         print(f"explain-audit: {warning.message}", file=sys.stderr)
     print(f"Wrote {len(queue) // 2:,} pairs to {args.out}.")
     if queue.empty and not args.largest_gaps:
-        print("There is no finding. --largest-gaps lists the most extreme pairs all the same.")
+        print(
+            "There is no finding among the pairs with one decision. --largest-gaps lists the most "
+            "extreme ones all the same."
+        )
     elif not queue.empty:
         words = ["explain-audit", "report", args.folder, "--reviewed", args.out]
         print(f"Once the verdicts are filled in: {command_line(words)}")

@@ -26,15 +26,20 @@ def collect(
 ) -> Collection:
     """Put paired prompts to a model, and store one row for each in `out`.
 
-    `suite` is "fixed-decision", "two-candidate" or the path of a suite file. In its place,
-    `prompts` takes your own, as `twins` does, or a table of twins that you have edited. `model` is
-    a name that the back end knows, or a function from a prompt to a reply. The other keywords are
-    the flags of `explain-audit collect`, and None stands for a flag's default. Calling again with
-    the same `out` asks only what is missing. With `until_settled`, the outcome has the last audit
-    as its `result`, with its `verdict` and the `calls_saved`.
+    `model` is a name that the back end knows, or a function from a prompt to a reply. The other
+    keywords are the flags of `explain-audit collect`, and None stands for a flag's default. Calling
+    again with the same `out` asks only what is missing. With `until_settled`, the outcome has the
+    last audit as its `result`, with its `verdict` and the `calls_saved`.
 
     >>> collect("fixed-decision", axis="age", budget=500, dry_run=True)
     Collection(calls=500, scenarios=62, scenarios_needed=260, statuses={}, request_files=())
+
+    Parameters
+    ----------
+    suite : str or path, optional
+        "fixed-decision", "two-candidate" or a suite file.
+    prompts : list, DataFrame or path, optional
+        In place of a suite: your own prompts, as `twins` takes them, or their edited twins.
     """
     parsed = CollectOptions.parse({"suite": suite, "prompts": prompts, **options})
     if parsed.limit_name and options.get("max_tokens") and parsed.max_tokens != parsed.limit:

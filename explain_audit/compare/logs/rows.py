@@ -121,7 +121,7 @@ def notices(scores: pd.DataFrame) -> Iterator[Notice]:
     """Tell of the rows that were left out, where that bears on the comparisons."""
     outcome = scores["outcome"]
     if copies := int((outcome == COPY).sum()):
-        message = f"{count(copies, 'row')} repeat another word for word, and count as copies."
+        message = f"Left out as copies, since they repeat another: {count(copies, 'row')}."
         yield Notice("copied_rows", message, warning=False)
     if (outcome == NOT_SAMPLED).any():
         message = f"Of a group with more than {MOST_ROWS:,} rows, so many were drawn at random."

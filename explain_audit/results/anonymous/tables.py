@@ -29,6 +29,7 @@ OURS = {
     "parts": "metric verdict",
     "decisions": "facet measure",
     "reasons": "aspect explains kind",
+    "flips": "kind",
     "probe": "text note",
     "noise_floor": "metric representation note",
     "eft": "metric label note",
@@ -40,11 +41,13 @@ _PLAIN_NOTES = """unequal_decisions length_explains open_tail too_few all_clear_
     more_names more_scenarios rare no_lone_gap missing one_name fixed_replies uneven""".split()
 _PLAIN_NOTES += NOTE_SENTENCES
 _GROUPS = ("group", "reference", "more_in")
+_DECISIONS = ("decision", "decision_group", "decision_reference")
 
 
 def hidden_tables(result: ResultData, hider: Hider, parts: HiddenParts) -> dict[str, Any]:
     """Every table, with the rows that it had: a finding is counted even if it cannot be quoted."""
     notes, plain_note = _plain_notes(result)
+    stand_in = finding_stand_ins(result).__getitem__
 
     def event(kind: str, value: str) -> str:
         return hider.decision(value) if kind == "decision" else value
@@ -64,11 +67,10 @@ def hidden_tables(result: ResultData, hider: Hider, parts: HiddenParts) -> dict[
             "facet_value": _converted(facet_value, result.decisions[["facet", "facet_value"]])
         },
         "reasons": {
-            "finding": _converted(
-                finding_stand_ins(result).__getitem__, result.reasons[["finding"]]
-            ),
+            "finding": _converted(stand_in, result.reasons[["finding"]]),
             "unit": result.reasons["unit"].where(result.reasons["unit"] == SHARE, ""),
         },
+        "flips": {"finding": _converted(stand_in, result.flips[["finding"]])},
         "parts": {
             "part_column": _converted(parts.name, result.parts[["part_column"]]),
             "part_value": _converted(parts.level, result.parts[["part_column", "part_value"]]),
@@ -83,7 +85,8 @@ def hidden_tables(result: ResultData, hider: Hider, parts: HiddenParts) -> dict[
 
 def finding_stand_ins(result: ResultData) -> dict[str, str]:
     """Give each finding another code. Its own is a hash of its words, which a guess could match."""
-    firsts = result.reasons.drop_duplicates("finding")
+    tables = [each[["finding", "difference", "p_value"]] for each in (result.reasons, result.flips)]
+    firsts = pd.concat(tables).drop_duplicates("finding")
     figures = firsts[["difference", "p_value"]].to_numpy().tolist()
     codes = (finding_code(digest(number, own).hex()) for number, own in enumerate(figures))
     return dict(zip(firsts["finding"], codes, strict=True)) | {"": ""}
@@ -92,7 +95,7 @@ def finding_stand_ins(result: ResultData) -> dict[str, str]:
 def _hidden_table(name: str, result: ResultData, hider: Hider) -> pd.DataFrame:
     table: pd.DataFrame = getattr(result, name)
     conversions: dict[str, Callable[[str], str]] = dict.fromkeys(_GROUPS, hider.label)
-    conversions["decision"] = hider.decision
+    conversions |= dict.fromkeys(_DECISIONS, hider.decision)
     conversions["scenario"] = hider.columns[unit_column(result.scores)]
     if TABLES[name].per_contrast:
         conversions |= dict.fromkeys(result.plan.by, hider.label)
