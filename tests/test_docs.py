@@ -3,6 +3,7 @@
 import re
 import runpy
 import shlex
+import shutil
 from itertools import pairwise
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -14,6 +15,7 @@ from markdown_it import MarkdownIt
 import explain_audit as ea
 from explain_audit.cli.main import main
 from explain_audit.options.plan_file import read_plan_file
+from tests.collect import lending
 from tests.collect.conftest import endpoint  # noqa: F401
 from tests.copies import ROOT
 from tests.logs import log
@@ -23,7 +25,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 #: These install or start something. `.ci/run` has the README's, and other tests the rest.
 SET_UP = ("python3 -m venv", "pip install", "dask ", "examples/collect_smollm2.sh")
 #: A snippet that collects, simulates or discovers is left to `pytest -m slow`.
-SLOW = re.compile(r"budget|--discover|(explain-audit |ea\.)(check|diff)")
+SLOW = re.compile(r"budget|--discover|--prompts|(explain-audit |ea\.)(check|diff)")
 
 
 def blocks(page):
@@ -108,6 +110,8 @@ TABLES = {
 }
 OTHERS = {
     **dict.fromkeys(["audit", "audit-v1", "audit-v2"], saved),
+    "prompts.csv": lambda path: lending.prompts(12).to_csv(path, index=False),
+    "synthetic_prompts.csv": lambda path: shutil.copytree(ROOT / "examples", path.parent),
     "audit.toml": lambda path: path.write_text('metrics = ["word_count", "hedging"]'),
     "praise.txt": lambda path: path.write_text("warm\ncompassion*"),
 }
@@ -148,6 +152,8 @@ def run_command(line, url):
             main([*words[1:], "--help"])
     else:
         assert words[0] == "explain-audit"
+        if "transformers" in words:  # a few short replies show that it runs
+            words += ["--budget", "4", "--max-tokens", "12"]
         supply(" ".join(words))
         for name in re.findall(r"\S+\.(?:xlsx|csv)", line.partition("--reviewed")[2]):
             fill_in(Path(name))
