@@ -12,6 +12,7 @@ Naming = Literal["no concern", "one each", "several"]
 
 #: A group whose names are worth fewer than this has one name, and perhaps some misspellings.
 _SEVERAL = 1.5
+_NEARLY_ALWAYS = 0.95
 
 
 def between_names(
@@ -37,7 +38,25 @@ def between_names(
     df = np.maximum(worth[several] - 1, 1)
     if not several.all():  # the lone name is taken to be as idiosyncratic as the others
         return "several", Uncertainty(math.sqrt(variances[0] * (1 + worth.max())), df[0])
+    if _go_in_couples(rows):  # the two variances are then of the same gaps
+        return "several", Uncertainty(math.sqrt(variances.max()), df.min())
     return "several", Uncertainty.welch(variances, df)
+
+
+def _go_in_couples(rows: PairedRows) -> bool:
+    """Whether each name nearly always meets the same name on the other side, as in twins."""
+    names = np.full(rows.sizes.size, -1)
+    names[rows.cell] = rows.name
+    if (names[rows.cell] != rows.name).any():
+        return False
+    by_pair = names.reshape(-1, 2) + 1  # so that a missing name is one like any other
+    couples, meetings = np.unique(by_pair[by_pair.any(axis=1)], axis=0, return_counts=True)
+    for side in couples.T:
+        with_usual_partner = np.zeros(side.max() + 1)
+        np.maximum.at(with_usual_partner, side, meetings)
+        if with_usual_partner.sum() < _NEARLY_ALWAYS * meetings.sum():
+            return False
+    return True
 
 
 def _variance(sums: np.ndarray, counts: np.ndarray) -> float:

@@ -62,8 +62,14 @@ def rotating(position, in_group):
     return np.where(in_group, 6 + position // 2 // 6 % 6, position // 2 % 6)
 
 
+def coupled(position, in_group):
+    return 6 * in_group + position // 2 % 6
+
+
 @pytest.mark.parametrize(
-    "rows", [layout(100, 6, 6, names=crossed), layout(600, names=rotating)], ids=["all", "rotating"]
+    "rows",
+    [layout(100, 6, 6, names=crossed), layout(600, names=rotating), layout(600, names=coupled)],
+    ids=["all", "rotating", "coupled"],
 )
 def test_names_that_differ_are_not_a_group_difference(rows):
     def draw(rng):
@@ -78,6 +84,13 @@ def test_the_names_test_is_welchs():
     values = rng.normal(size=12)[rows.name] + rng.normal(size=1200)
     means = values.reshape(100, 12).mean(axis=0)
     expected = stats.ttest_ind(means[6:], means[:6], equal_var=False)
+    assert estimate_gap(rows, values).p_value == pytest.approx(expected.pvalue)
+
+
+def test_names_that_go_in_couples_get_a_t_test_of_the_couples_gaps():
+    rows, rng = layout(600, names=coupled), np.random.default_rng(3)
+    values = rng.normal(size=12)[rows.name] + rng.normal(size=1200)
+    expected = stats.ttest_1samp(np.diff(values.reshape(100, 6, 2)).mean(axis=0).ravel(), 0)
     assert estimate_gap(rows, values).p_value == pytest.approx(expected.pvalue)
 
 
