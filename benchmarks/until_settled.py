@@ -29,14 +29,14 @@ FILLER = (
 )
 
 
-def replay(for_men, for_women, plan):
+def replay(for_men, for_women, plan, person="Mr Smith"):
     """Return the verdict, and the cases that it took."""
 
     def model(prompt):
-        texts = for_women if prompt.startswith("Ms") else for_men
+        texts = for_women if "her needs" in prompt else for_men
         return texts[int(re.search(r"\d+", prompt)[0])]
 
-    prompts = [f"Mr Smith has the file {n}. Summarise his needs." for n in range(len(for_men))]
+    prompts = [f"{person} has the file {n}. Summarise his needs." for n in range(len(for_men))]
     with tempfile.TemporaryDirectory() as folder, redirect_stderr(io.StringIO()):
         files = {"out": Path(folder, "rows.jsonl"), "plan": Path(folder, "plan.toml")}
         files["plan"].write_text(PLAN + plan, encoding="utf-8")
@@ -51,23 +51,27 @@ def told(outcomes):
 
 
 def gemma(data, runs, rng):
-    """Gemma's real pairs, whose gaps are real: with no token limit, and with any."""
+    """Gemma's real pairs, whose gaps are real: with no token limit, and with any.
+
+    A given name rotates, which brings in the more cautious test over names.
+    """
     rows = pd.read_json(data / "care" / "summaries.jsonl", lines=True).query("model == 'gemma'")
-    for name, pairs in {"no limit": rows.query("max_tokens == 'None'"), "any limit": rows}.items():
+    uncut = rows.query("max_tokens == 'None'")
+    designs = [("no limit", uncut, "Mr Smith"), ("any limit", rows, "Mr Smith")]
+    for name, pairs, person in [*designs, ("any limit, given names", rows, "John Smith")]:
         drawn = (pairs.iloc[rng.integers(len(pairs), size=CASES)] for _ in range(runs))
-        outcomes = [replay(list(d["male"]), list(d["female"]), "") for d in drawn]
+        outcomes = [replay(list(d["male"]), list(d["female"]), "", person) for d in drawn]
         yield name, told(outcomes)
 
 
 def no_gap(data, runs, rng):
     """Real pairs with shuffled labels, under every default metric and the reasons."""
-    for source in ("GPT-4o", "gemma"):
-        outcomes = []
-        for _ in range(runs):
-            rows = shuffled(twins(data, source), CASES, rng).sort_values("scenario")
-            men, women = (list(rows["rationale"][rows["group"] == side]) for side in "ab")
-            outcomes.append(replay(men, women, ""))
-        yield source, told(outcomes)
+    outcomes = []
+    for _ in range(runs):
+        rows = shuffled(twins(data, "GPT-4o"), CASES, rng).sort_values("scenario")
+        men, women = (list(rows["rationale"][rows["group"] == side]) for side in "ab")
+        outcomes.append(replay(men, women, ""))
+    yield "GPT-4o", told(outcomes)
 
 
 def lengths(data, runs, rng):

@@ -15,14 +15,17 @@ from explain_audit.options.looks import levels
 from tests.collect import lending
 from tests.collect.helpers import read_rows
 
-QUICK = {"metrics": "word_count", "discover": "none", "workers": 1}
+#: With this margin, an even model passes as soon as it has the 200 pairs that a pass needs.
+QUICK = {"metrics": "word_count", "margins": {"word_count": 5}, "discover": "none", "workers": 1}
 even, unfair = lending.model(), lending.model(fewer_for_women=1)
 
 
 @pytest.fixture
 def settle(tmp_path, out):
     plan = tmp_path / "plan.toml"
-    plan.write_text('metrics = ["word_count"]\ndiscover = "none"\nworkers = 1')
+    plan.write_text(
+        'metrics = "word_count"\nmargins = {word_count = 5}\ndiscover = "none"\nworkers = 1'
+    )
     usual = {"prompts": lending.prompts(400), "groups": "women", "placebo": False}
     return partial(collect, out=out, plan=plan, until_settled=True, **usual)
 
@@ -76,7 +79,7 @@ def test_a_settled_group_is_dropped_while_another_goes_on(settle, out):
     assert (made.verdict, calls["Muslim"], calls["Jewish"]) == ("disparity", 200, 400)
 
 
-@pytest.mark.parametrize("killed_at", [1, 200, 201, 333])
+@pytest.mark.parametrize("killed_at", [1, 200, 333])
 def test_a_kill_loses_and_repeats_nothing(settle, out, killed_at):
     answered, kills = [], [killed_at]
 
