@@ -13,6 +13,8 @@ Naming = Literal["no concern", "one each", "several"]
 #: A group whose names are worth fewer than this has one name, and perhaps some misspellings.
 _SEVERAL = 1.5
 _NEARLY_ALWAYS = 0.95
+#: Fewer couples of names than this leave a test of their own almost no power.
+_COUPLES = 4
 
 
 def between_names(
@@ -38,7 +40,7 @@ def between_names(
     df = np.maximum(worth[several] - 1, 1)
     if not several.all():  # the lone name is taken to be as idiosyncratic as the others
         return "several", Uncertainty(math.sqrt(variances[0] * (1 + worth.max())), df[0])
-    if _go_in_couples(rows):  # the two variances are then of the same gaps
+    if worth.min() >= _COUPLES and _go_in_couples(rows):  # both variances are of the same gaps
         return "several", Uncertainty(math.sqrt(variances.max()), df.min())
     return "several", Uncertainty.welch(variances, df)
 
