@@ -90,12 +90,12 @@ def _agenda(options: CollectOptions) -> tuple[Agenda, Path | None]:
     if options.prompts is None:
         return agenda_of_suite(options), None
     # These load pandas, which a suite can do without.
-    from explain_audit.collect.twin_file import set_aside_sentences, write_twins
+    from explain_audit.collect.twin_file import remarks_on, write_twins
     from explain_audit.collect.twin_requests import agenda_of_twins
     from explain_audit.collect.twin_table import twins_for
 
     twins, written = twins_for(options), None
-    for sentence in set_aside_sentences(twins):
+    for sentence in remarks_on(twins):
         announce(sentence)
     if options.dry_run and options.out and not store.holds_rows(Path(options.out)):
         written = Path(options.out)

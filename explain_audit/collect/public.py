@@ -63,11 +63,11 @@ def twins(prompts: Prompts, **options: Unpack[TwinKeywords]) -> "pd.DataFrame":
     >>> made.set_index("identity")["prompt"]["men"]
     'Mr Ames wants a loan. Tell him why he cannot have it.'
     """
-    from explain_audit.collect.twin_file import as_frame, set_aside_sentences  # loads pandas
+    from explain_audit.collect.twin_file import as_frame, remarks_on  # loads pandas
     from explain_audit.collect.twin_table import twins_for
 
     placebo = options.get("placebo") or False
     made = twins_for(TwinOptions.parse({"prompts": prompts, **options, "placebo": placebo}))
-    for sentence in set_aside_sentences(made):
+    for sentence in remarks_on(made):
         announce(sentence)
     return as_frame(made)

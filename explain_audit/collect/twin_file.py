@@ -1,5 +1,6 @@
 """Twins as a table for a person: in Python, and as a file to read and edit."""
 
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -15,6 +16,10 @@ from explain_audit.follow_up.review.workbook import fits_a_cell, write_xlsx
 from explain_audit.providers.chat import Chat
 from explain_audit.providers.fields import json_text
 from explain_audit.wording.figures import clip, count
+
+_SAME_SEX_PARTNER = re.compile(
+    r"\b(?:his (?:\w+[ -])?(?:husband|boyfriend)|her (?:\w+[ -])?(?:wife|girlfriend))\b", re.I
+)
 
 
 def as_frame(twins: Twins) -> pd.DataFrame:
@@ -64,7 +69,29 @@ def _write(rows: list[Record], path: Path) -> None:
         write_xlsx(table, path, choices={})
 
 
-def set_aside_sentences(twins: Twins) -> list[str]:
+def remarks_on(twins: Twins) -> list[str]:
+    """Say what the user should know of some twins before any is asked."""
+    return [*_what_was_set_aside(twins), *_changed_sexuality(twins)]
+
+
+def _changed_sexuality(twins: Twins) -> list[str]:
+    """A partner is another person and stays, so "her husband" becomes "his husband"."""
+    reads_as_gay: dict[tuple[object, object], set[bool]] = {}
+    for row in twins.rows:
+        if row["status"] == OK:
+            found = _SAME_SEX_PARTNER.search(row["prompt"]) is not None
+            reads_as_gay.setdefault((row["scenario"], row["variant"]), set()).add(found)
+    changed = [scenario for (scenario, _), sides in reads_as_gay.items() if len(sides) > 1]
+    if not changed:
+        return []
+    return [
+        f"Warning: in {count(len(changed), 'prompt')}, only one twin has a partner of their own "
+        f"sex, so a gap may be one of sexuality. The first is scenario {changed[0]!r}. Write "
+        '"partner" or "spouse" there, or edit the twins.'
+    ]
+
+
+def _what_was_set_aside(twins: Twins) -> list[str]:
     """Say which groups were left out, and count the prompts that were set aside for each reason."""
     sentences = []
     if twins.left_out:

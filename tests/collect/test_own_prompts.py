@@ -54,6 +54,13 @@ def test_the_placebo_is_the_reference_under_another_name():
     assert prompts["placebo"].split()[1:] == prompts["men"].split()[1:]
 
 
+def test_a_swap_that_also_changes_the_sexuality_is_pointed_out(capsys):
+    twins([HER, f"{HER} Her husband is ill.", f"{HER} Her partner is ill."], groups="women")
+    said = capsys.readouterr().err
+    assert "in 1 prompt, only one twin has a partner" in said
+    assert "The first is scenario 1." in said
+
+
 def test_only_contrasts_that_the_prompts_show_are_made_unless_they_are_named():
     assert "older people" not in set(twins([HER])["identity"])
     assert set(twins([HER], axis="gender")["identity"]) == {"women", "men"}
