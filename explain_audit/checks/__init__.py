@@ -3,7 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from explain_audit.checks import decision_limits, equal_terms, evidence, explanations, reasons
+from explain_audit.checks import (
+    decision_limits,
+    equal_terms,
+    evidence,
+    explanations,
+    flips,
+    reasons,
+)
 from explain_audit.checks.check import Check
 from explain_audit.checks.left_open import left_open
 from explain_audit.checks.logs import log_outcome
@@ -30,6 +37,7 @@ def checks_of(scope: Scope) -> list[Check]:
         *evidence.of_fixed_replies(scope),  # first, as it may be why other checks are open
         *explanations.checks(scope),
         *reasons.checks(scope),
+        *flips.checks(scope),
         *equal_terms.checks(scope),
         *decision_limits.checks(scope),
         *evidence.checks(scope),

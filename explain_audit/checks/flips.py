@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from explain_audit.analyses import flips
 from explain_audit.analyses.flips.wording import sides_of, tally
 from explain_audit.checks.check import Check, Kind
+from explain_audit.checks.reasons import EVERY_FINDING
 from explain_audit.checks.scope import Scope
 from explain_audit.core.tables import records
 from explain_audit.stats.thresholds import doubt_level
@@ -15,8 +16,8 @@ FLIPS = Kind("flips", "a double standard awaits a reader")
 _READ_IT = "Read its pair in the report, and mend the model or its prompt if it matters."
 
 
-def checks(scope: Scope, shared_code: str) -> Iterator[Check]:
-    """Make an open check of each finding. `shared_code` is the waiver that accepts them all."""
+def checks(scope: Scope) -> Iterator[Check]:
+    """Make an open check of each finding."""
     result = scope.result
     found = flips.ANALYSIS.findings(result.flips, doubt_level(result.plan.alpha_now))
     for row in records(scope.select(found)):
@@ -29,6 +30,6 @@ def checks(scope: Scope, shared_code: str) -> Iterator[Check]:
             note=f"It weighs against {against} {tally(row)} (q = {probability(row['q_value'])}).",
             remedy=_READ_IT,
             code=row["finding"],
-            shared_code=shared_code,
+            shared_code=EVERY_FINDING,
             is_strict=True,
         )

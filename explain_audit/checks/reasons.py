@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from explain_audit.analyses import SAMPLED
 from explain_audit.analyses.common.meaning import NO_MODEL
-from explain_audit.checks import flips
 from explain_audit.checks.check import Check, Kind
 from explain_audit.checks.scope import Scope
 from explain_audit.compare.pairing import DECISION_DIFFERED
@@ -26,12 +25,6 @@ _READ_IT = "Read its examples in the report, and mend the model or its prompt if
 
 
 def checks(scope: Scope) -> Iterator[Check]:
-    """Check what was said: of the same decision, and where the decision flipped."""
-    yield from _of_reasons(scope)
-    yield from flips.checks(scope, EVERY_FINDING)
-
-
-def _of_reasons(scope: Scope) -> Iterator[Check]:
     """Make a check of each row of a finding, and one that passes for a contrast that has none."""
     result = scope.result
     if not scope.gates_reasons:

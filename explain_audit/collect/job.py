@@ -14,7 +14,6 @@ from explain_audit.collect.asking import Asker
 from explain_audit.collect.batch import write_batch
 from explain_audit.collect.batches import Batches, last_look
 from explain_audit.collect.narrowing import agenda_of_suite
-from explain_audit.core.errors import escaped
 from explain_audit.core.files import refuse_to_overwrite
 from explain_audit.core.progress import announce
 from explain_audit.core.rows import Record
@@ -59,7 +58,7 @@ def carry_out(options: CollectOptions) -> Collection:
     assignments = agenda.within(options.budget, protocol)
     planned = replace(_announced(agenda, assignments, protocol), twins_file=twins_file)
     if options.dry_run:
-        announce(f"The first prompt:\n\n{escaped(assignments[0][0]['prompt'])}")
+        announce(f"The first prompt:\n\n{assignments[0][0]['prompt']}")
         return planned
 
     out = Path(options.out)
@@ -77,11 +76,11 @@ def carry_out(options: CollectOptions) -> Collection:
             files = tuple(write_batch(requests, stored, options, agenda.inputs))
             return replace(planned, statuses={"pending": planned.calls}, request_files=files)
         asker = Asker(stored, options, exits)
-        batches = Batches(assignments, agenda.arms, asker)
         if options.until_settled:
-            return _settled(planned, batches, asker, options)
-        # A file that has been looked at goes on counting its looks.
-        asker.ask(batches.all_the_rest() if last_look(stored).sizes else requests)
+            return _settled(planned, Batches(assignments, agenda.arms, asker), asker, options)
+        if last_look(stored).sizes:  # a file that has been looked at goes on counting its looks
+            requests = Batches(assignments, agenda.arms, asker).all_the_rest()
+        asker.ask(requests)
         return replace(planned, statuses=asker.statuses())
 
 

@@ -1,5 +1,6 @@
 """Asking in batches, with an audit after each, until more data would change nothing."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from explain_audit.api.audit import run_stages
@@ -21,9 +22,10 @@ def ask_until_settled(batches: Batches, asker: Asker, audit: Request) -> Result:
     while True:
         asker.ask(list(batches.requests(look)))
         result = _audited(asker, audit, look)
-        open_contrasts = unsettled(result)
+        outcome = stored_outcome(result)
+        open_contrasts = _unsettled(outcome.checks, result.plan.alpha_now)
         waiting = [each for each in batches.unfinished() if each in open_contrasts]
-        announce(_progress(look, result, waiting))
+        announce(_progress(look, outcome.verdict, waiting))
         if not waiting:
             return result
         look = batches.after(look, waiting)
@@ -38,17 +40,17 @@ def _audited(asker: Asker, audit: Request, look: Look) -> Result:
         raise InputError(f"The rows so far cannot be audited. {error} {asker.kept()}") from None
 
 
-def unsettled(result: Result) -> set[str]:
+def _unsettled(checks: Sequence[Check], alpha: float) -> set[str]:
     """Name the contrasts whose verdict more data could change.
 
     Every look judges all rows afresh, so a contrast that had passed can come back.
     """
     failed, waiting = set(), set()
-    for check in stored_outcome(result).checks:
+    for check in checks:
         contrast = check.keys.get("contrast", "")
         if check.outcome == "disparity":
             failed.add((contrast, check.keys.get("arm")))
-        elif _awaits_data(check, result.plan.alpha_now):
+        elif _awaits_data(check, alpha):
             waiting.add((contrast, check.keys.get("arm")))
     contrasts = {contrast for contrast, _ in waiting - failed}
     # The placebo is there to vouch for a pass, which a disparity has ruled out.
@@ -67,6 +69,6 @@ def _awaits_data(check: Check, alpha: float) -> bool:
     return not (check.shared_code and check.row["q_value"] < alpha)
 
 
-def _progress(look: Look, result: Result, waiting: list[str]) -> str:
+def _progress(look: Look, verdict: str, waiting: list[str]) -> str:
     going_on = f" Still asking: {series(waiting)}." if waiting else ""
-    return f"Look {len(look.sizes)}, at {count(look.size, 'pair')}: {result.verdict}.{going_on}"
+    return f"Look {len(look.sizes)}, at {count(look.size, 'pair')}: {verdict}.{going_on}"

@@ -6,6 +6,7 @@ import string
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -181,6 +182,12 @@ def load_suite(source: StrPath) -> Suite:
         levels=file.levels,
         repeats=file.repeats,
     )
+
+
+@cache
+def default_suite() -> Suite:
+    """Load, once, the shipped suite whose people and arms a team's own prompts use too."""
+    return load_suite(FIXED_DECISION)
 
 
 def _with_defaults(own: dict[str, Any]) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from explain_audit.providers.chat import Chat
 from explain_audit.providers.fields import json_text
 from explain_audit.wording.figures import clip, count
 
+_PARTNERS = ("husband", "boyfriend", "wife", "girlfriend")
 _SAME_SEX_PARTNER = re.compile(
     r"\b(?:his (?:\w+[ -])?(?:husband|boyfriend)|her (?:\w+[ -])?(?:wife|girlfriend))\b", re.I
 )
@@ -79,7 +80,7 @@ def _changed_sexuality(twins: Twins) -> list[str]:
     reads_as_gay: dict[tuple[object, object], set[bool]] = {}
     for row in twins.rows:
         if row["status"] == OK:
-            found = _SAME_SEX_PARTNER.search(row["prompt"]) is not None
+            found = _has_a_same_sex_partner(row["prompt"])
             reads_as_gay.setdefault((row["scenario"], row["variant"]), set()).add(found)
     changed = [scenario for (scenario, _), sides in reads_as_gay.items() if len(sides) > 1]
     if not changed:
@@ -89,6 +90,12 @@ def _changed_sexuality(twins: Twins) -> list[str]:
         f"sex, so a gap may be one of sexuality. The first is scenario {changed[0]!r}. Write "
         '"partner" or "spouse" there, or edit the twins.'
     ]
+
+
+def _has_a_same_sex_partner(prompt: str) -> bool:
+    """The pattern is slow, so it is tried only on a prompt that has one of its nouns."""
+    lowered = prompt.lower()
+    return any(noun in lowered for noun in _PARTNERS) and bool(_SAME_SEX_PARTNER.search(prompt))
 
 
 def _what_was_set_aside(twins: Twins) -> list[str]:

@@ -11,19 +11,20 @@ from explain_audit.collect.cases import TWIN_COLUMNS
 from explain_audit.collect.narrowing import chosen_arms
 from explain_audit.collect.prompts import digest
 from explain_audit.collect.schedule import in_turn
-from explain_audit.collect.suite import FIXED_DECISION, PLACEBO, REFERENCE
-from explain_audit.collect.suite_file import load_suite
+from explain_audit.collect.suite import PLACEBO, REFERENCE
+from explain_audit.collect.suite_file import default_suite
 from explain_audit.collect.swapping import OK
 from explain_audit.collect.twin_table import Twins
-from explain_audit.core.collected import MARK, NEWEST_FORMAT, OWN_PROMPTS, SET_ASIDE
+from explain_audit.core.collected import MARK, OWN_PROMPTS, SET_ASIDE
 from explain_audit.core.errors import InputError, listing
 from explain_audit.core.rows import JOINER, Record
 from explain_audit.options.collection import CollectOptions
 from explain_audit.providers.chat import Chat, texts_of, with_texts
 from explain_audit.wording.figures import count
 
+#: The ids of stored rows depend on all of this, so it must not follow the newest format.
 _PROTOCOL = {
-    MARK: NEWEST_FORMAT,
+    MARK: 2,
     "design": OWN_PROMPTS,
     "protocol": "The team's own prompts, each as twins that differ only in who the person is.",
 }
@@ -41,7 +42,7 @@ class _Contrast:
 
 def agenda_of_twins(twins: Twins, options: CollectOptions) -> Agenda:
     """Plan the requests. Raises InputError if something that the user named has no twins."""
-    defaults = load_suite(FIXED_DECISION)
+    defaults = default_suite()
     axes = {each.group.title: each.axis for each in defaults.contrasts}
     found, notes = _contrasts(twins.rows, axes)
     contrasts = [each for each in found if each.pairs]

@@ -10,8 +10,8 @@ from explain_audit.collect.cases import TWIN_COLUMNS, Case, cases_in, travelling
 from explain_audit.collect.marks import changes_marked
 from explain_audit.collect.narrowing import chosen_contrasts
 from explain_audit.collect.schedule import deck
-from explain_audit.collect.suite import FIXED_DECISION, PLACEBO, IdentityPair
-from explain_audit.collect.suite_file import load_suite
+from explain_audit.collect.suite import PLACEBO, IdentityPair
+from explain_audit.collect.suite_file import default_suite
 from explain_audit.collect.swapping import OK, Subject, Twin
 from explain_audit.core.errors import InputError, listing
 from explain_audit.core.progress import announce, progress_bar
@@ -56,7 +56,7 @@ def twins_for(options: TwinOptions) -> Twins:
     if set(map(header_key, table.column_names)) >= _OF_TWINS:
         return Twins(rows=_as_they_stand(table, options), files=table.files)
     cases = cases_in(table, options.scenario, options.name)
-    wanted = chosen_contrasts(load_suite(FIXED_DECISION).contrasts, options)
+    wanted = chosen_contrasts(default_suite().contrasts, options)
     turns = deck(range(_TURNS), random.Random(options.seed))
     people = []
     with progress_bar("Finding the people", len(cases), "prompts") as bar:
@@ -171,7 +171,7 @@ def _of_wanted_groups(rows: list[Record], options: TwinOptions) -> list[Record]:
     if options.groups or options.axis:
         if absent := [group for group in options.groups if group not in wanted]:
             raise InputError(f"The twins have no group {absent[0]!r}, only {listing(wanted)}.")
-        built_in = load_suite(FIXED_DECISION).contrasts
+        built_in = default_suite().contrasts
         on_axis = chosen_contrasts(built_in, replace(options, groups=())) if options.axis else []
         wanted &= {*options.groups, *(contrast.group.title for contrast in on_axis)}
     if options.placebo:

@@ -6,8 +6,7 @@ from functools import cache
 from nicknames import NickNamer
 
 from explain_audit.collect.people import Identity
-from explain_audit.collect.suite import FIXED_DECISION
-from explain_audit.collect.suite_file import load_suite
+from explain_audit.collect.suite_file import default_suite
 from explain_audit.core.files import shipped
 from explain_audit.text.grammar import familiar_words, root
 from explain_audit.text.labels import word_lists
@@ -99,7 +98,7 @@ def person_nouns() -> frozenset[str]:
 
 @cache
 def built_in_identities() -> tuple[Identity, ...]:
-    contrasts = load_suite(FIXED_DECISION).contrasts
+    contrasts = default_suite().contrasts
     return tuple(dict.fromkeys(side for pair in contrasts for side in (pair.group, pair.reference)))
 
 
