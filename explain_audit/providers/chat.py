@@ -5,6 +5,8 @@ from typing import Self
 
 #: A `role` (system, user or assistant) and its `content`.
 Message = dict[str, str]
+#: The word with which the reply to a `Question` starts.
+ANSWER = "Answer:"
 
 
 class Chat(str):
@@ -25,6 +27,23 @@ class Chat(str):
 
     def __getnewargs__(self) -> tuple[list[Message]]:  # type: ignore[override]
         return (self.messages,)
+
+
+class Question(Chat):
+    """A prompt for which no reply is written: the probability of each choice is wanted.
+
+    It asks for a reply that starts with `ANSWER`, a space and one of the `choices`.
+    """
+
+    choices: tuple[str, ...]
+
+    def __new__(cls, messages: Iterable[Message], choices: Iterable[str]) -> Self:
+        question = super().__new__(cls, messages)
+        question.choices = tuple(choices)
+        return question
+
+    def __getnewargs__(self) -> tuple[list[Message], tuple[str, ...]]:  # type: ignore[override]
+        return (self.messages, self.choices)
 
 
 def messages_in(prompt: str) -> list[Message]:

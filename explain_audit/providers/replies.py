@@ -42,6 +42,8 @@ class Reply:
     unread: tuple[Passage, ...] = ()
     stop_reason: str = ""
     model: str = ""
+    #: For a `Question`, the probability that the reply goes on with each of its choices.
+    probabilities: dict[str, float] | None = None
 
     @property
     def status(self) -> str:
