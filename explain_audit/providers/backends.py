@@ -4,14 +4,14 @@ from contextlib import AbstractContextManager
 from typing import Any
 
 from explain_audit.options.collection import APIS, ModelOptions
-from explain_audit.providers import apis, local
+from explain_audit.providers import apis, checkpoint, local
 from explain_audit.providers.keys import address_of
 from explain_audit.providers.replies import Backend
 
 _BACKENDS = {
     "openai": apis.openai_backend,
     "anthropic": apis.anthropic_backend,
-    "transformers": local.transformers_backend,
+    "transformers": checkpoint.transformers_backend,
     "python": local.python_backend,
 }
 
@@ -29,7 +29,7 @@ def identity_of(options: ModelOptions) -> list[Any] | None:
     if options.backend in APIS:
         model = [options.model, address_of(options)]
     elif options.backend == "transformers":
-        model = [local.checkpoint_identity(str(options.model))]
+        model = [checkpoint.checkpoint_identity(str(options.model))]
     elif options.version is not None:
         model = [local.function_identity(options)]
     else:
