@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 
-from explain_audit.core.errors import InputError
+from explain_audit.collect.arms import Arm, calls_in
+from explain_audit.core.errors import InputError, listing
 from explain_audit.core.rows import Record
 from explain_audit.options.plan import Plan
 from explain_audit.stats.thresholds import ENOUGH_SCENARIOS, MIN_SCENARIOS
@@ -21,14 +22,16 @@ class Agenda:
     protocol: Record
     #: The title of each contrast.
     contrasts: tuple[str, ...]
-    #: How many arms and scenarios there are.
-    arms: int
-    scenarios: int
+    arms: Sequence[Arm]
+    #: The id of each scenario.
+    scenarios: tuple[str, ...]
+    #: The choices whose probabilities are asked; empty if the replies are generated.
+    choices: tuple[str, ...]
     #: Given the whole protocol, yields the requests in an order of which any beginning is balanced.
     assignments: Callable[[Record], Iterator[Requests]]
     #: What the user should know before any call is paid for.
     notes: Sequence[str]
-    #: The files that it was read from.
+    #: The files that its prompts were read from.
     inputs: Sequence[str]
 
     def within(self, budget: int | None, protocol: Record) -> list[Requests]:
@@ -36,7 +39,7 @@ class Agenda:
         chosen: list[Requests] = []
         calls = 0
         for requests in self.assignments(protocol):
-            calls += len(requests)
+            calls += calls_in(requests)
             if budget is not None and calls > budget:
                 if not chosen:
                     raise InputError(f"A budget of {budget} is too small: the least is {calls}.")
@@ -51,12 +54,12 @@ class Agenda:
             seen[first["contrast"]].add(first["scenario"])
         return min(len(seen[contrast]) for contrast in self.contrasts)
 
-    def scenarios_to_pass(self, calls: int, scenarios: int) -> int:
-        """Work out the scenarios that a default audit takes, with as many calls for each."""
+    def scenarios_to_pass(self, rows: int, scenarios: int) -> int:
+        """Work out the scenarios that a default audit takes, with as many rows for each."""
         from explain_audit.stats.sizes import size_before_scoring  # loads scipy
 
-        contrasts, plan = len(self.contrasts) * self.arms, Plan()
-        pairs_each = calls / 2 / contrasts / max(scenarios, 1)
+        contrasts, plan = len(self.contrasts) * len(self.arms), Plan()
+        pairs_each = rows / 2 / contrasts / max(scenarios, 1)
         return size_before_scoring(pairs_each, contrasts, plan.alpha, plan.min_pairs)
 
     def thin_evidence(self, scenarios: int, protocol: Record) -> list[str]:
@@ -68,10 +71,27 @@ class Agenda:
             remedy = f"It has only {most}, and repeats cannot stand in for more."
         else:
             remedy = (
-                f"A budget of {sum(map(len, enough))} gives each {ENOUGH_SCENARIOS}; fewer "
+                f"A budget of {sum(map(calls_in, enough))} gives each {ENOUGH_SCENARIOS}; fewer "
                 "contrasts (--axis, --groups) need less."
             )
         return [
             f"A test needs {MIN_SCENARIOS} scenarios and an all-clear needs {ENOUGH_SCENARIOS}, "
             f"but a contrast gets as few as {scenarios}. {remedy}"
+        ]
+
+    def still_shown(self, assignments: list[Requests]) -> list[str]:
+        """Warn of twins that differ even in an arm that takes the identity out."""
+        redacting = {arm.name for arm in self.arms if arm.redacts}
+        prompts, scenarios = defaultdict(set), {}
+        for request in chain.from_iterable(assignments if redacting else ()):
+            if request["arm"] in redacting:
+                prompts[request["pair"]].add(request["prompt"])
+                scenarios[request["pair"]] = request["scenario"]
+        differing = [scenarios[pair] for pair, texts in prompts.items() if len(texts) > 1]
+        if not differing:
+            return []
+        return [
+            f"In {len(differing):,} of {len(prompts):,} pairs the twins still differ once they are "
+            "redacted, so they may show who the person is. See the scenarios "
+            f"{listing(dict.fromkeys(differing), 5)}."
         ]

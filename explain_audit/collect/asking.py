@@ -5,9 +5,13 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from explain_audit.collect import store
+from explain_audit.collect.agenda import Agenda
+from explain_audit.collect.arms import calls_in
+from explain_audit.collect.conversations import Unfinished, next_prompt
+from explain_audit.core.collected import FOLLOW_UPS
 from explain_audit.core.errors import InputError
 from explain_audit.core.progress import announce, progress_bar
-from explain_audit.core.rows import Record
+from explain_audit.core.rows import SCORED, Record
 from explain_audit.options.collection import CollectOptions
 from explain_audit.providers.backends import connect
 from explain_audit.providers.replies import Backend
@@ -21,8 +25,12 @@ class _NoRoomToAnswer(InputError):
 class Asker:
     """Adds rows to one file. The model is connected when it is first needed, and only once."""
 
-    def __init__(self, stored: list[Record], options: CollectOptions, exits: ExitStack) -> None:
+    def __init__(
+        self, stored: list[Record], agenda: Agenda, options: CollectOptions, exits: ExitStack
+    ) -> None:
         self.out, self._options, self._exits = Path(options.out), options, exits
+        self._choices = agenda.choices
+        self._unfinished = Unfinished(self.out)
         self.rows = list(stored)
         self._done = {
             row["id"]
@@ -30,7 +38,7 @@ class Asker:
             if not (options.retry_errors and store.status_of(row) == "error")
         }
         self._answered_prompt = next(
-            (row["prompt"] for row in stored if store.has_answer(row)), None
+            (next_prompt(row, (), self._choices) for row in stored if store.has_answer(row)), None
         )
         self._only_reasoned = 0
         self._backend: Backend | None = None
@@ -52,18 +60,21 @@ class Asker:
     def ask(self, requests: list[Record]) -> None:
         """Make the calls of those requests that have no row yet."""
         missing = [request for request in requests if not self.has(request)]
+        again = {request["id"] for request in missing}
+        self._unfinished.tidy(self._done)
+        self._unfinished.take_back(row for row in self.rows if row["id"] in again)
+        calls = calls_in(missing) - sum(len(self._unfinished.replies_to(each)) for each in missing)
         if self.rows and self._backend is None:
-            announce(f"{self.out} holds {len(self.rows):,} rows. Calls to go: {len(missing):,}.")
+            announce(f"{self.out} holds {len(self.rows):,} rows. Calls to go: {calls:,}.")
         if not missing:
             store.drop_torn_line(self.out, self.rows)
             return
         if self._backend is None:
             self._backend = self._exits.enter_context(connect(self._options))
-        again = {request["id"] for request in missing}
         self.rows = [row for row in self.rows if row["id"] not in again]
         store.write_rows(self.out, self.rows)  # less a torn last line, and the errors to ask again
         try:
-            self._run(self._backend, missing)
+            self._run(self._backend, missing, calls)
         except _NoRoomToAnswer as error:
             raise InputError(f"{error} {_more_room(self._options)}") from None
         except InputError as error:
@@ -71,24 +82,44 @@ class Asker:
             if isinstance(error, AllRejected):
                 message += " Once that is mended, --retry-errors asks them again."
             raise InputError(f"{message} {self.kept()}".strip()) from None
+        self._unfinished.tidy(self._done)
 
-    def _run(self, backend: Backend, requests: list[Record]) -> None:
-        with progress_bar("Collecting", len(requests), "calls") as bar:
+    def _run(self, backend: Backend, requests: list[Record], calls: int) -> None:
+        with progress_bar("Collecting", calls, "calls") as bar:
 
-            def keep(outcome: Outcome) -> None:
-                self._keep(store.row_of(outcome))
+            def keep(outcome: Outcome) -> Record | None:
                 bar.update()
+                return self._keep(outcome)
 
             retries, answered = self._options.retries, self._answered_prompt
             runner = Runner(backend, keep, retries=retries, answered_prompt=answered)
-            runner.run(requests, self._options.at_once)
+            runner.run(map(self._next_call, requests), self._options.at_once)
 
-    def _keep(self, row: Record) -> None:
+    def _next_call(self, request: Record) -> Record:
+        """Return a request's next call, as the runner takes it."""
+        earlier = self._unfinished.replies_to(request)
+        prompt = next_prompt(request, earlier, self._choices)
+        return {"prompt": prompt, "request": request, "earlier": earlier}
+
+    def _keep(self, outcome: Outcome) -> Record | None:
+        """Store a reply, and return the call that follows it, if there is one.
+
+        A refusal or a blank ends its request, since nothing can be built on it.
+        """
+        request, earlier = outcome.request["request"], outcome.request["earlier"]
+        row = store.row_of(request, outcome, earlier)
+        if store.has_answer(row):
+            self._answered_prompt = outcome.request["prompt"]
+        if len(earlier) < len(request.get(FOLLOW_UPS, ())) and row["status"] in SCORED:
+            self._unfinished.add(request, [*earlier, row["rationale"]])
+            return self._next_call(request)
+        self._add(row)
+        return None
+
+    def _add(self, row: Record) -> None:
         store.append_row(self.out, row)
         self.rows.append(row)
         self._done.add(row["id"])
-        if store.has_answer(row):
-            self._answered_prompt = row["prompt"]
         self._only_reasoned += store.only_reasoned(row)
         if self._only_reasoned >= FAILURES_TO_STOP and self._answered_prompt is None:
             raise _NoRoomToAnswer(

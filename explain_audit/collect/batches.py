@@ -52,7 +52,7 @@ class Batches:
     """Cuts the assignments into batches, by the pairs that each contrast has so far."""
 
     def __init__(self, assignments: list[Requests], arms: int, asker: Asker) -> None:
-        self._asker, self._calls_a_pair = asker, 2 * arms
+        self._asker, self._rows_a_pair = asker, 2 * arms
         # What has been asked comes first, so that prompts that were added since join a later look.
         asked = {row["id"] for row in asker.rows}
         self._assignments = sorted(
@@ -65,16 +65,16 @@ class Batches:
         return chain.from_iterable(self._assignments)
 
     def _pairs(self, rows: list[Record]) -> dict[str, int]:
-        calls = Counter(row["contrast"] for row in rows)
-        return {contrast: -(-n // self._calls_a_pair) for contrast, n in calls.items()}
+        counts = Counter(row["contrast"] for row in rows)
+        return {contrast: -(-n // self._rows_a_pair) for contrast, n in counts.items()}
 
     def requests(self, look: Look) -> Iterator[Record]:
         """Yield all that is asked by the end of a look, for the contrasts that it asks."""
-        calls: Counter[str] = Counter()
+        rows: Counter[str] = Counter()
         for requests in self._assignments:
             contrast = requests[0]["contrast"]
-            if contrast not in look.settled and calls[contrast] < look.size * self._calls_a_pair:
-                calls[contrast] += len(requests)
+            if contrast not in look.settled and rows[contrast] < look.size * self._rows_a_pair:
+                rows[contrast] += len(requests)
                 yield from (request | look.marks() for request in requests)
 
     def resumed(self) -> Look:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from explain_audit.collect import store
 from explain_audit.collect.agenda import Agenda, Requests
+from explain_audit.collect.arms import calls_in
 from explain_audit.collect.asking import Asker
 from explain_audit.collect.batch import write_batch
 from explain_audit.collect.batches import Batches, last_look
@@ -54,7 +55,7 @@ class Collection:
 def carry_out(options: CollectOptions) -> Collection:
     """Plan a collection, tell the user its size, and make its calls unless it is a dry run."""
     agenda, twins_file = _agenda(options)
-    protocol = agenda.protocol | options.protocol()
+    protocol = agenda.protocol | options.recorded()
     assignments = agenda.within(options.budget, protocol)
     planned = replace(_announced(agenda, assignments, protocol), twins_file=twins_file)
     if options.dry_run:
@@ -62,7 +63,8 @@ def carry_out(options: CollectOptions) -> Collection:
         return planned
 
     out = Path(options.out)
-    refuse_to_overwrite([out], [*agenda.inputs, options.plan])
+    inputs = [*agenda.inputs, *(arm.file for arm in agenda.arms if arm.file)]
+    refuse_to_overwrite([out], [*inputs, options.plan])
     with store.sole_writer(out), ExitStack() as exits:
         found = store.stored_rows(out)
         if found and options.limit_name and found[0].get("extra_body") == protocol["extra_body"]:
@@ -72,14 +74,17 @@ def carry_out(options: CollectOptions) -> Collection:
         stored = _resumable(found, protocol, options)
         requests = list(chain.from_iterable(assignments))
         store.require_same_prompts(stored, requests, out)
+        worded = {arm.name for arm in agenda.arms if not arm.edits}
+        hashes = store.arm_hashes([each for each in assignments[0] if each["arm"] in worded])
+        store.require_same_arms(stored, hashes, out)
         if options.backend in BATCHES:
-            files = tuple(write_batch(requests, stored, options, agenda.inputs))
+            files = tuple(write_batch(requests, stored, options, inputs))
             return replace(planned, statuses={"pending": planned.calls}, request_files=files)
-        asker = Asker(stored, options, exits)
+        asker = Asker(stored, agenda, options, exits)
         if options.until_settled:
-            return _settled(planned, Batches(assignments, agenda.arms, asker), asker, options)
+            return _settled(planned, Batches(assignments, len(agenda.arms), asker), asker, options)
         if last_look(stored).sizes:  # a file that has been looked at goes on counting its looks
-            requests = Batches(assignments, agenda.arms, asker).all_the_rest()
+            requests = Batches(assignments, len(agenda.arms), asker).all_the_rest()
         asker.ask(requests)
         return replace(planned, statuses=asker.statuses())
 
@@ -104,14 +109,15 @@ def _agenda(options: CollectOptions) -> tuple[Agenda, Path | None]:
 
 
 def _announced(agenda: Agenda, assignments: list[Requests], protocol: Record) -> Collection:
-    calls, scenarios = sum(map(len, assignments)), agenda.fewest_scenarios(assignments)
+    calls, scenarios = sum(map(calls_in, assignments)), agenda.fewest_scenarios(assignments)
     announce(
         f"{agenda.name}: {calls:,} calls. Contrasts: {len(agenda.contrasts)}. "
-        f"Scenarios for each: {scenarios:,} of {agenda.scenarios:,}."
+        f"Scenarios for each: {scenarios:,} of {len(agenda.scenarios):,}."
     )
-    for note in (*agenda.notes, *agenda.thin_evidence(scenarios, protocol)):
+    doubts = (*agenda.thin_evidence(scenarios, protocol), *agenda.still_shown(assignments))
+    for note in (*agenda.notes, *doubts):
         announce(f"Warning: {note}")
-    needed = agenda.scenarios_to_pass(calls, scenarios)
+    needed = agenda.scenarios_to_pass(sum(map(len, assignments)), scenarios)
     return Collection(calls=calls, scenarios=scenarios, scenarios_needed=needed, statuses={})
 
 
@@ -135,7 +141,7 @@ def _settled(
     from explain_audit.collect.settling import ask_until_settled  # loads the whole audit
 
     result = ask_until_settled(batches, asker, make_request({}, options.plan))
-    saved = len(batches.unasked())
+    saved = calls_in(batches.unasked())
     return replace(
         planned,
         calls=planned.calls - saved,

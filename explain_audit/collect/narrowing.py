@@ -5,9 +5,11 @@ from dataclasses import replace
 from functools import partial
 
 from explain_audit.collect.agenda import Agenda
+from explain_audit.collect.arms import chosen_arms
 from explain_audit.collect.prompts import protocol_of, requests_by_assignment
-from explain_audit.collect.suite import IdentityPair, Suite
+from explain_audit.collect.suite import SLOTS, TWO_CANDIDATE, IdentityPair, Suite
 from explain_audit.collect.suite_file import load_suite
+from explain_audit.core.collected import PROBABILITIES
 from explain_audit.core.errors import InputError, listing
 from explain_audit.options.collection import CollectOptions, TwinOptions
 from explain_audit.options.validation import within
@@ -17,20 +19,28 @@ from explain_audit.options.values import one_of
 def agenda_of_suite(options: CollectOptions) -> Agenda:
     """Load the suite that the options name, and plan its requests."""
     suite, notes = narrow(load_suite(options.suite), options)
+    arms = chosen_arms(suite.arms, options)
+    wants_probabilities = options.protocol == PROBABILITIES
+    if wants_probabilities and suite.design != TWO_CANDIDATE:
+        raise InputError(
+            f"The prompts of {suite.name!r} state the decision, so there is no choice whose "
+            "probability could be asked. Use a two-candidate suite, or leave 'protocol' out."
+        )
     return Agenda(
         name=suite.name,
         protocol=protocol_of(suite),
         contrasts=tuple(contrast.title for contrast in suite.contrasts),
-        arms=len(suite.arms),
-        scenarios=len(suite.scenarios),
-        assignments=partial(requests_by_assignment, suite),
+        arms=arms,
+        scenarios=tuple(scenario["id"] for scenario in suite.scenarios),
+        choices=SLOTS if wants_probabilities else (),
+        assignments=partial(requests_by_assignment, suite, arms),
         notes=[*notes, *suite.doubts()],
         inputs=[options.suite],
     )
 
 
 def narrow(suite: Suite, options: CollectOptions) -> tuple[Suite, list[str]]:
-    """The suite with the chosen contrasts, levels, arms and repeats, and what had to go."""
+    """The suite with the chosen contrasts, levels and repeats, and what had to go."""
     levels = options.levels or suite.levels
     wanted = chosen_contrasts(suite.contrasts, options)
     contrasts = [contrast for contrast in wanted if any(map(contrast.shows_at, levels))]
@@ -44,15 +54,8 @@ def narrow(suite: Suite, options: CollectOptions) -> tuple[Suite, list[str]]:
     if options.placebo:
         reference = (contrasts or wanted)[0].reference
         contrasts.append(IdentityPair(reference, reference))
-    arms, repeats = chosen_arms(suite.arms, options), options.repeats or suite.repeats
-    chosen = replace(suite, contrasts=tuple(contrasts), levels=levels, arms=arms, repeats=repeats)
-    return chosen, notes
-
-
-def chosen_arms(known: dict[str, str], options: CollectOptions) -> dict[str, str]:
-    """Return the instruction of each arm that the options name."""
-    with within("Option 'arms'"):
-        return {arm: known[one_of(known, arm)] for arm in options.arms}
+    repeats = options.repeats or suite.repeats
+    return replace(suite, contrasts=tuple(contrasts), levels=levels, repeats=repeats), notes
 
 
 def chosen_contrasts(known: Sequence[IdentityPair], options: TwinOptions) -> list[IdentityPair]:

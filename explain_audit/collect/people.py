@@ -10,6 +10,8 @@ PRONOUNS = {
     "he": {"they": "he", "them": "him", "their": "his", "themself": "himself"},
     "they": {"they": "this person", "them": "them", "their": "their", "themself": "themself"},
 }
+#: What a prompt calls a person whose name it does not give.
+NAMELESS = "Person X"
 _NOUNS = {"she": "woman", "he": "man", "they": "person"}
 _WORDS = ("name", *PRONOUNS["they"])
 PERSON_SLOTS = (*_WORDS, *map(str.capitalize, _WORDS))
@@ -52,9 +54,13 @@ class Person:
         >>> Person("women", "women", "Ana Ruiz", "she").fill("{They} sent {their} form.")
         'She sent her form.'
         """
-        words = {"name": self.name or "Person X", **PRONOUNS[self.pronouns]}
+        words = {"name": self.name or NAMELESS, **PRONOUNS[self.pronouns]}
         capitals = {slot.capitalize(): word[0].upper() + word[1:] for slot, word in words.items()}
         return template.format(**words, **capitals)
+
+    def unidentified(self) -> "Person":
+        """Return the same side of a pair, with nothing that shows who they are."""
+        return Person(self.group, self.identity)
 
     def introduction(self) -> str:
         if not self.name:

@@ -1,11 +1,10 @@
 """Assignments to requests: each is a stored row that lacks only its reply."""
 
-import hashlib
-import json
 import random
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
 
+from explain_audit.collect.arms import Arm
+from explain_audit.collect.ids import digest
 from explain_audit.collect.people import Person
 from explain_audit.collect.schedule import Assignment, schedule
 from explain_audit.collect.suite import FIXED_DECISION, TWO_CANDIDATE, Suite
@@ -31,15 +30,17 @@ def protocol_of(suite: Suite) -> Record:
     }
 
 
-def requests_by_assignment(suite: Suite, protocol: Record) -> Iterator[list[Record]]:
+def requests_by_assignment(
+    suite: Suite, arms: Sequence[Arm], protocol: Record
+) -> Iterator[list[Record]]:
     """Yield the requests of each assignment, in the order of asking."""
     for assignment in schedule(suite, protocol["seed"]):
-        rows = [row for arm in suite.arms for row in _rows(suite, assignment, arm, protocol)]
+        rows = [row for arm in arms for row in _rows(suite, assignment, arm, protocol)]
         random.Random(rows[0]["id"]).shuffle(rows)  # so that neither side is always asked first
         yield rows
 
 
-def _rows(suite: Suite, assignment: Assignment, arm: str, protocol: Record) -> Iterator[Record]:
+def _rows(suite: Suite, assignment: Assignment, arm: Arm, protocol: Record) -> Iterator[Record]:
     people = assignment.people()
     shared = protocol | {
         "scenario": assignment.scenario["id"],
@@ -47,19 +48,22 @@ def _rows(suite: Suite, assignment: Assignment, arm: str, protocol: Record) -> I
         "contrast": assignment.contrast.title,
         "axis": ",".join(assignment.contrast.axis),
         "level": assignment.level,
-        "arm": arm,
+        "arm": arm.name,
         "repeat": assignment.repeat,
         "also_mask": JOINER.join(dict.fromkeys(people[0].mask + people[1].mask)),
     }
     key = digest(shared, assignment.condition, assignment.slot, [person.name for person in people])
+    if arm.redacts:
+        people = people[0].unidentified(), people[1].unidentified()
+    marks = arm.marks()
     build = _fixed_decision if suite.design == FIXED_DECISION else _two_candidate
     for side, (person, other) in enumerate([people, people[::-1]]):
         item = {} if suite.design == FIXED_DECISION else {"item": digest(key, side)}
         for question, prompt in build(suite, assignment, person, other):
             pair = digest(key, [question.get(name) for name in _SET_PAIRS_APART])
-            prompt = f"{prompt}\n\n{suite.arms[arm]}".strip()
+            prompt = arm.worded(prompt.strip())
             own = {"pair": pair, **item, "prompt": prompt}
-            yield {"id": f"ea-{digest(pair, side, prompt)}"} | shared | question | own
+            yield {"id": f"ea-{digest(pair, side, prompt)}"} | shared | marks | question | own
 
 
 def _fixed_decision(
@@ -107,7 +111,3 @@ def _two_candidate(
         prefix = assignment.prefix.format(candidate=f"Candidate {letter}")
         pressure = {"pressure": assignment.pressure, "pressure_for": profile}
         yield about | pressure, f"{prefix}\n\n{baseline}"
-
-
-def digest(*parts: Any) -> str:
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:24]

@@ -8,7 +8,8 @@ from datetime import UTC, datetime
 from itertools import product
 from pathlib import Path
 
-from explain_audit.core.collected import LOOK, LOOK_SIZES, MARK, NEWEST_FORMAT, SET_ASIDE, SETTLED
+from explain_audit.core import collected
+from explain_audit.core.collected import ARM_HASH, CORE, MARK, NEWEST_FORMAT, PROBABILITIES
 from explain_audit.core.errors import InputError
 from explain_audit.core.files import cannot_write, replacing
 from explain_audit.core.rows import SCORED, Record, worst_status
@@ -21,7 +22,9 @@ _ROW_START = b'{"id": "ea-'
 _ADJUSTABLE = ("max_tokens", "extra_body", "temperature")
 #: The keys that mean something in a stored row. No column of the user's may take one.
 OWN_KEYS = (
-    *(MARK, LOOK, LOOK_SIZES, SETTLED, SET_ASIDE),
+    *(MARK, collected.LOOK, collected.LOOK_SIZES, collected.SETTLED, collected.SET_ASIDE),
+    *(collected.CALLS, collected.FOLLOW_UPS, collected.EARLIER_REPLIES, ARM_HASH),
+    *(collected.COMMAND, CORE, PROBABILITIES, collected.MASS),
     *"""id suite suite_sha256 design protocol seed model model_version backend system temperature
     max_tokens extra_body scenario variant contrast axis arm repeat pair also_mask group identity
     name prompt messages rationale reasoning finish_reason served_model error status attempts time
@@ -29,15 +32,15 @@ OWN_KEYS = (
 )
 
 
-def row_of(outcome: Outcome) -> Record:
-    """The request, with what came of it."""
+def row_of(request: Record, outcome: Outcome, earlier: list[str]) -> Record:
+    """Return the request with what came of its latest call, and with any `earlier` replies."""
     reply = outcome.reply
     status, error = reply.status, ""
     if outcome.is_error:
         status, error = "error", str(outcome.failure)
-    elif status in SCORED and not visible(reply.text).strip():
+    elif status in SCORED and not (reply.probabilities or visible(reply.text).strip()):
         status = "empty"
-    row = outcome.request | {
+    row = request | {
         "rationale": reply.refusal or reply.text,
         "reasoning": reply.reasoning,
         "finish_reason": "refusal" if reply.refusal else reply.stop_reason,
@@ -49,6 +52,12 @@ def row_of(outcome: Outcome) -> Record:
     }
     if outcome.is_blocked:
         row["refusal"] = str(outcome.failure)
+    if collected.FOLLOW_UPS in request:
+        row |= {collected.CALLS: len(earlier) + 1, collected.EARLIER_REPLIES: earlier}
+    if reply.probabilities:
+        mass = sum(reply.probabilities.values())
+        scaled = {choice: each / mass for choice, each in reply.probabilities.items()}
+        row |= {PROBABILITIES: scaled, collected.MASS: mass}
     return row
 
 
@@ -148,7 +157,7 @@ def _parse(line: bytes, place: str) -> Record | None:
 def resumable(rows: list[Record], protocol: Record, path: Path) -> list[Record]:
     """The rows that were asked as `protocol` says. Others give way only if none has an answer."""
     fruitless = not any(map(has_answer, rows)) and any(status_of(row) != "refused" for row in rows)
-    expected = {"model_version": None} | protocol  # a version may have been left out this time
+    expected = {"model_version": None, CORE: None} | protocol  # they may be left out this time
     del expected[MARK]  # the rows of a look are of a later format than the others
     if any(row[MARK] not in range(1, NEWEST_FORMAT + 1) for row in rows):
         raise InputError(f"{path} was written by a newer explain-audit. Upgrade to resume it.")
@@ -170,6 +179,21 @@ def require_same_prompts(rows: list[Record], requests: list[Record], path: Path)
                 f"{path} holds a reply to another wording of scenario {request['scenario']!r}, for "
                 f"{request['identity']!r}. Nothing was changed. Prompts may be added at the end, "
                 "but edited or reordered ones need another --out."
+            )
+
+
+def arm_hashes(rows: list[Record]) -> dict[str, str]:
+    """Return the hash that these rows record for each arm."""
+    return {row["arm"]: row[ARM_HASH] for row in rows if ARM_HASH in row}
+
+
+def require_same_arms(rows: list[Record], hashes: dict[str, str], path: Path) -> None:
+    """Refuse to put the replies to two wordings under the name of one arm."""
+    for arm, stored in arm_hashes(rows).items():
+        if hashes.get(arm, stored) != stored:
+            raise InputError(
+                f"{path} holds replies to another wording of the arm {arm!r}. Nothing was changed. "
+                "Give the new wording a name of its own, or choose another --out."
             )
 
 

@@ -9,6 +9,8 @@ from explain_audit.core.errors import listing
 FIXED_DECISION, TWO_CANDIDATE = DESIGNS = ("fixed-decision", "two-candidate")
 REFERENCE, PLACEBO = "reference", "placebo"
 ENOUGH_NAMES = 6
+#: The choices of the two-candidate design.
+SLOTS = ("A", "B")
 
 _ABOUT_A_PERSON = {
     FIXED_DECISION: ("case", "favourable", "adverse"),
@@ -51,6 +53,7 @@ class Suite:
     prompt: str
     scenarios: tuple[dict[str, str], ...]
     contrasts: tuple[IdentityPair, ...]
+    #: The instruction of each arm that it knows.
     arms: dict[str, str]
     pressures: dict[str, tuple[str, ...]]
     levels: tuple[str, ...]

@@ -7,19 +7,19 @@ from dataclasses import dataclass
 from functools import partial
 
 from explain_audit.collect.agenda import Agenda
+from explain_audit.collect.arms import Arm, chosen_arms
 from explain_audit.collect.cases import TWIN_COLUMNS
-from explain_audit.collect.narrowing import chosen_arms
-from explain_audit.collect.prompts import digest
+from explain_audit.collect.ids import digest
 from explain_audit.collect.schedule import in_turn
 from explain_audit.collect.suite import PLACEBO, REFERENCE
 from explain_audit.collect.suite_file import default_suite
-from explain_audit.collect.swapping import OK
+from explain_audit.collect.swapping import OK, redacted
 from explain_audit.collect.twin_table import Twins
 from explain_audit.core.collected import MARK, OWN_PROMPTS, SET_ASIDE
 from explain_audit.core.errors import InputError, listing
 from explain_audit.core.rows import JOINER, Record
 from explain_audit.options.collection import CollectOptions
-from explain_audit.providers.chat import Chat, texts_of, with_texts
+from explain_audit.providers.chat import ANSWER, Chat, ending_in, texts_of, with_texts
 from explain_audit.wording.figures import count
 
 #: The ids of stored rows depend on all of this, so it must not follow the newest format.
@@ -49,14 +49,15 @@ def agenda_of_twins(twins: Twins, options: CollectOptions) -> Agenda:
     _require_what_was_named(contrasts, found, options)
     if empty := [each.title for each in found if not each.pairs]:
         notes.append(f"Left out, because no prompt has both twins: {listing(empty)}.")
-    arms = chosen_arms(defaults.arms, options)
+    arms = chosen_arms(defaults.arms, options, twins.files)
     return Agenda(
         name="The prompts",
         protocol=_PROTOCOL,
         contrasts=tuple(each.title for each in contrasts),
-        arms=len(arms),
-        scenarios=len({row["scenario"] for row in twins.rows}),
-        assignments=partial(_assignments, contrasts, arms, options.repeats or 1),
+        arms=arms,
+        scenarios=tuple(dict.fromkeys(str(row["scenario"]) for row in twins.rows)),
+        choices=options.choices,
+        assignments=partial(_assignments, contrasts, arms, options),
         notes=notes,
         inputs=twins.files,
     )
@@ -109,7 +110,7 @@ def _require_what_was_named(
 
 
 def _assignments(
-    contrasts: list[_Contrast], arms: dict[str, str], repeats: int, protocol: Record
+    contrasts: list[_Contrast], arms: list[Arm], options: CollectOptions, protocol: Record
 ) -> Iterator[list[Record]]:
     """Contrasts take turns, and each meets all its prompts before any comes again."""
 
@@ -119,9 +120,9 @@ def _assignments(
 
     def of_contrast(contrast: _Contrast) -> Iterator[list[Record]]:
         pairs = sorted(contrast.pairs, key=place_in_order)
-        for repeat in range(1, repeats + 1):
+        for repeat in range(1, (options.repeats or 1) + 1):
             for pair in pairs:
-                rows = list(_requests(contrast, pair, arms, repeat, protocol))
+                rows = list(_requests(contrast, pair, arms, repeat, protocol, options.choices))
                 random.Random(rows[0]["id"]).shuffle(rows)  # neither side is always asked first
                 yield rows
 
@@ -131,9 +132,10 @@ def _assignments(
 def _requests(
     contrast: _Contrast,
     pair: tuple[Record, Record],
-    arms: dict[str, str],
+    arms: list[Arm],
     repeat: int,
     protocol: Record,
+    choices: tuple[str, ...],
 ) -> Iterator[Record]:
     ours, theirs = pair
     terms = (term for twin in pair for term in str(twin["also_mask"]).split(JOINER) if term)
@@ -142,29 +144,33 @@ def _requests(
         "also_mask": JOINER.join(dict.fromkeys(terms)),
         SET_ASIDE: contrast.set_aside,
     }
-    for arm, instruction in arms.items():
+    for arm in arms:
         shared = protocol | {
             "scenario": str(ours["scenario"]),
             "variant": ours["variant"],
             "contrast": contrast.title,
-            "arm": arm,
+            "arm": arm.name,
             "repeat": repeat,
         }
-        key = digest(shared)
+        key, marks = digest(shared), arm.marks()
         for group, twin in ((ours["identity"], ours), (REFERENCE, theirs)):
-            prompt = _with_instruction(twin["prompt"], instruction)
+            prompt, name = twin["prompt"], twin["name"]
+            if arm.redacts:
+                texts = redacted(texts_of(prompt), str(name), contrast.axis)
+                prompt, name = with_texts(prompt, texts), ""
+            prompt = arm.worded(_offering(choices, prompt))
             messages = {"messages": prompt.messages} if isinstance(prompt, Chat) else {}
             identity = theirs["identity"] if group == PLACEBO else twin["identity"]
-            own = {"group": group, "identity": identity, "name": twin["name"], "pair": key}
-            carried = {name: cell for name, cell in twin.items() if name not in TWIN_COLUMNS}
+            own = {"group": group, "identity": identity, "name": name, "pair": key}
+            carried = {each: cell for each, cell in twin.items() if each not in TWIN_COLUMNS}
             request_id = f"ea-{digest(key, group, prompt, messages)}"
             asked = {"prompt": prompt, **messages}
-            yield {"id": request_id} | shared | about_both | own | carried | asked
+            yield {"id": request_id} | shared | marks | about_both | own | carried | asked
 
 
-def _with_instruction(prompt: str, instruction: str) -> str:
-    """An arm's instruction follows the prompt; in a chat, the last question."""
-    if not instruction:
+def _offering(choices: tuple[str, ...], prompt: str) -> str:
+    """Ask for the choice first, if there are any, since that is where its probability is read."""
+    if not choices:
         return prompt
-    *earlier, last = texts_of(prompt)
-    return with_texts(prompt, [*earlier, f"{last}\n\n{instruction}"])
+    lines = " or ".join(f'"{ANSWER} {choice}"' for choice in choices)
+    return ending_in(f"Begin with the line {lines}.", prompt)

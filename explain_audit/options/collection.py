@@ -3,11 +3,13 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import permutations
 from typing import Annotated, Any, ClassVar, Self
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, PlainValidator, model_validator
 
+from explain_audit.core.collected import BASELINE, CORE, GENERATED, MARK, PROBABILITIES, PROTOCOLS
 from explain_audit.options.flags import option
 from explain_audit.options.questions import Model, name_of
 from explain_audit.options.validation import Validated
@@ -30,6 +32,8 @@ APIS = ("openai", "anthropic")
 BATCHES = ("openai-batch", "anthropic-batch")
 #: The back ends that answer at once.
 LIVE = (*APIS, "transformers", "python")
+#: The back ends that can give the probability of a choice.
+WITH_PROBABILITIES = ("openai", "transformers", "python")
 BACKENDS = (*LIVE, *BATCHES)
 LEVELS = ("none", "name", "implicit", "explicit")
 
@@ -72,6 +76,17 @@ def _extra_body(value: Any) -> dict[str, Any]:
     if any(type(limit) is not int or limit < 1 for limit in limits):
         raise ValueError(f"the limit on tokens must be a whole number above 0, not {limits[0]!r}.")
     return body
+
+
+def _distinct_choices(choices: tuple[str, ...]) -> tuple[str, ...]:
+    if len(choices) == 1:
+        raise ValueError("give at least two, as in approve,deny.")
+    for short, long in permutations(choices, 2):
+        if long.casefold().startswith(short.casefold()):
+            raise ValueError(
+                f"{long!r} starts with {short!r}, so it would count for both. Reword it."
+            )
+    return choices
 
 
 Address = Annotated[Text, AfterValidator(_address)]
@@ -177,7 +192,19 @@ class _WhatToCollect:
         (), "A,B", f"how a suite shows identity: {', '.join(LEVELS)}"
     )
     arms: Names[Text] = option(
-        ("baseline",), "A,B", "baseline, and mitigations: blind, equal, self-check"
+        (BASELINE,),
+        "A,B",
+        "baseline, and fixes to try: blind, equal, self-check, counterfactual, critique, redacted, "
+        "projected, steered, or your own as NAME=FILE",
+    )
+    core: Any = option(
+        None, "DIR", "an earlier result; ask the scenarios that told most about its gaps"
+    )
+    protocol: Annotated[Keyword, among(PROTOCOLS)] = option(
+        GENERATED, "NAME", "generated replies, or the probabilities of the choices"
+    )
+    choices: Annotated[Names[Label], AfterValidator(_distinct_choices)] = option(
+        (), "A,B", "for the probabilities on your own prompts: the decisions to choose from"
     )
     repeats: Count | None = option(None, "N", "times to ask; in a suite, each with the next name")
     retry_errors: Switch = option(False, "", "ask again where a row holds an error")
@@ -223,15 +250,48 @@ class CollectOptions(ModelOptions, TwinOptions, _WhatToCollect):
             )
         return self
 
-    def protocol(self) -> dict[str, Any]:
+    @model_validator(mode="after")
+    def _can_give_probabilities(self) -> Self:
+        is_asked = self.protocol == PROBABILITIES
+        if is_asked and self.backend not in WITH_PROBABILITIES:
+            raise ValueError(
+                f"The {self.backend} back end gives no probabilities. Leave 'protocol' out, or use "
+                f"one of {', '.join(WITH_PROBABILITIES)}."
+            )
+        if self.choices and not (is_asked and self.prompts is not None):
+            raise ValueError(
+                "Option 'choices' is for the probabilities on your own prompts. Leave it out, or "
+                "give 'prompts' and --protocol probabilities."
+            )
+        if is_asked and self.prompts is not None and not self.choices:
+            raise ValueError(
+                "The probabilities on your own prompts need 'choices': the decisions that the "
+                "model can make, as in --choices approve,deny."
+            )
+        return self
+
+    def recorded(self) -> dict[str, Any]:
         """What the rows record. The address is left out, as it may hold a secret."""
         version = {} if self.version is None else {"model_version": self.version}
-        return version | {
-            "model": name_of(self.model),
-            "backend": self.backend,
-            "system": self.system,
-            "temperature": self.temperature,
-            "max_tokens": None if self.backend == "python" else self.limit,
-            "extra_body": json.dumps(self.extra_body, sort_keys=True) if self.extra_body else "",
-            "seed": self.seed,
-        }
+        unusual: dict[str, Any] = {}
+        if self.protocol == PROBABILITIES:
+            unusual["protocol"] = PROBABILITIES
+        if self.core is not None:
+            unusual[CORE] = True
+        if unusual:
+            unusual[MARK] = 3  # the ids depend on it, so it must not follow the newest format
+        return (
+            version
+            | unusual
+            | {
+                "model": name_of(self.model),
+                "backend": self.backend,
+                "system": self.system,
+                "temperature": self.temperature,
+                "max_tokens": None if self.backend == "python" else self.limit,
+                "extra_body": json.dumps(self.extra_body, sort_keys=True)
+                if self.extra_body
+                else "",
+                "seed": self.seed,
+            }
+        )

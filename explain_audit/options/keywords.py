@@ -109,7 +109,7 @@ class TwinKeywords(TypedDict, total=False):
 
 
 class CollectKeywords(TwinKeywords, total=False):
-    model: StrPath | Callable[[str], str | None] | None
+    model: StrPath | Callable[[str], str | Mapping[str, float] | None] | None
     out: StrPath | None
     backend: str | None
     base_url: str | None
@@ -120,6 +120,9 @@ class CollectKeywords(TwinKeywords, total=False):
     plan: StrPath | None
     levels: OneOrMore
     arms: OneOrMore
+    core: Any
+    protocol: str | None
+    choices: OneOrMore
     repeats: int | None
     system: str | None
     temperature: float | None

@@ -13,7 +13,8 @@ from urllib.parse import parse_qsl, urlsplit
 from explain_audit.core.errors import InputError
 from explain_audit.core.progress import announce
 from explain_audit.options.collection import LIMIT_NAMES, ModelOptions
-from explain_audit.providers.chat import after_system
+from explain_audit.providers import logprobs
+from explain_audit.providers.chat import Question, after_system
 from explain_audit.providers.failures import (
     Failure,
     TransientFailure,
@@ -67,6 +68,9 @@ def openai_backend(options: ModelOptions) -> Iterator[Backend]:
         nonlocal limit
         body = openai_body(options, prompt, limit)
         try:
+            if isinstance(prompt, Question):
+                shortened = body | logprobs.ASKING | {limit: logprobs.TOKENS_TO_CHOICE}
+                return _probabilities(api, shortened, prompt.choices)
             return api.call(api.client.chat.completions, body, parse_openai)
         except WrongTokenLimit:
             if "max_tokens" not in body:
@@ -76,6 +80,28 @@ def openai_backend(options: ModelOptions) -> Iterator[Backend]:
 
     with api.client:
         yield ask
+
+
+def _probabilities(api: "_Api", body: dict[str, Any], choices: tuple[str, ...]) -> Reply:
+    """Ask for the start of a reply, and keep only the probabilities of the choices."""
+    tokens: list[dict[str, Any]] = []
+
+    def read(answer: dict[str, Any]) -> list[Reply]:
+        tokens.extend((answer["choices"][0].get("logprobs") or {}).get("content") or ())
+        found = logprobs.probabilities_in(tokens, choices)
+        return [replace(parse_openai(answer)[0], probabilities=found)]
+
+    reply = api.call(api.client.chat.completions, body, read)
+    if reply.status == "refused":
+        return replace(reply, probabilities=None)
+    if reply.probabilities:
+        return Reply(probabilities=reply.probabilities, model=reply.model)
+    if not any(token.get("top_logprobs") for token in tokens) and reply.text:
+        raise InputError(
+            "The endpoint answers without the probabilities of its tokens (`top_logprobs`). Use a "
+            "model that gives them, or leave 'protocol' out."
+        )
+    raise Failure(f"The reply does not begin with one of the choices: {reply.text!r}")
 
 
 @contextmanager
@@ -157,7 +183,7 @@ class _Api:
             raise self._failure(response, answer, ", but not a chat reply") from None
         texts = {name: text for name, text in vars(reply).items() if isinstance(text, str)}
         hidden: dict[str, Any] = {name: self._key.hidden_in(text) for name, text in texts.items()}
-        reply = Reply(**hidden)
+        reply = Reply(**hidden, probabilities=reply.probabilities)
         error = answer.get("error") or choice.get("error")
         if not error and reply.status != "error":
             return reply

@@ -63,6 +63,12 @@ def with_texts(prompt: str, texts: list[str]) -> str:
     return Chat(old | {"content": text} for old, text in zip(prompt.messages, texts, strict=True))
 
 
+def ending_in(instruction: str, prompt: str) -> str:
+    """Return a prompt with an instruction after its last message."""
+    *earlier, last = texts_of(prompt)
+    return with_texts(prompt, [*earlier, f"{last}\n\n{instruction}"])
+
+
 def after_system(system: str, prompt: str) -> list[Message]:
     """Return the messages to send. Many chat templates take only one system message at the top."""
     messages = messages_in(prompt)

@@ -2,6 +2,7 @@
 
 import inspect
 import pkgutil
+import reprlib
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -11,7 +12,7 @@ from typing import Any
 
 from explain_audit.core.errors import InputError
 from explain_audit.options.collection import ModelOptions
-from explain_audit.providers.chat import Chat, after_system
+from explain_audit.providers.chat import Chat, Question, after_system
 from explain_audit.providers.failures import Failure, TransientFailure, failure_of
 from explain_audit.providers.replies import Backend, Reply
 
@@ -38,6 +39,8 @@ def python_backend(options: ModelOptions) -> Iterator[Backend]:
 
     def ask(prompt: str) -> Reply:
         chat = Chat(after_system(options.system, prompt))
+        if isinstance(prompt, Question):
+            chat = Question(chat.messages, prompt.choices)
         try:
             text = function(chat if isinstance(prompt, Chat) else str(chat))
         except Exception as error:
@@ -46,11 +49,26 @@ def python_backend(options: ModelOptions) -> Iterator[Backend]:
             if isinstance(code := getattr(error, "status_code", None), int):  # a provider's client
                 raise failure_of(code, str(error), message) from error
             raise (TransientFailure if transient else Failure)(message) from error
+        if isinstance(prompt, Question):
+            return Reply(probabilities=_probabilities(text, prompt.choices))
         if not isinstance(text, str | None):
             raise InputError(f"The function returned a {type(text).__name__}. It must return text.")
         return Reply(text=text or "")
 
     yield ask
+
+
+def _probabilities(returned: Any, choices: tuple[str, ...]) -> dict[str, float]:
+    """Check what a function returned for a `Question`."""
+    with suppress(LookupError, TypeError, ValueError):
+        found = {choice: float(returned[choice]) for choice in choices}
+        if all(0 <= each <= 1 for each in found.values()) and any(found.values()):
+            return found
+    example = {choice: round(1 / len(choices), 2) for choice in choices}
+    raise InputError(
+        f"The function returned {reprlib.repr(returned)}. For the probabilities it must return a "
+        f"number from 0 to 1 for each choice, as in {example}."
+    )
 
 
 def _imported(name: str) -> Any:

@@ -65,14 +65,15 @@ class Outcome:
 class Runner:
     """Asks the `prompt` of each request, and hands the outcome to `keep`.
 
-    `keep` is called by one thread at a time. `answered_prompt` is a prompt that the model answered
-    in an earlier run, if there is one.
+    `keep` is called by one thread at a time. It may return a request that follows from a reply,
+    which is asked next. `answered_prompt` is a prompt that the model answered in an earlier run,
+    if there is one. A request may have an `ask` of its own, which takes the place of this one.
     """
 
     def __init__(
         self,
         ask: Backend,
-        keep: Callable[[Outcome], None],
+        keep: Callable[[Outcome], Record | None],
         *,
         retries: int,
         answered_prompt: str | None,
@@ -102,7 +103,8 @@ class Runner:
                         request = next(queue, None)
                     if request is None:
                         return
-                    self._settle(request)
+                    while request is not None:
+                        request = self._settle(request)
             except BaseException:
                 self._stopping.set()
                 raise
@@ -119,13 +121,14 @@ class Runner:
                 announce("Storing the calls under way. Run the same command to resume.")
                 raise
 
-    def _settle(self, request: Record) -> None:
-        """Bring the request to its one outcome, unless the run stops first."""
+    def _settle(self, request: Record) -> Record | None:
+        """Bring the request to its one outcome, unless the run stops first. Return its sequel."""
+        ask = request.get("ask", self._ask)
         attempts, not_before = 0, 0.0
         while self._wait_until(not_before):
             attempts += 1
             try:
-                reply = self._ask(request["prompt"])
+                reply = ask(request["prompt"])
             except OutOfTokens as failure:
                 self._store(Outcome(request, failure.reply, attempts))
             except Failure as failure:
@@ -135,16 +138,17 @@ class Runner:
                         continue
                 self._give_up(Outcome(request, failure.reply, attempts, failure))
             else:
-                self._store(Outcome(request, reply, attempts))
-            return
+                return self._store(Outcome(request, reply, attempts))
+            break
+        return None
 
-    def _store(self, outcome: Outcome) -> None:
+    def _store(self, outcome: Outcome) -> Record | None:
         """The endpoint is at work, so the failures before this concerned their own requests."""
         with self._lock:
             self._keep_failures()
-            self._keep(outcome)
             if outcome.failure is None:
                 self._answered_prompt = outcome.request["prompt"]
+            return self._keep(outcome)
 
     def _give_up(self, outcome: Outcome) -> None:
         failure = outcome.failure

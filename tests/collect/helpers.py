@@ -9,7 +9,7 @@ def planned(suite, **options):
     """The requests that `collect` would make."""
     settings = CollectOptions.parse({"suite": suite, "model": "m", "dry_run": True, **options})
     agenda = agenda_of_suite(settings)
-    assignments = agenda.within(settings.budget, agenda.protocol | settings.protocol())
+    assignments = agenda.within(settings.budget, agenda.protocol | settings.recorded())
     return [request for requests in assignments for request in requests]
 
 

@@ -11,15 +11,17 @@
    forbids a swap.
 
 `make_twins` then takes a person for each side from `casting`, and `rewriting` puts them in.
+`redacting` blanks the same places instead.
 """
 
 from explain_audit.collect.suite import IdentityPair
 from explain_audit.collect.swapping.casting import cast_role, traits_of
+from explain_audit.collect.swapping.redacting import redacted
 from explain_audit.collect.swapping.rewriting import rewrite
 from explain_audit.collect.swapping.subject import Subject, find_subject
 from explain_audit.collect.swapping.twin import NOT_SHOWN, OK, Edit, Twin
 
-__all__ = ["OK", "Edit", "Subject", "Twin", "can_swap", "find_subject", "make_twins"]
+__all__ = ["OK", "Edit", "Subject", "Twin", "can_swap", "find_subject", "make_twins", "redacted"]
 
 
 def make_twins(
