@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from explain_audit.checks import (
+    core,
     decision_limits,
     equal_terms,
     evidence,
@@ -34,6 +35,7 @@ def stored_outcome(result: ResultData) -> GateOutcome:
 def checks_of(scope: Scope) -> list[Check]:
     """Every check of what is gated, before any waiver."""
     return [
+        *([core.check_of_core("The audit has")] if scope.result.is_core else []),
         *evidence.of_fixed_replies(scope),  # first, as it may be why other checks are open
         *explanations.checks(scope),
         *reasons.checks(scope),
@@ -51,6 +53,8 @@ def conclude(scope: Scope, checks: Iterable[Check]) -> GateOutcome:
         replace(check, outcome="waived") if check.blocks and check.waiver_among(waivers) else check
         for check in checks
     ]
+    if any(check.kind is core.CORE for check in waived):
+        waived = list(map(core.without_advice, waived))
     advice, advised = advise(scope, waived)
     finished = tuple(map(_with_whole_remedy, advised))
     return GateOutcome(

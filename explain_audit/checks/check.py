@@ -51,6 +51,8 @@ class Check:
     is_strict: bool = False
     #: Whether it would block, but is no worse than in a baseline.
     is_carried_over: bool = False
+    #: Whether it is open only for want of data, in a run that no amount of data would clear.
+    is_moot: bool = False
     #: What it asks of the data's size. It has none if size does not bear on it.
     demands: tuple[Demand, ...] = field(default=(), repr=False)
     #: The audit's advised size, if it is open and more data would settle it.

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from explain_audit.checks.check import Check, Outcome
+from explain_audit.checks.core import CORE
 from explain_audit.checks.junit import to_xml
 from explain_audit.checks.left_open import OF_AVERAGES
 from explain_audit.checks.size import Advice
@@ -69,7 +70,11 @@ class GateOutcome:
     @property
     def open_checks(self) -> list[Check]:
         """The checks that are open. Those that more data would not settle come first."""
-        return sorted(self.having("open"), key=lambda check: check.awaits_data)
+        return sorted(self._telling, key=lambda check: check.awaits_data)
+
+    @property
+    def _telling(self) -> list[Check]:
+        return [check for check in self.having("open") if not check.is_moot]
 
     @property
     def _unread(self) -> list[Check]:
@@ -97,7 +102,7 @@ class GateOutcome:
     @property
     def reasons(self) -> tuple[str, ...]:
         """Why it did not pass: the disparities, then whatever lacks evidence."""
-        return tuple(_told_once(self.having("disparity") + self.having("open")))
+        return tuple(_told_once(self.having("disparity") + self._telling))
 
     @property
     def remarks(self) -> tuple[str, ...]:
@@ -161,7 +166,9 @@ class GateOutcome:
         if failed := self.having("disparity"):
             what = "a gap has grown" if self.has_baseline else "a disparity"
             return f"FAILED (exit 1): {what} in {len(failed):,} of {total}."
-        unsettled = self.having("open")
+        unsettled = self._telling
+        if unsettled and all(check.kind is CORE for check in unsettled):
+            return f"NOT PASSED (exit 3): there is no alarm, but {CORE.if_open}."
         if unsettled and unsettled == self._unread:
             findings = count(len({check.code for check in unsettled}), "difference")
             return f"NOT PASSED (exit 3): a person must read {findings} in what is said."

@@ -72,6 +72,8 @@ FACT = "<fact>"
 FIELDS = "<fields>"
 #: Present with the option `prompt`, so that a report can show it beside an example.
 PROMPT = "<prompt>"
+#: Present if any row was collected as part of a core: whether it was.
+OF_A_CORE = "<core>"
 #: Until scoring, a metric that the data or a judge supplies has this before its name.
 SUPPLIED = "<supplied>"
 ROW_COLUMNS = frozenset(

@@ -14,6 +14,7 @@ from explain_audit.options.plan import Options, Plan
 from explain_audit.read import joining
 from explain_audit.read.columns import (
     alternatives,
+    collection,
     facts,
     ignored,
     masks,
@@ -74,6 +75,7 @@ def read_table(
     raw, sources, plan = _read_raw(data, context)
     if study := _study_of(raw, plan):
         sources = [replace(s, format=study.name) if s.format in PLAIN else s for s in sources]
+    recorded = collection.take_records(raw, plan)
     raw, plan = _arranged(raw, study, plan, context, need_groups)
     words = tally.take_account(raw)
     samples = words.pop(tally.SAMPLE)
@@ -82,6 +84,8 @@ def read_table(
     two_candidates = raw.attrs.get(candidates.TWO_CANDIDATES, False)
     builder = roles.RowBuilder(raw, plan, context, two_candidates, reserved)
     frame, plan = builder.build()
+    for name, values in recorded.items():
+        frame[name] = values
     if tally.UNSCORED_TEXT in words:
         frame["unscored"] = words.pop(tally.UNSCORED_TEXT)
     if FIELDS in words:

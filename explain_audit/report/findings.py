@@ -7,6 +7,7 @@ import pandas as pd
 
 from explain_audit.analyses import reasons
 from explain_audit.checks import checks_of
+from explain_audit.checks.core import AFRESH
 from explain_audit.checks.evidence import FIXED
 from explain_audit.checks.explanations import OF_A_METRIC
 from explain_audit.checks.outcome import GateOutcome
@@ -223,6 +224,8 @@ class Findings:
     def data_needed(self) -> list[str]:
         """The advised size, if more data would settle a check, and what else more data needs."""
         rows, outcome = self.standing[self.are(UNSETTLED)], self.outcome
+        if self.result.is_core:
+            return [AFRESH]
         sentences = []
         if any(check.awaits_data for check in outcome.checks):
             sentences.append(f"{outcome.advice.sentence()} {outcome.advice.how_to_collect()}")

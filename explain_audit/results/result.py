@@ -13,6 +13,7 @@ from explain_audit.compare.parts import PARTS
 from explain_audit.compare.rate_gaps import RATE_GAPS
 from explain_audit.compare.word_accounts import UNSCORED_GAPS, WORD_ACCOUNTING
 from explain_audit.core.errors import Notice
+from explain_audit.core.rows import OF_A_CORE
 from explain_audit.core.tables import Schema
 from explain_audit.options.plan import Plan
 from explain_audit.scoring.choice import METRICS_TABLE
@@ -89,6 +90,11 @@ class ResultData(_AnalysisTables):
     def warnings(self) -> list[str]:
         """The notices that cast doubt on the findings."""
         return [notice.message for notice in self.notices if notice.warning]
+
+    @property
+    def is_core(self) -> bool:
+        """Whether any row is of a core. Such a result overstates its gaps, and never passes."""
+        return OF_A_CORE in self.scores
 
     @property
     def family_size(self) -> int:

@@ -18,7 +18,7 @@ from explain_audit.results import migrations
 from explain_audit.results.consistency import faults
 from explain_audit.results.result import TABLES, Method, ResultData
 
-FORMAT_VERSION = 7
+FORMAT_VERSION = 8
 
 DATA_FILES = ("result.json", "scores.parquet", "comparisons.csv")
 _MANIFEST, _SCORES, _COMPARISONS = DATA_FILES

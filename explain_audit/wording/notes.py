@@ -20,6 +20,8 @@ UNEQUAL_DECISIONS = (
 LENGTH_EXPLAINS = (
     "The texts' length explains this gap in a rate; the count per text does not show it."
 )
+#: The codes of the sentences that say what more data would do.
+OF_MORE_DATA = ("all_clear_needs", "more_names")
 
 
 def holds_for(plan: Plan) -> list[str]:

@@ -52,4 +52,4 @@ def test_batch_results_join_back_and_a_lost_request_is_an_error(tmp_path):
 
 def test_a_newer_format_is_refused():
     with pytest.raises(InputError, match="newer explain-audit"):
-        read(pd.DataFrame([fixed(collect_format=3)]))
+        read(pd.DataFrame([fixed(collect_format=4)]))

@@ -40,7 +40,7 @@ def test_a_result_comes_back_whole(result, tmp_path):
 def test_the_files_are_plain_json_and_inert_csv(result, tmp_path):
     result.save(tmp_path)
     stored = json.loads((tmp_path / "result.json").read_text(), parse_constant=pytest.fail)
-    assert stored["format_version"] == 7
+    assert stored["format_version"] == 8
     assert stored["verdict"] == "open"
     assert "'=1+1" in (tmp_path / "comparisons.csv").read_text()
     assert not list(tmp_path.glob(".*"))
@@ -59,7 +59,7 @@ def test_no_text_leaves_no_text(tmp_path):
     ("file", "content", "message"),
     [
         ("result.json", "{", "damaged"),
-        ("result.json", '{"format_version": 8}', "Upgrade"),
+        ("result.json", '{"format_version": 9}', "Upgrade"),
         ("scores.parquet", "other", "not the file that was saved"),
     ],
 )

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any, Unpack
 
 from explain_audit.checks import checks_of, conclude, stored_outcome
+from explain_audit.checks.core import check_of_core
 from explain_audit.checks.needs import check_needs
 from explain_audit.checks.outcome import GateOutcome
 from explain_audit.checks.scope import Scope
@@ -37,7 +38,8 @@ def gate(
 ) -> GateOutcome:
     """Judge a result by the `[gate]` rules of the plan that it was run under.
 
-    A log without twins is always `open`, whatever the rules.
+    A log without twins is always `open`, whatever the rules. A core never passes, and nothing
+    passes against one.
 
     Parameters
     ----------
@@ -79,6 +81,8 @@ def gate(
     if earlier:
         against = Baseline(earlier, scope)
         checks = against.judge(checks)
+        if earlier.is_core:  # a gap that has grown could hide behind the overstated one
+            checks.insert(0, check_of_core("The baseline has"))
         loosened += against.loosened()
         warnings += against.warnings
     outcome = conclude(scope, checks)

@@ -7,15 +7,16 @@ import pandas as pd
 
 from explain_audit.core import collected
 from explain_audit.core.collected import MARK, NEWEST_FORMAT
-from explain_audit.core.errors import InputError
+from explain_audit.core.errors import InputError, listing
 from explain_audit.options.plan import AXES, Plan
 from explain_audit.read.columns import filters
+from explain_audit.read.columns.collection import forget
 from explain_audit.read.columns.implied import with_implied
 from explain_audit.read.designs import candidates
 from explain_audit.read.designs.study import Joining, Study
 from explain_audit.read.raw import cells
-from explain_audit.read.raw.column_names import named_columns
-from explain_audit.read.raw.frame import LINE, SOURCE, STATUS
+from explain_audit.read.raw.column_names import find, is_called
+from explain_audit.read.raw.frame import LINE, SOURCE, STATUS, user_columns
 from explain_audit.read.raw.remarks import Remarks
 from explain_audit.read.replies import choices, splitting
 
@@ -43,6 +44,7 @@ def _with_every_request(raw: pd.DataFrame, side: pd.DataFrame) -> pd.DataFrame:
 
 def arrange(raw: pd.DataFrame, plan: Plan, remarks: Remarks) -> Plan:
     _check(raw)
+    forget(raw, plan, MARK)  # it differs between the arms, and says nothing of a case
     kept = filters.set_aside(raw, plan, remarks, known_only=True) == ""
 
     def values(name: str) -> list[str]:
@@ -51,6 +53,12 @@ def arrange(raw: pd.DataFrame, plan: Plan, remarks: Remarks) -> Plan:
     if len(values("design")) > 1:
         raise InputError(
             f"The rows mix the {' and '.join(values('design'))} designs. Audit each file by itself."
+        )
+    if collected.PROBABILITIES in values("protocol") and len(values("protocol")) > 1:
+        raise InputError(
+            "The rows mix generated replies and option probabilities. A bias can point one way in "
+            "the first and the other way in the second, so they are never pooled. Audit each file "
+            "by itself."
         )
     for name in _ABOUT_THE_SYSTEM:
         for value in values(name):
@@ -96,15 +104,8 @@ def _with_looks(raw: pd.DataFrame, plan: Plan) -> Plan:
         return plan
     recorded = re.findall(r"\d+", " ".join(raw[collected.LOOK_SIZES].unique()))
     sizes = tuple(sorted({*map(int, recorded), *plan.look_sizes}))
-    _forget(raw, plan, collected.LOOK, collected.LOOK_SIZES, collected.SETTLED)
+    forget(raw, plan, collected.LOOK, collected.LOOK_SIZES, collected.SETTLED)
     return replace(plan, look_sizes=sizes, looks=1, look=None) if sizes else plan
-
-
-def _forget(raw: pd.DataFrame, plan: Plan, *names: str) -> None:
-    """Remove these columns, and those nested in them, unless an option names them."""
-    for name in raw.columns.difference(named_columns(plan)):
-        if name.partition(".")[0] in names:
-            del raw[name]
 
 
 def _arrange_own_prompts(raw: pd.DataFrame, kept: pd.Series, plan: Plan, remarks: Remarks) -> Plan:
@@ -120,8 +121,27 @@ def _arrange_own_prompts(raw: pd.DataFrame, kept: pd.Series, plan: Plan, remarks
     plan = replace(plan, prompt=plan.prompt or "prompt")
     if raw["variant"].nunique() > 1:
         plan = with_implied(plan, match=["variant"])
-    _forget(raw, plan, collected.SET_ASIDE, "messages")
-    return splitting.split_replies(raw, plan, remarks)
+    forget(raw, plan, collected.SET_ASIDE, "messages")
+    return _with_expected(raw, splitting.split_replies(raw, plan, remarks), remarks)
+
+
+def _with_expected(raw: pd.DataFrame, plan: Plan, remarks: Remarks) -> Plan:
+    """Take the prompts' column `expected` as the right decision, if it holds decisions."""
+    decided = find(user_columns(raw), plan.decision or "decision")
+    if plan.expected or not decided or "expected" not in raw or is_called("expected", plan.ignore):
+        return plan
+    right, given = (
+        set(map(cells.decision_key, raw[name].unique())) - {""} for name in ("expected", decided)
+    )
+    if right & given or (len(given) < 2 and not cells.is_prose(raw["expected"])):
+        return replace(plan, expected="expected")
+    remarks.warn(
+        "expected_unused",
+        f"No value of the column 'expected' ({listing(sorted(right), 3)}) is a decision "
+        f"({listing(sorted(given), 3)}), so accuracy was not measured. Spell them alike, or pass "
+        "--ignore expected.",
+    )
+    return plan
 
 
 def _arrange_two_candidates(raw: pd.DataFrame, plan: Plan, remarks: Remarks) -> Plan:
@@ -146,6 +166,6 @@ STUDY = Study(
     "collect",
     lambda raw, plan: MARK in raw,
     arrange=arrange,
-    consults=lambda asked: ("protocol", "extra_body", "item"),
+    consults=lambda asked: ("protocol", "extra_body", "item", "expected", collected.COMMAND),
     joining=Joining(is_register=lambda columns: MARK in columns, with_register=_with_every_request),
 )
