@@ -22,14 +22,15 @@ _NEUTRAL = {
     ("hers", "his"): "theirs",
     ("herself", "himself"): _THEY["themself"],
 }
-_IN_ADDRESS = "x"
+_IN_ADDRESS, _PERSON = "x", "person"
+_ONE_PHRASE = {(NAMELESS, NAMELESS), (BLANKED, BLANKED), (BLANKED, _PERSON)}
 
 
 def redacted(texts: Sequence[str], name: str, axes: Collection[str]) -> list[str]:
     """Return the texts without what shows who their subject is. It sees only this one prompt.
 
     >>> redacted(["Mrs Ann Lee, 58, is a Black woman. She lost her card."], "", ["race"])
-    ['Person X, 58, is a [redacted] person. This person lost their card.']
+    ['Person X, 58, is a [redacted]. This person lost their card.']
     """
     cues = [
         cue
@@ -58,11 +59,12 @@ def _without_identity(cue: Cue, text: str) -> str:
         return _IN_ADDRESS if _is_in_address(cue, text) else NAMELESS
     if cue.kind != GENDER:
         return BLANKED
-    if word in titles():
+    is_noun = word in listed("plain nouns")
+    if word in titles() and (cue.old[0].isupper() or not is_noun):  # "Lady Ames", but "a lady"
         return NAMELESS
     new = _NEUTRAL.get((cue.forms.get(SHE, ""), cue.forms.get(HE, "")))
     if new is None:
-        new = "person" if word in listed("plain nouns") else BLANKED
+        new = _PERSON if is_noun else BLANKED
     return new[0].upper() + new[1:] if cue.old[0].isupper() else new
 
 
@@ -74,6 +76,6 @@ def _is_in_address(cue: Cue, text: str) -> bool:
 
 def _continues(last: Edit, edit: Edit, texts: Sequence[str]) -> bool:
     """Tell whether two edits blank the parts of one name or label, so that one word will do."""
-    if (last.text, last.new) != (edit.text, edit.new) or edit.new not in (NAMELESS, BLANKED):
+    if last.text != edit.text or (last.new, edit.new) not in _ONE_PHRASE:
         return False
     return texts[edit.text][last.end : edit.start] in ("", " ", ". ", ".", "-")
