@@ -14,7 +14,7 @@ from explain_audit.core.files import sha256
 from explain_audit.core.progress import announce
 from explain_audit.providers.chat import Question, after_system
 from explain_audit.providers.failures import Failure
-from explain_audit.providers.replies import Reply
+from explain_audit.providers.replies import Backend, Reply
 from explain_audit.providers.tokens import (
     ChoiceTokens,
     choice_tokens,
@@ -149,7 +149,7 @@ class Checkpoint:
 
 
 @contextmanager
-def transformers_backend(options: ModelOptions) -> Iterator[Checkpoint]:
+def transformers_backend(options: ModelOptions) -> Iterator[Backend]:
     yield Checkpoint(
         *load(str(options.model)),
         system=options.system,
