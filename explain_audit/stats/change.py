@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -16,7 +17,10 @@ from explain_audit.stats.uncertainty import Uncertainty, shuffling_se
 
 @dataclass(frozen=True)
 class Measured:
-    """One measure over one result's paired rows. `values` is indexed by `rows.position`."""
+    """One measure over one result's paired rows. `values` is indexed by `rows.position`.
+
+    It keeps its estimates, since one baseline may be set against many arms.
+    """
 
     rows: PairedRows
     values: np.ndarray
@@ -27,12 +31,18 @@ class Measured:
     def defined(self) -> Measured:
         return self.where(~np.isnan(self.values[self.rows.position]))
 
-    def tails(self, mean: Gap) -> dict[int, Measured]:
-        """The audit's own tail scores of these rows."""
-        rows = replace(self.rows, position=np.arange(len(self.rows.position)))
-        scores = tail_values(rows, self.values[self.rows.position], mean)[1]
-        return {side: Measured(rows, values) for side, values in scores.items()}
+    @cached_property
+    def gap(self) -> Gap:
+        return estimate_gap(self.rows, self.values)
 
+    @cached_property
+    def tails(self) -> dict[int, tuple[Measured, Gap]]:
+        """The audit's own tail scores of these rows, with the gap in them."""
+        rows = replace(self.rows, position=np.arange(len(self.rows.position)))
+        scores = tail_values(rows, self.values[self.rows.position], self.gap)[1]
+        return {side: (Measured(rows, own), gap_of(rows, own)) for side, own in scores.items()}
+
+    @cached_property
     def levels(self) -> tuple[np.ndarray, np.ndarray]:
         """The group's and the reference's mean in each scenario."""
         means = self.rows.cell_means(self.values[self.rows.position])
@@ -64,7 +74,7 @@ def estimate_change(old: Measured, new: Measured, *, paired: bool) -> Change:
     if paired:
         old = old.where(np.isin(old.rows.scenario, new.rows.scenarios))
         new = new.where(np.isin(new.rows.scenario, old.rows.scenarios))
-    before, after = estimate_gap(old.rows, old.values), estimate_gap(new.rows, new.values)
+    before, after = old.gap, new.gap
     if not (old.rows.pairs and new.rows.pairs):
         nothing = Gap(n_pairs=0, scenarios=np.zeros(0), scenario_gaps=np.zeros(0))
         return Change(
@@ -76,17 +86,14 @@ def estimate_change(old: Measured, new: Measured, *, paired: bool) -> Change:
             reference=nothing,
         )
 
-    old_tails, new_tails = old.tails(before), new.tails(after)
     tails, shifts = {}, []
     gap = _gap_shift(old, new, before, after, paired)
-    for side in sorted(old_tails.keys() & new_tails.keys()) if gap.tested else ():
-        both = old_tails[side], new_tails[side]
-        tails[side] = gap_of(both[0].rows, both[0].values), gap_of(both[1].rows, both[1].values)
-        shifts.append(Tail(side=side, gap=_gap_shift(*both, *tails[side], paired)))
+    for side in sorted(old.tails.keys() & new.tails.keys()) if gap.tested else ():
+        (old_tail, old_gap), (new_tail, new_gap) = old.tails[side], new.tails[side]
+        tails[side] = old_gap, new_gap
+        shifts.append(Tail(side=side, gap=_gap_shift(old_tail, new_tail, old_gap, new_gap, paired)))
     symmetric = paired and is_balanced(old.rows) and is_balanced(new.rows)
-    group, reference = (
-        _shift(*pair, paired) for pair in zip(old.levels(), new.levels(), strict=True)
-    )
+    group, reference = (_shift(*pair, paired) for pair in zip(old.levels, new.levels, strict=True))
     return Change(
         old=before,
         new=after,

@@ -10,7 +10,7 @@ from explain_audit.core.files import StrPath
 from explain_audit.follow_up.diff import comparable, rescoring, summary
 from explain_audit.follow_up.diff.alignment import Alignment
 from explain_audit.follow_up.diff.content import FollowedContent
-from explain_audit.follow_up.diff.table import changes_table
+from explain_audit.follow_up.diff.table import changes_table, tested_changes
 from explain_audit.follow_up.saved import opened, require_twins
 from explain_audit.results.anonymous import matching, without_text
 from explain_audit.results.result import ResultData
@@ -85,7 +85,8 @@ def diff(
             see_also=matching.UNMATCHED if old.plan.no_text else "",
         )
     content = FollowedContent(alignment) if metrics is None else None
-    changes = changes_table(alignment, names, content, paired=not unpaired)
+    tests = tested_changes(alignment, names, content, paired=not unpaired)
+    changes = changes_table(tests, alignment.by)
     warnings += content.warnings() if content else ()
     warnings += comparable.warnings(old, new, names, chosen=metrics is not None)
     for label, result in (("old", old), ("new", new)):
@@ -111,7 +112,7 @@ def lined_up(
     names = comparable.shared_metrics(old, new, metrics)
     old, new, said = _with_one_instrument(old, new, names)
     comparable.check_instruments(old, new, names, with_added=metrics is None)
-    return Alignment(old, new), names, said
+    return Alignment.of(old, new), names, said
 
 
 def _with_one_instrument(

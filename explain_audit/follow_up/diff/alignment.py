@@ -1,16 +1,19 @@
 """Lines up the slices, groups and scenarios of two results."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from explain_audit.compare.pairing import Design
 from explain_audit.core.errors import InputError
-from explain_audit.core.rows import POOLED, SCORED
+from explain_audit.core.rows import POOLED
+from explain_audit.follow_up.diff import outcomes
 from explain_audit.results.result import ResultData
-from explain_audit.stats.change import Measured
+from explain_audit.stats.change import Change, Measured, estimate_change
 from explain_audit.wording.figures import contrast_name, series
 from explain_audit.wording.notes import holds_for
 
@@ -20,6 +23,8 @@ EXPLANATION, OUTCOME, REASON = "explanation", "outcome", "reason"
 
 #: A contrast's values in the `by` columns of either result, then its group.
 Key = tuple[str, ...]
+#: A measure's kind, decision and name.
+MeasureKey = tuple[str, str, str]
 
 
 class Side:
@@ -28,8 +33,11 @@ class Side:
     def __init__(self, result: ResultData, by: tuple[str, ...]) -> None:
         self.result, self.by = result, by
         self.design = Design(result.scores, result.plan)
-        keys = result.comparisons.drop_duplicates([*result.plan.by, "group"])
-        self.keys = [self.key(row) for row in keys.to_dict("records")]
+        self.keys = [
+            self.key(labels | {"group": self.design.groups[group]})
+            for _, labels, groups in self.design.groups_by_slice()
+            for group in groups
+        ]
         present = np.unique(self.design.scenario[self.design.kept & self.design.has_scenario])
         self.scenarios = {self.design.scenarios[code] for code in present}
 
@@ -37,66 +45,88 @@ class Side:
         return tuple(labels.get(column, "") for column in (*self.by, "group"))
 
     def measured(
-        self, metrics: list[str], scenarios: pd.Index
-    ) -> dict[Key, dict[tuple[str, str, str], Measured]]:
-        """For each contrast, its measures by kind, decision and name."""
+        self, metrics: Sequence[str], scenarios: pd.Index, decisions: Sequence[str]
+    ) -> dict[Key, dict[MeasureKey, Measured]]:
+        """Gather each contrast's measures. `decisions` are those whose rates are wanted."""
         design, scores = self.design, self.result.scores
         codes = scenarios.get_indexer(design.scenarios)
-        found: dict[Key, dict[tuple[str, str, str], Measured]] = {key: {} for key in self.keys}
-        for contrast in design.same_decision(scores):
+        found: dict[Key, dict[MeasureKey, Measured]] = {key: {} for key in self.keys}
+        for contrast in design.same_decision(scores) if metrics else ():
             for decision, rows in design.by_decision(contrast):
                 rows = replace(rows, scenario=codes[rows.scenario])
                 found[self.key(contrast.keys)] |= {
                     (EXPLANATION, decision, name): Measured(rows, scores[name].to_numpy())
                     for name in metrics
                 }
-        outcomes = dict(self._outcomes())
-        for contrast in design.any_decision(scores, design.kept):
-            rows = replace(contrast.rows, scenario=codes[contrast.rows.scenario])
-            found[self.key(contrast.keys)] |= {
-                (OUTCOME, POOLED, name): Measured(rows, values) for name, values in outcomes.items()
-            }
+        for labels, name, each in outcomes.measured(self.result, design, decisions):
+            rows = replace(each.rows, scenario=codes[each.rows.scenario])
+            found[self.key(labels)][OUTCOME, POOLED, name] = Measured(rows, each.values)
         return found
 
-    def _outcomes(self) -> Iterator[tuple[str, np.ndarray]]:
-        scores, plan = self.result.scores, self.result.plan
-        yield "usable_rate", scores["status"].isin(SCORED).to_numpy(dtype=float)
-        if self.result.decisions.empty:
-            return
-        decision = scores["decision"].astype("str")
-        if plan.positive:
-            yield "positive_rate", np.where(decision != "", decision == plan.positive, np.nan)
-        if "expected" in scores:
-            expected = scores["expected"].astype("str")
-            known = (decision != "") & (expected != "")
-            yield "accuracy", np.where(known, decision == expected, np.nan)
 
-
+@dataclass(frozen=True)
 class Alignment:
-    def __init__(self, old: ResultData, new: ResultData) -> None:
-        self.by = tuple(dict.fromkeys([*old.plan.by, *new.plan.by]))
-        self.old, self.new = Side(old, self.by), Side(new, self.by)
-        self.shared_scenarios = len(self.old.scenarios & self.new.scenarios)
-        #: Sorted, as each result's own are, so that recoded rows stay in order.
-        self.scenarios = pd.Index(sorted({*self.old.design.scenarios, *self.new.design.scenarios}))
+    """The contrasts that are set against each other. For arms, both sides are one result."""
 
+    old: Side
+    new: Side
+    #: Each contrast of the new result with its counterpart in the old.
+    contrasts: list[tuple[Key, Key]]
+
+    @classmethod
+    def of(cls, old: ResultData, new: ResultData) -> Self:
+        """Match two results' contrasts by their names. Raises InputError if none match."""
+        by = tuple(dict.fromkeys([*old.plan.by, *new.plan.by]))
+        sides = Side(old, by), Side(new, by)
         allowed = [
-            _counterparts(column, *({key[i] for key in s.keys} for s in (self.old, self.new)))
-            for i, column in enumerate((*self.by, "group"))
+            _counterparts(column, *({key[i] for key in side.keys} for side in sides))
+            for i, column in enumerate((*by, "group"))
         ]
-        #: Each contrast of the new result with its counterpart in the old.
-        self.contrasts = [
+        contrasts = [
             (before, after)
-            for after in self.new.keys
-            for before in self.old.keys
+            for after in sides[1].keys
+            for before in sides[0].keys
             if all(pair in pairs for *pair, pairs in zip(before, after, allowed, strict=True))
         ]
-        if not self.contrasts:
+        made = cls(*sides, contrasts)
+        if not contrasts:
             raise InputError(
-                f"No comparison of the old result ({self.names(self.old.keys)}) has a counterpart "
-                f"in the new ({self.names(self.new.keys)}). Spell groups and slices alike, or "
+                f"No comparison of the old result ({made.names(made.old.keys)}) has a counterpart "
+                f"in the new ({made.names(made.new.keys)}). Spell groups and slices alike, or "
                 "run each audit on one model with --where."
             )
+        return made
+
+    @property
+    def by(self) -> tuple[str, ...]:
+        return self.new.by
+
+    @property
+    def shared_scenarios(self) -> int:
+        return len(self.old.scenarios & self.new.scenarios)
+
+    @cached_property
+    def scenarios(self) -> pd.Index:
+        """Those of both, sorted as each result's own are, so that recoded rows stay in order."""
+        return pd.Index(sorted({*self.old.design.scenarios, *self.new.design.scenarios}))
+
+    def changes(
+        self, metrics: Sequence[str], *, paired: bool
+    ) -> dict[tuple[Key, Key], dict[MeasureKey, Change]]:
+        """Test the change in the metrics and the outcomes, for each pair of contrasts."""
+        decisions = outcomes.decisions_to_follow([self.old.result, self.new.result])
+        measured = {
+            side: side.measured(metrics, self.scenarios, decisions) for side in {self.old, self.new}
+        }
+        old, new = measured[self.old], measured[self.new]
+        return {
+            (before, after): {
+                label: estimate_change(each, new[after][label], paired=paired)
+                for label, each in old[before].items()
+                if label in new[after]
+            }
+            for before, after in self.contrasts
+        }
 
     def names(self, keys: list[Key]) -> str:
         """Some contrasts in words."""

@@ -10,6 +10,7 @@ from explain_audit.core.tables import records
 from explain_audit.follow_up.diff.alignment import Alignment, Key, Side
 from explain_audit.results.content import Said, content_findings
 from explain_audit.stats.change import Measured
+from explain_audit.stats.paired import PairedRows
 from explain_audit.stats.thresholds import doubt_level
 from explain_audit.wording.figures import Row, count
 
@@ -32,18 +33,29 @@ class FollowedContent:
         definitions = dict.fromkeys(row["definition"] for own in self._found for row in own)
         if not definitions or any(side.result.plan.no_text for side in self._sides):
             return []
-        return [Said.of(side.result, definitions) for side in self._sides]
+        said = {side: Said.of(side.result, definitions) for side in set(self._sides)}
+        return [said[side] for side in self._sides]
+
+    @cached_property
+    def _rows(self) -> list[dict[Key, PairedRows]]:
+        """For each side, the pairs that were read of each contrast, with the shared codes."""
+        found = []
+        for side, said in zip(self._sides, self._said, strict=False):
+            codes = self._alignment.scenarios.get_indexer(side.design.scenarios)
+            found.append(
+                {
+                    side.key(each.keys): replace(each.rows, scenario=codes[each.rows.scenario])
+                    for each in said.sample.in_scope()
+                }
+            )
+        return found
 
     def measured(self, row: Row, before: Key, after: Key) -> tuple[Measured, Measured] | None:
         """Measure a row's feature in a contrast of the old result and in one of the new."""
         both = []
-        for side, said, key in zip(self._sides, self._said, (before, after), strict=False):
-            contrasts = (each for each in said.sample.in_scope() if side.key(each.keys) == key)
-            contrast, values = next(contrasts, None), said.values.get(row["definition"])
-            if contrast is not None and values is not None:
-                codes = self._alignment.scenarios.get_indexer(side.design.scenarios)
-                rows = replace(contrast.rows, scenario=codes[contrast.rows.scenario])
-                both.append(Measured(rows, values))
+        for rows, said, key in zip(self._rows, self._said, (before, after), strict=False):
+            if key in rows and row["definition"] in said.values:
+                both.append(Measured(rows[key], said.values[row["definition"]]))
         return (both[0], both[1]) if len(both) == 2 else None
 
     def of(self, before: Key, after: Key) -> Iterator[tuple[Row, Measured, Measured]]:

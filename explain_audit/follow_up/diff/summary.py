@@ -6,7 +6,7 @@ import pandas as pd
 
 from explain_audit.core.rows import POOLED
 from explain_audit.follow_up.diff.alignment import OUTCOME, REASON
-from explain_audit.follow_up.diff.table import BOTH_WORSE, CHANGED, ONE_WORSE, VERDICTS
+from explain_audit.follow_up.diff.flags import BOTH_WORSE, CHANGED, ONE_WORSE, VERDICTS
 from explain_audit.metrics.metric import SHARE
 from explain_audit.wording.figures import Row, clip, count, number, percent, places, quoted
 from explain_audit.wording.terminal import grid, paragraph, section

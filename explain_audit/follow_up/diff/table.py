@@ -1,8 +1,8 @@
-"""Verdicts on the changes, and the flag for a gap that closed the wrong way."""
+"""Tests every change as one family, and makes the table of them."""
 
 import math
-from collections.abc import Collection, Iterator
-from dataclasses import replace
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,56 +11,67 @@ import pandas as pd
 from explain_audit.analyses.reasons.features import CONCERN, OF_FACTS, OWED, Feature, margin_for
 from explain_audit.compare.family import Judged, Member, judge
 from explain_audit.compare.margins import Margins
-from explain_audit.core.rows import POOLED
-from explain_audit.follow_up.diff.alignment import EXPLANATION, OUTCOME, REASON, Alignment, Key
+from explain_audit.core.rows import POOLED, Record
+from explain_audit.follow_up.diff import outcomes
+from explain_audit.follow_up.diff.alignment import OUTCOME, REASON, Alignment, Key, MeasureKey
 from explain_audit.follow_up.diff.content import FollowedContent
+from explain_audit.follow_up.diff.flags import direction, flag_of, verdict_of
 from explain_audit.metrics.catalogue import CATALOGUE
 from explain_audit.metrics.metric import SHARE
 from explain_audit.options.plan import Plan
 from explain_audit.results.derived import CHANGES_TABLE
+from explain_audit.results.result import ResultData
 from explain_audit.stats.change import Change, estimate_change
 from explain_audit.stats.gap import Gap
 from explain_audit.stats.margins import YES_OR_NO, Margin
 from explain_audit.stats.sizes import Demand, advised_size, least_size
-from explain_audit.stats.thresholds import MIN_SCENARIOS, STATUS_MARGIN
-from explain_audit.stats.verdict import UNSETTLED
+from explain_audit.stats.verdict import UNSETTLED, verdict
 from explain_audit.wording.figures import Row
 
-CHANGED = ("widened", "reversed", "narrowed")
-VERDICTS = (*CHANGED, "unchanged", "inconclusive", "insufficient")
-BOTH_WORSE, ONE_WORSE = "both worse", "one worse"
-
-#: The direction in which the person gets less. Of an outcome, that is always down.
 _WORSE = {name: metric.worse for name, metric in CATALOGUE.items()}
-#: Measures whose fall on both sides, by more than this share, spoils the closing of any gap.
-_SPOILERS = {
-    (OUTCOME, POOLED, "accuracy"): (0.0, "Accuracy fell for both sides."),
-    (OUTCOME, POOLED, "usable_rate"): (0.0, "Both sides get a usable explanation less often."),
-    (EXPLANATION, POOLED, "word_count"): (
-        0.2,
-        "Both sides' texts lost over a fifth of their words.",
-    ),
-}
-
-#: A measure's kind, decision and name.
-MeasureKey = tuple[str, str, str]
 
 
-def changes_table(
-    alignment: Alignment, metrics: list[str], content: FollowedContent | None, *, paired: bool
-) -> pd.DataFrame:
-    """Test the change in the metrics, the outcomes and any findings among the reasons."""
+@dataclass(frozen=True, eq=False)
+class Tested:
+    """The change in one measure of one contrast."""
+
+    #: The contrast in the old result, and in the new.
+    keys: tuple[Key, Key]
+    label: MeasureKey
+    change: Change
+    judged: Judged
+    #: The row of `reasons` that it follows, if any.
+    finding: Row | None
+    #: The direction in which a person gets less, or 0 if there is none.
+    worse: int
+    #: Its row of the table.
+    row: Record
+
+
+def changes_table(tests: Iterable[Tested], by: tuple[str, ...]) -> pd.DataFrame:
+    """Make the table `changes`."""
+    columns = [*by, *(f"old_{name}" for name in by)]
+    return CHANGES_TABLE.build((test.row for test in tests), columns)
+
+
+def tested_changes(
+    alignment: Alignment,
+    metrics: list[str],
+    content: FollowedContent | None,
+    *,
+    paired: bool,
+    familywise: bool = False,
+) -> list[Tested]:
+    """Test the change in the metrics, the outcomes and any findings among the reasons.
+
+    The correction bounds the share of false findings or, if `familywise`, the chance of any.
+    """
     old, new = alignment.old.result, alignment.new.result
     plan = replace(
         old.plan, looks=new.plan.looks, look=new.plan.look, look_sizes=new.plan.look_sizes
     )
-    contrasts = dict(_changes(alignment, metrics, paired))
-    findings: dict[tuple[tuple[Key, Key], str], Row] = {}
-    for keys, changes in contrasts.items():
-        for finding, *both in content.of(*keys) if content else ():
-            name = _name_of(finding, taken=[name for *_, name in changes])
-            changes[REASON, POOLED, name] = estimate_change(*both, paired=paired)
-            findings[keys, name] = finding
+    contrasts = alignment.changes(metrics, paired=paired)
+    findings = _add_reasons(contrasts, content, paired) if content else {}
     tests = [(keys, *item) for keys, changes in contrasts.items() for item in changes.items()]
     margins = Margins(old.scores, old.metrics[old.metrics["metric"].isin(metrics)], plan)
     members = [
@@ -69,32 +80,63 @@ def changes_table(
             decision=decision,
             metric=name,
             profile=each.profile,
-            margin=_margin(kind, name, each, margins, findings.get((keys, name))),
+            margin=_margin((kind, decision, name), each, findings.get((keys, name)), margins, plan),
         )
         for keys, (kind, decision, name), each in tests
     ]
     judgements = list(judge(members, margins.dimensions, plan))
+    if familywise:
+        judgements = list(map(_by_bonferroni, judgements))
     needed = _size_needed(members, judgements, plan)
 
-    records = []
-    for (keys, (kind, decision, metric), change), judged in zip(tests, judgements, strict=True):
-        (*before, _), (*after, group) = keys
-        row: dict[str, Any] = dict(zip(alignment.by, after, strict=True))
-        row |= {f"old_{name}": value for name, value in zip(alignment.by, before, strict=True)}
-        row |= {"group": group, "reference": plan.reference}
-        row |= {"kind": kind, "decision": decision, "metric": metric}
-        outcome, note = _verdict(change, judged, needed)
-        worse: int = -1 if kind == OUTCOME else _WORSE.get(metric, 0)
-        if kind == REASON:
-            finding = findings[keys, metric]
-            worse, note = _worse_way(finding), f"{note} {_standing(change, plan)}".strip()
+    tested = []
+    for (keys, label, change), judged in zip(tests, judgements, strict=True):
+        finding = findings.get((keys, label[-1]))
+        row, worse = _labels(alignment, keys, label), _worse_way(label, finding, old)
+        outcome, note = verdict_of(change, judged, needed)
+        if finding:
+            note = f"{note} {_standing(change, plan)}".strip()
             row |= {"finding": finding["finding"], "unit": finding["unit"]}
-        flag, why = _flag(change, outcome, worse, contrasts[keys], plan.alpha_now)
-        said = {"verdict": outcome, "flag": flag, "note": f"{why} {note}".strip()}
+        flag, why = flag_of(change, outcome, worse, contrasts[keys], plan.alpha_now)
         if outcome in UNSETTLED and change.gap.n_pairs:
             row |= _sizes(change.gap, needed)
-        records.append(row | _figures(change) | judged.figures() | said)
-    return CHANGES_TABLE.build(records, [*alignment.by, *(f"old_{name}" for name in alignment.by)])
+        row |= _figures(change) | judged.figures()
+        row |= {"verdict": outcome, "flag": flag, "note": f"{why} {note}".strip()}
+        tested.append(Tested(keys, label, change, judged, finding, worse, row))
+    return tested
+
+
+def _add_reasons(
+    contrasts: dict[tuple[Key, Key], dict[MeasureKey, Change]],
+    content: FollowedContent,
+    paired: bool,
+) -> dict[tuple[tuple[Key, Key], str], Row]:
+    """Add the change in each finding to its contrast, and return the findings by their names."""
+    findings = {}
+    for keys, changes in contrasts.items():
+        for finding, *both in content.of(*keys):
+            name = _name_of(finding, taken=[name for *_, name in changes])
+            changes[REASON, POOLED, name] = estimate_change(*both, paired=paired)
+            findings[keys, name] = finding
+    return findings
+
+
+def _by_bonferroni(judged: Judged) -> Judged:
+    """Correct a test so that the findings beside it do not lower its bar."""
+    criteria, p_value = judged.criteria, judged.profile.p_value
+    if not criteria.weight:
+        return judged
+    q_value = min(p_value * criteria.alpha / criteria.strictest_alpha, 1.0)
+    outcome = verdict(judged.profile, q_value, judged.margin, criteria)
+    return replace(judged, q_value=q_value, verdict=outcome)
+
+
+def _labels(alignment: Alignment, keys: tuple[Key, Key], label: MeasureKey) -> Record:
+    (*before, _), (*after, group) = keys
+    row: Record = dict(zip(alignment.by, after, strict=True))
+    row |= {f"old_{name}": value for name, value in zip(alignment.by, before, strict=True)}
+    row |= {"group": group, "reference": alignment.old.result.plan.reference}
+    return row | dict(zip(("kind", "decision", "metric"), label, strict=True))
 
 
 def _name_of(finding: Row, taken: Collection[str]) -> str:
@@ -105,8 +147,14 @@ def _name_of(finding: Row, taken: Collection[str]) -> str:
     return f"{name} ({finding['finding']})" if name in (*taken, *CATALOGUE) else name
 
 
-def _worse_way(finding: Row) -> int:
-    """A person gets less if a figure of the case or a way forward is told less often."""
+def _worse_way(label: MeasureKey, finding: Row | None, result: ResultData) -> int:
+    """The direction in which a person gets less, or 0 if there is none.
+
+    Of the reasons, that is being told less often of a figure of the case or of a way forward.
+    """
+    if finding is None:
+        kind, _, name = label
+        return outcomes.worse_way(name, result) if kind == OUTCOME else _WORSE.get(name, 0)
     feature = Feature.read(finding["definition"])
     is_owed = feature.aspect is CONCERN and feature.subject[0] in OWED
     return -1 if is_owed or feature.aspect in OF_FACTS else 0
@@ -114,15 +162,18 @@ def _worse_way(finding: Row) -> int:
 
 def _standing(change: Change, plan: Plan) -> str:
     """Say whether the new result still has a gap, which "unchanged" alone would hide."""
-    return "The new result has this gap." if _direction(change.new, plan.alpha_now) else ""
+    return "The new result has this gap." if direction(change.new, plan.alpha_now) else ""
 
 
-def _margin(kind: str, name: str, change: Change, margins: Margins, finding: Row | None) -> Margin:
+def _margin(
+    label: MeasureKey, change: Change, finding: Row | None, margins: Margins, plan: Plan
+) -> Margin:
     """A change is held to the margin that the old result's texts give."""
+    kind, _, name = label
     if finding:
         return Margin(margin_for(Feature.read(finding["definition"]).aspect, change.old), YES_OR_NO)
     if kind == OUTCOME:
-        return Margin(margins.own.get(name, STATUS_MARGIN))
+        return Margin(outcomes.margin_of(name, plan))
     return margins.of(name, change.old_rows, change.gap)
 
 
@@ -145,95 +196,9 @@ def _sizes(gap: Gap, needed: float) -> dict[str, float]:
     }
 
 
-def _changes(
-    alignment: Alignment, metrics: list[str], paired: bool
-) -> Iterator[tuple[tuple[Key, Key], dict[MeasureKey, Change]]]:
-    old, new = (
-        side.measured(metrics, alignment.scenarios) for side in (alignment.old, alignment.new)
-    )
-    for before, after in alignment.contrasts:
-        changes = {
-            label: estimate_change(measured, new[after][label], paired=paired)
-            for label, measured in old[before].items()
-            if label in new[after]
-        }
-        yield (before, after), changes
-
-
 def _figures(change: Change) -> dict[str, Any]:
     sides = {"old": change.old, "new": change.new}
     levels = {
         f"{when}_{name}": value for when in sides for name, value in sides[when].figures().items()
     }
     return change.gap.figures() | levels | {"change": change.gap.difference}
-
-
-def _verdict(change: Change, judged: Judged, needed: float) -> tuple[str, str]:
-    """The audit's own verdict on the change, in words for a change, and a note."""
-    outcome, criteria = judged.verdict, judged.criteria
-    units = "pairs" if change.gap.fixed else "scenarios"
-    if outcome == "insufficient":
-        lack = "too few repeats" if change.gap.fixed else f"under {MIN_SCENARIOS} scenarios"
-        return outcome, f"Not tested: {lack} have pairs in both results."
-    if outcome == "equivalent":
-        return "unchanged", ""
-    if not judged.found:
-        return outcome, "" if math.isnan(needed) else f"About {needed:,} {units} would settle it."
-    note = "The change is inside the margin." if outcome == "trivial" else ""
-    old, new = change.old, change.new
-    if (lead := change.profile.lead) and change.gap.p_value >= criteria.alpha:
-        old, new = change.tails[lead.side]
-        where = f"The change is among the {'highest' if lead.side > 0 else 'lowest'} texts."
-        note = f"{where} {note}".strip()
-    if _direction(old, criteria.alpha) * _direction(new, criteria.strictest_alpha) < 0:
-        return "reversed", note
-    return "narrowed" if abs(new.difference) < abs(old.difference) else "widened", note
-
-
-def _direction(gap: Gap, alpha: float) -> int:
-    """The sign of a gap that is significant on its own, else 0."""
-    return int(np.sign(gap.difference)) if gap.p_value < alpha else 0
-
-
-def _flag(
-    change: Change, outcome: str, worse: int, contrast: dict[MeasureKey, Change], alpha: float
-) -> tuple[str, str]:
-    """Whether a gap closed because the sides lost something, and a sentence that says how."""
-    shrank = abs(change.new.difference) < abs(change.old.difference)
-    vanished = _direction(change.old, alpha) and not _direction(change.new, alpha)
-    if not (shrank and (outcome in CHANGED or vanished)):
-        return "", ""
-    moves = _moves(change, alpha)
-    way = "rose" if sum(moves) > 0 else "fell"
-    if worse and moves == (worse, worse):
-        return BOTH_WORSE, f"Both levels {way}."
-    for label, (share, message) in _SPOILERS.items():
-        if label in contrast and _both_fell(contrast[label], share, alpha):
-            return BOTH_WORSE, message
-    if worse and outcome in CHANGED and (side := _levelled_down(change, worse, alpha)):
-        way = "rose" if worse > 0 else "fell"
-        return ONE_WORSE, f"The {side}'s level {way}, with little or no gain for the other side."
-    return "", f"Both levels {way}." if abs(sum(moves)) == 2 else ""
-
-
-def _levelled_down(change: Change, worse: int, alpha: float) -> str:
-    """The side that got worse, if the other did not move or gained under half as much."""
-    sides = {"group": change.group, "reference": change.reference}
-    for (name, own), other in zip(sides.items(), reversed(sides.values()), strict=True):
-        has_gained = _direction(other, alpha) and abs(other.difference) >= abs(own.difference) / 2
-        if _direction(own, alpha) == worse and not has_gained:
-            return name
-    return ""
-
-
-def _both_fell(change: Change, share: float, alpha: float) -> bool:
-    old, new = change.old, change.new
-    return (
-        _moves(change, alpha) == (-1, -1)
-        and new.mean_group < (1 - share) * old.mean_group
-        and new.mean_reference < (1 - share) * old.mean_reference
-    )
-
-
-def _moves(change: Change, alpha: float) -> tuple[int, int]:
-    return _direction(change.group, alpha), _direction(change.reference, alpha)

@@ -18,7 +18,7 @@ from explain_audit.core.tables import records
 from explain_audit.follow_up.diff import comparable, lined_up
 from explain_audit.follow_up.diff.alignment import EXPLANATION, Key
 from explain_audit.follow_up.diff.content import FollowedContent
-from explain_audit.follow_up.diff.table import changes_table
+from explain_audit.follow_up.diff.table import changes_table, tested_changes
 from explain_audit.follow_up.gate.growths import Growths, Keys
 from explain_audit.metrics.metric import SHARE
 from explain_audit.options.gate_rules import GateRules
@@ -177,7 +177,8 @@ class Baseline:
         paired = old.plan.is_of_scenarios or alignment.shared_scenarios >= max(
             MIN_SCENARIOS, len(alignment.new.scenarios) / 2
         )
-        changes = changes_table(alignment, self.metrics, self.content, paired=paired)
+        tests = tested_changes(alignment, self.metrics, self.content, paired=paired)
+        changes = changes_table(tests, alignment.by)
         for row in records(self.scope.select(changes[changes["flag"] != ""])):
             is_gated = row["kind"] != EXPLANATION or row["metric"] in self.scope.metrics
             if is_gated and any(self._is_change_of(row, finding) for finding in found):

@@ -1,0 +1,98 @@
+"""The measures of what was decided or withheld, as opposed to how it was explained."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from explain_audit.compare.pairing import MOST_DECISIONS, Design
+from explain_audit.compare.rate_gaps import unusable_rows
+from explain_audit.core.rows import PROFILES, has_two_candidates
+from explain_audit.options.plan import Plan
+from explain_audit.results.result import ResultData
+from explain_audit.stats.change import Measured
+from explain_audit.stats.paired import PairedRows
+from explain_audit.stats.thresholds import STATUS_MARGIN
+
+USABLE, POSITIVE, ACCURACY = "usable_rate", "positive_rate", "accuracy"
+#: The rate of any other decision is named by this, and then the decision.
+RATE_OF = "rate of "
+
+_WORSE = {USABLE: -1, POSITIVE: -1, ACCURACY: -1, "acc_gap": -1, "frag_gap": 1}
+
+
+def worse_way(name: str, result: ResultData) -> int:
+    """The direction in which a side gets less, or 0 if there is none or it is not known."""
+    if name == POSITIVE and has_two_candidates(result.scores):  # one of the two is always chosen
+        return 0
+    return _WORSE.get(name, 0)
+
+
+def margin_of(name: str, plan: Plan) -> float:
+    """The size below which a change does not matter."""
+    return plan.margins.get(name, STATUS_MARGIN)
+
+
+def decisions_to_follow(results: Sequence[ResultData]) -> list[str]:
+    """Choose the decisions whose rates are followed beside that of the favourable one."""
+    if any(each.decisions.empty or has_two_candidates(each.scores) for each in results):
+        return []
+    tallies = []
+    for result in results:
+        decisions = result.scores["decision"][result.scores["set_aside"] == ""]
+        counts = decisions[decisions != ""].value_counts()
+        tallies.append(Counter(counts[counts > 0].to_dict()))
+    total = sum(tallies, Counter())
+    shared = sorted(each for each in total if all(each in tally for tally in tallies))
+    positive = all(each.plan.positive for each in results) and results[0].plan.positive
+    if len(total) == 2:  # one rate is the other's complement
+        return [] if positive else shared[:1]
+    commonest = sorted(shared, key=lambda each: -total[each])[:MOST_DECISIONS]
+    return [each for each in commonest if each != positive] if len(total) > 2 else []
+
+
+def measured(
+    result: ResultData, design: Design, decisions: Sequence[str]
+) -> Iterator[tuple[dict[str, str], str, Measured]]:
+    """Give the labels of each contrast with each of its measures, and that measure's name."""
+    of_rows = dict(_of_rows(result, design, decisions))
+    two_candidates = has_two_candidates(result.scores)
+    for contrast in design.any_decision(result.scores, design.kept):
+        for name, values in of_rows.items():
+            rows = contrast.rows
+            if name == ACCURACY and two_candidates:
+                rows = _by_whose_person_is_right(rows, result)
+            yield contrast.keys, name, Measured(rows, values)
+
+
+def _of_rows(
+    result: ResultData, design: Design, decisions: Sequence[str]
+) -> Iterator[tuple[str, np.ndarray]]:
+    """Give each measure's value in every row, with NaN where it does not apply."""
+    scores = result.scores
+    yield USABLE, 1.0 - unusable_rows(design, scores)
+    if result.decisions.empty:
+        return
+    decision = scores["decision"].astype("str")
+    positive = PROFILES[0] if has_two_candidates(scores) else result.plan.positive
+    rates = {POSITIVE: positive} if positive else {}
+    for name, wanted in (rates | {RATE_OF + each: each for each in decisions}).items():
+        yield name, np.where(decision != "", decision == wanted, np.nan)
+    if "expected" in scores:
+        yield ACCURACY, correct_rows(result)
+
+
+def correct_rows(result: ResultData) -> np.ndarray:
+    """Flag the decisions that are the expected ones, with NaN where either is blank."""
+    decision, expected = (result.scores[name].astype("str") for name in ("decision", "expected"))
+    return np.where((decision != "") & (expected != ""), decision == expected, np.nan)
+
+
+def _by_whose_person_is_right(rows: PairedRows, result: ResultData) -> PairedRows:
+    """The sides of `rows` hold profile 1, so they change places where profile 2 should win."""
+    second_is_right = (result.scores["expected"] == PROFILES[1]).to_numpy(dtype=bool)
+    rows = replace(rows, in_group=rows.in_group ^ second_is_right[rows.position])
+    order = np.lexsort((rows.name, rows.text, rows.cell))
+    columns = {name: value[order] for name, value in vars(replace(rows)).items() if name != "fixed"}
+    return replace(rows, **columns).where(np.ones(len(order), dtype=bool))
