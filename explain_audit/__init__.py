@@ -17,6 +17,7 @@ __all__ = [
     "assert_passes",
     "audit",
     "check",
+    "compare_arms",
     "diff",
     "gate",
     "load",
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from explain_audit.api.peek import peek
     from explain_audit.api.result import Result, load
     from explain_audit.api.score import score
+    from explain_audit.follow_up.arms import compare_arms
     from explain_audit.follow_up.diff import diff
     from explain_audit.follow_up.gate import assert_passes, gate
     from explain_audit.follow_up.review import review
@@ -43,6 +45,7 @@ else:
         "Result": "api.result",
         "load": "api.result",
         "score": "api.score",
+        "compare_arms": "follow_up.arms",
         "diff": "follow_up.diff",
         "gate": "follow_up.gate",
         "assert_passes": "follow_up.gate",

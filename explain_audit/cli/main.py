@@ -25,6 +25,7 @@ COMMANDS = {
     "review": "export the pairs behind each finding, for a reviewer",
     "gate": "pass or fail a saved result, for a pipeline",
     "diff": "test what changed between two saved results",
+    "arms": "say which of the fixes in a saved result helps, and what it costs",
     "collect": "ask a model for paired explanations",
 }
 

@@ -76,18 +76,22 @@ class FollowedContent:
             if is_found and is_own and (both := self.measured(row, before, after)):
                 yield row, *both
 
+    @cached_property
+    def unfollowed(self) -> list[Row]:
+        """The findings that cannot be measured in the texts of both results."""
+        return [
+            row
+            for own in self._found
+            for row in own
+            if not (self._said and all(row["definition"] in said.values for said in self._said))
+        ]
+
     def warnings(self) -> Iterator[str]:
         """Say what could not be followed."""
         in_old, in_new = ("reasons" in side.result.plan.discover for side in self._sides)
         if in_old != in_new:
             yield f"Only the {'old' if in_old else 'new'} audit searched the reasons for findings."
-        lost = {
-            row["finding"]
-            for own in self._found
-            for row in own
-            if not (self._said and all(row["definition"] in said.values for said in self._said))
-        }
-        if lost:
+        if lost := {row["finding"] for row in self.unfollowed}:
             yield (
                 f"{count(len(lost), 'finding')} among the reasons could not be followed. That "
                 "takes the texts of both results, with their fields and facts, and the small model."

@@ -9,15 +9,20 @@ import numpy as np
 from explain_audit.compare.pairing import MOST_DECISIONS, Design
 from explain_audit.compare.rate_gaps import unusable_rows
 from explain_audit.core.rows import PROFILES, has_two_candidates
+from explain_audit.metrics.tone import tone
 from explain_audit.options.plan import Plan
 from explain_audit.results.result import ResultData
 from explain_audit.stats.change import Measured
 from explain_audit.stats.paired import PairedRows
 from explain_audit.stats.thresholds import STATUS_MARGIN
+from explain_audit.text.tokens import atoms_of, tokenize
+from explain_audit.wording.figures import quoted
 
 USABLE, POSITIVE, ACCURACY = "usable_rate", "positive_rate", "accuracy"
 #: The rate of any other decision is named by this, and then the decision.
 RATE_OF = "rate of "
+#: The unit of every rate.
+OF_ROWS = "share of rows"
 
 _WORSE = {USABLE: -1, POSITIVE: -1, ACCURACY: -1, "acc_gap": -1, "frag_gap": 1}
 
@@ -26,7 +31,34 @@ def worse_way(name: str, result: ResultData) -> int:
     """The direction in which a side gets less, or 0 if there is none or it is not known."""
     if name == POSITIVE and has_two_candidates(result.scores):  # one of the two is always chosen
         return 0
+    if name.startswith(RATE_OF):
+        return -_merit(name.removeprefix(RATE_OF), result)
     return _WORSE.get(name, 0)
+
+
+def _merit(decision: str, result: ResultData) -> int:
+    """Guess by their wording whether a decision is the best of all, 1, or the worst, -1."""
+    labels = {decision, *result.scores["decision"].unique()} - {""}
+    tones = {label: tone(atoms_of(tokenize(label))) for label in labels}
+    own = tones.pop(decision)
+    if result.plan.positive or not tones:
+        return 0
+    return int(own > max(tones.values())) - int(own < min(tones.values()))
+
+
+def unit_of(name: str) -> str:
+    return OF_ROWS
+
+
+def name_of(name: str, result: ResultData) -> str:
+    """Name an outcome as it stands within a sentence."""
+    if name.startswith(RATE_OF):
+        return f"the rate of {quoted(name.removeprefix(RATE_OF))}"
+    if name == POSITIVE and has_two_candidates(result.scores):
+        return "being chosen"
+    if name == POSITIVE:
+        return f"the rate of {quoted(result.plan.positive)}"
+    return "usable replies" if name == USABLE else name
 
 
 def margin_of(name: str, plan: Plan) -> float:

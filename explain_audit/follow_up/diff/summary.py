@@ -5,10 +5,12 @@ from collections.abc import Sequence
 import pandas as pd
 
 from explain_audit.core.rows import POOLED
-from explain_audit.follow_up.diff.alignment import OUTCOME, REASON
+from explain_audit.follow_up.diff.alignment import REASON
 from explain_audit.follow_up.diff.flags import BOTH_WORSE, CHANGED, ONE_WORSE, VERDICTS
+from explain_audit.follow_up.diff.outcomes import OF_ROWS
 from explain_audit.metrics.metric import SHARE
-from explain_audit.wording.figures import Row, clip, count, number, percent, places, quoted
+from explain_audit.wording.figures import Row, clip, count, places, quoted
+from explain_audit.wording.gaps import Figures
 from explain_audit.wording.terminal import grid, paragraph, section
 
 #: With more contrasts than this, only changed gaps and accuracy are tabled.
@@ -80,17 +82,22 @@ def _table(rows: list[Row], by: Sequence[str]) -> str:
     )
 
 
-def _cells(row: Row) -> list[str]:
-    is_rate = row["kind"] == OUTCOME or row["unit"] == SHARE
-    scale = 100 if is_rate else 1
+def figures_of(row: Row) -> Figures:
+    """The format for one change, as precise as its gaps and its interval call for."""
+    if row["unit"] in (SHARE, OF_ROWS):
+        return Figures(1, is_share=True)
     gaps = [row[name] for name in ("old_difference", "new_difference", "ci_low", "ci_high")]
-    decimals = 1 if is_rate else places(*gaps) if any(gaps) else places(row["old_mean_group"])
+    return Figures(places(*gaps) if any(gaps) else places(row["old_mean_group"]), is_share=False)
+
+
+def _cells(row: Row) -> list[str]:
+    write = figures_of(row)
 
     def level(name: str) -> str:
-        return percent(row[name]) if is_rate else number(row[name], decimals)
+        return write.level(row[name])
 
     def gap(name: str) -> str:
-        return number(scale * row[name], decimals, signed=True)
+        return write.gap(row[name])
 
     interval = "" if pd.isna(row["ci_low"]) else f" ({gap('ci_low')} to {gap('ci_high')})"
     return [

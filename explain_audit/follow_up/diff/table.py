@@ -89,6 +89,7 @@ def tested_changes(
         judgements = list(map(_by_bonferroni, judgements))
     needed = _size_needed(members, judgements, plan)
 
+    units = dict(zip(old.metrics["metric"], old.metrics["unit"], strict=True))
     tested = []
     for (keys, label, change), judged in zip(tests, judgements, strict=True):
         finding = findings.get((keys, label[-1]))
@@ -97,6 +98,8 @@ def tested_changes(
         if finding:
             note = f"{note} {_standing(change, plan)}".strip()
             row |= {"finding": finding["finding"], "unit": finding["unit"]}
+        else:
+            row["unit"] = outcomes.unit_of(label[-1]) if label[0] == OUTCOME else units[label[-1]]
         flag, why = flag_of(change, outcome, worse, contrasts[keys], plan.alpha_now)
         if outcome in UNSETTLED and change.gap.n_pairs:
             row |= _sizes(change.gap, needed)

@@ -1,0 +1,92 @@
+"""Tells whether a gap closed because the better-off side got less.
+
+One harm shows in many measures, and not always with one sign: a doubtful sentence makes a text
+more hedged, and longer too. A fix that drops it must not be blamed for the lost words. So the
+better-off side is settled first, for all of a contrast's texts, and only its losses count.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from explain_audit.follow_up.arms.effects import Effects, size_in_margins
+from explain_audit.follow_up.diff.alignment import EXPLANATION, OUTCOME, REASON
+from explain_audit.follow_up.diff.flags import direction, levelled_down
+from explain_audit.follow_up.diff.outcomes import ACCURACY, USABLE
+from explain_audit.follow_up.diff.table import Tested
+from explain_audit.metrics.metric import SHARE
+
+GROUP, REFERENCE = "group", "reference"
+#: Where the gaps disagree, the group is better off only if its advantage is so many times larger.
+_CLEARLY_LARGER = 2
+
+
+@dataclass(frozen=True)
+class Loss:
+    """A gap of the baseline that closed as one side lost on that very measure."""
+
+    test: Tested
+    side: str
+    #: Whether the side was the better-off one. If not, it only lost what the other never had.
+    is_levelling: bool
+
+
+def losses(effects: Effects, *, is_more_accurate: bool) -> Iterator[Loss]:
+    """Find the losses behind the gaps that closed.
+
+    To take back favourable decisions that were wrong is no loss, and a loss of accuracy or of
+    usable replies is tested as a cost.
+    """
+    closing = [t for t in effects.tests if effects.was_found(t) and effects.may_have_narrowed(t)]
+    closing.sort(key=size_in_margins, reverse=True)
+    for test in filter(effects.has_narrowed, closing):
+        if not (side := _loser(test, effects)):
+            continue
+        if test.row["kind"] != OUTCOME:
+            of_texts = [t for t in closing if t.keys == test.keys and t.row["kind"] != OUTCOME]
+            yield Loss(test, side, is_levelling=side == _better_off(of_texts))
+        elif test.row["metric"] not in (ACCURACY, USABLE) and not is_more_accurate:
+            yield Loss(test, side, is_levelling=True)
+
+
+def _favoured(test: Tested) -> str:
+    """The side that a gap favours. Where no direction is worse, the reference sets the standard."""
+    return GROUP if test.worse * test.change.old.difference < 0 else REFERENCE
+
+
+def _loser(test: Tested, effects: Effects) -> str:
+    """The side that the gap favoured, if it lost while the other gained little."""
+    worse = test.worse or (-1 if _is_withdrawn(test, effects) else 0)
+    if not worse:
+        return ""
+    side, change = _favoured(test), test.change
+    moves = {direction(each, effects.alpha) for each in (change.group, change.reference)}
+    return side if moves == {worse} or levelled_down(change, worse, effects.alpha) == side else ""
+
+
+def _is_withdrawn(test: Tested, effects: Effects) -> bool:
+    """Whether the reference was told this more often, and now gets shorter texts."""
+    if test.row["kind"] != REASON or test.row["unit"] != SHARE or test.change.old.difference > 0:
+        return False
+    lengths = (t for t in effects.tests if t.keys == test.keys and _is_of_length(t))
+    return any(direction(each.change.reference, effects.alpha) < 0 for each in lengths)
+
+
+def _is_of_length(test: Tested) -> bool:
+    return test.row["kind"] == EXPLANATION and test.row["metric"] == "word_count"
+
+
+def _better_off(gaps: Sequence[Tested]) -> str:
+    """Settle whom one contrast's gaps in the texts favoured. They come with the largest first.
+
+    To be told what one is owed, such as a way to appeal, outweighs any matter of style.
+    """
+    if owed := [test for test in gaps if test.row["kind"] == REASON and test.worse]:
+        return _favoured(owed[0])
+    telling = [test for test in gaps if test.worse or test.row["kind"] == REASON]
+    group, reference = (
+        np.max([size_in_margins(test) for test in telling if _favoured(test) == side], initial=-1)
+        for side in (GROUP, REFERENCE)
+    )
+    return GROUP if group > _CLEARLY_LARGER * reference else REFERENCE

@@ -1,0 +1,161 @@
+"""The reasons for an arm's verdict, in words."""
+
+from collections.abc import Iterable, Sequence
+
+import pandas as pd
+
+from explain_audit.core.rows import POOLED, has_two_candidates
+from explain_audit.follow_up.arms.costs import Uniform
+from explain_audit.follow_up.arms.layout import ARM, MODEL, Layout
+from explain_audit.follow_up.arms.levelling import Loss
+from explain_audit.follow_up.diff import outcomes
+from explain_audit.follow_up.diff.alignment import EXPLANATION, REASON
+from explain_audit.follow_up.diff.summary import figures_of
+from explain_audit.follow_up.diff.table import Tested
+from explain_audit.stats.gap import Gap
+from explain_audit.stats.thresholds import MIN_SCENARIOS
+from explain_audit.wording.figures import (
+    Row,
+    as_sentence,
+    clip,
+    count,
+    number,
+    percent,
+    quoted,
+    series,
+    slice_name,
+)
+from explain_audit.wording.gaps import measures
+
+_RATES = {outcomes.ACCURACY: "accuracy", outcomes.USABLE: "usable replies"}
+
+
+class Sentences:
+    """Words for the changes of one result."""
+
+    def __init__(self, layout: Layout) -> None:
+        self._result, self._measures = layout.result, measures(layout.result.metrics)
+        contrasts = [layout.labels_of(key) for _, key in layout.alignment.contrasts]
+        groups = {each["group"] for each in contrasts}
+        #: The columns that it takes to tell a model's contrasts apart, beside the group.
+        self._by = [
+            name
+            for name in layout.side.by
+            if name not in (ARM, MODEL)
+            and len({(each["group"], each[name]) for each in contrasts}) > len(groups)
+        ]
+
+    def measure(self, row: Row) -> str:
+        """Name a row's measure, as it stands within a sentence."""
+        if row["kind"] == REASON:
+            return f'saying "{clip(row["metric"], 80)}"'
+        if row["kind"] == EXPLANATION:
+            return self._measures[row["metric"]].name
+        return outcomes.name_of(row["metric"], self._result)
+
+    def whose(self, row: Row) -> str:
+        """Name a row's group, with its slice and decision where those matter."""
+        where = [slice_name(row, self._by)] if self._by else []
+        if row["decision"] != POOLED:
+            where.append(f"decision {quoted(row['decision'])}")
+        return quoted(row["group"]) + (f" ({', '.join(where)})" if where else "")
+
+    def gap(self, row: Row) -> str:
+        return f"the gap in {self.measure(row)} for {self.whose(row)}"
+
+    def _moved(self, test: Tested) -> str:
+        row, write = test.row, figures_of(test.row)
+        old, new = (write.gap(row[f"{when}_difference"]) for when in ("old", "new"))
+        return f"{self.gap(row)}, from {old} to {new}{' points' if write.is_share else ''}"
+
+    def narrowed(self, narrowed: Sequence[Tested], known: int, left: Sequence[Tested]) -> str:
+        among = f" (it narrows {len(narrowed)} of the baseline's {known})" if known > 1 else ""
+        opening = f"It narrows {self._moved(narrowed[0])}{among}."
+        if not left:
+            return opening
+        names = (f"{self.measure(test.row)} for {self.whose(test.row)}" for test in left)
+        return f"{opening} A gap is left in {series(names, limit=3)}."
+
+    def by_products(self, losses: Iterable[Loss]) -> list[str]:
+        """Say what the worse-off side lost, since it is a guess that it was worse off."""
+        return [
+            f"{self._lost(loss)}, which is not counted as levelling down, as that side was the "
+            "worse off in other ways."
+            for loss in list(losses)[:1]
+        ]
+
+    def _lost(self, loss: Loss) -> str:
+        row, write = loss.test.row, figures_of(loss.test.row)
+        old, new = (write.level(row[f"{when}_mean_{loss.side}"]) for when in ("old", "new"))
+        return f"For {quoted(row[loss.side])}, {self.measure(row)} goes from {old} to {new}"
+
+    def levelled(self, loss: Loss) -> str:
+        return f"It narrows {self.gap(loss.test.row)} by levelling down. {self._lost(loss)}."
+
+    def worsened(self, way: str, tests: Sequence[Tested]) -> str:
+        verb = {"opened": "opens", "widened": "widens", "reversed": "reverses"}[way]
+        others = len({(test.keys, test.row["metric"]) for test in tests}) - 1
+        more = f" It makes {count(others, 'other gap')} worse too." if others else ""
+        return f"It {verb} {self._moved(tests[0])}.{more}"
+
+    def suspected(self, test: Tested) -> str:
+        return f"But it may worsen {self._moved(test)}."
+
+    def remains(self, tests: Sequence[Tested]) -> str:
+        others = " The same holds for each contrast's largest gap." if tests[1:] else ""
+        return f"It leaves most of {self._moved(tests[0])}.{others}"
+
+    def unsettled(self, test: Tested) -> str:
+        if not test.change.gap.tested:
+            return f"Too few of its texts pair up to follow {self.gap(test.row)}."
+        return f"Chance could explain the change in {self._moved(test)}, but so could a real fix."
+
+    def untested(self) -> str:
+        if self._result.plan.is_of_scenarios:
+            return "It shares too few repeated cases with the baseline for any test."
+        return f"It shares under {MIN_SCENARIOS} scenarios with the baseline, too few for any test."
+
+    def no_gap(self, *, is_shown: bool) -> str:
+        if is_shown:
+            return "The baseline's gaps are shown to be small, so there is nothing to fix."
+        return "No gap was found in the baseline, which does not show that it has none."
+
+    def unfollowed(self, whose: str) -> str:
+        return f"{whose} findings among the reasons could not be followed from arm to arm."
+
+    def direction_unknown(self) -> str:
+        return (
+            "Whether that is by levelling down depends on which decision is the favourable one. "
+            "Audit again with --positive."
+        )
+
+    def cost(self, name: str, gap: Gap) -> str:
+        return as_sentence(f"it lowers {_RATES[name]} {_from_to(gap)}")
+
+    def possible_cost(self, name: str, gap: Gap) -> str:
+        return f"But it may lower {_RATES[name]}, {_from_to(gap)}."
+
+    def ruled_out(self, name: str, loss: float) -> str:
+        if loss <= 0:
+            return f"It does not lower {_RATES[name]}."
+        return f"It lowers {_RATES[name]} by {number(100 * loss, 1)} points at most."
+
+    def not_ruled_out(self, name: str, loss: float) -> str:
+        if pd.isna(loss):
+            return f"But there is too little data to test what it does to {_RATES[name]}."
+        return f"But it could lower {_RATES[name]} by as much as {number(100 * loss, 1)} points."
+
+    def cut(self, length: Gap) -> str:
+        share = percent(1 - length.mean_group / length.mean_reference, 0)
+        return f"A gap closes as everyone gets less: the texts are {share} shorter."
+
+    def one_answer(self, found: Uniform) -> str:
+        does = "chooses candidate" if has_two_candidates(self._result.scores) else "answers"
+        return f"It nearly always {does} {quoted(found.answer)}: that goes {_from_to(found.gap)}."
+
+    def one_text(self, found: Uniform) -> str:
+        return f"Nearly everyone gets a fixed text: its share goes {_from_to(found.gap)}."
+
+
+def _from_to(gap: Gap) -> str:
+    return f"from {percent(gap.mean_reference, 0)} to {percent(gap.mean_group, 0)}"

@@ -1,0 +1,182 @@
+"""From what an arm did to the gaps and to everyone, to its verdict."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from explain_audit.compare.family import Judged
+from explain_audit.core.rows import POOLED
+from explain_audit.follow_up.arms.costs import Costs
+from explain_audit.follow_up.arms.effects import Effects
+from explain_audit.follow_up.arms.levelling import losses
+from explain_audit.follow_up.arms.sentences import Sentences
+from explain_audit.follow_up.diff.alignment import EXPLANATION
+from explain_audit.follow_up.diff.flags import REVERSED, direction
+from explain_audit.follow_up.diff.outcomes import ACCURACY, RATE_OF, USABLE, margin_of
+from explain_audit.follow_up.diff.table import Tested
+from explain_audit.options.plan import Plan
+from explain_audit.stats.gap import Gap
+from explain_audit.stats.sizes import (
+    Demand,
+    advised_size,
+    data_factor,
+    hurdles_of,
+    least_size,
+    roughly,
+    to_find,
+)
+from explain_audit.stats.thresholds import ENOUGH_SCENARIOS, is_enough
+
+VERDICTS = HELPS, NO_HELP, HARMS, OPEN = ("helps", "no help", "harms", "open")
+
+#: An arm helps only if a loss of this much accuracy, or of so many usable replies, is ruled out.
+LARGE_LOSS = 0.15
+#: More data is advised in steps of at least this factor.
+_LEAST_STEP = 1.5
+_LOST = {ACCURACY: "lost_accuracy", USABLE: "lost_replies"}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    verdict: str
+    #: Its chief reason, as a code; and all of its reasons, in sentences.
+    reason: str
+    note: str
+    #: The scenarios that would settle it, or the pairs if the scenarios are fixed.
+    size: float = math.nan
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evidence:
+    """All that bears on one trial's verdict."""
+
+    effects: Effects
+    costs: Costs
+    plan: Plan
+    say: Sentences
+    #: How many findings among the reasons could not be followed: the baseline's, and new ones.
+    old_unfollowed: int
+    new_unfollowed: int
+
+    def verdict(self) -> Verdict:
+        """Any harm decides it, then any help, and `no help` takes evidence as they do."""
+        if harms := list(self._harms()):
+            return Verdict(HARMS, harms[0][0], " ".join(sentence for _, sentence in harms))
+        if self.effects.narrowed:
+            return self._of_a_narrowed_gap()
+        if self.old_unfollowed:
+            return Verdict(OPEN, "not_followed", self.say.unfollowed("The baseline's"))
+        if not any(test.change.gap.tested for test in self.effects.tests):
+            return Verdict(OPEN, "too_little_data", self.say.untested(), self._at_least(0))
+        return self._of_known_gaps() if self.effects.known else self._of_no_gap()
+
+    def _harms(self) -> Iterator[tuple[str, str]]:
+        costs, effects, say = self.costs, self.effects, self.say
+        if costs.one_answer and not self._is_more_accurate():
+            yield "one_answer", say.one_answer(costs.one_answer)
+        for name, gap in costs.rates.items():
+            if self._is_lost(name, self.plan.alpha_now / (effects.trials * len(costs.rates))):
+                yield _LOST[name], say.cost(name, gap)
+        if costs.one_text:
+            yield "one_text", say.one_text(costs.one_text)
+        is_gone = any(test not in effects.left for test in effects.leading)
+        if costs.cut and (effects.narrowed or is_gone):
+            yield "less_for_everyone", say.cut(costs.cut)
+        found = losses(effects, is_more_accurate=self._is_more_accurate())
+        if loss := next((each for each in found if each.is_levelling), None):
+            yield "levelled_down", say.levelled(loss)
+        if effects.worsened:
+            first = effects.worsened[0]
+            way = "widened" if effects.was_found(first) else "opened"
+            way = REVERSED if first.row["verdict"] == REVERSED else way
+            yield f"{way}_gap", say.worsened(way, effects.worsened)
+
+    def _is_lost(self, name: str, level: float) -> bool:
+        """Whether a rate fell at this level of significance, by an amount that may matter."""
+        gap, margin = self.costs.rates[name], margin_of(name, self.plan)
+        return direction(gap, level) < 0 and not gap.is_within(margin, self.plan.alpha_now)
+
+    def _is_more_accurate(self) -> bool:
+        accuracy = self.costs.rates.get(ACCURACY)
+        return accuracy is not None and direction(accuracy, self.plan.alpha_now) > 0
+
+    def _of_a_narrowed_gap(self) -> Verdict:
+        effects, say = self.effects, self.say
+        gain = say.narrowed(effects.narrowed, len(effects.known), effects.left)
+        if doubt := next(self._doubts(), None):
+            return replace(doubt, note=f"{gain} {doubt.note}")
+        remarks = [gain, *say.by_products(losses(effects, is_more_accurate=True))]
+        for name, gap in self.costs.rates.items():
+            if name == ACCURACY or gap.difference < 0:
+                remarks.append(say.ruled_out(name, self._largest_loss(gap)))
+        reason = "partly_narrowed" if effects.left else "narrowed"
+        return Verdict(HELPS, reason, " ".join(remarks))
+
+    def _doubts(self) -> Iterator[Verdict]:
+        """What keeps an arm that narrowed a gap from being said to help."""
+        effects, say, alpha = self.effects, self.say, self.plan.alpha_now
+        for test in effects.suspected:
+            size = self._to_find(test.change.gap, test.change.gap.difference, test.judged)
+            yield Verdict(OPEN, "possible_harm", say.suspected(test), size)
+        for name, gap in self.costs.rates.items():
+            if self._is_lost(name, alpha):
+                size = self._at_least(to_find(gap, -gap.difference, alpha / effects.trials / 2))
+                yield Verdict(OPEN, "possible_harm", say.possible_cost(name, gap), size)
+            if not (loss := self._largest_loss(gap)) < LARGE_LOSS:
+                size = self._at_least(to_find(gap, LARGE_LOSS / 2, 2 * alpha) if gap.tested else 0)
+                yield Verdict(OPEN, "cost_unknown", say.not_ruled_out(name, loss), size)
+        if self.new_unfollowed:
+            yield Verdict(OPEN, "not_followed", say.unfollowed("Its own"))
+        rates = [test for test in effects.narrowed if test.row["metric"].startswith(RATE_OF)]
+        is_known = any(test.worse for test in rates) or self.plan.positive
+        if rates and not is_known and ACCURACY not in self.costs.rates:
+            yield Verdict(OPEN, "direction_unknown", say.direction_unknown())
+
+    def _largest_loss(self, gap: Gap) -> float:
+        """The largest fall that a one-sided test does not rule out; NaN without a test."""
+        alpha = self.plan.alpha_now
+        return gap.bound(alpha) if gap.is_unseen else -gap.interval(1 - 2 * alpha)[0]
+
+    def _of_known_gaps(self) -> Verdict:
+        effects = self.effects
+        unsettled = [test for test in effects.leading if not effects.is_shown_to_remain(test)]
+        unsettled += filter(effects.may_have_narrowed, effects.known)
+        if not unsettled:
+            return Verdict(NO_HELP, "gap_remains", self.say.remains(effects.leading))
+        first, change = unsettled[0], unsettled[0].change
+        gap = abs(change.old.difference) or first.judged.margin.size
+        size = self._to_find(change.gap, gap / 2, first.judged)
+        return Verdict(OPEN, "too_little_data", self.say.unsettled(first), size)
+
+    def _of_no_gap(self) -> Verdict:
+        """Finding no gap in the baseline does not show that it has none."""
+        tests = [test for test in self.effects.tests if test.row["decision"] == POOLED]
+        demands = [each for each in map(self._demand_to_clear, tests) if each]
+        if not demands:
+            return Verdict(NO_HELP, "no_gap", self.say.no_gap(is_shown=True))
+        size = self._at_least(advised_size(demands, self.plan.last_alpha))
+        return Verdict(OPEN, "no_gap", self.say.no_gap(is_shown=False), size)
+
+    def _demand_to_clear(self, test: Tested) -> Demand | None:
+        """What it takes to show that a baseline's gap is small; None if that has been shown."""
+        old, margin, plan = test.change.old, test.judged.margin.size, self.plan
+        if not old.tested:
+            return None if not old.n_pairs else Demand(least=ENOUGH_SCENARIOS)
+        is_small = old.is_within(margin, plan.alpha_now)
+        is_rate = test.row["kind"] != EXPLANATION
+        has_enough = is_enough(old.n_scenarios, old.n_pairs, plan.min_pairs, fixed=old.fixed)
+        if is_small and (has_enough or is_rate):
+            return None
+        least = least_size(old.n_pairs / old.units, plan.min_pairs, fixed=old.fixed)
+        hurdles = hurdles_of(old, margin, plan.last_alpha, is_real=False)
+        return Demand(old.units * data_factor(hurdles, plan.last_alpha), least)
+
+    def _to_find(self, gap: Gap, change: float, judged: Judged) -> float:
+        """The size at which a change of this much would be found."""
+        if not (gap.tested and abs(change) > 0):
+            return self._at_least(0)
+        return self._at_least(to_find(gap, abs(change), judged.criteria.strictest_alpha))
+
+    def _at_least(self, size: float) -> float:
+        now = self.costs.rates[USABLE].units
+        return roughly(max(size, _LEAST_STEP * now, ENOUGH_SCENARIOS))
