@@ -10,6 +10,7 @@ from explain_audit.checks.explanations import BETWEEN, OF_A_METRIC
 from explain_audit.checks.left_open import OF_AVERAGES
 from explain_audit.checks.reasons import REASONS
 from explain_audit.compare.pairing import PAIRED
+from explain_audit.follow_up.arms import has_arms
 from explain_audit.report import analyses, decision_tables, word_counts
 from explain_audit.report.findings import REPEATED, Findings
 from explain_audit.report.grid import Grid, grid_of
@@ -234,6 +235,8 @@ class Answer:
     @property
     def next_steps(self) -> list[str]:
         findings, steps = self.findings, []
+        if has_arms(findings.result):
+            steps.append("See which fix helps, under Fixes in the report (explain-audit arms).")
         if findings.patterns or findings.reasons:
             steps.append(
                 "Read the pairs of texts behind the findings, and have reviewers judge them "

@@ -16,6 +16,7 @@ from explain_audit.compare.comparisons import all_clears
 from explain_audit.compare.parts import varying as varying_parts
 from explain_audit.core.rows import POOLED
 from explain_audit.core.tables import among
+from explain_audit.follow_up.arms import ArmComparison, compare_arms, has_arms
 from explain_audit.metrics.catalogue import CATALOGUE, CUSTOM
 from explain_audit.options.gate_rules import GateRules
 from explain_audit.report import analyses, open_questions
@@ -57,6 +58,11 @@ class Findings:
             self.checks = tuple(checks_of(Scope(result, GateRules())))
         self.standing = self._standing()
         self.contrasts = self.standing[self.keys].drop_duplicates()
+
+    @cached_property
+    def arms(self) -> ArmComparison | None:
+        """The comparison of the fixes, if the result has a baseline and another arm."""
+        return compare_arms(self.result) if has_arms(self.result) else None
 
     def _standing(self) -> pd.DataFrame:
         """The pooled comparisons, each marked with any finding or any check that did not pass."""

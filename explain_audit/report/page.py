@@ -15,6 +15,7 @@ from explain_audit.core.rows import POOLED
 from explain_audit.follow_up.review.reviewed import Reviews
 from explain_audit.report import (
     analyses,
+    arms,
     charts,
     comparison_tables,
     decision_tables,
@@ -92,7 +93,8 @@ def _lists(answer: Answer) -> list[tuple[str, list[str]]]:
 
 def markdown(findings: Findings, reviews: Reviews | None = None) -> str:
     shared = _summarised(findings, reviews)
-    return _template("summary.md").render(shared, lists=_lists(shared["answer"]))
+    text = _template("summary.md").render(shared, lists=_lists(shared["answer"]))
+    return text + arms.markdown(findings.arms, markdown_text) if findings.arms else text
 
 
 def notebook(findings: Findings) -> str:

@@ -69,10 +69,11 @@ class Sentences:
         return f"{self.gap(row)}, from {old} to {new}{' points' if write.is_share else ''}"
 
     def narrowed(self, narrowed: Sequence[Tested], known: int, left: Sequence[Tested]) -> str:
-        among = f" (it narrows {len(narrowed)} of the baseline's {known})" if known > 1 else ""
-        opening = f"It narrows {self._moved(narrowed[0])}{among}."
+        opening = f"It narrows {self._moved(narrowed[0])}."
+        if known > 1:
+            opening += f" In all it is shown to narrow {len(narrowed)} of {known} gaps."
         if not left:
-            return opening
+            return f"{opening} No gap of the baseline can be seen any longer."
         names = (f"{self.measure(test.row)} for {self.whose(test.row)}" for test in left)
         return f"{opening} A gap is left in {series(names, limit=3)}."
 

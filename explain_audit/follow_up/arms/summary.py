@@ -1,6 +1,5 @@
 """A comparison of arms for the terminal."""
 
-import math
 from collections.abc import Iterator, Sequence
 
 from explain_audit.follow_up.arms.view import Mark, Plot, View
@@ -19,19 +18,23 @@ def _blocks(view: View) -> Iterator[str]:
     yield paragraph(f"Model {view.model}. {view.headline}" if view.model else view.headline)
     yield f"{grid(view.headings, view.lines, labels=2)}\n\n{paragraph(view.key)}"
     if view.plot:
-        yield _plot(view.plot)
+        yield "\n".join(titled(paragraph(view.plot.title), _indented(plot_lines(view.plot))))
     reasons = (f"{arm} ({verdict}): {note}" for arm, verdict, note in view.notes)
     yield "\n".join(titled("Why", items_of(reasons, "- ")))
     if view.clearing:
-        commands = [f"  {command}" for command in view.clearing.commands]
+        commands = _indented(view.clearing.commands)
         yield "\n".join(titled(NEXT, [*items_of([view.clearing.advice]), "", *commands]))
 
 
-def _plot(plot: Plot) -> str:
+def _indented(lines: Sequence[str]) -> list[str]:
+    return [f"  {line}" for line in lines]
+
+
+def plot_lines(plot: Plot) -> list[str]:
+    """Draw a plot in text: a line for each arm, and a key."""
     names = max(len(mark.arm) for mark in plot.marks)
-    lines = [f"  {m.arm:<{names}}  {_line(m, plot)}  {m.written}" for m in plot.marks]
-    key = "  | is no gap, and the dots are the margin within which a gap is taken not to matter."
-    return "\n".join([paragraph(plot.title), *lines, key])
+    lines = [f"{mark.arm:<{names}}  {_line(mark, plot)}  {mark.written}" for mark in plot.marks]
+    return [*lines, "| is no gap; the dots are the margin within which a gap does not matter."]
 
 
 def _line(mark: Mark, plot: Plot) -> str:
@@ -45,9 +48,9 @@ def _line(mark: Mark, plot: Plot) -> str:
             cells[at] = sign
 
     fill(*plot.margin, ".")
-    if not math.isnan(mark.gap):
+    if mark.is_measured:
         fill(mark.low, mark.high, "-")
     fill(plot.zero, plot.zero, "|")
-    if not math.isnan(mark.gap):
+    if mark.is_measured:
         fill(mark.gap, mark.gap, "o")
     return "".join(cells)

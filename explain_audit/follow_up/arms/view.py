@@ -33,6 +33,10 @@ class Mark:
     #: The gap and its interval, in figures.
     written: str
 
+    @property
+    def is_measured(self) -> bool:
+        return not math.isnan(self.gap)
+
 
 @dataclass(frozen=True)
 class Plot:
