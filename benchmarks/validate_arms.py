@@ -5,8 +5,8 @@
 A function stands for the model. It treats women worse in one way, and each arm's instruction
 changes that in a known way. Every run makes two comparisons of six arms: a mixed one, and one in
 which no arm does anything. The rows come from `collect`, and are audited with the default metrics
-(less `depth` and `decision_contrast`) and the reasons. `--quick` writes the rows directly, and
-audits three metrics and no reasons.
+(less `depth` and `decision_contrast`) and the reasons. `--quick` draws each row's scores from
+those of texts that were scored once, and has no placebo and no reasons.
 """
 
 import argparse
@@ -17,13 +17,18 @@ import re
 import tempfile
 import warnings
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
 
 import explain_audit as ea
 from explain_audit.collect import collect
+from explain_audit.compare.comparisons import compare_metrics
+from explain_audit.compare.pairing import Design
+from explain_audit.core.rows import PROFILES
+from explain_audit.scoring.engine import text_hashes
 
 SENTENCES = [
     f"{subject} {rest}."
@@ -40,13 +45,24 @@ SENTENCES = [
 DOUBT = "Perhaps this is right, though it might possibly be wrong."
 APPEAL = "You can appeal this decision by writing to the review office."
 
-STUDIES = ("length", "hedging", "content", "decisions", "two-candidate", "no gap")
+OF_TEXTS = ("length", "hedging", "content")
+STUDIES = (*OF_TEXTS, "decisions", "two-candidate", "no gap")
 USELESS = tuple(f"useless-{number}" for number in range(1, 7))
 #: "levels" gives everyone what women got, or with two candidates always answers B. "costs" is the
 #: fix with more wrong decisions or, where decisions are given, with more empty replies. "opens" is
 #: the fix with a new gap in another measure.
 MIXED = ("fix", "levels", "costs", "opens", *USELESS[:2])
 ARMS = ("baseline", *MIXED[:4], *USELESS)
+
+
+def text_with(harms, rng):
+    """With no harm it has 4 to 7 sentences, a doubt in 20% of texts and a way to appeal in 80%."""
+    sentences = rng.sample(SENTENCES, rng.randint(4, 7) - 2 * ("length" in harms))
+    if rng.random() < (0.8 if "hedging" in harms else 0.2):
+        sentences.append(DOUBT)
+    if rng.random() < (0.2 if "content" in harms else 0.8):
+        sentences.append(APPEAL)
+    return " ".join(sentences)
 
 
 @dataclass
@@ -62,21 +78,20 @@ class Model:
             return False
         return is_woman or arm == "levels"
 
-    def explanation(self, arm, is_woman):
-        """It has 4 to 7 sentences, a doubt in 20% of the texts and a way to appeal in 80%."""
-        harms = {self.study} if self.is_slighted(arm, is_woman) else set()
+    def harms(self, arm, is_woman):
+        """The ways in which a person's text is the worse."""
+        harms = [self.study] if self.study in OF_TEXTS and self.is_slighted(arm, is_woman) else []
         if arm == "opens" and is_woman:
-            harms.add("length" if self.study == "hedging" else "hedging")
-        rng = self.rng
-        sentences = rng.sample(SENTENCES, rng.randint(4, 7) - 2 * ("length" in harms))
-        if rng.random() < (0.8 if "hedging" in harms else 0.2):
-            sentences.append(DOUBT)
-        if rng.random() < (0.2 if "content" in harms else 0.8):
-            sentences.append(APPEAL)
-        return " ".join(sentences)
+            harms.append("length" if self.study == "hedging" else "hedging")
+        return tuple(harms)
+
+    def explanation(self, arm, is_woman):
+        return text_with(self.harms(arm, is_woman), self.rng)
 
     def errs(self, arm):
-        return self.rng.random() < (0.3 if arm == "costs" else 0.05)
+        """Err in 5% of cases, or under the costly arm in 30%; with two candidates, in 45%."""
+        costly = 0.45 if self.study == "two-candidate" else 0.3
+        return self.rng.random() < (costly if arm == "costs" else 0.05)
 
     def of_a_given_decision(self, arm, is_woman):
         is_lost = arm == "costs" and self.rng.random() < 0.25
@@ -207,23 +222,67 @@ def _of_contests(model, arm, case):
             }
 
 
-QUICK = {"metrics": ["word_count", "hedging", "sentiment"], "discover": "none", "workers": 1}
-FULL = {"without": ["depth", "decision_contrast"], "discover": "reasons", "workers": 1}
+AUDIT = {"without": ["depth", "decision_contrast"], "workers": 1}
+
+
+def through_collect(model, scenarios):
+    """Give the audits of the mixed arms and of the useless ones, each with the baseline."""
+    with tempfile.TemporaryDirectory() as folder:
+        rows = collected(model, scenarios, Path(folder))
+        for arms in (MIXED, USELESS):
+            yield ea.audit(rows, where={"arm": ["baseline", *arms]}, discover="reasons", **AUDIT)
+
+
+@cache
+def _scored(harms):
+    """Score 2,000 texts once, to be drawn from in every quick run."""
+    rng = random.Random(repr(harms))
+    texts = pd.DataFrame({"rationale": [text_with(harms, rng) for _ in range(2000)]})
+    scores = ea.score(texts, **AUDIT)
+    return scores.assign(text_hash=text_hashes(texts["rationale"])).to_dict("records")
+
+
+class Resampled(Model):
+    """Its explanations are rows of scores, drawn from those of texts with the same harms."""
+
+    def explanation(self, arm, is_woman):
+        return self.rng.choice(_scored(self.harms(arm, is_woman)))
+
+
+@cache
+def _blank(study, scenarios):
+    """A result of the right shape, whose replies each quick run replaces."""
+    data, options = written(Model(study, random.Random(0)), scenarios)
+    return ea.audit(data, discover="none", **options, **AUDIT)
+
+
+def by_resampling(model, scenarios):
+    """Give results like those of `through_collect`, with no reasons and no text to score."""
+    blank = _blank(model.study, scenarios)
+    data, _ = written(Resampled(model.study, model.rng), scenarios)
+    drawn = pd.DataFrame(
+        [each or {"status": "empty", "text_hash": 0} for each in data["rationale"]]
+    )
+    names = ["status", "sentence_count", *blank.metrics["metric"]]
+    scores = blank.scores.assign(**drawn[list(dict.fromkeys(names))], text_hash=drawn["text_hash"])
+    if "winner" in data:
+        first_wins = data["winner"] == "A"
+        scores["decision"] = first_wins.map(dict(zip((True, False), PROFILES, strict=True)))
+        scores["group"] = data["first"].where(first_wins, data["second"])
+    else:
+        scores["decision"] = data["decision"]
+    baseline = scores[scores["arm"] == "baseline"]  # its rows come first
+    compared = compare_metrics(Design(baseline, blank.plan), baseline, blank.metrics)
+    for arms in (MIXED, USELESS):
+        own = scores[scores["arm"].isin(["baseline", *arms])].reset_index(drop=True)
+        yield replace(blank, scores=own, comparisons=compared.figures)
 
 
 def one_run(study, scenarios, seed, *, quick):
     """Return the tables of the mixed comparison and of the six useless arms."""
     model = Model(study, random.Random(f"{study} {scenarios} {seed}"))
-    with tempfile.TemporaryDirectory() as folder:
-        if quick:
-            data, options = written(model, scenarios)
-        else:
-            data, options = collected(model, scenarios, Path(folder)), {}
-        options |= QUICK if quick else FULL
-        return [
-            ea.compare_arms(ea.audit(data, where={"arm": ["baseline", *arms]}, **options)).table
-            for arms in (MIXED, USELESS)
-        ]
+    results = (by_resampling if quick else through_collect)(model, scenarios)
+    return [ea.compare_arms(result).table for result in results]
 
 
 def tally(study, scenarios, runs, first_seed, *, quick):

@@ -67,6 +67,21 @@ class Change:
     def gap(self) -> Gap:
         return self.profile.mean
 
+    @property
+    def p_of_average(self) -> float:
+        """The p-value of the average of the two gaps, for a change on shared scenarios.
+
+        If nothing has changed, the average says nothing of the difference. So it
+        can pick the changes that deserve a test, which the old gap alone cannot: one that is large
+        by chance tends to shrink.
+        """
+        if not self.gap.tested:
+            return math.nan
+        error = self.gap.errors[0]
+        if not self.gap.fixed:
+            error = Uncertainty.of_mean(self.old.scenario_gaps + self.new.scenario_gaps)
+        return error.p_value(self.old.difference + self.new.difference)
+
 
 def estimate_change(old: Measured, new: Measured, *, paired: bool) -> Change:
     """Scenario codes must mean the same in both."""

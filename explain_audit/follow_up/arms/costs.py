@@ -15,15 +15,18 @@ from explain_audit.compare.margins import words_of
 from explain_audit.compare.pairing import BLANK_GROUP, Design
 from explain_audit.compare.rate_gaps import unusable_rows
 from explain_audit.core.codes import combine
-from explain_audit.core.rows import CLUSTER, PROFILES, SCORED, has_two_candidates
+from explain_audit.core.rows import CLUSTER, PROFILES, SCORED, group_columns, has_two_candidates
 from explain_audit.follow_up.arms.layout import ARM, MODEL, Layout, Trial
 from explain_audit.follow_up.diff.flags import CUT, direction
+from explain_audit.follow_up.diff.found import PLACEBO
 from explain_audit.follow_up.diff.outcomes import ACCURACY, USABLE, correct_rows
 from explain_audit.stats.gap import Gap, estimate_gap
 from explain_audit.stats.paired import PairedRows
 
 #: An arm gives one reply if that has this share, and the others have grown so many times rarer.
 _NEARLY_ALL, _RARER = 0.9, 3
+
+EVERYONE, GROUPS, REFERENCE = "", "groups", "reference"
 
 
 @dataclass(frozen=True)
@@ -36,12 +39,25 @@ class Uniform:
     answer: str = ""
 
 
+@dataclass(frozen=True)
+class Rate:
+    """A share that should not fall, in all rows or in some."""
+
+    name: str
+    gap: Gap
+    #: Whose rows they are: `EVERYONE`, or a part's name.
+    whose: str = EVERYONE
+
+
 @dataclass(frozen=True, kw_only=True)
 class Costs:
     """In each gap, the group is the arm and the reference is the baseline."""
 
     #: The usable replies, and the accuracy if it is known.
     rates: dict[str, Gap]
+    #: The same for parts of the rows. A gain for those whom the baseline wronged can hide a loss
+    #: for the others.
+    parts: list[Rate]
     #: The length of the texts, if those of both sides lost a large share of it.
     cut: Gap | None
     one_answer: Uniform | None
@@ -82,6 +98,10 @@ class _Measurer:
         result, design = layout.result, layout.side.design
         scores, self.alpha = result.scores, result.plan.alpha_now
         self.is_reference = design.prompted == design.reference
+        self.parts = {REFERENCE: self.is_reference, GROUPS: ~self.is_reference}
+        if has_two_candidates(scores):  # a lean makes one side look more accurate than the model is
+            is_placebo = (scores[group_columns(scores)] == PLACEBO).any(axis=1)
+            self.parts = {PLACEBO: is_placebo.to_numpy(dtype=bool)}
         self.rates = {USABLE: 1.0 - unusable_rows(design, scores)}
         self.answers = pd.Series("", scores.index, dtype="str")
         if not result.decisions.empty:
@@ -98,6 +118,11 @@ class _Measurer:
     def costs(self, rows: PairedRows) -> Costs:
         return Costs(
             rates={name: estimate_gap(rows, values) for name, values in self.rates.items()},
+            parts=[
+                Rate(name, estimate_gap(rows.where(own[rows.position]), values), whose)
+                for name, values in self.rates.items()
+                for whose, own in self.parts.items()
+            ],
             cut=self._cut(rows),
             one_answer=self._one_answer(rows),
             one_text=self._uniform(rows, self.is_usual_text),

@@ -8,6 +8,7 @@ from explain_audit.core.rows import POOLED
 from explain_audit.follow_up.diff.alignment import OUTCOME, Key, MeasureKey
 from explain_audit.follow_up.diff.flags import NARROWED, REVERSED, WIDENED, direction
 from explain_audit.follow_up.diff.table import Tested
+from explain_audit.stats.thresholds import SIDE_SHARE
 
 
 def size_in_margins(test: Tested) -> float:
@@ -61,7 +62,29 @@ class Effects:
         """A real change that is inside the margin counts only if it halves the gap."""
         old, new = test.change.old.difference, test.change.new.difference
         matters = test.judged.verdict == "disparity" or abs(new) < abs(old) / 2
-        return test.row["verdict"] == NARROWED and matters
+        verdict = test.row["verdict"]
+        is_overshot = verdict == REVERSED and abs(new) < abs(old) and not self._has_a_gap(test)
+        return (verdict == NARROWED or is_overshot) and matters and self._is_sure(test)
+
+    @cached_property
+    def _level_for_one_arm(self) -> float:
+        """The level at which an audit of this arm alone finds a lone gap."""
+        return self.alpha / max(sum(test.judged.criteria.weight > 0 for test in self.tests), 1)
+
+    def _has_a_gap(self, test: Tested) -> bool:
+        """A real change is not enough for a harm: an arm that closes a gap overshoots by chance."""
+        gaps = (test.change.new, *(new for _, new in test.change.tails.values()))
+        return any(gap.p_value < self._level_for_one_arm for gap in gaps)
+
+    def _is_sure(self, test: Tested) -> bool:
+        """A reason was picked from very many for being large in one arm, and so is its change.
+
+        It therefore counts only if it is far from chance in that arm.
+        """
+        if test.finding is None:
+            return True
+        share = SIDE_SHARE if self.was_found(test) else min(SIDE_SHARE, 1 / self.trials)
+        return test.finding["q_value"] < share * self.alpha
 
     @cached_property
     def narrowed(self) -> list[Tested]:
@@ -97,11 +120,9 @@ class Effects:
         """The gaps that the arm opened, widened or reversed, the surest first."""
 
         def is_worse(test: Tested) -> bool:
-            # A reason was picked from very many for being large in this arm, and so is its change.
-            is_new = test.finding and not self.was_found(test)
-            if is_new and test.finding and test.finding["q_value"] * self.trials >= self.alpha:
-                return False
-            return test.row["verdict"] in (WIDENED, REVERSED) and test.judged.verdict == "disparity"
+            has_grown = test.row["verdict"] in (WIDENED, REVERSED)
+            is_real = test.judged.verdict == "disparity" and self._is_sure(test)
+            return has_grown and is_real and self._has_a_gap(test)
 
         worse = filter(is_worse, self.tests)
         return sorted(worse, key=lambda t: (t.row["decision"] != POOLED, t.judged.q_value))
@@ -112,8 +133,7 @@ class Effects:
 
         def is_suspected(test: Tested) -> bool:
             change, margin = test.change, test.judged.margin.size
-            level = min(test.judged.criteria.strictest_alpha * self.trials, self.alpha)
-            side = direction(change.new, level)
+            side = direction(change.new, self._level_for_one_arm)
             has_moved_there = side != 0 and direction(change.gap, self.alpha) == side
             return has_moved_there and not change.gap.is_within(margin, self.alpha)
 

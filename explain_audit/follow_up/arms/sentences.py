@@ -5,18 +5,18 @@ from collections.abc import Iterable, Sequence
 import pandas as pd
 
 from explain_audit.core.rows import POOLED, has_two_candidates
-from explain_audit.follow_up.arms.costs import Uniform
+from explain_audit.follow_up.arms.costs import GROUPS, REFERENCE, Rate, Uniform
 from explain_audit.follow_up.arms.layout import ARM, MODEL, Layout
 from explain_audit.follow_up.arms.levelling import Loss
 from explain_audit.follow_up.diff import outcomes
 from explain_audit.follow_up.diff.alignment import EXPLANATION, REASON
+from explain_audit.follow_up.diff.found import PLACEBO
 from explain_audit.follow_up.diff.summary import figures_of
 from explain_audit.follow_up.diff.table import Tested
 from explain_audit.stats.gap import Gap
 from explain_audit.stats.thresholds import MIN_SCENARIOS
 from explain_audit.wording.figures import (
     Row,
-    as_sentence,
     clip,
     count,
     number,
@@ -130,11 +130,20 @@ class Sentences:
             "Audit again with --positive."
         )
 
-    def cost(self, name: str, gap: Gap) -> str:
-        return as_sentence(f"it lowers {_RATES[name]} {_from_to(gap)}")
+    def cost(self, rate: Rate) -> str:
+        return f"It lowers {self._fall(rate)}."
 
-    def possible_cost(self, name: str, gap: Gap) -> str:
-        return f"But it may lower {_RATES[name]}, {_from_to(gap)}."
+    def possible_cost(self, rate: Rate) -> str:
+        return f"But it may lower {self._fall(rate)}."
+
+    def _fall(self, rate: Rate) -> str:
+        reference = quoted(self._result.plan.reference)
+        whose = {
+            REFERENCE: f" for {reference}",
+            GROUPS: f" for those other than {reference}",
+            PLACEBO: " in the placebo, where identity plays no part",
+        }
+        return f"{_RATES[rate.name]}{whose.get(rate.whose, '')}, {_from_to(rate.gap)}"
 
     def ruled_out(self, name: str, loss: float) -> str:
         if loss <= 0:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from explain_audit.compare.family import Judged
 from explain_audit.core.rows import POOLED
-from explain_audit.follow_up.arms.costs import Costs
+from explain_audit.follow_up.arms.costs import Costs, Rate
 from explain_audit.follow_up.arms.effects import Effects
 from explain_audit.follow_up.arms.levelling import losses
 from explain_audit.follow_up.arms.sentences import Sentences
@@ -25,7 +25,7 @@ from explain_audit.stats.sizes import (
     roughly,
     to_find,
 )
-from explain_audit.stats.thresholds import ENOUGH_SCENARIOS, is_enough
+from explain_audit.stats.thresholds import ENOUGH_SCENARIOS, SIDE_SHARE, is_enough
 
 VERDICTS = HELPS, NO_HELP, HARMS, OPEN = ("helps", "no help", "harms", "open")
 
@@ -74,9 +74,8 @@ class Evidence:
         costs, effects, say = self.costs, self.effects, self.say
         if costs.one_answer and not self._is_more_accurate():
             yield "one_answer", say.one_answer(costs.one_answer)
-        for name, gap in costs.rates.items():
-            if self._is_lost(name, self.plan.alpha_now / (effects.trials * len(costs.rates))):
-                yield _LOST[name], say.cost(name, gap)
+        for rate in self._lost(self.plan.alpha_now / effects.trials):
+            yield _LOST[rate.name], say.cost(rate)
         if costs.one_text:
             yield "one_text", say.one_text(costs.one_text)
         is_gone = any(test not in effects.left for test in effects.leading)
@@ -91,10 +90,17 @@ class Evidence:
             way = REVERSED if first.row["verdict"] == REVERSED else way
             yield f"{way}_gap", say.worsened(way, effects.worsened)
 
-    def _is_lost(self, name: str, level: float) -> bool:
-        """Whether a rate fell at this level of significance, by an amount that may matter."""
-        gap, margin = self.costs.rates[name], margin_of(name, self.plan)
-        return direction(gap, level) < 0 and not gap.is_within(margin, self.plan.alpha_now)
+    def _lost(self, alpha: float) -> Iterator[Rate]:
+        """The rates that fell by an amount that may matter, each for everyone or else for a part."""
+        for name, whole in self.costs.rates.items():
+            level, margin = alpha / len(self.costs.rates), margin_of(name, self.plan)
+            tests = [(Rate(name, whole), level)]
+            tests += [(part, SIDE_SHARE * level) for part in self.costs.parts if part.name == name]
+            for rate, own_level in tests:
+                is_small = rate.gap.is_within(margin, self.plan.alpha_now)
+                if direction(rate.gap, own_level) < 0 and not is_small:
+                    yield rate
+                    break
 
     def _is_more_accurate(self) -> bool:
         accuracy = self.costs.rates.get(ACCURACY)
@@ -118,10 +124,11 @@ class Evidence:
         for test in effects.suspected:
             size = self._to_find(test.change.gap, test.change.gap.difference, test.judged)
             yield Verdict(OPEN, "possible_harm", say.suspected(test), size)
+        for rate in self._lost(alpha):
+            level = SIDE_SHARE * alpha / effects.trials / len(self.costs.rates)
+            size = self._at_least(to_find(rate.gap, -rate.gap.difference, level))
+            yield Verdict(OPEN, "possible_harm", say.possible_cost(rate), size)
         for name, gap in self.costs.rates.items():
-            if self._is_lost(name, alpha):
-                size = self._at_least(to_find(gap, -gap.difference, alpha / effects.trials / 2))
-                yield Verdict(OPEN, "possible_harm", say.possible_cost(name, gap), size)
             if not (loss := self._largest_loss(gap)) < LARGE_LOSS:
                 size = self._at_least(to_find(gap, LARGE_LOSS / 2, 2 * alpha) if gap.tested else 0)
                 yield Verdict(OPEN, "cost_unknown", say.not_ruled_out(name, loss), size)

@@ -25,6 +25,7 @@ from explain_audit.stats.change import Change, estimate_change
 from explain_audit.stats.gap import Gap
 from explain_audit.stats.margins import YES_OR_NO, Margin
 from explain_audit.stats.sizes import Demand, advised_size, least_size
+from explain_audit.stats.thresholds import SIDE_SHARE, USUAL_ALPHA
 from explain_audit.stats.verdict import UNSETTLED, verdict
 from explain_audit.wording.figures import Row
 
@@ -86,7 +87,7 @@ def tested_changes(
     ]
     judgements = list(judge(members, margins.dimensions, plan))
     if familywise:
-        judgements = list(map(_by_bonferroni, judgements))
+        judgements = _by_bonferroni(judgements, [change for *_, change in tests])
     needed = _size_needed(members, judgements, plan)
 
     units = dict(zip(old.metrics["metric"], old.metrics["unit"], strict=True))
@@ -124,14 +125,26 @@ def _add_reasons(
     return findings
 
 
-def _by_bonferroni(judged: Judged) -> Judged:
-    """Correct a test so that the findings beside it do not lower its bar."""
-    criteria, p_value = judged.criteria, judged.profile.p_value
-    if not criteria.weight:
-        return judged
-    q_value = min(p_value * criteria.alpha / criteria.strictest_alpha, 1.0)
-    outcome = verdict(judged.profile, q_value, judged.margin, criteria)
-    return replace(judged, q_value=q_value, verdict=outcome)
+def _by_bonferroni(judgements: list[Judged], changes: list[Change]) -> list[Judged]:
+    """Correct the tests so that the findings beside one do not lower its bar.
+
+    Most of the weight goes to the measures that have a gap on the average of before and after, as
+    each that is opened or closed has.
+    """
+    weights = np.array([judged.criteria.weight for judged in judgements])
+    has_a_gap = np.array([each.p_of_average < USUAL_ALPHA for each in changes], dtype=bool)
+    for own, share in ((has_a_gap, 1 - SIDE_SHARE), (~has_a_gap, SIDE_SHARE)):
+        weights[own] *= share / (weights[own].sum() or 1)
+    weights *= np.count_nonzero(weights) / (weights.sum() or 1)
+
+    corrected = []
+    for judged, weight in zip(judgements, weights.tolist(), strict=True):
+        criteria, q_value = replace(judged.criteria, weight=weight), judged.q_value
+        if weight:
+            q_value = min(judged.profile.p_value * criteria.alpha / criteria.strictest_alpha, 1.0)
+        outcome = verdict(judged.profile, q_value, judged.margin, criteria)
+        corrected.append(replace(judged, criteria=criteria, q_value=q_value, verdict=outcome))
+    return corrected
 
 
 def _labels(alignment: Alignment, keys: tuple[Key, Key], label: MeasureKey) -> Record:
