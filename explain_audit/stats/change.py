@@ -57,6 +57,8 @@ class Change:
     new: Gap
     #: The rows that `old` was estimated from.
     old_rows: PairedRows
+    #: The measure in all of the new result's scenarios, also those that the old one lacks.
+    all_new: Measured
     profile: Profile
     group: Gap
     reference: Gap
@@ -85,6 +87,7 @@ class Change:
 
 def estimate_change(old: Measured, new: Measured, *, paired: bool) -> Change:
     """Scenario codes must mean the same in both."""
+    all_new = new
     old, new = old.defined(), new.defined()
     if paired:
         old = old.where(np.isin(old.rows.scenario, new.rows.scenarios))
@@ -96,6 +99,7 @@ def estimate_change(old: Measured, new: Measured, *, paired: bool) -> Change:
             old=before,
             new=after,
             old_rows=old.rows,
+            all_new=all_new,
             profile=Profile(mean=nothing),
             group=nothing,
             reference=nothing,
@@ -113,6 +117,7 @@ def estimate_change(old: Measured, new: Measured, *, paired: bool) -> Change:
         old=before,
         new=after,
         old_rows=old.rows,
+        all_new=all_new,
         profile=Profile(mean=gap, tails=tuple(shifts), symmetric=symmetric),
         group=group,
         reference=reference,

@@ -129,12 +129,20 @@ class Effects:
 
     @cached_property
     def suspected(self) -> list[Tested]:
-        """The gaps that an audit of this arm alone would find, and that seem to be its doing."""
+        """The gaps that are far from chance in this arm alone, and that seem to be its doing."""
 
         def is_suspected(test: Tested) -> bool:
             change, margin = test.change, test.judged.margin.size
-            side = direction(change.new, self._level_for_one_arm)
-            has_moved_there = side != 0 and direction(change.gap, self.alpha) == side
-            return has_moved_there and not change.gap.is_within(margin, self.alpha)
+            is_doubtful = test.finding and test.finding["q_value"] >= SIDE_SHARE * self.alpha
+            if is_doubtful or change.gap.is_within(margin, self.alpha):
+                return False
+            # Where the baseline's decisions flip, it has few pairs. The arm may have many more.
+            new, old = change.all_new.gap, change.old.difference
+            side = direction(new, SIDE_SHARE * self._level_for_one_arm)
+            if not side or new.is_within(margin, self.alpha):
+                return False
+            if self.was_found(test) and side * old > 0:
+                return direction(change.gap, self.alpha) == side
+            return not side * old > abs(new.difference) / 2
 
         return list(filter(is_suspected, self.tests))

@@ -91,9 +91,10 @@ class Evidence:
             yield f"{way}_gap", say.worsened(way, effects.worsened)
 
     def _lost(self, alpha: float) -> Iterator[Rate]:
-        """The rates that fell by an amount that may matter, each for everyone or else for a part."""
-        for name, whole in self.costs.rates.items():
-            level, margin = alpha / len(self.costs.rates), margin_of(name, self.plan)
+        """The rates that fell by an amount that may matter: for everyone, or else for a part."""
+        varying = {name: gap for name, gap in self.costs.rates.items() if gap.unusual}
+        for name, whole in varying.items():
+            level, margin = alpha / len(varying), margin_of(name, self.plan)
             tests = [(Rate(name, whole), level)]
             tests += [(part, SIDE_SHARE * level) for part in self.costs.parts if part.name == name]
             for rate, own_level in tests:
