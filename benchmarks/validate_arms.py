@@ -271,11 +271,17 @@ def by_resampling(model, scenarios):
         scores["group"] = data["first"].where(first_wins, data["second"])
     else:
         scores["decision"] = data["decision"]
-    baseline = scores[scores["arm"] == "baseline"]  # its rows come first
-    compared = compare_metrics(Design(baseline, blank.plan), baseline, blank.metrics)
+    result = retested(blank, scores)
     for arms in (MIXED, USELESS):
         own = scores[scores["arm"].isin(["baseline", *arms])].reset_index(drop=True)
-        yield replace(blank, scores=own, comparisons=compared.figures)
+        yield replace(result, scores=own)
+
+
+def retested(blank, scores):
+    """A result with these scores. To save time, only the baseline's metrics are audited anew."""
+    baseline = scores[scores["arm"] == "baseline"].reset_index(drop=True)
+    compared = compare_metrics(Design(baseline, blank.plan), baseline, blank.metrics)
+    return replace(blank, scores=scores, comparisons=compared.figures)
 
 
 def one_run(study, scenarios, seed, *, quick):

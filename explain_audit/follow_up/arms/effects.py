@@ -101,7 +101,8 @@ class Effects:
 
         def is_left(test: Tested) -> bool:
             new, margin = test.change.new, test.judged.margin.size
-            is_seen = direction(new, self.alpha) != 0 and not new.is_within(margin, self.alpha)
+            is_real = direction(new, self.alpha / len(self.known)) != 0
+            is_seen = is_real and not new.is_within(margin, self.alpha)
             return is_seen or not new.tested or (test.keys[1], test.label) in self.found
 
         return list(filter(is_left, self.known))
