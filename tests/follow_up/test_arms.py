@@ -126,7 +126,7 @@ def test_a_fix_is_not_blamed_for_the_words_that_the_harm_had_added(wronged):
 
 
 def decided(name, a, b, scenarios=60):
-    """Three in four cases deserve a yes. `a` and `b` give a group's decision from that and chance."""
+    """Three in four cases deserve a yes. `a` and `b` decide for each group."""
     data, rng = arm(name, 0, 0, scenarios), random.Random(name)
     deserves = data.index // 2 % 4 > 0
     rules = data["group"].map({"a": a, "b": b})
