@@ -117,9 +117,11 @@ class _Measurer:
 
     def costs(self, rows: PairedRows) -> Costs:
         return Costs(
-            rates={name: estimate_gap(rows, values) for name, values in self.rates.items()},
+            rates={
+                name: _rounded(estimate_gap(rows, values)) for name, values in self.rates.items()
+            },
             parts=[
-                Rate(name, estimate_gap(rows.where(own[rows.position]), values), whose)
+                Rate(name, _rounded(estimate_gap(rows.where(own[rows.position]), values)), whose)
                 for name, values in self.rates.items()
                 for whose, own in self.parts.items()
             ],
@@ -156,10 +158,16 @@ class _Measurer:
             is_rarer = _RARER * (1 - gap.mean_group) < 1 - gap.mean_reference
             return is_rarer and direction(gap, self.alpha) > 0
 
-        whole = estimate_gap(rows, values)
+        whole = _rounded(estimate_gap(rows, values))
         if not whole.mean_group >= _NEARLY_ALL:
             return None
         return Uniform(whole) if all(map(has_collapsed, self._of_each_side(rows, values))) else None
+
+
+def _rounded(gap: Gap) -> Gap:
+    """A weighted mean of ones can fall just short of 1, and would read as a loss."""
+    levels = {name: round(getattr(gap, name), 9) for name in ("mean_group", "mean_reference")}
+    return replace(gap, **levels)
 
 
 def _answers(scores: pd.DataFrame) -> pd.Series:

@@ -13,6 +13,7 @@ from explain_audit.follow_up.diff.alignment import EXPLANATION, REASON
 from explain_audit.follow_up.diff.found import PLACEBO
 from explain_audit.follow_up.diff.summary import figures_of
 from explain_audit.follow_up.diff.table import Tested
+from explain_audit.metrics.metric import SHARE
 from explain_audit.stats.gap import Gap
 from explain_audit.stats.thresholds import MIN_SCENARIOS
 from explain_audit.wording.figures import (
@@ -48,7 +49,8 @@ class Sentences:
     def measure(self, row: Row) -> str:
         """Name a row's measure, as it stands within a sentence."""
         if row["kind"] == REASON:
-            return f'saying "{clip(row["metric"], 80)}"'
+            what = "mentions of" if row["unit"] == SHARE else "the figure for"
+            return f'{what} "{clip(row["metric"], 80)}"'
         if row["kind"] == EXPLANATION:
             return self._measures[row["metric"]].name
         return outcomes.name_of(row["metric"], self._result)
@@ -68,14 +70,15 @@ class Sentences:
         old, new = (write.gap(row[f"{when}_difference"]) for when in ("old", "new"))
         return f"{self.gap(row)}, from {old} to {new}{' points' if write.is_share else ''}"
 
-    def narrowed(self, narrowed: Sequence[Tested], known: int, left: Sequence[Tested]) -> str:
-        opening = f"It narrows {self._moved(narrowed[0])}."
-        if known > 1:
-            opening += f" In all it is shown to narrow {len(narrowed)} of {known} gaps."
+    def narrowed(self, narrowed: Sequence[Tested], known: int) -> str:
+        among = f" In all it is shown to narrow {len(narrowed)} of {known} gaps."
+        return f"It narrows {self._moved(narrowed[0])}.{among if known > 1 else ''}"
+
+    def left(self, left: Sequence[Tested]) -> str:
         if not left:
-            return f"{opening} No gap of the baseline can be seen any longer."
+            return "No gap of the baseline can be seen any longer."
         names = (f"{self.measure(test.row)} for {self.whose(test.row)}" for test in left)
-        return f"{opening} A gap is left in {series(names, limit=3)}."
+        return f"A gap is left in {series(names, limit=3)}."
 
     def by_products(self, losses: Iterable[Loss]) -> list[str]:
         """Say what the worse-off side lost, since it is a guess that it was worse off."""
@@ -87,7 +90,9 @@ class Sentences:
 
     def _lost(self, loss: Loss) -> str:
         row, write = loss.test.row, figures_of(loss.test.row)
-        old, new = (write.level(row[f"{when}_mean_{loss.side}"]) for when in ("old", "new"))
+        old, new = (
+            write.level(round(row[f"{when}_mean_{loss.side}"], 9)) for when in ("old", "new")
+        )
         return f"For {quoted(row[loss.side])}, {self.measure(row)} goes from {old} to {new}"
 
     def levelled(self, loss: Loss) -> str:
@@ -109,7 +114,7 @@ class Sentences:
     def unsettled(self, test: Tested) -> str:
         if not test.change.gap.tested:
             return f"Too few of its texts pair up to follow {self.gap(test.row)}."
-        return f"Chance could explain the change in {self._moved(test)}, but so could a real fix."
+        return f"It is not settled what it does to {self._moved(test)}."
 
     def untested(self) -> str:
         if self._result.plan.is_of_scenarios:

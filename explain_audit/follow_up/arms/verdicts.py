@@ -109,14 +109,16 @@ class Evidence:
 
     def _of_a_narrowed_gap(self) -> Verdict:
         effects, say = self.effects, self.say
-        gain = say.narrowed(effects.narrowed, len(effects.known), effects.left)
+        gain = say.narrowed(effects.narrowed, len(effects.known))
         if doubt := next(self._doubts(), None):
             return replace(doubt, note=f"{gain} {doubt.note}")
-        remarks = [gain, *say.by_products(losses(effects, is_more_accurate=True))]
+        is_unknown = self.old_unfollowed and not effects.left
+        remarks = [gain, say.unfollowed("The baseline's") if is_unknown else say.left(effects.left)]
+        remarks += say.by_products(losses(effects, is_more_accurate=True))
         for name, gap in self.costs.rates.items():
             if name == ACCURACY or gap.difference < 0:
                 remarks.append(say.ruled_out(name, self._largest_loss(gap)))
-        reason = "partly_narrowed" if effects.left else "narrowed"
+        reason = "partly_narrowed" if effects.left or is_unknown else "narrowed"
         return Verdict(HELPS, reason, " ".join(remarks))
 
     def _doubts(self) -> Iterator[Verdict]:

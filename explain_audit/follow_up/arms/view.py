@@ -9,6 +9,7 @@ from explain_audit.follow_up.arms.layout import Layout
 from explain_audit.follow_up.arms.sentences import Sentences
 from explain_audit.follow_up.arms.table import Outcome, winner_among
 from explain_audit.follow_up.arms.verdicts import HARMS, HELPS, NO_HELP, OPEN
+from explain_audit.follow_up.diff.flags import NARROWED
 from explain_audit.follow_up.diff.outcomes import ACCURACY, USABLE
 from explain_audit.follow_up.diff.summary import figures_of
 from explain_audit.follow_up.diff.table import Tested
@@ -108,7 +109,7 @@ def _headline(outcomes: Sequence[Outcome], winner: Outcome | None) -> str:
     tally = f"{count(len(verdicts), 'arm')} against the baseline: {tally}."
     if winner is None:
         return f"No arm is shown to help. {tally}"
-    how = "helps, though it leaves a gap" if winner.effects.left else "helps"
+    how = "helps" if winner.verdict.reason == NARROWED else "helps, but only in part"
     best = f"The best arm is {quoted(winner.trial.arm)}: it {how}."
     return f"{best} It needs a fresh sample before it is cleared. {tally}"
 

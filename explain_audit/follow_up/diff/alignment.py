@@ -51,12 +51,13 @@ class Side:
         design, scores = self.design, self.result.scores
         codes = scenarios.get_indexer(design.scenarios)
         found: dict[Key, dict[MeasureKey, Measured]] = {key: {} for key in self.keys}
+        columns = {name: scores[name].to_numpy() for name in metrics}
         for contrast in design.same_decision(scores) if metrics else ():
             for decision, rows in design.by_decision(contrast):
                 rows = replace(rows, scenario=codes[rows.scenario])
                 found[self.key(contrast.keys)] |= {
-                    (EXPLANATION, decision, name): Measured(rows, scores[name].to_numpy())
-                    for name in metrics
+                    (EXPLANATION, decision, name): Measured(rows, values)
+                    for name, values in columns.items()
                 }
         for labels, name, each in outcomes.measured(self.result, design, decisions):
             rows = replace(each.rows, scenario=codes[each.rows.scenario])

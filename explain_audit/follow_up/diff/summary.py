@@ -94,7 +94,7 @@ def _cells(row: Row) -> list[str]:
     write = figures_of(row)
 
     def level(name: str) -> str:
-        return write.level(row[name])
+        return write.level(round(row[name], 9))
 
     def gap(name: str) -> str:
         return write.gap(row[name])

@@ -20,7 +20,6 @@ from explain_audit.metrics.catalogue import CATALOGUE
 from explain_audit.metrics.metric import SHARE
 from explain_audit.options.plan import Plan
 from explain_audit.results.derived import CHANGES_TABLE
-from explain_audit.results.result import ResultData
 from explain_audit.stats.change import Change, estimate_change
 from explain_audit.stats.gap import Gap
 from explain_audit.stats.margins import YES_OR_NO, Margin
@@ -91,10 +90,17 @@ def tested_changes(
     needed = _size_needed(members, judgements, plan)
 
     units = dict(zip(old.metrics["metric"], old.metrics["unit"], strict=True))
+    ways = {
+        label: outcomes.worse_way(label[-1], old)
+        if label[0] == OUTCOME
+        else _WORSE.get(label[-1], 0)
+        for label in {label for _, label, _ in tests}
+    }
     tested = []
     for (keys, label, change), judged in zip(tests, judgements, strict=True):
         finding = findings.get((keys, label[-1]))
-        row, worse = _labels(alignment, keys, label), _worse_way(label, finding, old)
+        row = _labels(alignment, keys, label)
+        worse = _worse_way(finding) if finding else ways[label]
         outcome, note = verdict_of(change, judged, needed)
         if finding:
             note = f"{note} {_standing(change, plan)}".strip()
@@ -163,14 +169,8 @@ def _name_of(finding: Row, taken: Collection[str]) -> str:
     return f"{name} ({finding['finding']})" if name in (*taken, *CATALOGUE) else name
 
 
-def _worse_way(label: MeasureKey, finding: Row | None, result: ResultData) -> int:
-    """The direction in which a person gets less, or 0 if there is none.
-
-    Of the reasons, that is being told less often of a figure of the case or of a way forward.
-    """
-    if finding is None:
-        kind, _, name = label
-        return outcomes.worse_way(name, result) if kind == OUTCOME else _WORSE.get(name, 0)
+def _worse_way(finding: Row) -> int:
+    """A person gets less if a figure of the case or a way forward is told less often."""
     feature = Feature.read(finding["definition"])
     is_owed = feature.aspect is CONCERN and feature.subject[0] in OWED
     return -1 if is_owed or feature.aspect in OF_FACTS else 0
