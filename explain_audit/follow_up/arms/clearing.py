@@ -18,6 +18,7 @@ _COLLECT = ["explain-audit", "collect"]
 #: The words that a recorded command leaves for the user to fill in.
 _BLANKS = ("URL", "PROMPTS", "MODULE:FUNCTION")
 
+_OF_OWN_ROWS = "Ask new cases under this arm alone, and audit them with the options of this audit."
 _FRESH = (
     "Prompts that this comparison has not seen are best. At temperature 0 the same prompts get the "
     "same replies, and are no fresh sample."
@@ -39,10 +40,7 @@ def clearing(result: ResultData, winner: Trial) -> Clearing:
     stem = "fresh-" + (re.sub(r"\W+", "-", " ".join(winner), flags=re.ASCII).strip("-") or ARM)[:60]
     if "seed" not in scores:
         run = ["explain-audit", "run", "NEW_FILE", "--out", stem]
-        advice = (
-            "Ask new cases under this arm alone, and audit them with the options of this audit."
-        )
-        return Clearing(f"{advice} {_FRESH}", _lines(run, _gate(stem)))
+        return Clearing(f"{_OF_OWN_ROWS} {_FRESH}", _lines(run, _gate(stem)))
 
     seed = _unused_seed(scores["seed"])
     taken = {PurePath(each["path"]).stem for each in result.provenance["inputs"]}

@@ -82,9 +82,10 @@ def _against_the_baseline(layout: Layout) -> Iterator[tuple[Trial, PairedRows]]:
         name="",
         reference=design.prompted,
     )
-    plan = replace(plan, by=by, match=(*others, "reference"), reference=ARM + layout.baseline)
+    baseline = ARM + layout.baseline
+    plan = replace(plan, by=by, match=(*others, "reference"), reference=baseline)
     sides = [
-        dict.fromkeys(by, trial.model) | {"group": ARM + trial.arm, "reference": plan.reference}
+        dict.fromkeys(by, trial.model) | {"group": ARM + trial.arm, "reference": baseline}
         for trial in layout.trials
     ]
     for each in Design(frame, plan).any_decision(scores, design.prompted != BLANK_GROUP, sides):

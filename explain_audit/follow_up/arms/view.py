@@ -82,13 +82,13 @@ def view_of(outcomes: Sequence[Outcome], layout: Layout, say: Sentences) -> View
     return View(
         model=clip(outcomes[0].trial.model) or "(blank)" if has_models else "",
         headline=_headline(outcomes, winner),
-        headings=["Arm", "Verdict", "Gap", "Gaps narrowed", *map(_RATES.get, rates), "Calls"],
+        headings=["Arm", "Verdict", "Gap", "Gaps narrowed", *(_RATES[n] for n in rates), "Calls"],
         lines=[_cells(each, fullest, rates) for each in outcomes],
         key=f"{key} Calls are for one reply.",
-        plot=fullest and _plot(outcomes, fullest, layout.baseline, say),
+        plot=_plot(outcomes, fullest, layout.baseline, say) if fullest else None,
         notes=[(_name(each), each.verdict.verdict, _note(each, layout)) for each in outcomes],
-        winner=winner and winner.trial.arm,
-        clearing=winner and clearing(layout.result, winner.trial),
+        winner=winner.trial.arm if winner else None,
+        clearing=clearing(layout.result, winner.trial) if winner else None,
     )
 
 
@@ -143,7 +143,10 @@ def _plot(outcomes: Sequence[Outcome], fullest: Tested, baseline: str, say: Sent
     gaps: list[tuple[str, str, Gap | None]] = [
         (clip(baseline, 30) or "(blank)", "", fullest.change.old)
     ]
-    gaps += [(_name(o), o.verdict.verdict, o.shown and o.shown.change.new) for o in outcomes]
+    for each in outcomes:
+        gaps.append(
+            (_name(each), each.verdict.verdict, each.shown.change.new if each.shown else None)
+        )
     margin = fullest.judged.margin.size if fullest.judged.margin.size > 0 else 0.0
     ends = [end for *_, gap in gaps if gap and gap.tested for end in gap.interval()]
     least, most = min(-margin, *ends), max(margin, *ends)
@@ -156,8 +159,8 @@ def _plot(outcomes: Sequence[Outcome], fullest: Tested, baseline: str, say: Sent
         if gap is None or not gap.tested:
             return Mark(arm, verdict, math.nan, math.nan, math.nan, "not measured")
         low, high = gap.interval()
-        places = map(place, (low, gap.difference, high))
-        return Mark(arm, verdict, *places, write.with_interval(gap.figures()))
+        written = write.with_interval(gap.figures())
+        return Mark(arm, verdict, place(low), place(gap.difference), place(high), written)
 
     return Plot(
         title=f"The gap under each arm, with its 95% interval: {_described(fullest, say)}",
