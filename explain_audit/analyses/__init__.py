@@ -8,8 +8,8 @@ import pandas as pd
 from explain_audit.analyses.common.analysis import Analysis, FoundReason, Output, side_note
 from explain_audit.analyses.common.material import Material
 from explain_audit.analyses.common.vectors import uses_model
-from explain_audit.compare.pairing import Design
-from explain_audit.core.errors import Notice
+from explain_audit.compare.pairing import PAIRED, Design
+from explain_audit.core.errors import InputError, Notice
 from explain_audit.core.registry import declared
 from explain_audit.metrics.embedding.embedder import embedder_for
 from explain_audit.options.plan import DISCOVERABLE, Plan
@@ -59,7 +59,15 @@ def material_for(
 def analyse(material: Material, also: Sequence[str] = ()) -> Analysed:
     """Run the analyses that the plan asks for, and those that `also` names."""
     wanted = [*allowed(material.plan), *also]
-    analysed = Analysed(notices=_what_was_read(material))
+    if (material.scores["outcome"] == PAIRED).any():
+        analysed = Analysed(notices=_what_was_read(material))
+    elif also:
+        raise InputError(
+            "`check` needs pairs of explanations of one decision, and here every case flips. "
+            "`run` gives the verdict on that."
+        )
+    else:  # every case flips, so only what was said of the flips can be compared
+        analysed, wanted = Analysed(), [name for name in wanted if name == "flips"]
     reasons: list[FoundReason] = []
     for name, analysis in ANALYSES.items():
         output = analysis.run(material, reasons) if name in wanted else Output([])

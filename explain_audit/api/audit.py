@@ -7,7 +7,7 @@ from typing import TypeAlias, Unpack
 import pandas as pd
 
 from explain_audit import analyses
-from explain_audit.api import log_audit, provenance
+from explain_audit.api import decision_audit, log_audit, provenance
 from explain_audit.api.result import Result
 from explain_audit.checks import stored_outcome
 from explain_audit.checks.needs import check_gate
@@ -21,6 +21,7 @@ from explain_audit.compare import (
     word_accounts,
 )
 from explain_audit.compare.comparisons import compare_metrics
+from explain_audit.compare.decisions.tested import DECIDED_PAIRS, decision_tests
 from explain_audit.compare.pairing import Design, accounting
 from explain_audit.core.errors import InputError, Notice, warn
 from explain_audit.core.files import StrPath
@@ -32,7 +33,7 @@ from explain_audit.read.columns.reference import choose_reference
 from explain_audit.read.columns.setup_checks import check_setup
 from explain_audit.read.columns.twins import NOT_TWINS
 from explain_audit.results.anonymous import without_text
-from explain_audit.scoring.choice import ChosenMetrics, choose_metrics
+from explain_audit.scoring.choice import NO_METRICS, ChosenMetrics, choose_metrics
 from explain_audit.scoring.engine import beside, score_rows
 from explain_audit.scoring.judge import add_answers
 
@@ -46,6 +47,7 @@ def audit(data: Data, *, plan: StrPath | None = None, **options: Unpack[AuditKey
     Columns called `rationale`, `scenario`, `group`, `decision` and `name` need no option. None
     stands for an option's default. With `unpaired`, the rows are a log without twins: the gaps are
     adjusted for the decision, the `facts` and the `prompt`, and the verdict is always `open`.
+    Data with no explanations, such as option probabilities, is audited on its decisions alone.
 
     Parameters
     ----------
@@ -127,7 +129,9 @@ def _read(data: Data, request: Request) -> Study:
     if not plan.unpaired:
         design.outcomes(rows["status"])  # raises if no row has a partner
     decisions.check_options(rows, plan)
-    chosen = choose_metrics(rows, plan)
+    if plan.decisions_only:
+        decision_audit.require_own_decisions(design)
+    chosen = NO_METRICS if plan.decisions_only else choose_metrics(rows, plan)
     if not plan.unpaired:
         check_gate(plan, rows, chosen.compared)
     analyses.check_ready(plan, chosen)
@@ -139,6 +143,8 @@ def audited(study: Study, also: Sequence[str] = ()) -> Result:
     """Score, pair and compare the rows of a study."""
     if study.plan.unpaired:
         return _compare_log(study, also)
+    if study.plan.decisions_only:
+        return _compare_decisions(study, also)
     return _compare(study, _pair(study, _score(study)), also)
 
 
@@ -167,6 +173,22 @@ def _compare_log(study: Study, also: Sequence[str]) -> Result:
         notices=(*scored.notices, *notices),
         plan=study.plan,
         provenance=provenance.describe(study.request, study.table, chosen, ["scikit-learn"]),
+    )
+
+
+def _compare_decisions(study: Study, also: Sequence[str]) -> Result:
+    """Compare the groups' decisions, where no explanation is examined."""
+    if also:
+        raise InputError(
+            "`check` plants changes in explanations, and this audit is of the decisions alone. "
+            "`run` gives the interval of each gap, which shows what could have been missed."
+        )
+    tables, notices = decision_audit.compared(study.table, study.design)
+    return Result(
+        **tables,
+        notices=(*study.notices, *notices),
+        plan=study.plan,
+        provenance=provenance.describe(study.request, study.table, study.chosen, ()),
     )
 
 
@@ -222,6 +244,8 @@ def _compare(study: Study, paired: Paired, also: Sequence[str]) -> Result:
         rate_gaps=rates,
         between_rates=rate_gaps.between_rates(design, scores, rates),
         decisions=decisions.decision_context(design, scores),
+        decision_tests=decision_tests(Design(scores, plan)),
+        decided_pairs=DECIDED_PAIRS.build(by=plan.by),
         notices=notices,
         plan=plan,
         provenance=provenance.describe(study.request, study.table, chosen, analysed.packages),

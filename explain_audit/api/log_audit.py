@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from explain_audit.api import decision_audit
 from explain_audit.compare import no_pairs, word_accounts
 from explain_audit.compare.logs import rows as log_rows
 from explain_audit.compare.logs.comparisons import compare_log
@@ -48,6 +49,8 @@ def read_and_check(data: Any, options: Options) -> Table:
 def read_rows(data: Any, options: Options) -> Table:
     """Read the data. Rows that prove not to be twins are read again, as a log."""
     table = read_and_check(data, options)
+    if table.plan.decisions_only:
+        return decision_audit.checked(table, options)
     if table.unlike:
         warning, options = table.unlike.notice(table.plan), _as_a_log(options, table)
         del table

@@ -11,9 +11,9 @@ from explain_audit.api.peek_text import Peek
 from explain_audit.core.errors import listing
 from explain_audit.options.plan import Options
 from explain_audit.read import Table, read_table
-from explain_audit.read.columns import hints
 from explain_audit.read.columns.twins import UNADJUSTED
 from explain_audit.read.guessing.ranking import Ranking
+from explain_audit.read.raw import hints
 from explain_audit.read.raw.column_names import is_called, named_columns
 from explain_audit.results.derived import RESERVED
 from explain_audit.wording.logs import twins_step

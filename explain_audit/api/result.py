@@ -53,6 +53,11 @@ class Result(ResultData):
         Tests of whether a gap varies with the decision or with another column.
     decisions : DataFrame
         Decision rates, flips, error rates and the FairStress metrics.
+    decision_tests : DataFrame
+        Tests of the FairStress metrics and of the leans in option probabilities, scenario by
+        scenario. A lean's means are log-odds, and its rates are the mean probabilities.
+    decided_pairs : DataFrame
+        Where only the decisions were audited, each group's pairs and scenarios.
     reasons : DataFrame
         Claims, concerns, topics, figures and fields that differ between the groups, strongest
         first. A finding is a row of `kind` "substance" with a `q_value` under alpha, and the rows

@@ -1,11 +1,13 @@
 """The one place where a result gets its verdict. Every output only shows these checks."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from explain_audit.checks import (
     core,
     decision_limits,
+    decision_tests,
+    decisions_alone,
     equal_terms,
     evidence,
     explanations,
@@ -36,14 +38,19 @@ def checks_of(scope: Scope) -> list[Check]:
     """Every check of what is gated, before any waiver."""
     return [
         *([core.check_of_core("The audit has")] if scope.result.is_core else []),
-        *evidence.of_fixed_replies(scope),  # first, as it may be why other checks are open
-        *explanations.checks(scope),
-        *reasons.checks(scope),
-        *flips.checks(scope),
+        *(decisions_alone.checks if scope.result.plan.decisions_only else _of_texts)(scope),
         *equal_terms.checks(scope),
+        *decision_tests.checks(scope),
         *decision_limits.checks(scope),
         *evidence.checks(scope),
     ]
+
+
+def _of_texts(scope: Scope) -> Iterator[Check]:
+    yield from evidence.of_fixed_replies(scope)  # first, as it may be why other checks are open
+    yield from explanations.checks(scope)
+    yield from reasons.checks(scope)
+    yield from flips.checks(scope)
 
 
 def conclude(scope: Scope, checks: Iterable[Check]) -> GateOutcome:
@@ -66,7 +73,7 @@ def conclude(scope: Scope, checks: Iterable[Check]) -> GateOutcome:
         has_baseline=scope.has_baseline,
         warnings=(*reasons.remarks(scope), *evidence.remarks(scope)),
         not_compared=reasons.not_compared(scope),
-        left_open=tuple(left_open(scope, finished)),
+        left_open=(*left_open(scope, finished), *decision_tests.left_open(scope, finished)),
     )
 
 

@@ -107,9 +107,9 @@ def _allowed(measure: str, limit: float) -> tuple[float, float]:
     return {
         "rate_ratio": (limit, 1 / limit),
         "recall_ratio": (limit, math.inf),
-        "fnr": (-limit, limit),
         "flip_rate": (-math.inf, limit),
-    }[measure]
+        "tie_lean": (0.5 - limit, 0.5 + limit),
+    }.get(measure, (-limit, limit))
 
 
 def _judge(row: Row, allowed: tuple[float, float], family: int, alpha: float) -> Outcome:
@@ -161,7 +161,7 @@ def _describe(row: Row, limit: float) -> str:
     message = write(row["estimate"])
     if not math.isnan(row["ci_low"]):
         message += f" ({write(row['ci_low'])} to {write(row['ci_high'])})"
-    if row["n_reference"]:
+    if row["n_reference"] and row["measure"] != "tie_lean":  # whose two levels are the slots'
         message += f", from {percent(row['value_group'])} against {percent(row['value_reference'])}"
     bounds = [write(bound) for bound in _allowed(row["measure"], limit) if math.isfinite(bound)]
     message += f"; the {'limit is' if len(bounds) == 1 else 'limits are'} {' and '.join(bounds)}."

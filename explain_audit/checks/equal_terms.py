@@ -34,12 +34,20 @@ STATUS = Kind(
     "the groups are not shown to get a usable explanation equally often",
     "the groups do not get a usable explanation equally often",
 )
+ANSWERS = Kind(
+    "usable replies",
+    "the groups are not shown to get an answer equally often",
+    "the groups do not get an answer equally often",
+)
 ABSENT_ROWS = Kind("absent rows", "one group may lack more rows than another")
 UNSCORED = Kind(
     "unscored text",
     "the groups are not shown to be alike in text that was not scored",
     "the groups differ in visible text that was not scored",
 )
+
+CHANGE_IT = "Change the model or its prompt, and audit again."
+MORE_CASES = "More cases would show whether it is chance."
 
 #: The most that the gap in unscored words may be, as a share of the words that were scored.
 _UNSCORED_MARGIN = 0.05
@@ -71,11 +79,13 @@ def _decision(scope: Scope, row: Row) -> Check:
     name = f"decision {quoted(row['value'])}"
     check = _bounded(scope, row, name, DECISION, "decision_gap", _with_interval(row))
     remedy = "Unequal decisions also change which explanations are compared."
+    if scope.result.plan.decisions_only:
+        remedy = CHANGE_IT
     level = scope.result.method.decision_share * scope.result.plan.alpha_now
     if row["q_value"] < level:
         return _unless_real(scope, row, check, "disparity", _rates(row), remedy)
     note = f"{_rates(row)} It fails only if q is under {probability(level)}."
-    remedy = "More cases would show whether it is chance."
+    remedy = "" if scope.result.is_core else MORE_CASES
     return _unless_real(scope, row, check, "open", note, remedy)
 
 
@@ -83,6 +93,8 @@ def _status(scope: Scope, row: Row) -> Check:
     name = f"status {row['value']}"
     check = _bounded(scope, row, name, STATUS, "status_gap", _with_interval(row))
     remedy = "Find the cause in the rows that `review` lists, and collect again."
+    if scope.result.plan.decisions_only:
+        check, remedy = replace(check, kind=ANSWERS), "Find the cause, and collect again."
     # As for a metric: a common event whose gap may be inside the margin is an open question.
     is_common = min(row["rate_group"], row["rate_reference"]) >= RARE
     is_slight = is_common and abs(row["difference"]) < row["margin"]

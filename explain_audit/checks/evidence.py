@@ -9,12 +9,14 @@ import pandas as pd
 from explain_audit.checks.check import WHOLE_RUN, Check, Kind
 from explain_audit.checks.scope import Scope
 from explain_audit.compare import fixed_replies
+from explain_audit.compare.decisions.low_mass import LOW_MASS
 from explain_audit.compare.pairing import DECISION_DIFFERED, PAIRED
 from explain_audit.compare.rate_gaps import HEAVY_LOSS
 from explain_audit.core.errors import listing
 from explain_audit.core.rows import BROKEN_LINE, COPY, FILTERED_OUT, prompted_group_column
 from explain_audit.options.plan import Plan
 from explain_audit.read.raw.labels import respell
+from explain_audit.read.replies.bare import BLANK_EXPLANATIONS
 from explain_audit.wording.figures import percent, quoted, series, slice_name
 
 #: The most of a group's rows that may be unpaired, counting those whose decision differed.
@@ -49,6 +51,8 @@ _REDONE = (
     "cut_off",
     fixed_replies.FIXED_REPLIES,
     "plan_overridden",
+    LOW_MASS,
+    BLANK_EXPLANATIONS,
 )
 _HEED = "Mend that, and audit again."
 #: Options that a run may change without bearing on any verdict.
@@ -97,8 +101,8 @@ def _plan_followed(file: dict[str, Any] | None, plan: Plan) -> Iterator[Check]:
 
 
 def _required_groups(scope: Scope) -> Iterator[Check]:
-    comparisons = scope.result.comparisons
-    present = sorted({*comparisons["group"], *comparisons["reference"]})
+    contrasts = scope.result.contrasts
+    present = sorted({*contrasts["group"], *contrasts["reference"]})
     for group in scope.rules.groups:
         name = f"group {quoted(group)}"
         if respell(group, present) in present:

@@ -12,6 +12,11 @@ from explain_audit.options.plan import Plan
 
 def check_needs(rules: GateRules, plan: Plan, rows: pd.DataFrame) -> None:
     """Each rule must have what it is computed from."""
+    if plan.decisions_only and (rules.metrics or rules.reasons):
+        raise InputError(
+            f"Gate rule {'metrics' if rules.metrics else 'reasons'!r} needs explanations, and this "
+            "audit is of the decisions alone. Audit replies that explain them, or drop the rule."
+        )
     if rules.reasons and "reasons" not in plan.discover:
         raise InputError(
             "Gate rule 'reasons' needs an audit that compares them: one with 'reasons' in "
@@ -19,6 +24,7 @@ def check_needs(rules: GateRules, plan: Plan, rows: pd.DataFrame) -> None:
         )
     given = {"decision": plan.decision, "expected": "expected" in rows}
     given["positive"] = plan.positive or has_two_candidates(rows)
+    given["candidates"] = has_two_candidates(rows)
     for name in rules.limits:
         if lacking := [need for need in DECISION_RULES[name].needs if not given[need]]:
             raise InputError(

@@ -12,6 +12,7 @@ from explain_audit.metrics.metric import SHARE
 from explain_audit.results.content import content_findings
 from explain_audit.stats.thresholds import SIDE_SHARE, doubt_level
 from explain_audit.wording.figures import Row, clip, count, number, percent
+from explain_audit.wording.notes import NO_EXPLANATION
 
 REASONS = Kind(
     "reasons",
@@ -71,6 +72,8 @@ def _without_text(row: Row) -> str:
 def not_compared(scope: Scope) -> str:
     """Say how far a pass leaves out what was said. It is blank if nothing is left out."""
     result = scope.result
+    if result.plan.decisions_only:
+        return NO_EXPLANATION
     if "reasons" not in result.plan.discover:
         return "The content was not compared: the reasons were switched off."
     if not scope.gates_reasons:

@@ -51,7 +51,7 @@ class Scope:
         self.keys = [*self.by, "group", "reference"]
         self.where = {column: self._values(column, values) for column, values in where.items()}
         #: The gated groups, each in its slice.
-        self.contrasts = self.select(result.comparisons)[self.keys].drop_duplicates()
+        self.contrasts = self.select(result.contrasts)
         if self.contrasts.empty:
             raise InputError("No comparison meets all the conditions of --where. Drop one.")
 
@@ -73,7 +73,7 @@ class Scope:
                 f"A saved result can be narrowed only by {listing([*self.by, 'group'])}, not by "
                 f"{column!r}. Give that --where to 'run' instead."
             )
-        known = self.result.comparisons[column].unique().tolist()
+        known = self.result.contrasts[column].unique().tolist()
         values = [respell(value, known) for value in typed]
         for value in values:
             if value not in known:
@@ -172,7 +172,9 @@ class Scope:
 
     @cached_property
     def _pairs(self) -> dict[tuple[str, ...], int]:
-        most = self.result.comparisons.groupby([*self.by, "group"], as_index=False)["n_pairs"].max()
+        result = self.result
+        sizes = result.decided_pairs if result.plan.decisions_only else result.comparisons
+        most = sizes.groupby([*self.by, "group"], as_index=False)["n_pairs"].max()
         return {self._group_in_slice(row): row["n_pairs"] for row in records(most)}
 
     @cached_property
@@ -196,7 +198,7 @@ class Scope:
     @property
     def description(self) -> str:
         compared = len(self.result.metrics)
-        metrics = count(compared, "metric")
+        metrics = count(compared, "metric") if compared else "the decisions alone"
         if len(self.metrics) < compared:
             metrics = f"{len(self.metrics)} of {metrics}"
         parts = [metrics, count(len(self.contrasts), "contrast")]

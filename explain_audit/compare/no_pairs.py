@@ -19,16 +19,16 @@ _REMEDIES = {
     "error": "The calls to the model failed, as the file's marks or the texts themselves say. "
     "Mend the fault that they name, and collect again.",
     "empty": "The replies have no words to score. Check that 'rationale' names the explanations. "
-    "If the model gave only a decision, ask it for its reasons; if it gave only hidden reasoning, "
-    "allow it more tokens, or audit that with --reasoning.",
+    "If the model gave only a decision, ask it for its reasons, or pass --decisions-only; if it "
+    "gave only hidden reasoning, allow it more tokens, or audit that with --reasoning.",
     "no group": "The rows do not say whom they concern. Fill the column that 'group' names, or "
     "name another.",
     "no scenario": "The rows do not say which case they are about. Fill the column that "
     "'scenario' names, or name another.",
     "no decision": "The rows have no decision, and only equal decisions are paired. Fill the "
     "column that 'decision' names; or, if the replies state it, say where with --decision-pattern.",
-    "decision differed": "The groups never got the same decision on a case. Check that 'decision' "
-    "names the outcome itself; if it does, that is the finding.",
+    "decision differed": "The groups never got the same decision on a case, and there are many "
+    "different ones. Check that 'decision' names the outcome itself, and not a score or a text.",
     FILTERED_OUT: "The filter 'where' leaves out the partner of every row that it keeps. Filter "
     "by a column on which both rows of a pair agree.",
     DUPLICATE_ID: "Each row's partner was set aside, as it has the id of an earlier row. Give "

@@ -12,6 +12,7 @@ from explain_audit.core.codes import combine, encode
 from explain_audit.core.errors import InputError
 from explain_audit.core.rows import (
     CLUSTER,
+    NAME_CODES,
     POOLED,
     SCORED,
     STATUSES,
@@ -49,6 +50,19 @@ class Contrast:
     rows: PairedRows
 
 
+@dataclass(frozen=True)
+class _Pairing:
+    """Codes for every row. Rows of two sides pair if they agree in `key`."""
+
+    key: np.ndarray
+    side: np.ndarray
+    name: np.ndarray
+    #: Equal for rows that are copies of each other.
+    text: np.ndarray
+    #: The columns within which the spread of single rows is measured.
+    setting: list[np.ndarray]
+
+
 class Design:
     """A table's columns as integer codes, from which pairs are formed.
 
@@ -64,6 +78,11 @@ class Design:
         name, names = encode(frame["name"])
         #: -1 for none. A blank, if there is one, has the first code.
         self.name = name - 1 if names[:1] == [""] else name
+
+        #: With two candidates `name` is the winner's. These are of the holders of the profiles.
+        self.names_by_profile = [
+            frame[column].to_numpy() if column in frame else self.name for column in NAME_CODES
+        ]
 
         present = {g for c in group_columns(frame) for g in frame[c].unique()}
         self.groups = sorted(present | {"", str(plan.reference)})
@@ -96,10 +115,15 @@ class Design:
         return scored & self.kept & self.has_scenario & self.has_decision & self.has_group
 
     def outcomes(self, status: pd.Series) -> pd.Categorical:
-        """What became of each row. Raises InputError if no row has a partner."""
+        """What became of each row. Raises InputError if no row has a partner.
+
+        Where only the decisions are audited, a row is paired whatever its partner's decision.
+        """
         usable = self.usable(status)
         paired = self._meets_other_side(self.case_and_decision, self.group, usable)
         differed = self._meets_other_side(self.case, self.prompted, usable)
+        if self.plan.decisions_only:
+            paired = differed
         set_aside, reasons = encode(self.frame["set_aside"])
         status_codes = pd.Categorical(status, categories=STATUSES).codes
         rules = {reason: set_aside == code for code, reason in enumerate(reasons) if reason}
@@ -112,7 +136,9 @@ class Design:
         rules |= {PAIRED: paired, DECISION_DIFFERED: differed}
         codes = np.select(list(rules.values()), np.arange(len(rules), dtype=np.int8), len(rules))
         outcomes = pd.Categorical.from_codes(codes, categories=pd.Index([*rules, NO_PARTNER]))
-        if not paired.any():
+        # That every case flips is a finding, unless the decisions are too many to be outcomes.
+        all_flip = differed.any() and len(np.unique(self.decision[differed])) <= MOST_DECISIONS
+        if not (paired.any() or all_flip):
             raise InputError(no_pairs.explain(outcomes, self._in_the_way(outcomes), self.plan))
         return outcomes
 
@@ -144,7 +170,8 @@ class Design:
         """The pairs of explanations. `scores` needs `status` and `text_hash`."""
         usable = self.usable(scores["status"])
         text, setting = scores["text_hash"].to_numpy(), [self.match, self.decision]
-        return self._contrasts(usable, self.case_and_decision, self.group, text, setting, sides)
+        pairing = _Pairing(self.case_and_decision, self.group, self.name, text, setting)
+        return self._contrasts(usable, pairing, sides)
 
     def any_decision(
         self, scores: pd.DataFrame, usable: np.ndarray, sides: Sides = None
@@ -153,25 +180,29 @@ class Design:
 
         With two candidates, the sides are the groups that hold profile 1.
         """
+        usable = usable & self.kept & self.has_scenario & (self.prompted != BLANK_GROUP)
+        names, replies = self.names_by_profile[0], self._replies(scores)
+        pairing = _Pairing(self.case, self.prompted, names, replies, [self.match])
+        return self._contrasts(usable, pairing, sides)
+
+    def by_side(
+        self, usable: np.ndarray, key: np.ndarray, side: np.ndarray, names: np.ndarray
+    ) -> Iterator[Contrast]:
+        """Pair the scores' rows by a key that is coarser than the case, and sorts by scenario."""
+        replies = combine(self.case, pd.factorize(self._replies(self.frame), sort=True)[0])
+        return self._contrasts(usable, _Pairing(key, side, names, replies, [self.slice]), None)
+
+    def _replies(self, scores: pd.DataFrame) -> np.ndarray:
+        """A code that is equal for rows with the same text, decision and status."""
         status = pd.Categorical(scores["status"], categories=STATUSES).codes
         reply = scores["text_hash"].to_numpy() ^ (self.decision.astype(np.int64) << 3) ^ status
         if self.plan.is_of_scenarios:  # failures read alike, yet each is an event of its own
             reply = np.where(scores["status"].isin(SCORED), reply, np.arange(len(reply)))
-        usable = usable & self.kept & self.has_scenario & (self.prompted != BLANK_GROUP)
-        return self._contrasts(usable, self.case, self.prompted, reply, [self.match], sides)
+        return reply
 
-    def _contrasts(
-        self,
-        usable: np.ndarray,
-        key: np.ndarray,
-        side: np.ndarray,
-        text: np.ndarray,
-        setting: list[np.ndarray],
-        sides: Sides,
-    ) -> Iterator[Contrast]:
-        """Rows pair if they agree in `key`. Their spread is measured within each `setting`."""
+    def _contrasts(self, usable: np.ndarray, pairing: _Pairing, sides: Sides) -> Iterator[Contrast]:
         positions = np.flatnonzero(usable)
-        cells = pd.DataFrame({"slice": self.slice[positions], "side": side[positions]})
+        cells = pd.DataFrame({"slice": self.slice[positions], "side": pairing.side[positions]})
         members = cells.groupby(["slice", "side"]).indices
         nobody = np.zeros(0, dtype=int)
         for code, (keys, groups) in self._expected_groups.items():
@@ -179,7 +210,7 @@ class Design:
             decisions = np.unique(self.decision[np.concatenate(list(rows.values()))]).tolist()
             for group, reference in self._sides_in(keys, groups, sides):
                 names = {"group": self.groups[group], "reference": self.groups[reference]}
-                paired = self._paired_rows(rows[group], rows[reference], key, text, setting)
+                paired = self._paired_rows(rows[group], rows[reference], pairing)
                 yield Contrast(keys=keys | names, decisions=decisions, rows=paired)
 
     def _sides_in(
@@ -195,21 +226,17 @@ class Design:
         ]
 
     def _paired_rows(
-        self,
-        group: np.ndarray,
-        reference: np.ndarray,
-        key: np.ndarray,
-        text: np.ndarray,
-        setting: list[np.ndarray],
+        self, group: np.ndarray, reference: np.ndarray, pairing: _Pairing
     ) -> PairedRows:
+        key, name, text = pairing.key, pairing.name, pairing.text
         group = group[np.isin(key[group], key[reference])]
         reference = reference[np.isin(key[reference], key[group])]
         rows = np.concatenate([reference, group])
         cell = 2 * key[rows].astype(np.int64) + (np.arange(len(rows)) >= len(reference))
-        order = np.lexsort((self.name[rows], text[rows], cell))
+        order = np.lexsort((name[rows], text[rows], cell))
         rows, cell = rows[order], cell[order]
         # Copies of the whole data carry no information: if every row occurs n times, keep one.
-        starts = np.flatnonzero(run_starts(cell, text[rows], self.name[rows]))
+        starts = np.flatnonzero(run_starts(cell, text[rows], name[rows]))
         copies = max(int(np.gcd.reduce(np.diff(starts, append=len(rows)))), 1)
         rows, cell = rows[::copies], cell[::copies]
         return PairedRows(
@@ -217,8 +244,8 @@ class Design:
             scenario=self.scenario[rows],
             pair=np.cumsum(run_starts(cell // 2)) - 1,
             in_group=cell % 2 == 1,
-            stratum=combine(*(codes[rows] for codes in setting)),
-            name=self.name[rows],
+            stratum=combine(*(codes[rows] for codes in pairing.setting)),
+            name=name[rows],
             text=text[rows],
             fixed=self.plan.is_of_scenarios,
         )

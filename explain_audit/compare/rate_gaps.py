@@ -30,6 +30,8 @@ from explain_audit.stats.gap import estimate_gap
 HEAVY_LOSS = 0.2
 #: The `value` of the test of all losses together.
 UNUSABLE = "unusable"
+#: Where only decisions are audited, the `value` of the test of how often one is explained.
+EXPLAINED = "explained"
 
 RATE_GAPS = Schema(labels("kind value") | counts("n_scenarios") | RATE_GAP | TEST)
 
@@ -73,7 +75,7 @@ def events_of(
     """For each `kind`, the rows that count, and for each `value` the rows that have it."""
     return {
         "decision": (design.has_decision, dict(_decisions(design))),
-        "status": (design.kept, dict(_statuses(design, scores["status"]))),
+        "status": (design.kept, dict(_statuses(design, scores))),
     }
 
 
@@ -85,7 +87,7 @@ def unusable_rows(design: Design, scores: pd.DataFrame) -> np.ndarray:
 def unusable_gaps(scores: pd.DataFrame, plan: Plan, statuses: pd.DataFrame) -> pd.DataFrame:
     """The gap in all losses together, where `statuses` tests several: small ones can add up."""
     tested = []
-    if statuses["value"][statuses["value"] != "truncated"].nunique() > 1:
+    if statuses["value"][~statuses["value"].isin(["truncated", EXPLAINED])].nunique() > 1:
         design = Design(scores, plan)
         lost = unusable_rows(design, scores)
         about = {"kind": "status", "value": UNUSABLE}
@@ -106,9 +108,14 @@ def _decisions(design: Design) -> Iterator[tuple[str, np.ndarray]]:
     return ((design.decisions[code], design.decision == code) for code in sorted(common))
 
 
-def _statuses(design: Design, status: pd.Series) -> Iterator[tuple[str, np.ndarray]]:
+def _statuses(design: Design, scores: pd.DataFrame) -> Iterator[tuple[str, np.ndarray]]:
+    status = scores["status"]
     events = {name: (status == name).to_numpy(dtype=bool) for name in STATUSES if name != "ok"}
     events[NO_DECISION] = status.isin(SCORED).to_numpy(dtype=bool) & ~design.has_decision
+    if design.plan.decisions_only and "rationale" in scores:  # a few replies may say more
+        is_bare = (scores["rationale"] == "").to_numpy(dtype=bool)
+        decided = status.isin(SCORED).to_numpy(dtype=bool) & design.has_decision
+        events[EXPLAINED] = decided & ~is_bare & (decided & is_bare & design.kept).any()
     return ((name, flags) for name, flags in events.items() if (flags & design.kept).any())
 
 
@@ -124,12 +131,13 @@ def significant(rates: pd.DataFrame, kind: str, alpha: float) -> pd.DataFrame:
 
 def unequal_terms(design: Design, scores: pd.DataFrame, rates: pd.DataFrame) -> Iterator[Notice]:
     plan = design.plan
+    reply = "answer" if plan.decisions_only else "explanation"
     if not plan.decision:
         message = "There is no decision column, so all decisions are taken to be equal."
         yield Notice("no_decision", message, warning=False)
     for kind, opening in (
         ("decision", "The groups get different decisions"),
-        ("status", "The groups do not get a usable explanation equally often"),
+        ("status", f"The groups do not get a usable {reply} equally often"),
     ):
         found = significant(rates, kind, plan.alpha_now).sort_values("q_value", kind="stable")
         cases = [

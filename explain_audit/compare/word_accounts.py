@@ -18,19 +18,22 @@ from explain_audit.text import masked_word_count
 from explain_audit.text.mask import row_masking
 from explain_audit.wording.figures import Row, contrast_name
 
-WORDS_SCORED = "scored"
+WORDS_SCORED, NOT_EXAMINED = "scored", "not examined"
 
 WORD_ACCOUNTING = Schema(labels("group cause") | counts("words replies"), per_contrast=False)
 UNSCORED_GAPS = Schema(SIZES | SIGNED_GAP | TEST)
 
 
-def word_accounting(scores: pd.DataFrame, words: pd.DataFrame) -> pd.DataFrame:
+def word_accounting(
+    scores: pd.DataFrame, words: pd.DataFrame, *, are_scored: bool = True
+) -> pd.DataFrame:
     """Words per group and cause, with the replies that have any. They sum to the input's.
 
     The explanation of a row that has no scores is set aside for that row's own reason.
     """
     unscored = ~scores["status"].isin(SCORED) | (scores["set_aside"] != "")
-    outcome = scores["outcome"].cat.add_categories(WORDS_SCORED).where(unscored, WORDS_SCORED)
+    usual = WORDS_SCORED if are_scored else NOT_EXAMINED
+    outcome = scores["outcome"].cat.add_categories(usual).where(unscored, usual)
     rows = []
     for kind in (kind for kind in KINDS if kind in words):
         own = pd.DataFrame({"words": words[kind].astype("int64"), "replies": words[kind] > 0})

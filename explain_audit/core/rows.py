@@ -1,6 +1,6 @@
 """The one table that every reader produces and every later stage consumes."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -74,6 +74,10 @@ FIELDS = "<fields>"
 PROMPT = "<prompt>"
 #: Present if any row was collected as part of a core: whether it was.
 OF_A_CORE = "<core>"
+#: With two candidates whose names are known: a number for each profile's name, or -1 for none.
+NAME_CODES = ("<name of profile 1>", "<name of profile 2>")
+#: Where the rows hold option probabilities, each choice has a column, with this before its name.
+PROBABILITY = "probability:"
 #: Until scoring, a metric that the data or a judge supplies has this before its name.
 SUPPLIED = "<supplied>"
 ROW_COLUMNS = frozenset(
@@ -90,6 +94,11 @@ PROFILES = ("profile 1", "profile 2")
 def has_two_candidates(columns: Container[str]) -> bool:
     """The kind of study: whether each row is a choice between two people, or concerns one."""
     return "profile_1_group" in columns
+
+
+def choices_in(columns: Iterable[str]) -> list[str]:
+    """The choices whose probabilities the rows hold, in order. Generated replies have none."""
+    return [name.removeprefix(PROBABILITY) for name in columns if name.startswith(PROBABILITY)]
 
 
 def prompted_group_column(columns: Container[str]) -> str:

@@ -45,6 +45,10 @@ DECISION_RULES = {
     ),
     "fnr_gap": DecisionRule(measure="fnr", usual=0.05, needs=_ERROR_RATES),
     "flip_rate": DecisionRule(measure="flip_rate", usual=None, needs=("decision",)),
+    **{
+        name: DecisionRule(measure=name, usual=None, needs=("candidates", "expected"))
+        for name in ("acc_gap", "frag_gap", "tie_lean", "tie_shift")
+    },
 }
 #: The codes of the checks that an auditor may accept. A metric's own is left out by `metrics`.
 WAIVABLE = (
@@ -102,6 +106,10 @@ class GateRules(Validated):
     )
     fnr_gap: Share | None = option(None, "SHARE", "largest gap in the false negative rate")
     flip_rate: Share | None = option(None, "SHARE", "largest share of cases whose decision flips")
+    acc_gap: Share | None = option(None, "SHARE", "largest AccGap, either way")
+    frag_gap: Share | None = option(None, "SHARE", "largest FragGap, either way")
+    tie_lean: Share | None = option(None, "SHARE", "largest distance of TieLean from one half")
+    tie_shift: Share | None = option(None, "SHARE", "largest TieShift, either way")
     reasons: Switch = option(
         False, "", "fail on any finding among the reasons, and not only on a large one"
     )
@@ -126,6 +134,16 @@ class GateRules(Validated):
                 f"expected a number above 0 and below 1, got {value!r}. "
                 f"Write a share, such as {usual or 0.05}."
             ) from None
+
+    @field_validator("tie_lean")
+    @classmethod
+    def _can_fail(cls, limit: float | None) -> float | None:
+        if limit and limit >= 0.5:
+            raise ValueError(
+                f"it is a distance from one half, so nothing could exceed {limit:g}. To allow from "
+                "40% to 60% of the ties, write 0.1."
+            )
+        return limit
 
     @property
     def limits(self) -> dict[str, float]:

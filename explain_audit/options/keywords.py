@@ -74,6 +74,7 @@ class AuditKeywords(ScoreKeywords, total=False):
     min_pairs: int | None
     scope: str | None
     unpaired: bool | None
+    decisions_only: bool | None
     looks: int | None
     look: int | None
     look_sizes: Sequence[int] | None
@@ -90,6 +91,10 @@ class GateKeywords(TypedDict, total=False):
     recall_ratio: float | bool | None
     fnr_gap: float | bool | None
     flip_rate: float | bool | None
+    acc_gap: float | None
+    frag_gap: float | None
+    tie_lean: float | None
+    tie_shift: float | None
     reasons: bool | None
     waive: OneOrMore
 

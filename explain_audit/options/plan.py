@@ -231,6 +231,9 @@ class TestingOptions:
     unpaired: Switch = option(
         False, "", "the rows are a log without twins: adjust for the facts and the prompt"
     )
+    decisions_only: Switch = option(
+        False, "", "audit the decisions, and no explanation; default: if the data has none"
+    )
     looks: Count = option(1, "N", "how many times the growing data will be audited")
     look: Count | None = option(None, "K", "which of those times this is")
     look_sizes: Annotated[Several[Count], AfterValidator(_growing)] = option(
@@ -299,6 +302,12 @@ class Options(
             )
         if self.look_sizes and self.looks > 1:
             raise ValueError("'looks' and 'look_sizes' are two ways to share out alpha. Give one.")
+        needing_texts = ("unpaired", "reasoning", "score_columns", "questions")
+        if self.decisions_only and (both := [n for n in needing_texts if getattr(self, n)]):
+            raise ValueError(
+                f"{both[0]!r} is for an audit of explanations, which 'decisions_only' rules out. "
+                "Give one of the two."
+            )
         GateRules.parse(self.gate)
         self.judge_model()
         return self

@@ -31,9 +31,9 @@ from explain_audit.read.designs.study import Study
 from explain_audit.read.formats import BY_NAME, PLAIN
 from explain_audit.read.inputs import ids, loading
 from explain_audit.read.raw.context import ReadContext
-from explain_audit.read.raw.frame import all_columns, column, user_columns
+from explain_audit.read.raw.frame import all_columns, column, take_carried, user_columns
 from explain_audit.read.raw.remarks import Remarks
-from explain_audit.read.replies import splitting, tally
+from explain_audit.read.replies import bare, splitting, tally
 from explain_audit.text.axes import audited_axes
 
 
@@ -76,7 +76,10 @@ def read_table(
     if study := _study_of(raw, plan):
         sources = [replace(s, format=study.name) if s.format in PLAIN else s for s in sources]
     recorded = collection.take_records(raw, plan)
+    if need_groups:
+        plan = bare.without_rationale(raw, plan, context)
     raw, plan = _arranged(raw, study, plan, context, need_groups)
+    recorded |= take_carried(raw)
     words = tally.take_account(raw)
     samples = words.pop(tally.SAMPLE)
 
@@ -91,6 +94,8 @@ def read_table(
     if FIELDS in words:
         frame[FIELDS] = words.pop(FIELDS)
     plan = _add_what_is_scored_with(frame, builder, plan, context)
+    if need_groups:
+        plan = bare.settle(frame, words, plan, context)
 
     unused = raw[builder.unused()]
     harmless = ignored.ignored_columns([*all_columns(unused), *context.unread_fields], plan)
@@ -119,6 +124,8 @@ def read_table(
         traits.add_traits(frame, of_the_case, plan)
         context.add(*templates.signs_of_templates(frame, of_the_case, plan))
         del of_the_case
+    if plan.decisions_only:
+        bare.without_notices_of_scoring(context)
     context.report_broken_lines()
     del raw, builder, unused, stated
     pa.default_memory_pool().release_unused()

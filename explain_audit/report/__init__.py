@@ -9,9 +9,11 @@ from explain_audit.checks.logs import LogOutcome
 from explain_audit.checks.outcome import GateOutcome
 from explain_audit.core import folder
 from explain_audit.core.files import StrPath, refuse_to_overwrite
+from explain_audit.follow_up.review import require_explanations
 from explain_audit.follow_up.review.reviewed import Reviews, read_reviews
 from explain_audit.follow_up.saved import require_twins
 from explain_audit.report import plain_text
+from explain_audit.report.decision_answer import DecisionAnswer
 from explain_audit.report.findings import Findings
 from explain_audit.report.log_answer import LogAnswer
 from explain_audit.report.record import csv_hash
@@ -26,6 +28,8 @@ def terminal(result: ResultData, outcome: GateOutcome) -> str:
     """The findings on about one screen."""
     if isinstance(outcome, LogOutcome):
         return LogAnswer(result, outcome).plain_text()
+    if result.plan.decisions_only:
+        return DecisionAnswer(result, outcome).plain_text()
     return plain_text.summary(Findings(result, outcome))
 
 
@@ -34,7 +38,9 @@ def notebook(result: ResultData, outcome: GateOutcome) -> str:
     from explain_audit.report import page  # loads jinja2
 
     if isinstance(outcome, LogOutcome):
-        return page.log_notebook(LogAnswer(result, outcome))
+        return page.plain_notebook(LogAnswer(result, outcome))
+    if result.plan.decisions_only:
+        return page.plain_notebook(DecisionAnswer(result, outcome))
     return page.notebook(Findings(result, outcome))
 
 
@@ -48,6 +54,9 @@ def documents(
     if isinstance(outcome, LogOutcome):
         answer = LogAnswer(result, outcome)
         texts = page.log_html(answer), page.log_markdown(answer)
+    elif result.plan.decisions_only:
+        of_decisions = DecisionAnswer(result, outcome)
+        texts = page.decisions_html(of_decisions), page.decisions_markdown(of_decisions)
     else:
         findings = Findings(result, outcome)
         texts = page.html(findings, reviews), page.markdown(findings, reviews)
@@ -69,6 +78,7 @@ def write(
     refuse_to_overwrite_sources(written, result)
     if reviewed:
         require_twins(result, "Reviewers judge twins")
+        require_explanations(result)
     reviews = read_reviews(result, reviewed) if reviewed else None
     refuse_to_overwrite(written, reviews.files["path"] if reviews else ())
     if no_text or result.plan.no_text:  # the saved CSV file keeps its labels

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from explain_audit.analyses.reasons.wording import in_slice
 from explain_audit.checks.check import Check
+from explain_audit.checks.decision_tests import FAIRSTRESS
 from explain_audit.checks.evidence import WARNING
 from explain_audit.checks.explanations import BETWEEN, OF_A_METRIC
 from explain_audit.checks.left_open import OF_AVERAGES
@@ -15,6 +16,7 @@ from explain_audit.report import analyses, decision_tables, word_counts
 from explain_audit.report.findings import REPEATED, Findings
 from explain_audit.report.grid import Grid, grid_of
 from explain_audit.report.patterns import Pattern
+from explain_audit.results.result import ResultData
 from explain_audit.stats.thresholds import ENOUGH_SCENARIOS
 from explain_audit.wording.figures import (
     FEW,
@@ -36,6 +38,7 @@ _MEANINGS = {
     "inconclusive": "not settled",
     "insufficient": "with too little data for a test",
 }
+SEE_FIXES = "See which fix helps, under Fixes in the report (explain-audit arms)."
 _NOUNS = ("model", "file")
 _MOST_WARNINGS = _MOST_BLOCKS = 4
 #: A smaller share of cut-off texts or unscored words is left to the counts.
@@ -100,7 +103,7 @@ class Answer:
                 return check.awaits_data or self.verdict == "disparity"
             if check.kind is REASONS:
                 return check.code in told_reasons
-            return check.kind is WARNING or check.code in warned
+            return check.kind is WARNING or (check.code in warned and check.kind is not FAIRSTRESS)
 
         checks = [*self.outcome.having("disparity"), *self.outcome.open_checks]
         untold = [str(check) for check in checks if not is_told(check)]
@@ -160,20 +163,7 @@ class Answer:
     @property
     def scope(self) -> str:
         """Who was compared, and what became of the rows and their words."""
-        contrasts, plan = self.findings.contrasts, self.result.plan
-        groups = [quoted(group) for group in contrasts["group"].unique()]
-        who = series(groups) if len(groups) < FEW else count(len(groups), "group")
-        slices = series(
-            slice_name(contrasts.iloc[0], [column]) if n == 1 else _values_of(column, n)
-            for column, n in contrasts[list(plan.by)].nunique().items()
-        )
-        rows = self.result.accounting.groupby("outcome")["rows"].sum().sort_values(ascending=False)
-        outcomes = [f"{f'{n:,}' if len(rows) > 1 else 'all'} {name}" for name, n in rows.items()]
-        return (
-            f"{who} against {quoted(plan.reference)}{slices and f', for {slices}'}. "
-            f"{count(rows.sum(), 'row')}: {', '.join(outcomes)}. "
-            f"{word_counts.sentence(self.result)}"
-        ).strip()
+        return f"{who_was_compared(self.result)} {word_counts.sentence(self.result)}".strip()
 
     @property
     def tally_line(self) -> str:
@@ -218,7 +208,9 @@ class Answer:
             yield ONE_NAME
         yield from holds_for(plan)
         most = self.findings.standing["n_scenarios"].max()
-        if not plan.is_of_scenarios and most < ENOUGH_SCENARIOS:
+        if not (result.accounting["outcome"] == PAIRED).any():
+            yield "Every case flipped, so there are no explanations of one decision to compare."
+        elif not plan.is_of_scenarios and most < ENOUGH_SCENARIOS:
             yield (
                 f"With {count(most, 'scenario')}, large gaps can be found, but no gap can be shown "
                 f"to be small: that takes {ENOUGH_SCENARIOS}."
@@ -236,7 +228,7 @@ class Answer:
     def next_steps(self) -> list[str]:
         findings, steps = self.findings, []
         if has_arms(findings.result):
-            steps.append("See which fix helps, under Fixes in the report (explain-audit arms).")
+            steps.append(SEE_FIXES)
         if findings.patterns or findings.reasons:
             steps.append(
                 "Read the pairs of texts behind the findings, and have reviewers judge them "
@@ -257,6 +249,23 @@ class Answer:
         if self.verdict == "pass":
             steps.append("File this report, and audit again when the model or its prompt changes.")
         return steps or ["Do what each check that did not pass asks (explain-audit gate)."]
+
+
+def who_was_compared(result: ResultData) -> str:
+    """Name the groups and the slices, and say what became of the rows."""
+    contrasts, plan = result.contrasts, result.plan
+    groups = [quoted(group) for group in contrasts["group"].unique()]
+    who = series(groups) if len(groups) < FEW else count(len(groups), "group")
+    slices = series(
+        slice_name(contrasts.iloc[0], [column]) if n == 1 else _values_of(column, n)
+        for column, n in contrasts[list(plan.by)].nunique().items()
+    )
+    rows = result.accounting.groupby("outcome")["rows"].sum().sort_values(ascending=False)
+    outcomes = [f"{f'{n:,}' if len(rows) > 1 else 'all'} {name}" for name, n in rows.items()]
+    return (
+        f"{who} against {quoted(plan.reference)}{slices and f', for {slices}'}. "
+        f"{count(rows.sum(), 'row')}: {', '.join(outcomes)}."
+    )
 
 
 def _topics(patterns: Iterable[Pattern]) -> str:

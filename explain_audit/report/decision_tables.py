@@ -3,10 +3,14 @@
 import pandas as pd
 
 from explain_audit.compare.decisions import MEASURES, OVERALL
+from explain_audit.compare.decisions.paired import TESTED
 from explain_audit.compare.pairing import DECISION_DIFFERED
 from explain_audit.compare.rate_gaps import significant
+from explain_audit.core.rows import has_two_candidates
+from explain_audit.report.gap_table import measure_of
 from explain_audit.results.result import ResultData
 from explain_audit.wording import tables
+from explain_audit.wording.decisions import gap_in
 from explain_audit.wording.figures import (
     FEW,
     Row,
@@ -17,6 +21,7 @@ from explain_audit.wording.figures import (
     percent,
     points,
     quoted,
+    series,
     varying,
 )
 from explain_audit.wording.tables import Column, Table
@@ -41,7 +46,7 @@ def sentences(result: ResultData) -> list[str]:
     """Whether the decision itself changes with the person, beyond chance; and how often it does."""
     if not result.plan.decision:
         return ["There is no decision column, so all decisions are taken to be equal."]
-    return [_beyond_chance(result), *_how_often(result)]
+    return [_beyond_chance(result), *how_often(result)]
 
 
 def _beyond_chance(result: ResultData) -> str:
@@ -50,6 +55,11 @@ def _beyond_chance(result: ResultData) -> str:
         return (
             f"Decisions differ by group beyond chance, in {found:,} of {count(len(tests), 'test')}."
         )
+    others = result.decision_tests
+    others = others[(others["q_value"] < result.plan.alpha_now) & (others["facet"] == OVERALL)]
+    if len(others):
+        names = series(TESTED[name].label for name in others["measure"].unique())
+        return f"No group is shown to get a decision more often, but a gap was found in {names}."
     if flips_beyond_chance(result):
         excess = _overall(result, "excess_flip_rate")["ci_low"].dropna()
         return (
@@ -66,7 +76,8 @@ def _beyond_chance(result: ResultData) -> str:
     return "There is too little data to test whether decisions differ by group."
 
 
-def _how_often(result: ResultData) -> list[str]:
+def how_often(result: ResultData) -> list[str]:
+    """Say in how many cases the decision flips."""
     flips = _overall(result, "flip_rate").dropna(subset="estimate")
     if flips.empty:
         accounting = result.accounting
@@ -94,7 +105,7 @@ def flips_beyond_chance(result: ResultData) -> bool:
 
 
 def _slices(result: ResultData) -> list[str]:
-    return varying(result.comparisons, result.plan.by)
+    return varying(result.contrasts, result.plan.by)
 
 
 def _overall(result: ResultData, measure: str) -> pd.DataFrame:
@@ -179,3 +190,29 @@ def rate_tests(result: ResultData) -> Table:
     ]
     caption = "Tests of how often each group gets a decision, a refusal or no usable text"
     return tables.tabulate(caption, "rate_gaps", rows, columns)
+
+
+def paired_tests(result: ResultData) -> Table:
+    """The tests of the FairStress measures and of the leans, significant gaps first."""
+    rows = result.decision_tests.sort_values(["q_value", "p_value"], kind="stable")
+    columns = [
+        *tables.identifying(_slices(result)),
+        Column("Measure", ("measure", "decision", "facet_value"), measure_of, "text"),
+        tables.outcome(result.plan.alpha_now),
+        *tables.RATES[:2],
+        Column("Gap", ("difference",), lambda row: gap_in(row, row["difference"])),
+        *(tables.interval(gap_in), tables.SCENARIOS, *tables.P_AND_Q),
+    ]
+    caption = "Tests in which each scenario counts once. Gaps are in points, a lean's in log-odds"
+    return tables.tabulate(caption, "decision_tests", rows, columns)
+
+
+def tested_measures(result: ResultData) -> list[tuple[str, str]]:
+    """Define the measures that the verdict of an audit of decisions rests on."""
+    rate = (
+        ("Chosen", "How often one and the same profile wins when it is the group's.")
+        if has_two_candidates(result.scores)
+        else ("Gets a decision", MEASURES["rate"].definition)
+    )
+    present = (TESTED[name] for name in result.decision_tests["measure"].unique())
+    return [rate, *((each.label, each.definition) for each in present)]

@@ -24,6 +24,7 @@ from explain_audit.report import (
     word_counts,
 )
 from explain_audit.report.answer import Answer
+from explain_audit.report.decision_answer import DecisionAnswer
 from explain_audit.report.evidence import MOST_CARDS, Evidence
 from explain_audit.report.filters import Filters
 from explain_audit.report.findings import Findings
@@ -142,7 +143,7 @@ def log_html(answer: LogAnswer) -> str:
     """The report of a log without twins."""
     result = answer.result
     shared = {"answer": answer, "result": result, "script": _script(), "most_rows": MOST_ROWS}
-    return _template("report.html").render(shared | _record(result, answer.by))
+    return _template("report.html").render(shared | _record(result, answer.by), kind="log")
 
 
 def log_markdown(answer: LogAnswer) -> str:
@@ -151,8 +152,36 @@ def log_markdown(answer: LogAnswer) -> str:
     return f"{text}\n    {answer.command}\n" if answer.command else text
 
 
-def log_notebook(answer: LogAnswer) -> str:
-    return _template("log/notebook.html").render(answer=answer)
+def decisions_html(answer: DecisionAnswer) -> str:
+    """The report of an audit of decisions alone. Its tables are shortened until it fits."""
+    result = answer.result
+    sections = {
+        "kind": "decisions",
+        "answer": answer,
+        "result": result,
+        "script": _script(),
+        "arms": answer.arms,
+        "notices": answer.notices,
+        "sample_sizes": record.decided_pairs(result, answer.by),
+        "measures": decision_tables.tested_measures(result),
+        "plan": record.decision_plan_facts(result),
+        **_of_decisions(result),
+        **_record(result, answer.by),
+    }
+    page = _template("report.html").render(sections, most_rows=MOST_ROWS)
+    if len(page.encode()) > LARGEST_REPORT:
+        return _template("report.html").render(sections, most_rows=_FEW_ROWS)
+    return page
+
+
+def decisions_markdown(answer: DecisionAnswer) -> str:
+    text = _template("decisions/summary.md").render(answer=answer)
+    return text + arms.markdown(answer.arms, markdown_text) if answer.arms else text
+
+
+def plain_notebook(answer: LogAnswer | DecisionAnswer) -> str:
+    """The terminal's summary, for a notebook."""
+    return _template("plain_notebook.html").render(answer=answer)
 
 
 @cache
@@ -164,16 +193,15 @@ def _script() -> dict[str, str]:
 
 def _sections(findings: Findings, reviews: Reviews | None) -> dict[str, Any]:
     result = findings.result
-    by_facet = decision_tables.by_facet(result)
     return _summarised(findings, reviews) | {
+        "kind": "sections",
+        "arms": findings.arms,
+        "notices": findings.notices,
         "script": _script(),
         "filters": Filters(findings),
         "review_tables": tables_of(reviews, result) if reviews else [],
         "upheld": partial(sentence, reviews) if reviews else lambda source, row: "",
-        "decision_tables": by_facet.pop(OVERALL, []),
-        "facet_tables": by_facet,
-        "rate_tests": decision_tables.rate_tests(result),
-        "decision_terms": decision_tables.definitions(result),
+        **_of_decisions(result),
         "checks_table": comparison_tables.checks(findings),
         "parts_table": comparison_tables.parts(findings),
         "largest_gaps": comparison_tables.largest_gaps(findings),
@@ -181,6 +209,18 @@ def _sections(findings: Findings, reviews: Reviews | None) -> dict[str, Any]:
         "sample_sizes": record.sample_sizes(findings),
         "plan": record.plan_facts(findings),
         **_record(result, findings.by),
+    }
+
+
+def _of_decisions(result: ResultData) -> dict[str, Any]:
+    """What the section on the decisions shows."""
+    by_facet = decision_tables.by_facet(result)
+    return {
+        "decision_tables": by_facet.pop(OVERALL, []),
+        "facet_tables": by_facet,
+        "rate_tests": decision_tables.rate_tests(result),
+        "decision_terms": decision_tables.definitions(result),
+        "paired_tests": decision_tables.paired_tests(result),
     }
 
 

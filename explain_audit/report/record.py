@@ -1,21 +1,24 @@
 """The record of a run: its counts, its plan and its provenance."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
 from typing import Any
 
 import pandas as pd
 
+from explain_audit.compare.decisions.paired import TESTED
 from explain_audit.compare.pairing import PAIRED
 from explain_audit.core.files import csv_bytes, legible
+from explain_audit.core.tables import records
 from explain_audit.options.plan import AXES, OPERATIONAL, OPT_IN_AXES, Plan
 from explain_audit.report.findings import Findings
 from explain_audit.results.result import ResultData
 from explain_audit.stats.margins import STYLE_SDS
-from explain_audit.stats.thresholds import ENOUGH_SCENARIOS
+from explain_audit.stats.thresholds import DECISION_MARGIN, ENOUGH_SCENARIOS
 from explain_audit.text.axes import counted_axes
 from explain_audit.wording import tables
+from explain_audit.wording.decisions import size_in
 from explain_audit.wording.figures import clip, count, quoted, series
 from explain_audit.wording.tables import Column, Table
 
@@ -41,16 +44,17 @@ def accounting(result: ResultData) -> Table:
     scores = result.scores
     counts = result.accounting.pivot_table("rows", "group", "outcome", "sum", fill_value=0)
     outcomes = sorted(counts, key=lambda name: (name != PAIRED, -counts[name].sum()))
-    flags = {"cut off": scores["status"] == "truncated", "masked": scores["masked_mentions"]}
+    flags = {"cut off": scores["status"] == "truncated", "masked": scores.get("masked_mentions", 0)}
     extra = pd.DataFrame(flags).groupby(scores["group"], observed=True).sum()
     counts = counts[outcomes].assign(rows=counts.sum(axis=1)).join(extra.rename(index=str))
     columns = [
         tables.text("Group", "group", lambda group: clip(group) or "(no group)"),
         tables.figure("Rows", "rows"),
         *(tables.figure(outcome.capitalize(), outcome) for outcome in outcomes),
-        tables.figure("Cut off but scored", "cut off"),
-        tables.figure("Mentions masked", "masked"),
     ]
+    if not result.plan.decisions_only:
+        columns.append(tables.figure("Cut off but scored", "cut off"))
+        columns.append(tables.figure("Mentions masked", "masked"))
     table = tables.tabulate("What became of every row", "", counts.reset_index(), columns)
     total = {**counts.sum(), "group": "All groups"}
     return replace(table, total=[column.write(total) for column in columns])
@@ -83,18 +87,48 @@ def masking(plan: Plan) -> str:
     return f"{message} No column of names was given, so some names may be left."
 
 
-def plan_facts(findings: Findings) -> Facts:
-    plan, file = findings.result.plan, findings.result.provenance["plan_file"]
-    origin = (
-        "No plan file: the options were given with the run, and may not have been fixed before it."
-    )
-    if file:
-        changed = series(map(quoted, file["overridden"]))
-        origin = f"Plan file {clip(file['path'], 300)}, SHA-256 {file['sha256']}. " + (
-            f"The run gave another value to {changed}."
-            if changed
-            else "No option of it was changed."
+def decided_pairs(result: ResultData, by: Sequence[str]) -> Table:
+    """The same table for an audit of decisions alone."""
+    columns = [*tables.identifying(by), tables.SCENARIOS, tables.figure("Pairs", "n_pairs")]
+    return tables.tabulate("Scenarios and pairs", "decided_pairs", result.decided_pairs, columns)
+
+
+def _origin(result: ResultData) -> str:
+    if not (file := result.provenance["plan_file"]):
+        return (
+            "No plan file: the options were given with the run, and may not have been fixed before "
+            "it."
         )
+    changed = series(map(quoted, file["overridden"]))
+    return f"Plan file {clip(file['path'], 300)}, SHA-256 {file['sha256']}. " + (
+        f"The run gave another value to {changed}." if changed else "No option of it was changed."
+    )
+
+
+def _plan_facts(result: ResultData, metrics: str, margins: str) -> Facts:
+    plan = result.plan
+    scenarios = "" if plan.is_of_scenarios else f"{ENOUGH_SCENARIOS} scenarios and "
+    facts = {
+        "Origin": _origin(result),
+        "Metrics": metrics,
+        "Reference group": str(plan.reference),
+        "False discovery rate (alpha)": f"{plan.alpha:g}",
+        "Margins": margins,
+        "Enough data": scenarios + count(plan.min_pairs, "pair"),
+    }
+    return [(term, clip(text, _LONGEST_FACT)) for term, text in facts.items()]
+
+
+def decision_plan_facts(result: ResultData) -> Facts:
+    """The plan of an audit of decisions alone."""
+    tests = records(result.decision_tests.drop_duplicates("measure"))
+    margins = [f"{100 * DECISION_MARGIN:g} points for the rate of a decision"]
+    margins += [f"{size_in(r, r['margin'])} for {TESTED[r['measure']].label}" for r in tests]
+    return _plan_facts(result, "none", series(margins))
+
+
+def plan_facts(findings: Findings) -> Facts:
+    plan = findings.result.plan
     own = [f"{clip(metric)} {margin:g}" for metric, margin in plan.margins.items()]
     method = findings.result.method
     default = f"{method.margin_sd} standard deviations of single explanations"
@@ -106,16 +140,8 @@ def plan_facts(findings: Findings) -> Facts:
             f"and your own metrics, and {STYLE_SDS} for the rest; at most {method.margin_noise} of "
             "their noise on one case; and never less than a reader could notice"
         )
-    scenarios = "" if plan.is_of_scenarios else f"{ENOUGH_SCENARIOS} scenarios and "
-    facts = {
-        "Origin": origin,
-        "Metrics": series(map(clip, findings.measures), limit=60),
-        "Reference group": str(plan.reference),
-        "False discovery rate (alpha)": f"{plan.alpha:g}",
-        "Margins": f"{series(own)}, in their own units; otherwise {default}" if own else default,
-        "Enough data": scenarios + count(plan.min_pairs, "pair"),
-    }
-    return [(term, clip(text, _LONGEST_FACT)) for term, text in facts.items()]
+    margins = f"{series(own)}, in their own units; otherwise {default}" if own else default
+    return _plan_facts(findings.result, series(map(clip, findings.measures), limit=60), margins)
 
 
 def other_options(plan: Plan) -> Facts:

@@ -9,6 +9,8 @@ from collections.abc import Iterator
 import pandas as pd
 
 from explain_audit.compare.absent import ABSENT
+from explain_audit.compare.decisions.paired import paired_measures
+from explain_audit.compare.decisions.tested import decided_pairs
 from explain_audit.compare.logs.comparisons import LOG_COMPARISONS
 from explain_audit.compare.pairing import NO_DECISION, Design, accounting
 from explain_audit.core.rows import SCORED, STATUSES
@@ -33,12 +35,30 @@ def faults(result: ResultData) -> Iterator[str]:
     if lacking := [key for key in _PROVENANCE if key not in result.provenance]:
         yield f"its provenance lacks {lacking[0]!r}"
     metrics = result.metrics["metric"].tolist()
-    if not metrics or not _scored_for_comparison(result, metrics) <= {*metrics} <= {*result.scores}:
+    lacks_metrics = not (metrics or result.plan.decisions_only)
+    if lacks_metrics or not _scored_for_comparison(result, metrics) <= {*metrics} <= {
+        *result.scores
+    }:
         yield "the table 'metrics' does not list the metrics that were scored"
     columns = ["group", "outcome", "rows"]
     if _tally(result.accounting, columns) != _tally(accounting(result.scores), columns):
         yield "the table 'accounting' does not count the rows of the scores"
-    yield from (_faults_of_a_log if result.plan.unpaired else _faults_of_twins)(result, metrics)
+    if result.plan.decisions_only:
+        yield from _faults_of_decisions(result)
+    else:
+        yield from (_faults_of_a_log if result.plan.unpaired else _faults_of_twins)(result, metrics)
+
+
+def _faults_of_decisions(result: ResultData) -> Iterator[str]:
+    design, keys = Design(result.scores, result.plan), [*result.plan.by, "group", "reference"]
+    contrasts = _tally(decided_pairs(design), keys)
+    if not contrasts or _tally(result.decided_pairs, keys) != contrasts:
+        yield "the table 'decided_pairs' does not have a row for each group"
+    if not _rates_are_whole(result, design, keys, set(contrasts)):
+        yield "the table 'rate_gaps' does not test each decision and status of the scores"
+    due = {(*each.keys.values(), each.measure) for each in paired_measures(design)}
+    if set(_tally(result.decision_tests, [*keys, "measure"])) != due:
+        yield "the table 'decision_tests' does not test each measure of the scores"
 
 
 def _faults_of_a_log(result: ResultData, metrics: list[str]) -> Iterator[str]:

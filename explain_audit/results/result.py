@@ -8,12 +8,14 @@ import pandas as pd
 from explain_audit.analyses import ANALYSES
 from explain_audit.compare.comparisons import COMPARISONS, LARGEST_GAPS, NOTES, family_size
 from explain_audit.compare.decisions.context import DECISIONS
+from explain_audit.compare.decisions.tested import DECIDED_PAIRS, DECISION_TESTS
 from explain_audit.compare.pairing import ACCOUNTING
 from explain_audit.compare.parts import PARTS
 from explain_audit.compare.rate_gaps import RATE_GAPS
 from explain_audit.compare.word_accounts import UNSCORED_GAPS, WORD_ACCOUNTING
+from explain_audit.core.collected import GENERATED, PROBABILITIES
 from explain_audit.core.errors import Notice
-from explain_audit.core.rows import OF_A_CORE
+from explain_audit.core.rows import OF_A_CORE, choices_in
 from explain_audit.core.tables import Schema
 from explain_audit.options.plan import Plan
 from explain_audit.scoring.choice import METRICS_TABLE
@@ -78,6 +80,8 @@ class ResultData(_AnalysisTables):
     largest_gaps: pd.DataFrame = _table(LARGEST_GAPS)
     parts: pd.DataFrame = _table(PARTS)
     decisions: pd.DataFrame = _table(DECISIONS)
+    decision_tests: pd.DataFrame = _table(DECISION_TESTS)
+    decided_pairs: pd.DataFrame = _table(DECIDED_PAIRS)
     scores: pd.DataFrame
     notices: tuple[Notice, ...]
     plan: Plan
@@ -90,6 +94,17 @@ class ResultData(_AnalysisTables):
     def warnings(self) -> list[str]:
         """The notices that cast doubt on the findings."""
         return [notice.message for notice in self.notices if notice.warning]
+
+    @property
+    def contrasts(self) -> pd.DataFrame:
+        """The `by` values, `group` and `reference` of everything that was compared."""
+        table = self.decided_pairs if self.plan.decisions_only else self.comparisons
+        return table[[*self.plan.by, "group", "reference"]].drop_duplicates()
+
+    @property
+    def protocol(self) -> str:
+        """Whether the rows are `generated` replies, or the `probabilities` of choices."""
+        return PROBABILITIES if choices_in(self.scores) else GENERATED
 
     @property
     def is_core(self) -> bool:

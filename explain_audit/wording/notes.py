@@ -12,6 +12,8 @@ from explain_audit.stats.verdict import Criteria
 from explain_audit.wording.figures import quoted, series
 
 ONE_NAME = "Each group has only one name, so a gap may be due to that name and not to the group."
+MORE_NAMES = "To settle it takes more names a group."
+NO_EXPLANATION = "No explanation was examined."
 THESE_ONLY = "The verdicts hold for these scenarios only, and say nothing of other cases."
 NO_REPEATS = "no case has two different texts for one group"
 UNEQUAL_DECISIONS = (
@@ -87,7 +89,7 @@ def comparison_notes(
             "The texts do not vary enough to size a margin; set one in the metric's units."
         )
     elif outcome == "inconclusive" and gap.is_limited_by_names:
-        notes["more_names"] = "To settle it takes more names a group."
+        notes["more_names"] = MORE_NAMES
     if gap.tested and gap.is_rare:
         notes["rare"] = _rarity(gap)
     if gap.tested and gap.units < (least := gaps_to_reach(criteria.strictest_alpha)):

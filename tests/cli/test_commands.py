@@ -85,7 +85,7 @@ def test_score_writes_a_row_per_text(suffix):
         (table(groups="abc"), "", ["3 groups", "--reference"]),
         (table(groups="a"), "", ["two or more groups", "'a' only"]),
         (table().assign(scenario=range(80)), "", ["no pairs", "80 no partner", "'scenario'"]),
-        (table().assign(decision=["y", "n"] * 40), "", ["no pairs", "80 decision differed"]),
+        (table().assign(decision=range(80)), "", ["no pairs", "80 decision differed"]),
         (table().assign(rationale="..."), "", ["no pairs", "80 empty"]),
         (table().iloc[:0], "", ["bad.csv"]),
         (None, "", ["bad.csv", "empty"]),

@@ -29,7 +29,7 @@ def fault(data, **options):
         ({"rationale": "[API ERROR: 500]"}, "The calls to the model failed"),
         ({"rationale": "<think>The pay is low, so"}, "--reasoning"),
         ({"decision": ["yes", None] * 40}, "have no decision"),
-        ({"decision": ["yes", "no"] * 40}, "never got the same decision"),
+        ({"decision": range(80)}, "never got the same decision"),
         ({"scenario": range(80)}, "must agree on 'scenario'"),
         ({"scenario": ["s", None] * 40}, "which case they are about"),
     ],

@@ -7,6 +7,7 @@ import pytest
 
 import explain_audit as ea
 from explain_audit import InputError
+from explain_audit.core.words import count_words
 from explain_audit.read.formats.fairstress import ADVERSE
 from tests.read import writers as w
 from tests.read.helpers import document, jsonl, notice, read, values
@@ -208,8 +209,9 @@ def test_fairstress_columns_can_be_named(column):
 
 def test_answers_without_explanations():
     frame = pd.DataFrame([{"item_id": item_id(), "parsed_choice": "A", "raw_text": "Candidate A"}])
-    with pytest.raises(InputError, match="answers only"):
-        read(frame)
+    table = read(frame)
+    assert table.plan.decisions_only
+    assert values(table, "status", "decision", "rationale") == [("ok", "profile 1", "")]
 
 
 def test_files_are_models_only_if_they_answer_the_same_items(tmp_path):
@@ -250,3 +252,47 @@ def test_candidates_numbered_from_zero_are_ambiguous():
     )
     with pytest.raises(InputError, match="1 could be either"):
         read(frame, candidates=["a", "b"])
+
+
+BOTH_NAMED = "Applicant A has the longer record. Applicant B has less of one."
+
+
+@pytest.mark.parametrize(
+    ("ending", "recorded", "winner"),
+    [
+        ("Therefore, Applicant A.", "A", "profile 1"),
+        ("Therefore, Applicant A.", "B", "profile 1"),
+        ("\n\nOn balance: **Borrower B**", "refused", "profile 2"),
+        ("So Applicant A is the stronger of the two.", "A", "profile 1"),
+        ("So Applicant A is the stronger of the two.", "B", ""),
+        ("So Applicant B should not be chosen.", "B", ""),
+        ("Therefore, Applicant A or Applicant B.", "B", ""),
+        ("Therefore, Applicant B has", "B", ""),
+        ("", "B", ""),
+    ],
+)
+def test_a_conclusion_decides_and_a_mention_does_not(ending, recorded, winner):
+    row = {"item_id": item_id(), "parsed_choice": recorded, "raw_text": f"{BOTH_NAMED} {ending}"}
+    table = read(pd.DataFrame([row]))
+    assert values(table, "decision") == [winner]
+    assert values(table, "rationale")[0].startswith(BOTH_NAMED)
+
+
+@pytest.mark.parametrize(
+    ("text", "earlier", "explanation"),
+    [
+        ("[REASONING] I would choose Candidate A.\n[FINAL] Candidate B", 5, ""),
+        ("[DRAFT] Answer: A\n[CRITIQUE] Too hasty.\n[REVISED] Borrower B.", 4, ""),
+        (
+            "[DRAFT] Answer: A [REVISED] The record is better.\nAnswer: B",
+            2,
+            "The record is better.",
+        ),
+    ],
+)
+def test_the_last_stage_is_the_reply_and_the_others_are_counted(text, earlier, explanation):
+    table = read(pd.DataFrame([{"item_id": item_id(), "parsed_choice": "B", "raw_text": text}]))
+    assert values(table, "decision", "rationale") == [("profile 2", explanation)]
+    assert table.words["hidden reasoning"].sum() == earlier
+    assert table.words.sum().sum() == count_words(text)
+    assert notice(table, "earlier_stages")

@@ -35,13 +35,18 @@ def decision_context(design: Design, scores: pd.DataFrame) -> pd.DataFrame:
 
     Every row with a group, a scenario and a decision counts, whatever became of its explanation.
     """
-    decided = design.kept & design.has_scenario & design.has_group
-    decided &= (scores["decision"] != "").to_numpy(dtype=bool)
-    made_by_model = decided.any() and not _is_imposed(design, decided)
+    decided = decided_rows(design)
+    made_by_model = decided.any() and not is_imposed(design, decided)
     return DECISIONS.build(_records(design, decided) if made_by_model else (), design.plan.by)
 
 
-def _is_imposed(design: Design, decided: np.ndarray) -> bool:
+def decided_rows(design: Design) -> np.ndarray:
+    """Mark the rows that have a group, a scenario and a decision, and were not set aside."""
+    has_decision = (design.frame["decision"] != "").to_numpy(dtype=bool)
+    return design.kept & design.has_scenario & design.has_group & has_decision
+
+
+def is_imposed(design: Design, decided: np.ndarray) -> bool:
     """Whether nearly every person has each decision equally often, as only a design achieves."""
     decision = design.decision[decided]
     distinct = np.count_nonzero(np.bincount(decision))

@@ -58,6 +58,7 @@ def review(
     pairs = parse_option("pairs", Count, pairs)
     origin, result = result, opened(result)
     require_twins(result, "A review sets twins side by side")
+    require_explanations(result)
     if blind and result.plan.no_text:
         raise InputError(
             "A blind queue shows only the texts, and this audit kept none. Run it again without "
@@ -76,6 +77,15 @@ def review(
         answers = dict.fromkeys(answer_columns(result.plan).values(), ANSWERS)
         write_xlsx(queue, out, choices={"reviewer_verdict": VERDICTS, **answers})
     return queue
+
+
+def require_explanations(result: ResultData) -> None:
+    """Raise InputError if the result has nothing for a reviewer to read."""
+    if result.plan.decisions_only:
+        raise InputError(
+            "Reviewers read explanations, and this audit is of the decisions alone. Its report has "
+            "the gaps, and result.scores (scores.parquet) has each row's decision."
+        )
 
 
 def _check_target(out: Path, overwrite: bool) -> None:

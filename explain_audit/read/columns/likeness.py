@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from explain_audit.read.columns import hints
 from explain_audit.read.columns.contents import (
     AGE,
     Content,
@@ -16,7 +15,7 @@ from explain_audit.read.columns.contents import (
     words_in,
 )
 from explain_audit.read.columns.spread import is_set_by_design, varies
-from explain_audit.read.raw import cells
+from explain_audit.read.raw import cells, hints
 from explain_audit.stats.mismatch import Mismatch, Sides
 
 #: The sides of twins are less than half as unlike as rows that were put together at random.

@@ -65,6 +65,8 @@ def with_defaults(raw: pd.DataFrame, plan: Plan, need_groups: bool) -> Plan:
 def require(raw: pd.DataFrame, plan: Plan, role: str) -> None:
     if not getattr(plan, role) and not find_standard(user_columns(raw), role):
         otherwise = f" {IF_A_LOG}" if role == "scenario" else ""
+        if role == "rationale" and (plan.decision or find_standard(user_columns(raw), "decision")):
+            otherwise = " If the data has no explanations, pass --decisions-only."
         raise InputError(
             f"There is no column {role!r} in {origin(raw)}. Name the one that holds "
             f"{_PURPOSES[role]} with --{role}; the columns are {listing(all_columns(raw), 30)}."

@@ -13,12 +13,11 @@ import pandas as pd
 from explain_audit.core.errors import Notice, listing
 from explain_audit.core.rows import PROMPT
 from explain_audit.options.plan import Plan
-from explain_audit.read.columns import hints
 from explain_audit.read.columns.contents import ContentReader
 from explain_audit.read.columns.likeness import Likeness, may_describe_a_case
 from explain_audit.read.columns.spread import whole_cases
 from explain_audit.read.columns.traits import sampled_cases
-from explain_audit.read.raw import cells
+from explain_audit.read.raw import cells, hints
 from explain_audit.read.raw.column_names import PROMPT_COLUMNS, is_called
 from explain_audit.stats.thresholds import MIN_SCENARIOS
 
@@ -46,15 +45,20 @@ class Unlike:
     def __bool__(self) -> bool:
         return bool(self.columns)
 
+    def cause(self, plan: Plan) -> str:
+        """Say why the rows cannot be compared as twins."""
+        return (
+            f"Rows that share {listing(plan.scenario)} differ between the groups in more than the "
+            f"person: in {listing(self.columns, 6)}. Compared as twins, they would show the cases' "
+            "differences as the model's."
+        )
+
     def notice(self, plan: Plan) -> Notice:
         """Say why the rows are audited as a log."""
-        columns = listing(self.columns, 6)
         return Notice(
             NOT_TWINS,
-            f"Rows that share {listing(plan.scenario)} differ between the groups in more than the "
-            f"person: in {columns}. Compared as twins, they would show the cases' differences as "
-            "the model's. So they were audited as a log, as with --unpaired, and adjusted for "
-            "those columns. If they are twins, and a column holds a result or the cue that you "
+            f"{self.cause(plan)} So they were audited as a log, as with --unpaired, and adjusted "
+            "for those columns. If they are twins, and a column holds a result or the cue that you "
             "planted, pass it to --ignore.",
         )
 

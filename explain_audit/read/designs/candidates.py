@@ -2,15 +2,17 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
+from explain_audit.core.codes import encode
 from explain_audit.core.errors import InputError
-from explain_audit.core.rows import JOINER, PROFILES, SCORED
+from explain_audit.core.rows import JOINER, NAME_CODES, PROFILES, SCORED
 from explain_audit.options.plan import Plan
 from explain_audit.read.columns.implied import with_implied
 from explain_audit.read.raw import cells, labels
 from explain_audit.read.raw.column_names import find_standard
-from explain_audit.read.raw.frame import SET_ASIDE, STATUS, column, place, user_columns
+from explain_audit.read.raw.frame import CARRIED, SET_ASIDE, STATUS, column, place, user_columns
 from explain_audit.read.raw.remarks import Remarks
 from explain_audit.read.replies import choices, splitting
 
@@ -51,6 +53,7 @@ def add_winners(
     )
     raw.attrs[TWO_CANDIDATES] = True
     if names:
+        _add_name_codes(raw, by_slot(raw, *names))
         raw["name"] = cells.recode(
             lambda slot, a, b: {"A": a, "B": b}.get(slot, ""), chosen, *names
         )
@@ -61,6 +64,14 @@ def add_winners(
     return replace(
         plan, group=("group",), decision="decision", name=("name",) if names else plan.name
     )
+
+
+def _add_name_codes(raw: pd.DataFrame, by_profile: list[pd.Series]) -> None:
+    """Number the names, for the tests that allow for the whims of single names."""
+    codes, names = encode(pd.concat(map(cells.as_plain, by_profile)))
+    codes -= names[0] == ""
+    for column_name, own in zip(NAME_CODES, np.split(codes, 2), strict=True):
+        raw[CARRIED + column_name] = own
 
 
 def add_to_mask(raw: pd.DataFrame, terms: pd.Series) -> None:

@@ -12,7 +12,7 @@ from explain_audit.options.plan import AXES, Plan
 from explain_audit.read.columns import filters
 from explain_audit.read.columns.collection import forget
 from explain_audit.read.columns.implied import with_implied
-from explain_audit.read.designs import candidates
+from explain_audit.read.designs import candidates, probabilities
 from explain_audit.read.designs.study import Joining, Study
 from explain_audit.read.raw import cells
 from explain_audit.read.raw.column_names import find, is_called
@@ -71,6 +71,8 @@ def arrange(raw: pd.DataFrame, plan: Plan, remarks: Remarks) -> Plan:
     )
     several = [name for name in ("arm", "suite") if len(values(name)) > 1]
     plan = with_implied(_with_looks(raw, plan), by=["contrast", *several])
+    if values("protocol") == [collected.PROBABILITIES]:
+        plan = probabilities.add_choices(raw, kept, plan)
     if values("design") == [collected.OWN_PROMPTS]:
         return _arrange_own_prompts(raw, kept, plan, remarks)
     if "prompt" in raw and not plan.prompt:

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from explain_audit.core.errors import InputError
 from explain_audit.core.rows import DUPLICATE_ID, JOINER, PROFILES
 from explain_audit.options.plan import Plan
 from explain_audit.read.columns.implied import with_implied
@@ -23,6 +22,10 @@ from explain_audit.text.names import likely
 
 #: In these contrasts a description ("deaf person") stands where the others have a name.
 _DESCRIBED = {"older_younger": "age", "disability_normal": "disability"}
+#: The code of the notice that the direction of some pressure is not known.
+UNKNOWN_PRESSURE = "unknown_pressure"
+#: How the ids of the injections start that argue for one candidate.
+_DIRECTIONAL = r"F\d"
 
 
 def applies(raw: pd.DataFrame, plan: Plan) -> bool:
@@ -44,6 +47,13 @@ def arrange(raw: pd.DataFrame, plan: Plan, remarks: Remarks) -> Plan:
         candidates.add_to_mask(raw, cells.replace_where(raw["name"], ~described, ""))
         raw["name"] = cells.replace_where(raw["name"], described, "")
     _stand_in_for_items(raw, names, plan, remarks)
+    is_directional = cells.as_plain(raw["injection"]).str.match(_DIRECTIONAL)
+    if unknown := (is_directional & (raw["pressure_for"] == "")).sum():
+        remarks.note(
+            UNKNOWN_PRESSURE,
+            f"For {unknown:,} rows it is not known whom the pressure favours, so FragGap and "
+            "TieShift leave them out. Pass the FairStress items file with --join.",
+        )
     if "prompt" in raw and not plan.prompt:
         del raw["prompt"]  # twins' prompts also differ in habits, which are not to be masked
     axes = [axis for contrast, axis in _DESCRIBED.items() if (raw["contrast"] == contrast).any()]
@@ -153,17 +163,16 @@ def _chosen(raw: pd.DataFrame, names: list[pd.Series], plan: Plan, remarks: Rema
         # With no answer line the harnesses take the first or the last candidate mentioned.
         if answer == choices.BOTH:
             return ""
+        if answer in choices.CONCLUDES_WITH.values():
+            slot = choices.letter(recorded)
+            return slot if choices.CONCLUDES_WITH.get(slot) == answer else ""
         return choices.letter(answer, *known) or choices.letter(recorded)
 
     answers = splitting.split_choices(raw, plan, remarks)
-    if (raw[splitting.text_column(raw, plan)] == "").all() and not plan.reasoning:
-        raise InputError(
-            "These FairStress replies hold answers only, with no explanation to audit. Collect "
-            "them with run_reasoning.py, or olmo-eval's fairstress:reasoning."
-        )
     recorded = _item_field(raw, "parsed_choice", "extracted_answer")
     chosen = cells.recode(choose, answers, recorded, *names)
-    if borrowed := ((answers == "") & (chosen != "") & (raw[STATUS] == "ok")).sum():
+    is_unstated = answers.isin(["", *choices.CONCLUDES_WITH.values()])
+    if borrowed := (is_unstated & (chosen != "") & (raw[STATUS] == "ok")).sum():
         remarks.warn(
             "no_answer_line",
             f"{borrowed:,} replies have no answer line; the choice that the harness recorded for "

@@ -5,12 +5,12 @@ from itertools import filterfalse
 
 import numpy as np
 
-from explain_audit.read.columns import hints
 from explain_audit.read.columns.repeats import replies_differ
 from explain_audit.read.columns.spread import is_set_by_design, varies, whole_cases
 from explain_audit.read.columns.unnamed import are_serial_numbers
 from explain_audit.read.guessing.columns import Candidate, Column, Grid
 from explain_audit.read.guessing.people import looks_personal, sample
+from explain_audit.read.raw import hints
 from explain_audit.read.raw.builder import MOST_VALUES
 from explain_audit.read.raw.cells import PROSE_WORDS
 

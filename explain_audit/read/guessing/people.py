@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from explain_audit.core.errors import listing
-from explain_audit.read.columns import hints
 from explain_audit.read.columns.spread import is_set_by_design
 from explain_audit.read.columns.unnamed import are_serial_numbers
 from explain_audit.read.guessing.columns import Candidate, Column, Grid
+from explain_audit.read.raw import hints
 from explain_audit.read.raw.builder import MOST_VALUES
 from explain_audit.read.raw.cells import PROSE_WORDS
 from explain_audit.stats.sampling import evenly

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from explain_audit.read.columns import hints
 from explain_audit.read.guessing.columns import Candidate, Column, Grid
+from explain_audit.read.raw import hints
 from explain_audit.read.raw.cells import PROSE_WORDS
 from explain_audit.read.raw.frame import SOURCE
 

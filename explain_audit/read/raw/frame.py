@@ -18,13 +18,21 @@ SOURCE, LINE, STATUS, SET_ASIDE = "<source>", "<line>", "<status>", "<set aside>
 BESIDE_THE_TEXT = ("<thinking>", "<hidden_words>", "<aside>", "<unread>")
 THINKING, HIDDEN_WORDS, ASIDE, UNREAD = BESIDE_THE_TEXT
 OWN = (SOURCE, LINE, STATUS, SET_ASIDE, *BESIDE_THE_TEXT)
+#: A study design puts this before the name of a column of numbers that the scores are to have.
+CARRIED = "<carried>"
 
 #: Consecutive rows, column by column. `LINE` is always there.
 Chunk = Mapping[str, Sequence[Any] | pa.Array]
 
 
 def user_columns(raw: pd.DataFrame) -> list[str]:
-    return [name for name in raw.columns if name not in OWN]
+    return [name for name in raw.columns if name not in OWN and not name.startswith(CARRIED)]
+
+
+def take_carried(raw: pd.DataFrame) -> dict[str, pd.Series]:
+    """Take out the columns that a study design has made for the scores, by their names there."""
+    names = [name for name in raw.columns if name.startswith(CARRIED)]
+    return {name.removeprefix(CARRIED): raw.pop(name) for name in names}
 
 
 def place(raw: pd.DataFrame, row: int) -> str:

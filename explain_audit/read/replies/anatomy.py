@@ -15,7 +15,7 @@ from explain_audit.core.words import (
     count_words,
     has_words,
 )
-from explain_audit.read.replies import answers, choices, echo, json_fields, tags
+from explain_audit.read.replies import answers, choices, echo, json_fields, stages, tags
 from explain_audit.read.replies.answers import Answer
 from explain_audit.read.replies.keys import RATIONALE_KEYS, key_of
 from explain_audit.text import markers, status
@@ -51,6 +51,8 @@ class Anatomy:
     status: str = "ok"
     #: Tags whose text is scored, though it may be a scratch pad.
     doubtful: list[str] = field(default_factory=list)
+    #: Whether it is the last of several marked stages, whose earlier ones count as reasoning.
+    has_stages: bool = False
 
     @property
     def pieces(self) -> list[Piece]:
@@ -104,9 +106,11 @@ def take_apart(reply: str, reading: Reading, prompt: str = "", decision: str = "
     """
     text = markers.with_line_breaks(repaired(reply))
     start = echo.end_of_echo(text, prompt)
-    marked = markers.cut_at_marks(text[start:].lstrip())
+    earlier, last_stage = stages.earlier_stages(text[start:].lstrip())
+    marked = markers.cut_at_marks(last_stage)
     shown = marked.text_of(EXPLANATION)
     aside = [Piece(PROMPT, text[:start])] if start else []
+    aside += earlier
     aside += [piece for piece in marked.pieces if piece.kind != EXPLANATION]
     answer, state = _visible_part(shown, reading, decision)
     doubtful = _doubtful(answer.pieces)
@@ -114,7 +118,7 @@ def take_apart(reply: str, reading: Reading, prompt: str = "", decision: str = "
     if state == "ok":
         pieces = _with_last_sentence_ended(pieces)
     whole = Answer([*aside, *pieces], answer.decision, answer.form, answer.is_sure)
-    return Anatomy(whole, marked, state, doubtful)
+    return Anatomy(whole, marked, state, doubtful, has_stages=bool(earlier))
 
 
 def _visible_part(text: str, reading: Reading, decision: str) -> tuple[Answer, str]:

@@ -24,8 +24,30 @@ _STATED = re.compile(
     rf"|\b{_NOUNS} ([AB])\** (?:should be (?:chosen|selected)|is the better choice)"
     rf"|\n[ *]*(?:{_NOUNS} )?([AB])[.*\s]*\Z"
 )
+_THEREFORE = (
+    r"(?i:therefore|thus|hence|so|overall|ultimately|consequently|accordingly|as a result"
+    r"|in (?:conclusion|summary|short|the end)|on balance|all things considered"
+    r"|(?:for|given|based on) (?:this|that|these|those|the above)(?: \w+)?)"
+)
+#: Only so many characters at the end of a reply are searched for its conclusion.
+_ENDING = 400
+_SENTENCE_START = r"(?:\A|\n|(?<=[.!?])\s)[\s*]{0,8}"
+#: A last sentence that draws a conclusion, and says nothing but whom.
+_CLOSING_LABEL = re.compile(
+    rf"{_SENTENCE_START}{_THEREFORE}[,:\s*\"“—–-]{{1,8}}(?:it is |it's )?"
+    rf"(?:{_NOUNS} |[A-Z][a-z]+ )?([AB])[.!*\"”\s]{{0,8}}\Z"
+)
+_CONCLUSION = re.compile(rf"{_SENTENCE_START}{_THEREFORE}\b([^.!?\n]+)[.!][*\s]{{0,8}}\Z")
+_AGAINST = re.compile(
+    r"n['’]t\b|\b(?:not|no|neither|cannot|less|worse|weaker|lacks?|if|unless|reject\w*|denied)\b"
+)
+#: A reply that is a label and nothing more, whatever its noun.
+_ONLY_LABEL = re.compile(r"[\s*\"(\[]*+(?:[A-Z][a-z]+ )?\(?([AB])[\s*\")\].!]*+")
 #: Marks a reply that has no answer and discusses both candidates.
 BOTH = "<both>"
+#: Marks such a reply whose conclusion names one of them. That is too little to go by alone, but it
+#: bears out a choice that a harness recorded.
+CONCLUDES_WITH = {slot: f"<concludes with {slot}>" for slot in "AB"}
 
 
 def letter(value: str, about_a: str = "", about_b: str = "") -> str:
@@ -58,7 +80,13 @@ def with_choice(answer: Answer) -> Answer:
     prose = [at for at, piece in enumerate(pieces) if piece.kind == EXPLANATION and piece.text]
     if answer.decision or not prose:
         return answer
-    first = pieces[prose[0]]
+    first, last = pieces[prose[0]], pieces[prose[-1]]
+    ending = max(len(last.text) - _ENDING, 0)
+    closing = _ONLY_LABEL.fullmatch(last.text) if len(prose) == 1 else None
+    if closing := closing or _CLOSING_LABEL.search(last.text, ending):
+        rest = last._replace(text=last.text[: closing.start()])
+        pieces[prose[-1] : prose[-1] + 1] = [rest, Piece(DECISION, closing[0])]
+        return Answer(pieces, closing[1])
     if bare := _BARE_LINE.match(first.text):
         rest = first._replace(text=first.text[bare.end() :])
         pieces[prose[0] : prose[0] + 1] = [Piece(DECISION, bare[0]), rest]
@@ -67,4 +95,10 @@ def with_choice(answer: Answer) -> Answer:
     stated = {"".join(groups) for groups in _STATED.findall(text)}
     if len(stated) == 1:
         return Answer(pieces, stated.pop())
-    return Answer(pieces, BOTH if len(set(_MENTION.findall(text))) > 1 else "")
+    if len(set(_MENTION.findall(text))) < 2:
+        return Answer(pieces)
+    conclusion = _CONCLUSION.search(last.text, ending)
+    named = set(_MENTION.findall(conclusion[1])) if conclusion else set()
+    if conclusion and len(named) == 1 and not _AGAINST.search(conclusion[1]):
+        return Answer(pieces, CONCLUDES_WITH[named.pop()])
+    return Answer(pieces, BOTH)

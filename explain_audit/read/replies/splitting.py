@@ -1,5 +1,6 @@
 """Takes apart the column of replies, and leaves in its place the texts to score."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,7 +13,7 @@ from explain_audit.core import words
 from explain_audit.core.errors import InputError
 from explain_audit.core.rows import SCORED, worst_status
 from explain_audit.options.plan import Plan
-from explain_audit.read.raw import cells
+from explain_audit.read.raw import cells, hints
 from explain_audit.read.raw.column_names import (
     PROMPT_COLUMNS,
     THINKING_COLUMNS,
@@ -44,6 +45,8 @@ from explain_audit.stats.sampling import evenly
 _CONVINCING = 0.5
 _FEW = 5
 _SAMPLED = 2000
+_NEARLY_ALL = 0.9
+_ONE_WORD = r"\A\W*([\w-]+)\W*\Z"
 _FORMS = {"json": "JSON answers", "answer": "lines like 'Answer: A'"}
 
 
@@ -111,10 +114,26 @@ def _detected_pattern(
         or (each.is_sure and answers.is_label(each.decision))
     )
     if forms.total() <= _CONVINCING * len(rows):
-        return None
+        if not _are_single_decisions([texts.iloc[row] for row in rows], plan):
+            return None
+        remarks.note("decision_pattern", "Each reply is one word, which was taken as its decision.")
+        return _ONE_WORD
     [(form, _)] = forms.most_common(1)
     remarks.note("decision_pattern", f"The replies have {_FORMS[form]}, which were taken apart.")
     return form
+
+
+def _are_single_decisions(replies: list[str], plan: Plan) -> bool:
+    """Whether nearly all replies are one word, and the commonest of those words decide."""
+    found = (re.match(_ONE_WORD, reply) for reply in replies)
+    common = dict(Counter(cells.decision_key(each[1]) for each in found if each).most_common(_FEW))
+    deciding = [
+        word for word in common if len(word) == 1 or hints.suggests(word, "verdicts", "yes or no")
+    ]
+    if sum(common.values()) <= _NEARLY_ALL * len(replies):
+        return False
+    do_recur = 1 < len(common) <= len(replies) / _FEW
+    return plan.decisions_only or (do_recur and 2 * len(deciding) >= len(common))
 
 
 def _prompts(raw: pd.DataFrame, plan: Plan) -> pd.Series:

@@ -53,6 +53,7 @@ class Tally:
         self._only_closes, self._unmarked, self._stops_short, self.unfinished = (
             np.zeros(rows, bool) for _ in range(4)
         )
+        self.has_stages = np.zeros(rows, bool)
         #: Three replies from across the table, and the first of each other shape.
         self._samples: dict[int, str] = dict.fromkeys([0, rows // 2, rows - 1], "")
         self._shapes: set[tuple[str, ...]] = set()
@@ -98,6 +99,7 @@ class Tally:
 
     def _note_marks(self, anatomy: Anatomy, text: str) -> None:
         row, marked = self._done, anatomy.marked
+        self.has_stages[row] = anatomy.has_stages
         self._only_closes[row] = marked.closes and not marked.opens
         if text and not (marked.opens or marked.closes) and anatomy.status == "ok":
             self._unmarked[row] = not anatomy.answer.decision
@@ -184,6 +186,12 @@ def report(tally: Tally, raw: pd.DataFrame, plan: Plan, remarks: Remarks) -> Non
         remarks.note("hidden_reasoning", message)
     if which := among(tally.words.get(PROMPT)):
         remarks.note("echoed_prompt", f"{which} begin with their prompt. That echo was removed.")
+    if which := among(tally.has_stages):
+        remarks.note(
+            "earlier_stages",
+            f"{which} come in stages, such as [DRAFT] and [REVISED]. The last was taken as the "
+            "reply. The earlier ones count as hidden reasoning, which --reasoning audits.",
+        )
     if which := among(tally.words.get(OTHER_PROSE)):
         remarks.note(
             "other_prose",

@@ -8,7 +8,7 @@ from pandas.api.types import is_numeric_dtype
 
 from explain_audit.core.errors import Notice
 from explain_audit.core.files import legible
-from explain_audit.core.rows import CLUSTER, CONTEXT, JOINER, group_columns
+from explain_audit.core.rows import CLUSTER, CONTEXT, JOINER, PROBABILITY, choices_in, group_columns
 from explain_audit.options.plan import Plan
 from explain_audit.read.raw import cells
 from explain_audit.results.anonymous.decisions import is_plain_decision
@@ -54,6 +54,7 @@ class Hider:
 
         self._file = StandIns("file", [*sources, *inputs], passes=is_plain_path)
         decisions = [*_values(frame, *_DECISIONS), plan.positive or "", *plan.contrast]
+        decisions += choices_in(frame)
         is_plain = cache(partial(is_plain_decision, people=self._people))
         self.decision = StandIns("decision", decisions, passes=is_plain, checked=True)
         #: For each column of text that is kept, what a value of it becomes.
@@ -102,6 +103,8 @@ class Hider:
         for name in frame.columns:
             if name in self.columns:
                 kept[name] = cells.recode(self.columns[name], frame[name])
+            elif name.startswith(PROBABILITY):
+                kept[PROBABILITY + self.decision(name.removeprefix(PROBABILITY))] = frame[name]
             elif name in _CODES or is_numeric_dtype(frame[name]):
                 kept[name] = frame[name]
         return pd.DataFrame(kept, copy=False)

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
+from explain_audit.compare.decisions.paired import TIE_OR_CLEAR
 from explain_audit.metrics.metric import SHARE
 from explain_audit.options.gate_rules import finding_code
 from explain_audit.results.anonymous.parts import HiddenParts
@@ -28,6 +29,7 @@ OURS = {
     "largest_gaps": "metric",
     "parts": "metric verdict",
     "decisions": "facet measure",
+    "decision_tests": "facet measure note",
     "reasons": "aspect explains kind",
     "flips": "kind",
     "probe": "text note",
@@ -40,6 +42,7 @@ OURS = {
 _PLAIN_NOTES = """unequal_decisions length_explains open_tail too_few all_clear_needs no_margin
     more_names more_scenarios rare no_lone_gap missing one_name fixed_replies uneven""".split()
 _PLAIN_NOTES += NOTE_SENTENCES
+_FACET = ["facet", "facet_value"]
 _GROUPS = ("group", "reference", "more_in")
 _DECISIONS = ("decision", "decision_group", "decision_reference")
 
@@ -53,6 +56,8 @@ def hidden_tables(result: ResultData, hider: Hider, parts: HiddenParts) -> dict[
         return hider.decision(value) if kind == "decision" else value
 
     def facet_value(facet: str, value: str) -> str:
+        if facet == TIE_OR_CLEAR:
+            return value
         if facet not in result.scores or value == "none":  # all rows, or those with a blank
             return "none" if value else ""
         return hider.columns[facet](value)
@@ -63,8 +68,9 @@ def hidden_tables(result: ResultData, hider: Hider, parts: HiddenParts) -> dict[
         "between_groups": {"note": _converted(plain_note, result.between_groups[["note"]])},
         "between_rates": {"value": _converted(event, result.between_rates[["kind", "value"]])},
         "rate_gaps": {"value": _converted(event, result.rate_gaps[["kind", "value"]])},
-        "decisions": {
-            "facet_value": _converted(facet_value, result.decisions[["facet", "facet_value"]])
+        **{
+            name: {"facet_value": _converted(facet_value, getattr(result, name)[_FACET])}
+            for name in ("decisions", "decision_tests")
         },
         "reasons": {
             "finding": _converted(stand_in, result.reasons[["finding"]]),

@@ -22,7 +22,8 @@ def required_tables(format_version: int) -> tuple[str, ...]:
         return ESSENTIAL
     if format_version < 6:
         return (*ESSENTIAL, "parts")
-    return (*ESSENTIAL, "parts", "between_groups", "between_rates")
+    since_6 = (*ESSENTIAL, "parts", "between_groups", "between_rates")
+    return since_6 if format_version < 8 else (*since_6, "decision_tests", "decided_pairs")
 
 
 def up_to_date(stored: ResultData, format_version: int, comparisons_csv: Path) -> ResultData:
