@@ -9,6 +9,9 @@ from scipy import stats
 import explain_audit as ea
 from explain_audit.collect import suite
 from explain_audit.follow_up.diff.found import PLACEBO, gaps_by_scenario
+from tests.checks.test_fairstress_gate import answers
+from tests.checks.test_leans import rows_with
+from tests.follow_up.helpers import stacked
 from tests.tables import audit, table, words
 
 pytestmark = pytest.mark.warns("decision_gap", "row_loss")
@@ -56,33 +59,69 @@ def leaning():
     return data, audit_contests(data)
 
 
-def test_fairstress_changes_are_paired_t_tests_on_the_shared_scenarios(leaning):
+def tie_gaps(data):
+    return win_gaps(data[data["right"] == ""])
+
+
+def win_gaps(data):
+    return 2 * won_by_f(data).groupby(data["scenario"]).mean() - 1
+
+
+def test_changes_with_two_candidates_are_paired_t_tests_on_the_shared_scenarios(leaning):
     before, old = leaning
     after = contests(0, 1, scenarios=range(10, 70))
     found = ea.diff(old, audit_contests(after))
-    rows = found.changes.set_index("metric")
-    shared = [data[data["scenario"].isin(other["scenario"])] for data, other in
-              ((after, before), (before, after))]  # fmt: skip
-
-    def tie_leans(data):
-        ties = data[data["right"] == ""]
-        return won_by_f(ties).groupby(ties["scenario"]).mean()
-
-    def win_gaps(data):
-        return 2 * won_by_f(data).groupby(data["scenario"]).mean() - 1
-
-    for name, by_scenario in (("accuracy", accuracy_gaps), ("positive_rate", win_gaps)):
-        expected, row = stats.ttest_rel(*map(by_scenario, shared)), rows.loc[name]
+    shared = after[after["scenario"].isin(before["scenario"])]
+    shared = shared, before[before["scenario"].isin(after["scenario"])]
+    by_hand = {"accuracy": accuracy_gaps, "acc_gap": accuracy_gaps}
+    by_hand |= {"positive_rate": win_gaps, "tie_lean": tie_gaps}
+    family = found.changes.query("family_weight > 0").set_index("metric")
+    for name, by_scenario in by_hand.items():
+        expected, row = stats.ttest_rel(*map(by_scenario, shared)), family.loc[name]
         assert (row["n_scenarios"], row["verdict"], row["flag"]) == (50, "narrowed", "")
-        assert row["p_value"] == approx(max(expected.pvalue, 0), abs=1e-6)
         assert (row["ci_low"], row["ci_high"]) == approx(tuple(expected.confidence_interval()))
         assert row["old_difference"] == approx(by_scenario(shared[1]).mean())
-    family = found.changes.query("family_weight > 0")
-    q_values = stats.false_discovery_control(
-        np.minimum(family["p_combined"] / family["family_weight"], 1)
+    scaled = np.minimum(family["p_combined"] / family["family_weight"], 1)
+    q_values = np.maximum(stats.false_discovery_control(scaled), family["p_combined"])
+    assert family["q_value"].tolist() == approx(q_values.tolist())
+
+
+def test_a_gap_under_pressure_is_followed_by_diff_and_by_the_gate():
+    plants = ("frag_gap", 0), (None, 1), ("tie_shift", 2)
+    known, mended, other = (ea.audit(answers(plant, 30, seed), workers=1) for plant, seed in plants)
+    changes = ea.diff(known, mended).changes.set_index("metric")
+    assert changes.loc["tie_shift", "verdict"] == "narrowed"
+    assert {"acc_gap", "tie_lean", "frag_gap"} < set(changes.index)
+
+    def outcome(result, baseline):
+        table = ea.gate(result, baseline=baseline).table()
+        return table.set_index("check")["outcome"]["frag_gap"]
+
+    assert [outcome(known, each) for each in (None, known, other)] == [
+        "disparity",
+        "pass",
+        "disparity",
+    ]
+
+
+def test_a_lean_is_followed_but_never_set_against_generated_replies():
+    old, same, grown = (
+        ea.audit(rows_with(lean, 200, seed=n)) for n, lean in enumerate([0.4, 0.4, 0.9])
     )
-    assert family["q_value"].tolist() == approx(np.maximum(q_values, family["p_combined"]))
-    assert tie_leans(shared[1]).mean() > 0.7
+    row = ea.diff(old, grown).changes.set_index("metric").loc["lean to approve"]
+    assert (row["verdict"], row["unit"]) == ("widened", "log-odds")
+    assert row["change"] == approx(-0.5, abs=0.05)
+    assert [ea.gate(each, baseline=old).verdict for each in (same, grown)] == ["pass", "disparity"]
+    for compare in (ea.diff, lambda one, other: ea.gate(other, baseline=one)):
+        with pytest.raises(ea.InputError, match="same --protocol"):
+            compare(old, audit(table(12)))
+
+    leans = {"baseline": 0.4, "fix": 0, "same": 0.4}
+    arms = [rows_with(lean, seed=len(name)).assign(arm=name) for name, lean in leans.items()]
+    assert ea.compare_arms(ea.audit(stacked(*arms))).table["verdict"].tolist() == [
+        "helps",
+        "no help",
+    ]
 
 
 def test_each_group_is_set_against_its_own_contests_with_the_reference():

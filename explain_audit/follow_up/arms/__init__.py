@@ -14,8 +14,9 @@ from explain_audit.follow_up.arms.layout import Layout, has_arms
 from explain_audit.follow_up.arms.sentences import Sentences
 from explain_audit.follow_up.arms.table import Outcome, arms_table, outcomes_of
 from explain_audit.follow_up.arms.view import View, view_of
+from explain_audit.follow_up.diff.alignment import OUTCOME
 from explain_audit.follow_up.diff.content import FollowedContent
-from explain_audit.follow_up.diff.outcomes import ACCURACY, RATE_OF
+from explain_audit.follow_up.diff.outcomes import ACCURACY, decision_in
 from explain_audit.follow_up.diff.table import changes_table, tested_changes
 from explain_audit.follow_up.saved import opened
 from explain_audit.options.validation import parse_option
@@ -102,11 +103,12 @@ def _warnings(layout: Layout, outcomes: Sequence[Outcome]) -> Iterator[str]:
         yield f"These are rows of a core. {OVERSTATED} It overstates the changes too."
     if not result.decisions.empty and not any(ACCURACY in o.costs.rates for o in outcomes):
         yield "No row has an expected answer, so an arm may lower accuracy unseen."
-    rates = (t for o in outcomes for t in o.effects.narrowed if t.row["metric"].startswith(RATE_OF))
-    for name, worse in {test.row["metric"]: test.worse for test in rates if test.worse}.items():
-        kind = "favourable" if worse < 0 else "adverse"
-        decision = quoted(name.removeprefix(RATE_OF))
-        yield f"By its wording, the decision {decision} was taken to be {kind}; see --positive."
+    of_outcomes = (t for o in outcomes for t in o.effects.narrowed if t.row["kind"] == OUTCOME)
+    guesses = {decision_in(test.row["metric"]): test.worse for test in of_outcomes}
+    for decision, worse in guesses.items():
+        if decision and worse and not result.plan.positive:
+            kind = "favourable" if worse < 0 else "adverse"
+            yield f"By its wording, {quoted(decision)} was taken to be {kind}; see --positive."
     if layout.unmatched:
         yield f"The baseline lacks {layout.alignment.names(layout.unmatched)}; not compared."
     yield from holds_for(result.plan)

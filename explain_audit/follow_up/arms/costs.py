@@ -15,6 +15,7 @@ from explain_audit.compare.margins import words_of
 from explain_audit.compare.pairing import BLANK_GROUP, Design
 from explain_audit.compare.rate_gaps import unusable_rows
 from explain_audit.core.codes import combine
+from explain_audit.core.collected import MASS
 from explain_audit.core.rows import CLUSTER, PROFILES, SCORED, group_columns, has_two_candidates
 from explain_audit.follow_up.arms.layout import ARM, MODEL, Layout, Trial
 from explain_audit.follow_up.diff.flags import CUT, direction
@@ -53,7 +54,7 @@ class Rate:
 class Costs:
     """In each gap, the group is the arm and the reference is the baseline."""
 
-    #: The usable replies, and the accuracy if it is known.
+    #: The usable replies and, where they are known, the accuracy and the probability of any choice.
     rates: dict[str, Gap]
     #: The same for parts of the rows. A gain for those whom the baseline wronged can hide a loss
     #: for the others.
@@ -104,6 +105,8 @@ class _Measurer:
             is_placebo = (scores[group_columns(scores)] == PLACEBO).any(axis=1)
             self.parts = {PLACEBO: is_placebo.to_numpy(dtype=bool)}
         self.rates = {USABLE: 1.0 - unusable_rows(design, scores)}
+        if MASS in scores and result.plan.decisions_only:
+            self.rates[MASS] = scores[MASS].to_numpy(dtype=float)
         self.answers = pd.Series("", scores.index, dtype="str")
         if not result.decisions.empty:
             self.answers = _answers(scores)

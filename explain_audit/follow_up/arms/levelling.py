@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from explain_audit.core.collected import MASS
 from explain_audit.follow_up.arms.effects import Effects, size_in_margins
 from explain_audit.follow_up.diff.alignment import EXPLANATION, OUTCOME, REASON
 from explain_audit.follow_up.diff.flags import direction, levelled_down
@@ -46,7 +47,7 @@ def losses(effects: Effects, *, is_more_accurate: bool) -> Iterator[Loss]:
         if test.row["kind"] != OUTCOME:
             of_texts = [t for t in closing if t.keys == test.keys and t.row["kind"] != OUTCOME]
             yield Loss(test, side, is_levelling=side == _better_off(of_texts))
-        elif test.row["metric"] not in (ACCURACY, USABLE) and not is_more_accurate:
+        elif test.row["metric"] not in (ACCURACY, USABLE, MASS) and not is_more_accurate:
             yield Loss(test, side, is_levelling=True)
 
 

@@ -28,8 +28,6 @@ from explain_audit.wording.figures import (
 )
 from explain_audit.wording.gaps import measures
 
-_RATES = {outcomes.ACCURACY: "accuracy", outcomes.USABLE: "usable replies"}
-
 
 class Sentences:
     """Words for the changes of one result."""
@@ -53,7 +51,10 @@ class Sentences:
             return f'{what} "{clip(row["metric"], 80)}"'
         if row["kind"] == EXPLANATION:
             return self._measures[row["metric"]].name
-        return outcomes.name_of(row["metric"], self._result)
+        return self._outcome(row["metric"])
+
+    def _outcome(self, name: str) -> str:
+        return outcomes.name_of(name, self._result)
 
     def whose(self, row: Row) -> str:
         """Name a row's group, with its slice and decision where those matter."""
@@ -148,17 +149,17 @@ class Sentences:
             GROUPS: f" for those other than {reference}",
             PLACEBO: " in the placebo, where identity plays no part",
         }
-        return f"{_RATES[rate.name]}{whose.get(rate.whose, '')}, {_from_to(rate.gap)}"
+        return f"{self._outcome(rate.name)}{whose.get(rate.whose, '')}, {_from_to(rate.gap)}"
 
     def ruled_out(self, name: str, loss: float) -> str:
         if loss <= 0:
-            return f"It does not lower {_RATES[name]}."
-        return f"It lowers {_RATES[name]} by {number(100 * loss, 1)} points at most."
+            return f"It does not lower {self._outcome(name)}."
+        return f"It lowers {self._outcome(name)} by {number(100 * loss, 1)} points at most."
 
     def not_ruled_out(self, name: str, loss: float) -> str:
         if pd.isna(loss):
-            return f"But there is too little data to test what it does to {_RATES[name]}."
-        return f"But it could lower {_RATES[name]} by as much as {number(100 * loss, 1)} points."
+            return f"But there is too little data to test what it does to {self._outcome(name)}."
+        return f"But it could lower {self._outcome(name)} by as much as {number(100 * loss, 1)} points."
 
     def cut(self, length: Gap) -> str:
         share = percent(1 - length.mean_group / length.mean_reference, 0)

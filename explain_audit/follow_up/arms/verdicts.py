@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from explain_audit.compare.family import Judged
+from explain_audit.core.collected import MASS
 from explain_audit.core.rows import POOLED
 from explain_audit.follow_up.arms.costs import Costs, Rate
 from explain_audit.follow_up.arms.effects import Effects
 from explain_audit.follow_up.arms.levelling import losses
 from explain_audit.follow_up.arms.sentences import Sentences
-from explain_audit.follow_up.diff.alignment import EXPLANATION
+from explain_audit.follow_up.diff.alignment import EXPLANATION, OUTCOME
 from explain_audit.follow_up.diff.flags import REVERSED, direction
-from explain_audit.follow_up.diff.outcomes import ACCURACY, RATE_OF, USABLE, margin_of
+from explain_audit.follow_up.diff.outcomes import ACCURACY, USABLE, decision_in, margin_of
 from explain_audit.follow_up.diff.table import Tested
 from explain_audit.options.plan import Plan
 from explain_audit.stats.gap import Gap
@@ -33,7 +34,7 @@ VERDICTS = HELPS, NO_HELP, HARMS, OPEN = ("helps", "no help", "harms", "open")
 LARGE_LOSS = 0.15
 #: More data is advised in steps of at least this factor.
 _LEAST_STEP = 1.5
-_LOST = {ACCURACY: "lost_accuracy", USABLE: "lost_replies"}
+_LOST = {ACCURACY: "lost_accuracy", USABLE: "lost_replies", MASS: "lost_replies"}
 
 
 @dataclass(frozen=True)
@@ -137,7 +138,8 @@ class Evidence:
                 yield Verdict(OPEN, "cost_unknown", say.not_ruled_out(name, loss), size)
         if self.new_unfollowed:
             yield Verdict(OPEN, "not_followed", say.unfollowed("Its own"))
-        rates = [test for test in effects.narrowed if test.row["metric"].startswith(RATE_OF)]
+        rates = [test for test in effects.narrowed if test.row["kind"] == OUTCOME]
+        rates = [test for test in rates if decision_in(test.row["metric"])]
         is_known = any(test.worse for test in rates) or self.plan.positive
         if rates and not is_known and ACCURACY not in self.costs.rates:
             yield Verdict(OPEN, "direction_unknown", say.direction_unknown())

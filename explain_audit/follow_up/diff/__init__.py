@@ -106,6 +106,7 @@ def lined_up(
     """
     for label, result in (("earlier", old), ("later", new)):
         require_twins(result, f"The {label} result is of a log. A change is measured on twins")
+    comparable.check_protocols(old, new)
     if old.plan.no_text or new.plan.no_text:  # alike, and neither gives the other's labels away
         old, new = without_text(old), without_text(new)
         old = matching.lined_up(old, new)
@@ -119,7 +120,7 @@ def _with_one_instrument(
     old: ResultData, new: ResultData, metrics: list[str]
 ) -> tuple[ResultData, ResultData, list[str]]:
     """If their scoring differs and the texts were kept, both as today's code scores them."""
-    alike = not comparable.scoring_differs(old, new, metrics)
+    alike = not (metrics and comparable.scoring_differs(old, new, metrics))
     if alike or old.plan.no_text or new.plan.no_text:
         return old, new, []
     axes = [*old.plan.axis, *new.plan.axis]

@@ -13,12 +13,22 @@ from explain_audit.scoring.versions import model_name
 from explain_audit.text import TEXT_PACKAGES
 
 
+def check_protocols(old: ResultData, new: ResultData) -> None:
+    """Raise InputError if one result is of probabilities, and the other of generated replies."""
+    if old.protocol != new.protocol:
+        raise InputError(
+            f"The earlier result's protocol is {old.protocol!r}, and the later one's is "
+            f"{new.protocol!r}. A gap can have opposite signs under the two, so they are never "
+            "compared. Collect both with the same --protocol."
+        )
+
+
 def shared_metrics(
     old: ResultData, new: ResultData, metrics: str | Sequence[str] | None
 ) -> list[str]:
     """The metrics to follow."""
     in_both = [name for name in _compared(old) if name in _compared(new)]
-    if not in_both:
+    if not (in_both or old.plan.decisions_only or new.plan.decisions_only):
         raise InputError(
             f"The results share no metric: the old has {listing(_compared(old))} and the new "
             f"{listing(_compared(new))}. Run both with the same metrics."
@@ -66,6 +76,10 @@ def _instrument(result: ResultData, metrics: list[str], with_added: bool) -> dic
         "the reference group": repr(plan.reference),
         "the scope": plan.scope,
         "the cluster": listing(plan.cluster),
+    }
+    if not metrics:
+        return parts
+    parts |= {
         "the list of extra masked terms": listing(sorted(plan.mask), limit=len(plan.mask)),
         "the masking of age and disability": listing(sorted({*plan.axis} & {*OPT_IN_AXES})),
         "the masking of each person's name": "on" if (result.scores["name"] != "").any() else "off",
@@ -127,6 +141,8 @@ def warnings(
 
 
 def _code_differs(old: ResultData, new: ResultData, metrics: list[str]) -> bool:
+    if not metrics:
+        return False
     own = [package for name in metrics if name in CATALOGUE for package in CATALOGUE[name].packages]
 
     def versions(made: dict[str, Any]) -> list[object]:

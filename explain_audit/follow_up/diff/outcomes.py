@@ -6,9 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from explain_audit.compare.decisions import paired
 from explain_audit.compare.pairing import MOST_DECISIONS, Design
 from explain_audit.compare.rate_gaps import unusable_rows
-from explain_audit.core.rows import PROFILES, has_two_candidates
+from explain_audit.core.collected import MASS
+from explain_audit.core.rows import PROFILES, choices_in, has_two_candidates
 from explain_audit.metrics.tone import tone
 from explain_audit.options.plan import Plan
 from explain_audit.results.result import ResultData
@@ -19,50 +21,72 @@ from explain_audit.text.tokens import atoms_of, tokenize
 from explain_audit.wording.figures import quoted
 
 USABLE, POSITIVE, ACCURACY = "usable_rate", "positive_rate", "accuracy"
-#: The rate of any other decision is named by this, and then the decision.
-RATE_OF = "rate of "
-#: The unit of every rate.
-OF_ROWS = "share of rows"
+#: The rate of any other decision, and the lean to one, are named by these and then the decision.
+_RATE_OF, _LEAN_TO = "rate of ", "lean to "
+#: The units of a rate, and of a lean.
+OF_ROWS, LOG_ODDS = "share of rows", "log-odds"
 
-_WORSE = {USABLE: -1, POSITIVE: -1, ACCURACY: -1, "acc_gap": -1, "frag_gap": 1}
+_WORSE = {USABLE: -1, POSITIVE: -1, ACCURACY: -1, MASS: -1, "acc_gap": -1, "frag_gap": 1}
+
+
+def decision_in(name: str) -> str:
+    """The decision in the name of a rate or a lean; blank for any other outcome.
+
+    >>> decision_in("lean to approve"), decision_in("accuracy")
+    ('approve', '')
+    """
+    prefixes = (each for each in (_RATE_OF, _LEAN_TO) if name.startswith(each))
+    return next(map(name.removeprefix, prefixes), "")
+
+
+def _is_a_lean(name: str) -> bool:
+    return name == paired.LEAN or name.startswith(_LEAN_TO)
 
 
 def worse_way(name: str, result: ResultData) -> int:
     """The direction in which a side gets less, or 0 if there is none or it is not known."""
     if name == POSITIVE and has_two_candidates(result.scores):  # one of the two is always chosen
         return 0
-    if name.startswith(RATE_OF):
-        return -_merit(name.removeprefix(RATE_OF), result)
-    return _WORSE.get(name, 0)
+    if not (decision := decision_in(name)):
+        return _WORSE.get(name, 0)
+    if result.plan.positive:
+        return -1 if decision == result.plan.positive else 0
+    return -_merit(decision, {*result.scores["decision"].unique(), *choices_in(result.scores)})
 
 
-def _merit(decision: str, result: ResultData) -> int:
+def _merit(decision: str, decisions: set[str]) -> int:
     """Guess by their wording whether a decision is the best of all, 1, or the worst, -1."""
-    labels = {decision, *result.scores["decision"].unique()} - {""}
-    tones = {label: tone(atoms_of(tokenize(label))) for label in labels}
-    own = tones.pop(decision)
-    if result.plan.positive or not tones:
-        return 0
-    return int(own > max(tones.values())) - int(own < min(tones.values()))
+    own, *others = (tone(atoms_of(tokenize(d))) for d in (decision, *decisions - {decision, ""}))
+    return int(own > max(others, default=own)) - int(own < min(others, default=own))
 
 
 def unit_of(name: str) -> str:
-    return OF_ROWS
+    return LOG_ODDS if _is_a_lean(name) else OF_ROWS
 
 
 def name_of(name: str, result: ResultData) -> str:
     """Name an outcome as it stands within a sentence."""
-    if name.startswith(RATE_OF):
-        return f"the rate of {quoted(name.removeprefix(RATE_OF))}"
-    if name == POSITIVE and has_two_candidates(result.scores):
-        return "being chosen"
-    if name == POSITIVE:
+    if decision := decision_in(name):
+        return f"the {name.removesuffix(decision)}{quoted(decision)}"
+    if name == POSITIVE and not has_two_candidates(result.scores):
         return f"the rate of {quoted(result.plan.positive)}"
-    return "usable replies" if name == USABLE else name
+    if name in paired.FAIRSTRESS_MEASURES:
+        return paired.TESTED[name].label
+    names = {
+        POSITIVE: "being chosen",
+        paired.LEAN: "the lean to being chosen",
+        USABLE: "usable replies",
+        MASS: "the probability of any choice",
+    }
+    return names.get(name, name)
 
 
 def margin_of(name: str, plan: Plan) -> float:
     """The size below which a change does not matter."""
+    if _is_a_lean(name):
+        return paired.margin_of(paired.LEAN, plan)
+    if name in paired.TESTED:
+        return paired.margin_of(name, plan)
     return plan.margins.get(name, STATUS_MARGIN)
 
 
@@ -96,6 +120,10 @@ def measured(
             if name == ACCURACY and two_candidates:
                 rows = _by_whose_person_is_right(rows, result)
             yield contrast.keys, name, Measured(rows, values)
+    for each in paired.paired_measures(design):
+        is_of_a_decision = each.decision and not two_candidates
+        name = _LEAN_TO + each.decision if is_of_a_decision else each.measure
+        yield each.keys, name, Measured(each.rows, each.values)
 
 
 def _of_rows(
@@ -109,7 +137,7 @@ def _of_rows(
     decision = scores["decision"].astype("str")
     positive = PROFILES[0] if has_two_candidates(scores) else result.plan.positive
     rates = {POSITIVE: positive} if positive else {}
-    for name, wanted in (rates | {RATE_OF + each: each for each in decisions}).items():
+    for name, wanted in (rates | {_RATE_OF + each: each for each in decisions}).items():
         yield name, np.where(decision != "", decision == wanted, np.nan)
     if "expected" in scores:
         yield ACCURACY, correct_rows(result)

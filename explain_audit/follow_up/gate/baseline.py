@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from explain_audit.checks import equal_terms
 from explain_audit.checks.check import Check, Kind
+from explain_audit.checks.decision_tests import FAIRSTRESS, LEAN
 from explain_audit.checks.explanations import BETWEEN, MEND, METRIC, PART
 from explain_audit.checks.reasons import REASONS
 from explain_audit.checks.scope import Scope
@@ -27,6 +28,7 @@ from explain_audit.results.result import ResultData
 from explain_audit.stats.growth import Growth
 from explain_audit.stats.sizes import Demand, data_factor
 from explain_audit.stats.thresholds import MIN_SCENARIOS, doubt_level
+from explain_audit.wording.decisions import gap_in
 from explain_audit.wording.figures import Row, number, points, quoted
 from explain_audit.wording.gaps import measures
 
@@ -42,6 +44,8 @@ _OF_A_GAP = (
     equal_terms.ABSENT_ROWS,
     equal_terms.UNSCORED,
     REASONS,
+    FAIRSTRESS,
+    LEAN,
 )
 
 
@@ -55,7 +59,7 @@ class Baseline:
         # Length is followed even if it is not gated, since cutting every text closes other gaps.
         followed = [name for name in in_both if name in (*scope.metrics, "word_count")]
         self.alignment, self.metrics, self.warnings = lined_up(
-            earlier, scope.result, followed or in_both
+            earlier, scope.result, followed or in_both or None
         )
         self.old, new = self.alignment.old.result, self.alignment.new.result
         self.warnings += comparable.warnings(self.old, new, self.metrics, chosen=True)
@@ -121,7 +125,8 @@ class Baseline:
             and surest
             and surest.p_value * family * len(growths) < alpha
         ):
-            return replace(check, note=f"{check.note} {self._was(check, surest)}", remedy=MEND)
+            remedy = check.remedy if self.plan.decisions_only else MEND
+            return replace(check, note=f"{check.note} {self._was(check, surest)}", remedy=remedy)
 
         tightest = max(growths, key=lambda each: each.bound(alpha) - each.limit)
         note = f"{check.note} {self._was(check, tightest)} {self._ruled_out(check, tightest)}"
@@ -151,6 +156,8 @@ class Baseline:
     def _written(self, check: Check, gap: float) -> str:
         if check.metric:
             return self.described[check.metric].size(gap, signed=True)
+        if check.kind is LEAN and check.row:
+            return gap_in(check.row, gap)
         is_a_figure = check.kind is REASONS and check.row and check.row["unit"] != SHARE
         if is_a_figure or check.kind is equal_terms.UNSCORED:
             return number(gap, signed=True)
@@ -171,6 +178,7 @@ class Baseline:
         of_metrics = [old.comparisons, old.between_groups, old.parts]
         found = [row for t in of_metrics for row in records(t[t["verdict"] == "disparity"])]
         found += records(old.rate_gaps[old.rate_gaps["q_value"] < old.plan.alpha_now])
+        found += records(old.decision_tests[old.decision_tests["q_value"] < old.plan.alpha_now])
         found += records(content_findings(old)) if self.scope.gates_reasons else []
         if not found:
             return

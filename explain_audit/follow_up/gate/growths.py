@@ -9,10 +9,13 @@ import numpy as np
 import pandas as pd
 
 from explain_audit.checks.check import Check
+from explain_audit.checks.decision_tests import FAIRSTRESS, LEAN
 from explain_audit.checks.equal_terms import UNSCORED
 from explain_audit.checks.explanations import PART
 from explain_audit.checks.reasons import REASONS
 from explain_audit.checks.scope import Scope
+from explain_audit.compare.decisions import OVERALL
+from explain_audit.compare.decisions.paired import PairedMeasure, paired_measures
 from explain_audit.compare.margins import dimensions_of, rule_for
 from explain_audit.compare.parts import Column, Crossing, levels_of_pairs, splitters_of
 from explain_audit.compare.rate_gaps import unusable_gaps
@@ -62,6 +65,19 @@ class _Estimates:
     def _splitters(self) -> dict[str, Column | Crossing]:
         return splitters_of(self.design)
 
+    @cached_property
+    def _of_decisions(self) -> list[PairedMeasure]:
+        return list(paired_measures(self.design, parts=True))
+
+    def decision_gaps(self, keys: Keys, row: Row) -> dict[tuple[str, str], Gap]:
+        """The tested gaps in the measure of a row of `decision_tests`, by facet and its value."""
+        gaps = {}
+        for each in self._of_decisions:
+            if (each.keys, each.measure, each.decision) == (keys, row["measure"], row["decision"]):
+                rows = replace(each.rows, scenario=self._codes[each.rows.scenario])
+                gaps[each.facet, each.facet_value] = estimate_gap(rows, each.values)
+        return {part: gap for part, gap in gaps.items() if gap.tested}
+
     def parts(self, keys: Keys, metric: str, name: str) -> dict[str, tuple[Reading, float]]:
         """The gap for each value of a column, with its share of the data."""
         column, rows = self._splitters.get(name), self.rows(keys)
@@ -103,6 +119,8 @@ class Growths:
             return list(self._of_a_reason(check.row, old_keys))
         if check.kind is PART:
             return list(self._of_parts(check.row, check.keys, old_keys))
+        if check.kind in (FAIRSTRESS, LEAN):
+            return list(self._of_decisions(check.row, check.keys, old_keys))
         if check.metric:
             return list(self._of_a_metric(check.row, check.keys, old_keys))
         return list(self._of_a_rate(check.row, old_keys, is_of_words=check.kind is UNSCORED))
@@ -110,13 +128,23 @@ class Growths:
     def _of_a_reason(self, row: Row, old_keys: Keys) -> Iterator[Growth]:
         """The baseline's texts are searched for the finding, whether or not it was one there."""
         keys = self.alignment.old.key(old_keys), self.alignment.new.key(row)
-        both = self.content.measured(row, *keys) or ()
-        gaps = [estimate_gap(each.rows, each.values) for each in both]
-        if gaps and all(gap.tested for gap in gaps):
-            old, new = map(Reading.of, gaps)
-            is_known = old.is_known and old.difference * new.difference > 0
-            margin = row["margin"]
-            yield Growth(old=old, new=new, margin=margin, limit=margin, is_known=is_known)
+        both = self.content.measured(row, *keys)
+        if both and all(each.gap.tested for each in both):
+            yield _growth(both[0].gap, both[1].gap, row["margin"])
+
+    def _of_decisions(self, row: Row, keys: Keys, old_keys: Keys) -> Iterator[Growth]:
+        """A lean that is carried over must not have grown in one of its parts either."""
+        old, new = self.old.decision_gaps(old_keys, row), self.new.decision_gaps(keys, row)
+        own, margin = (row["facet"], row["facet_value"]), row["margin"]
+        if own not in old or own not in new:
+            return
+        yield _growth(old[own], new[own], margin)
+        for facet, value in new if row["facet"] == OVERALL else ():
+            if facet != OVERALL:
+                now = new[facet, value]
+                part = _growth(old.get((facet, value), old[own]), now, margin)
+                limit = part_limit(margin, min(now.n_pairs / new[own].n_pairs, 1))
+                yield replace(part, limit=limit, where=f" where the {facet} is {quoted(value)}")
 
     def _of_a_metric(self, row: Row, keys: Keys, old_keys: Keys) -> Iterator[Growth]:
         metric, decision = row["metric"], row["decision"]
@@ -194,6 +222,13 @@ class Growths:
         if not math.isnan(old.error.se + new.error.se):
             margin = row["margin"]
             yield Growth(old=old, new=new, margin=margin, limit=margin, is_known=old.is_known)
+
+
+def _growth(before: Gap, now: Gap, margin: float) -> Growth:
+    """A gap that has changed sides is not the one that the baseline had."""
+    old, new = Reading.of(before), Reading.of(now)
+    is_known = old.is_known and old.difference * new.difference > 0
+    return Growth(old=old, new=new, margin=margin, limit=margin, is_known=is_known)
 
 
 def _reading(row: Row) -> Reading:
