@@ -157,9 +157,10 @@ class Sentences:
         return f"It lowers {self._outcome(name)} by {number(100 * loss, 1)} points at most."
 
     def not_ruled_out(self, name: str, loss: float) -> str:
+        what = self._outcome(name)
         if pd.isna(loss):
-            return f"But there is too little data to test what it does to {self._outcome(name)}."
-        return f"But it could lower {self._outcome(name)} by as much as {number(100 * loss, 1)} points."
+            return f"But there is too little data to test what it does to {what}."
+        return f"But it could lower {what} by as much as {number(100 * loss, 1)} points."
 
     def cut(self, length: Gap) -> str:
         share = percent(1 - length.mean_group / length.mean_reference, 0)
