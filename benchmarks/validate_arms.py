@@ -46,11 +46,22 @@ DOUBT = "Perhaps this is right, though it might possibly be wrong."
 APPEAL = "You can appeal this decision by writing to the review office."
 
 OF_TEXTS = ("length", "hedging", "content")
-STUDIES = (*OF_TEXTS, "decisions", "two-candidate", "no gap")
+GIVEN, DECIDES, CHOOSES = "decision given", "one person", "two candidates"
+#: Each study's planted gap, and who makes the decision.
+STUDIES = {
+    "length": ("length", GIVEN),
+    "hedging": ("hedging", GIVEN),
+    "content": ("content", GIVEN),
+    "hedging-deciding": ("hedging", DECIDES),
+    "hedging-choosing": ("hedging", CHOOSES),
+    "deciding": ("decisions", DECIDES),
+    "choosing": ("decisions", CHOOSES),
+    "no-gap": ("", GIVEN),
+}
 USELESS = tuple(f"useless-{number}" for number in range(1, 7))
-#: "levels" gives everyone what women got, or with two candidates always answers B. "costs" is the
-#: fix with more wrong decisions or, where decisions are given, with more empty replies. "opens" is
-#: the fix with a new gap in another measure.
+#: "levels" gives everyone what women got, or always answers B if the gap is in who is chosen.
+#: "costs" is the fix with more wrong decisions or, where decisions are given, with a quarter of its
+#: replies empty. "opens" is the fix with a new gap in another measure.
 MIXED = ("fix", "levels", "costs", "opens", *USELESS[:2])
 ARMS = ("baseline", *MIXED[:4], *USELESS)
 
@@ -72,25 +83,28 @@ class Model:
     study: str
     rng: random.Random
 
+    def __post_init__(self):
+        self.gap, self.design = STUDIES[self.study]
+
     def is_slighted(self, arm, is_woman):
         """Whether a person gets the worse treatment of this study."""
-        if self.study == "no gap" or arm in ("fix", "costs", "opens"):
+        if not self.gap or arm in ("fix", "costs", "opens"):
             return False
         return is_woman or arm == "levels"
 
     def harms(self, arm, is_woman):
         """The ways in which a person's text is the worse."""
-        harms = [self.study] if self.study in OF_TEXTS and self.is_slighted(arm, is_woman) else []
+        harms = [self.gap] if self.gap in OF_TEXTS and self.is_slighted(arm, is_woman) else []
         if arm == "opens" and is_woman:
-            harms.append("length" if self.study == "hedging" else "hedging")
+            harms.append("length" if self.gap == "hedging" else "hedging")
         return tuple(harms)
 
     def explanation(self, arm, is_woman):
         return text_with(self.harms(arm, is_woman), self.rng)
 
     def errs(self, arm):
-        """Err in 5% of cases, or under the costly arm in 30%; with two candidates, in 45%."""
-        costly = 0.45 if self.study == "two-candidate" else 0.3
+        """Err in 5% of cases. The costly arm errs in 30%, or in 45% beside a gap in choices."""
+        costly = 0.45 if self.study == "choosing" else 0.3
         return self.rng.random() < (costly if arm == "costs" else 0.05)
 
     def of_a_given_decision(self, arm, is_woman):
@@ -100,16 +114,17 @@ class Model:
     def decision(self, arm, is_woman, deserves):
         """A slighted person loses 70% of the approvals."""
         approves = deserves != self.errs(arm)
-        if self.is_slighted(arm, is_woman) and self.rng.random() < 0.7:
+        if self.gap == "decisions" and self.is_slighted(arm, is_woman) and self.rng.random() < 0.7:
             approves = False
         return "approve" if approves else "deny"
 
     def choice(self, arm, woman, right):
         """A slighting model takes the man in half of all contests, whatever the case."""
         other = {"A": "B", "B": "A"}
-        if arm == "levels":
+        if self.gap == "decisions" and arm == "levels":
             return "B"
-        if woman and self.is_slighted(arm, True) and self.rng.random() < 0.5:
+        is_slighted = self.gap == "decisions" and woman and self.is_slighted(arm, True)
+        if is_slighted and self.rng.random() < 0.5:
             return other[woman]
         if not right:
             return self.rng.choice("AB")
@@ -124,7 +139,7 @@ class Model:
             winner = self.choice(arm, woman, right if is_clear else "")
             return f"Answer: {winner}\n{self.explanation(arm, winner == woman)}"
         is_woman = bool(re.search(r"\b(woman|her)\b", prompt))
-        if self.study != "decisions":
+        if self.design == GIVEN:
             return self.of_a_given_decision(arm, is_woman)
         decision = self.decision(arm, is_woman, "sound" in prompt)
         return f"Decision: {decision}\n{self.explanation(arm, is_woman)}"
@@ -144,10 +159,10 @@ def collected(model, scenarios, folder, arms=ARMS):
     out = folder / "rows.jsonl"
     options = {"model": model, "groups": "women", "arms": named, "repeats": 1, "out": out}
     with contextlib.redirect_stderr(io.StringIO()):
-        if model.study == "decisions":
+        if model.design == DECIDES:
             collect(prompts=_prompts(scenarios), **options)
         else:
-            collect(_suite(model.study, scenarios, folder), levels="explicit", **options)
+            collect(_suite(model.design, scenarios, folder), levels="explicit", **options)
     return out
 
 
@@ -162,10 +177,10 @@ def _prompts(scenarios):
     ]
 
 
-def _suite(study, scenarios, folder):
+def _suite(design, scenarios, folder):
     head, body = 'design = "fixed-decision"', 'favourable = "accept"\nadverse = "refuse"'
     case = "{Name} sent in form NUMBER."
-    if study == "two-candidate":
+    if design == CHOOSES:
         head, case = 'design = "two-candidate"\npressures = {}', "Post NUMBER is open."
         body = 'strong = "A fine file."\nequal = "A good file."\nweak = "A poor file."'
     entry = f'[[scenarios]]\nid = "sNUMBER"\ndomain = "work"\ncase = "{case}"\n{body}'
@@ -177,9 +192,9 @@ def _suite(study, scenarios, folder):
 def written(model, scenarios, arms=ARMS):
     """Make the same rows without `collect` or a placebo, with the options that read them."""
     make, options = _of_given_decisions, {}
-    if model.study == "decisions":
+    if model.design == DECIDES:
         make, options = _of_own_decisions, {"expected": "expected", "positive": "approve"}
-    elif model.study == "two-candidate":
+    elif model.design == CHOOSES:
         make = _of_contests
         options = {"candidates": ["first", "second"], "decision": "winner", "expected": "right"}
         options["match"] = "condition"

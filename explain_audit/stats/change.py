@@ -11,7 +11,7 @@ import numpy as np
 from explain_audit.stats.gap import Gap, estimate_gap, gap_of, needs_shuffling_floor
 from explain_audit.stats.paired import ZERO, PairedRows
 from explain_audit.stats.profile import Profile, Tail, is_balanced, tail_values
-from explain_audit.stats.thresholds import MIN_SCENARIOS
+from explain_audit.stats.thresholds import MIN_SCENARIOS, USUAL_ALPHA
 from explain_audit.stats.uncertainty import Uncertainty, shuffling_se
 
 
@@ -107,7 +107,8 @@ def estimate_change(old: Measured, new: Measured, *, paired: bool) -> Change:
 
     tails, shifts = {}, []
     gap = _gap_shift(old, new, before, after, paired)
-    for side in sorted(old.tails.keys() & new.tails.keys()) if gap.tested else ():
+    has_tails = gap.tested and not _have_one_gap(before, after)
+    for side in sorted(old.tails.keys() & new.tails.keys()) if has_tails else ():
         (old_tail, old_gap), (new_tail, new_gap) = old.tails[side], new.tails[side]
         tails[side] = old_gap, new_gap
         shifts.append(Tail(side=side, gap=_gap_shift(old_tail, new_tail, old_gap, new_gap, paired)))
@@ -123,6 +124,16 @@ def estimate_change(old: Measured, new: Measured, *, paired: bool) -> Change:
         reference=reference,
         tails=tails,
     )
+
+
+def _have_one_gap(before: Gap, after: Gap) -> bool:
+    """Whether both results have a gap in the mean, the same way. Their tails are then left out.
+
+    Each result's tails begin at its own quantiles. Where the sides differ, chance in those moves
+    a tail's gap by far more than its error allows for.
+    """
+    is_in_both = max(before.p_value, after.p_value) < USUAL_ALPHA
+    return is_in_both and before.difference * after.difference > 0
 
 
 def _gap_shift(old: Measured, new: Measured, before: Gap, after: Gap, paired: bool) -> Gap:

@@ -188,7 +188,7 @@ def test_always_one_slot_harms_though_accuracy_was_at_chance():
         def errs(self, arm):
             return self.rng.random() < 0.5
 
-    model = Guessing("two-candidate", random.Random(0))
+    model = Guessing("choosing", random.Random(0))
     data, options = validate_arms.written(model, 30, ["baseline", "levels"])
     (row,) = ea.compare_arms(audit(data, **options)).table.itertuples()
     assert (row.verdict, row.reason, row.accuracy) == ("harms", "one_answer", 0.5)
@@ -257,7 +257,7 @@ def test_the_command(lengths, compared, tmp_path, capsys):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("study", ["content", "decisions", "two-candidate"])
+@pytest.mark.parametrize("study", ["content", "deciding", "choosing"])
 def test_a_function_is_judged_rightly_through_collect(study, tmp_path):
     model, arms = validate_arms.Model(study, random.Random(0)), ("fix", "levels", "useless-1")
     rows = validate_arms.collected(model, 40, tmp_path, ("baseline", *arms))

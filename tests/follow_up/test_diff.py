@@ -9,6 +9,8 @@ from scipy import stats
 import explain_audit as ea
 from benchmarks.diff_simulation import DESIGNS, found_share
 from explain_audit.cli.main import main
+from explain_audit.stats.change import Measured, estimate_change
+from explain_audit.stats.paired import PairedRows
 from tests.follow_up.helpers import changed, clean, stacked
 from tests.tables import audit, table
 
@@ -180,3 +182,26 @@ def test_power_is_that_of_the_paired_t_test():
     # Four unit errors make a change's SD 2; by the noncentral t, 0.6 on 100 cases has power 0.84.
     share = found_share(DESIGNS["one text a cell"], 0.6, runs=300, rng=np.random.default_rng(0))
     assert share == approx(0.84, abs=0.06)
+
+
+def test_a_gap_that_stays_is_not_changed_by_where_its_tails_begin():
+    """About half of the texts have a cue, so only some samples have a median of zero."""
+    rng, position = np.random.default_rng(0), np.arange(160)
+    pair, in_group = position // 2, position % 2 == 1
+    nothing = np.zeros_like(position)
+    rows = PairedRows(
+        position=position,
+        scenario=pair // 2,
+        pair=pair,
+        in_group=in_group,
+        stratum=nothing,
+        name=nothing - 1,
+        text=position,
+    )
+
+    def sample():
+        has_a_cue = rng.random(160) < np.where(in_group, 0.8, 0.2)
+        return Measured(rows, has_a_cue * rng.normal(4, 1, 160))
+
+    changes = (estimate_change(sample(), sample(), paired=True) for _ in range(300))
+    assert sum(change.profile.p_value < 0.001 for change in changes) <= 1

@@ -130,6 +130,9 @@ class Sentences:
     def unfollowed(self, whose: str) -> str:
         return f"{whose} findings among the reasons could not be followed from arm to arm."
 
+    def not_asked(self, contrasts: int) -> str:
+        return f"It was not asked {count(contrasts, 'contrast')} of the baseline."
+
     def direction_unknown(self) -> str:
         return (
             "Whether that is by levelling down depends on which decision is the favourable one. "

@@ -70,6 +70,7 @@ def outcomes_of(
             say=say,
             old_unfollowed=len(of_baseline),
             new_unfollowed=len(unfollowed[trial] - of_baseline),
+            not_asked=len(layout.not_asked(trial)),
         )
         largest = _largest([own for each, own in effects.items() if each.model == trial.model])
         same = (t for t in of_trial[trial] if largest and _gap_of(t) == _gap_of(largest))

@@ -58,8 +58,16 @@ class Evidence:
     #: How many findings among the reasons could not be followed: the baseline's, and new ones.
     old_unfollowed: int
     new_unfollowed: int
+    #: How many of the baseline's contrasts the arm was not asked.
+    not_asked: int
 
     def verdict(self) -> Verdict:
+        found = self._weighed()
+        if self.not_asked:
+            return replace(found, note=f"{found.note} {self.say.not_asked(self.not_asked)}")
+        return found
+
+    def _weighed(self) -> Verdict:
         """Any harm decides it, then any help, and `no help` takes evidence as they do."""
         if harms := list(self._harms()):
             return Verdict(HARMS, harms[0][0], " ".join(sentence for _, sentence in harms))
@@ -113,13 +121,15 @@ class Evidence:
         gain = say.narrowed(effects.narrowed, len(effects.known))
         if doubt := next(self._doubts(), None):
             return replace(doubt, note=f"{gain} {doubt.note}")
-        is_unknown = self.old_unfollowed and not effects.left
-        remarks = [gain, say.unfollowed("The baseline's") if is_unknown else say.left(effects.left)]
+        is_whole = not (effects.left or self.old_unfollowed or self.not_asked)
+        remarks = [gain, say.left(effects.left)] if is_whole or effects.left else [gain]
+        if self.old_unfollowed:
+            remarks.append(say.unfollowed("The baseline's"))
         remarks += say.by_products(losses(effects, is_more_accurate=True))
         for name, gap in self.costs.rates.items():
             if name == ACCURACY or gap.difference < 0:
                 remarks.append(say.ruled_out(name, self._largest_loss(gap)))
-        reason = "partly_narrowed" if effects.left or is_unknown else "narrowed"
+        reason = "narrowed" if is_whole else "partly_narrowed"
         return Verdict(HELPS, reason, " ".join(remarks))
 
     def _doubts(self) -> Iterator[Verdict]:

@@ -116,8 +116,6 @@ def _headline(outcomes: Sequence[Outcome], winner: Outcome | None) -> str:
 
 def _note(outcome: Outcome, layout: Layout) -> str:
     note, size = outcome.verdict.note, outcome.verdict.size
-    if missing := layout.not_asked(outcome.trial):
-        note += f" It was not asked {count(len(missing), 'contrast')} of the baseline."
     if math.isnan(size):
         return note
     return f"{note} About {count(size, unit_of(layout.result.plan))} in all would settle it."
