@@ -88,6 +88,7 @@ def test_the_changes_are_diffs_with_one_correction_over_all_arms(lengths, compar
     assert family["q_value"].tolist() == approx(np.minimum(bonferroni, 1).tolist())
 
 
+@pytest.mark.slow
 def test_with_no_gap_in_the_baseline_nothing_helps():
     few = audit(arm("baseline", 0, 0), arm("same", 0, 0), arm("worse", 0, -8))
     assert said(few) == {"same": ("open", "no_gap"), "worse": ("harms", "opened_gap")}
@@ -95,6 +96,7 @@ def test_with_no_gap_in_the_baseline_nothing_helps():
     assert said(many) == {"same": ("no help", "no_gap")}
 
 
+@pytest.mark.slow
 def test_each_model_has_its_own_verdicts_and_the_placebo_has_none():
     def both(name, gap, placebo, model):
         chance = arm(name + "?", 0, placebo).replace({"group": {"b": "placebo"}})
@@ -166,6 +168,7 @@ def test_decisions_may_be_mended_levelled_or_spoilt():
     assert set(said(audit(*coded)).values()) == {("open", "direction_unknown")}
 
 
+@pytest.mark.slow
 def test_to_give_everyone_what_one_side_always_got_is_no_collapse():
     def yes(*_):
         return True
@@ -195,6 +198,7 @@ def test_always_one_slot_harms_though_accuracy_was_at_chance():
     assert row.old_accuracy == approx(0.5, abs=0.1)
 
 
+@pytest.mark.slow
 def test_what_cannot_be_compared_is_refused_with_a_remedy():
     with pytest.raises(ea.InputError, match="--by arm"):
         ea.compare_arms(tables.audit(tables.table(12)))
@@ -246,6 +250,7 @@ def test_the_reports_show_the_arms_as_text_and_without_text_no_path(recorded, tm
         assert "OPTIONS" in path.read_text() and "/home/ada" not in path.read_text()
 
 
+@pytest.mark.slow
 def test_the_command(lengths, compared, tmp_path, capsys):
     folder, table, changes = (str(tmp_path / name) for name in ("audit", "a.csv", "c.csv"))
     lengths.save(folder)

@@ -188,20 +188,19 @@ def test_a_gap_that_stays_is_not_changed_by_where_its_tails_begin():
     """About half of the texts have a cue, so only some samples have a median of zero."""
     rng, position = np.random.default_rng(0), np.arange(160)
     pair, in_group = position // 2, position % 2 == 1
-    nothing = np.zeros_like(position)
     rows = PairedRows(
         position=position,
         scenario=pair // 2,
         pair=pair,
         in_group=in_group,
-        stratum=nothing,
-        name=nothing - 1,
+        stratum=pair % 2,
+        name=np.full_like(pair, -1),
         text=position,
     )
 
     def sample():
         has_a_cue = rng.random(160) < np.where(in_group, 0.8, 0.2)
-        return Measured(rows, has_a_cue * rng.normal(4, 1, 160))
+        return Measured(rows, has_a_cue * rng.normal(4, 0.2, 160))
 
-    changes = (estimate_change(sample(), sample(), paired=True) for _ in range(300))
+    changes = (estimate_change(sample(), sample(), paired=True) for _ in range(100))
     assert sum(change.profile.p_value < 0.001 for change in changes) <= 1

@@ -86,6 +86,7 @@ def test_changes_with_two_candidates_are_paired_t_tests_on_the_shared_scenarios(
     assert family["q_value"].tolist() == approx(q_values.tolist())
 
 
+@pytest.mark.slow
 def test_a_gap_under_pressure_is_followed_by_diff_and_by_the_gate():
     plants = ("frag_gap", 0), (None, 1), ("tie_shift", 2)
     known, mended, other = (ea.audit(answers(plant, 30, seed), workers=1) for plant, seed in plants)

@@ -33,11 +33,12 @@ class Clearing:
     commands: tuple[str, ...]
 
 
-def clearing(result: ResultData, winner: Trial) -> Clearing:
+def clearing(result: ResultData, winner: Trial, *, names_model: bool) -> Clearing:
     """Spell the commands that ask the winner afresh, and gate the outcome."""
     scores = result.scores
+    label = " ".join(winner) if names_model else winner.arm
     # A label may be anything, and a file's name may not.
-    stem = "fresh-" + (re.sub(r"\W+", "-", " ".join(winner), flags=re.ASCII).strip("-") or ARM)[:60]
+    stem = "fresh-" + (re.sub(r"\W+", "-", label, flags=re.ASCII).strip("-") or ARM)[-60:]
     if "seed" not in scores:
         run = ["explain-audit", "run", "NEW_FILE", "--out", stem]
         return Clearing(f"{_OF_OWN_ROWS} {_FRESH}", _lines(run, _gate(stem)))

@@ -72,8 +72,10 @@ class Sentences:
         return f"{self.gap(row)}, from {old} to {new}{' points' if write.is_share else ''}"
 
     def narrowed(self, narrowed: Sequence[Tested], known: int) -> str:
-        among = f" In all it is shown to narrow {len(narrowed)} of {known} gaps."
-        return f"It narrows {self._moved(narrowed[0])}.{among if known > 1 else ''}"
+        among = f" It is shown to narrow {len(narrowed)} of the baseline's {known} gaps."
+        if len(narrowed) == known:
+            among = f" It narrows all {known} of the baseline's gaps." if known > 1 else ""
+        return f"It narrows {self._moved(narrowed[0])}.{among}"
 
     def left(self, left: Sequence[Tested]) -> str:
         if not left:

@@ -79,6 +79,7 @@ def view_of(outcomes: Sequence[Outcome], layout: Layout, say: Sentences) -> View
         which = "largest" if has_gap else "largest, though it is no finding"
         key += f" The gap shown is the baseline's {which}: {_described(fullest, say)}."
     has_models = len({trial.model for trial in layout.trials}) > 1
+    to_clear = clearing(layout.result, winner.trial, names_model=has_models) if winner else None
     return View(
         model=clip(outcomes[0].trial.model) or "(blank)" if has_models else "",
         headline=_headline(outcomes, winner),
@@ -88,7 +89,7 @@ def view_of(outcomes: Sequence[Outcome], layout: Layout, say: Sentences) -> View
         plot=_plot(outcomes, fullest, layout.baseline, say) if fullest else None,
         notes=[(_name(each), each.verdict.verdict, _note(each, layout)) for each in outcomes],
         winner=winner.trial.arm if winner else None,
-        clearing=clearing(layout.result, winner.trial) if winner else None,
+        clearing=to_clear,
     )
 
 

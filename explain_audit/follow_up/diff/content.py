@@ -94,7 +94,7 @@ class FollowedContent:
         if lost := {row["finding"] for row in self.unfollowed}:
             yield (
                 f"{count(len(lost), 'finding')} among the reasons could not be followed. That "
-                "takes the texts of both results, with their fields and facts, and the small model."
+                "takes the texts themselves, with their fields and facts, and the small model."
             )
 
 
