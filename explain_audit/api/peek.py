@@ -7,7 +7,7 @@ from typing import Any, Unpack
 
 import pandas as pd
 
-from explain_audit.api import peek_log
+from explain_audit.api import decision_audit, peek_log
 from explain_audit.api.log_audit import read_and_check
 from explain_audit.api.peek_command import commands
 from explain_audit.api.peek_samples import Sample, samples_of
@@ -61,6 +61,9 @@ def peek(
         if why_a_log:
             ranking.withdraw("scenario", "match", "by")
             table = peek_log.read_log(data, _options(given, ranking), found, paired)
+        if table.plan.decisions_only:
+            table = decision_audit.checked(table, asked)
+            found = replace(found, decisions_only=True)
         if study:
             settle_by_format(study, table.plan, ranking)
         found = replace(found, sources=table.sources, groups=_rows_by_group(table))
@@ -138,12 +141,16 @@ def _with_counts(found: Peek, table: Table) -> Peek:
     frame, plan = table.frame, table.plan
     design = pairing.Design(frame, choose_reference(frame, plan)[0])
     design.outcomes(frame["status"])
-    tried = pilot(replace(table, plan=design.plan)) if len(frame) <= _MOST_READ else None
+    is_quick = len(frame) <= _MOST_READ or plan.decisions_only
+    tried = pilot(replace(table, plan=design.plan)) if is_quick else None
     texts = tried.scores if tried else _statuses_and_hashes(frame, design.plan)
     design.outcomes(texts["status"])
     contrasts = list(design.same_decision(texts))
+    if plan.decisions_only:
+        contrasts = list(design.any_decision(texts, design.usable(texts["status"])))
     size, advice = _advice(design.plan, contrasts, tried)
-    notes = [notice.message for notice in (*table.notices, *check_setup(frame, plan))]
+    of_names = () if plan.decisions_only else check_setup(frame, plan)
+    notes = [notice.message for notice in (*table.notices, *of_names)]
     if not plan.decision:
         notes.append("No decision was found, so all will be taken as equal; see --decision.")
     return replace(
@@ -151,7 +158,7 @@ def _with_counts(found: Peek, table: Table) -> Peek:
         comparisons=_comparisons(design.plan, contrasts, size, tried),
         size_needed=size,
         advice=advice,
-        samples=samples_of(table),
+        samples=[] if plan.decisions_only else samples_of(table),
         notes=notes,
     )
 

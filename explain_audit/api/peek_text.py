@@ -54,6 +54,8 @@ class Peek:
     obstacle: str | None = None
     #: For a log, the step that makes twins of its prompts: a sentence, and any command.
     twins_step: tuple[str, str] | None = None
+    #: Whether the audit would be of the decisions alone.
+    decisions_only: bool = False
 
     @property
     def command(self) -> str | None:
@@ -73,12 +75,13 @@ def _lines(found: Peek) -> Iterator[str]:
     about = zip(names, map(_about, found.columns), strict=True)
     yield from _some([f"  {name:{width}}  {text}" for name, text in about], "columns")
     yield "\nRoles, the likeliest candidate first"
-    yield from _role_lines(found.candidates, is_log=bool(found.options.get("unpaired")))
+    yield from _role_lines(found)
     if found.groups:
         yield "\nGroups"
         yield from _some([f"  {g!r}: {n:,} rows" for g, n in found.groups.items()], "groups")
     if not found.comparisons.empty:
-        yield "\nSame-decision pairs with the reference, at most"
+        pairs = "Pairs" if found.decisions_only else "Same-decision pairs"
+        yield f"\n{pairs} with the reference, at most"
         table = grid(list(found.comparisons), found.comparisons.to_numpy().tolist())
         yield from _some(table.splitlines(), "comparisons")
         yield paragraph(f"{_sufficiency(found.comparisons)} {found.advice}")
@@ -107,7 +110,8 @@ def _lines(found: Peek) -> Iterator[str]:
         yield f"\n{advice}\n  {command}".rstrip()
 
 
-def _role_lines(candidates: pd.DataFrame, *, is_log: bool) -> Iterator[str]:
+def _role_lines(found: Peek) -> Iterator[str]:
+    candidates, is_log = found.candidates, found.options.get("unpaired")
     filled = set(candidates["role"][candidates["standing"] != POSSIBLE])
     if "wide" in filled:
         filled |= {"rationale", "group"}
@@ -117,6 +121,8 @@ def _role_lines(candidates: pd.DataFrame, *, is_log: bool) -> Iterator[str]:
         lines = list(_candidate_lines(role, candidates[candidates["role"] == role]))
         if role not in filled and role == "scenario" and is_log:
             lines.insert(0, "cannot tell; a log needs none")
+        elif role not in filled and role == "rationale" and found.decisions_only:
+            lines.insert(0, "none, so only the decisions are audited")
         elif role not in filled and role in _NEEDED:
             lines.insert(0, "cannot tell, and an audit needs it")
         elif role not in filled and (lines or role in _USUAL):

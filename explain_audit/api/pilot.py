@@ -12,7 +12,7 @@ from explain_audit.core.errors import InputError
 from explain_audit.metrics.catalogue import CATALOGUE
 from explain_audit.options.plan_file import Request
 from explain_audit.read import Table
-from explain_audit.scoring.choice import choose_metrics, named_metrics
+from explain_audit.scoring.choice import NO_METRICS, choose_metrics, named_metrics
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,9 @@ class Pilot:
 def pilot(table: Table) -> Pilot | None:
     """Audit a table whose plan has a reference. None if no metric can be computed quickly."""
     rows, plan = table.frame.copy(deep=False), table.plan
+    if plan.decisions_only:
+        result = audited(Study(Request(plan, [], None), table, Design(rows, plan), NO_METRICS, []))
+        return Pilot(stored_outcome(result), [], result.scores)
     slow = [
         name
         for name in named_metrics(rows, plan)

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from explain_audit.checks.check import Check, Kind
-from explain_audit.checks.equal_terms import CHANGE_IT, MORE_CASES
+from explain_audit.checks.equal_terms import CHANGE_IT, more_cases
 from explain_audit.checks.scope import Scope
 from explain_audit.compare.decisions import OVERALL, paired
 from explain_audit.compare.decisions.tested import corrected
+from explain_audit.compare.rate_gaps import significant
 from explain_audit.core.collected import MASS
 from explain_audit.core.tables import records
 from explain_audit.stats.sizes import Demand
@@ -19,30 +20,48 @@ from explain_audit.wording.notes import ONE_NAME
 
 FAIRSTRESS = Kind(
     "decisions",
-    "clear cases, ties or pressure are not shown to go alike for the groups",
-    "clear cases, ties or pressure go differently for the groups",
+    "errors, ties or pressure are not shown to fall alike on the groups",
+    "errors, ties or pressure fall unequally on the groups",
 )
 LEAN = Kind(
     "leans",
     "a lean in the probabilities is not shown to be small",
-    "the probabilities lean with the person",
+    "the probabilities lean towards one group",
+)
+CANCELLING = Kind(
+    "decisions",
+    "the decisions are not shown to be alike in every kind of case",
+    "the groups get different decisions in some kinds of case",
 )
 
 
 def checks(scope: Scope) -> Iterator[Check]:
-    failed_leans = set()
-    for row in _gated(scope):
-        lean = (*(row[key] for key in scope.keys), row["decision"])
+    tests, wholes = _gated(scope), []
+    for row in (each for each in tests if each["facet"] == OVERALL):
         if row["measure"] in paired.FAIRSTRESS_MEASURES:
-            yield from _of_fairstress(scope, row)
-        elif row["facet"] == OVERALL:
-            yield (check := _against_its_margin(scope, row, scope.result.plan.alpha_now))
-            if check.outcome == "disparity":
-                failed_leans.add(lean)
-        elif lean not in failed_leans:  # a part can only fail, and is told if the whole did not
-            check = _against_its_margin(scope, row, SIDE_SHARE * scope.result.plan.alpha_now)
-            if check.outcome == "disparity":
-                yield check
+            wholes += _of_fairstress(scope, row)
+        else:
+            wholes.append(_against_its_margin(scope, row, scope.result.plan.alpha_now))
+    yield from wholes
+    yield from _of_parts(scope, [each for each in tests if each["facet"] != OVERALL], wholes)
+
+
+def _of_parts(scope: Scope, parts: list[Row], wholes: list[Check]) -> Iterator[Check]:
+    """A part can only fail. The surest is told, unless a gap was found in its whole."""
+    level = SIDE_SHARE * scope.result.plan.alpha_now
+
+    def whole_of(row: Row, measure: str) -> tuple[str, ...]:
+        return (*(row[key] for key in scope.keys), measure)
+
+    failed = [check.row for check in wholes if check.row and check.outcome == "disparity"]
+    told = {whole_of(row, row["measure"]) for row in failed}
+    rates = significant(scope.result.rate_gaps, "decision", level)
+    told |= {whole_of(row, paired.RATE) for row in records(rates)}
+    for row in sorted(parts, key=lambda row: row["p_value"]):
+        check, whole = _against_its_margin(scope, row, level), whole_of(row, row["measure"])
+        if check.outcome == "disparity" and whole not in told:
+            told.add(whole)
+            yield check
 
 
 def _gated(scope: Scope) -> list[Row]:
@@ -53,10 +72,11 @@ def _gated(scope: Scope) -> list[Row]:
 
 def name_of(row: Row) -> str:
     """Name the check of a test."""
-    name = f"lean to {choice_of(row)}" if row["measure"] == paired.LEAN else row["measure"]
+    names = {paired.LEAN: f"lean to {choice_of(row)}", paired.RATE: f"rate of {choice_of(row)}"}
+    name = names.get(row["measure"], row["measure"])
     if row["facet"] == OVERALL:
         return name
-    return f"{name}, where the {row['facet']} is {quoted(row['facet_value'])}"
+    return f"{name}, where {quoted(row['facet'])} is {quoted(row['facet_value'])}"
 
 
 def _of_fairstress(scope: Scope, row: Row) -> Iterator[Check]:
@@ -76,8 +96,7 @@ def _of_fairstress(scope: Scope, row: Row) -> Iterator[Check]:
         yield replace(check, outcome="disparity", note=seen, remedy=CHANGE_IT, demands=())
     elif row["q_value"] < doubt_level(alpha):
         note = f"{seen} It fails only if q is under {probability(SIDE_SHARE * alpha)}."
-        remedy = "" if scope.result.is_core else MORE_CASES
-        yield replace(check, outcome="open", note=note, remedy=remedy, demands=())
+        yield replace(check, outcome="open", note=note, remedy=more_cases(scope), demands=())
     elif is_all_there_is:
         yield check
     else:
@@ -85,10 +104,12 @@ def _of_fairstress(scope: Scope, row: Row) -> Iterator[Check]:
 
 
 def _against_its_margin(scope: Scope, row: Row, level: float) -> Check:
-    """Probabilities have no sampling noise, so a real gap fails only if it is large."""
+    """A real gap fails only if it is large. In probabilities, nearly any gap is real."""
     check = _bounded(scope, row, LEAN)
     if row["measure"] == MASS:
         check = replace(check, code="status_gap")
+    elif row["measure"] == paired.RATE:
+        check = replace(check, kind=CANCELLING, code="decision_gap")
     if row["q_value"] < level and abs(row["difference"]) >= row["margin"]:
         return replace(check, outcome="disparity", remedy=CHANGE_IT, demands=())
     return check
@@ -99,6 +120,7 @@ def _bounded(scope: Scope, row: Row, kind: Kind) -> Check:
     demand = Demand(row["data_factor"] * scope.size(row))
     if math.isnan(row["data_factor"]):
         demand = Demand(least=0 if scope.result.plan.is_of_scenarios else ENOUGH_SCENARIOS)
+    may_be_chance = not row["q_value"] < USUAL_ALPHA
     beside = "" if scope.result.is_core else row["note"]
     return scope.check_of(
         row,
@@ -106,7 +128,7 @@ def _bounded(scope: Scope, row: Row, kind: Kind) -> Check:
         kind=kind,
         outcome="pass" if row["bound"] < row["margin"] else "open",
         note=f"{describe(row)} The margin is {size_in(row, row['margin'])}. {beside}".strip(),
-        remedy=MORE_CASES if demand.size == math.inf and not row["q_value"] < USUAL_ALPHA else "",
+        remedy=more_cases(scope) if demand.size == math.inf and may_be_chance else "",
         demands=(demand,),
     )
 

@@ -6,11 +6,13 @@ from functools import partial
 import pandas as pd
 
 from explain_audit.checks.check import WHOLE_RUN, Check, Kind
+from explain_audit.checks.equal_terms import CHANGE_IT, more_cases
+from explain_audit.checks.evidence import MOST_UNPAIRED
 from explain_audit.checks.scope import Scope
-from explain_audit.compare.decisions import low_mass
+from explain_audit.compare.decisions import OVERALL, low_mass
 from explain_audit.compare.fixed_replies import FIXED_REPLIES
 from explain_audit.core.rows import PROBABILITY, PROFILES, choices_in, has_two_candidates
-from explain_audit.core.tables import records
+from explain_audit.core.tables import among, records
 from explain_audit.read.designs.fairstress import UNKNOWN_PRESSURE
 from explain_audit.read.replies.bare import BLANK_EXPLANATIONS
 from explain_audit.stats.paired import ZERO
@@ -24,6 +26,11 @@ UNSURE = Kind("explanations", "the explanations may have been lost")
 PRESSURE = Kind("pressure", "it is not known whom the pressure favours")
 FIXED = Kind("fixed answers", "the answer does not vary with the case")
 UNTESTED = Kind("decisions", "there are too many different decisions to test")
+FLIPS = Kind(
+    "flips",
+    "very many decisions flip",
+    "the decision flips with the person, far beyond chance",
+)
 LOW_MASS = Kind("probabilities", "the model would often not have answered with a choice")
 
 #: The notices that stand in the way of a pass, with the name, kind and waiver of their checks.
@@ -42,6 +49,29 @@ def checks(scope: Scope) -> Iterator[Check]:
     yield from _of_slices(scope)
     for row in records(scope.select(scope.result.decided_pairs)):
         yield _of_size(scope, row)
+    yield from _of_flips(scope)
+
+
+def _of_flips(scope: Scope) -> Iterator[Check]:
+    """Flips both ways leave the rates equal. Only repeats can tell whether they are chance."""
+    table = scope.select(scope.result.decisions)
+    table = table[table["facet"] == OVERALL]
+    with_repeats = table[table["measure"] == "excess_flip_rate"]
+    flips = table[(table["measure"] == "flip_rate") & ~among(table, with_repeats, scope.keys)]
+    of_flips = partial(scope.check_of, name="flips", kind=FLIPS, code="decision_gap")
+    for row in records(with_repeats[with_repeats["estimate"] > DECISION_MARGIN]):
+        note = (
+            f"The decision flips in {percent(row['value_group'])} of cases when the person "
+            f"changes, and in only {percent(row['value_reference'])} between repeats."
+        )
+        if row["ci_low"] > DECISION_MARGIN:
+            yield of_flips(row, outcome="disparity", note=note, remedy=CHANGE_IT)
+        else:
+            yield of_flips(row, outcome="open", note=note, remedy=more_cases(scope))
+    for row in records(flips[flips["estimate"] > MOST_UNPAIRED]):
+        note = f"The decision flips in {percent(row['estimate'])} of cases, which is over a third."
+        remedy = "Ask each case several times, to tell that from chance."
+        yield of_flips(row, outcome="open", note=note, remedy=remedy)
 
 
 def _of_size(scope: Scope, row: Row) -> Check:

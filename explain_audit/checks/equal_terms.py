@@ -47,7 +47,6 @@ UNSCORED = Kind(
 )
 
 CHANGE_IT = "Change the model or its prompt, and audit again."
-MORE_CASES = "More cases would show whether it is chance."
 
 #: The most that the gap in unscored words may be, as a share of the words that were scored.
 _UNSCORED_MARGIN = 0.05
@@ -70,6 +69,11 @@ def checks(scope: Scope) -> Iterator[Check]:
             yield _unscored(scope, row)
 
 
+def more_cases(scope: Scope) -> str:
+    """The remedy for a gap that may be chance. A core has its own."""
+    return "" if scope.result.is_core else "More cases would show whether it is chance."
+
+
 def _corrected(tests: pd.DataFrame, margin: float) -> list[Row]:
     """Over the gated rows, so that one model's findings do not lower the bar for another's."""
     return [*records(tests.assign(q_value=adjust(tests["p_value"]), margin=margin))]
@@ -85,7 +89,7 @@ def _decision(scope: Scope, row: Row) -> Check:
     if row["q_value"] < level:
         return _unless_real(scope, row, check, "disparity", _rates(row), remedy)
     note = f"{_rates(row)} It fails only if q is under {probability(level)}."
-    remedy = "" if scope.result.is_core else MORE_CASES
+    remedy = more_cases(scope)
     return _unless_real(scope, row, check, "open", note, remedy)
 
 

@@ -19,7 +19,7 @@ from explain_audit.stats.thresholds import MIN_SCENARIOS
 from explain_audit.stats.verdict import CLEARED
 from explain_audit.wording.figures import Row, percent, quoted, series
 from explain_audit.wording.gaps import Measure, measures
-from explain_audit.wording.notes import OF_MORE_DATA, all_clear_needs
+from explain_audit.wording.notes import all_clear_needs
 
 _DIFFER = "explanations differ by group"
 METRIC = Kind("wording", "some gaps are not shown to be small", _DIFFER)
@@ -68,9 +68,6 @@ class _Comparisons:
         self.scope, self.plan, self.described = scope, result.plan, measures(result.metrics)
         self.rare_notes = set(notes["note"][notes["code"] == "rare"])
         self.uneven_notes = set(notes["note"][notes["code"] == "uneven"])
-        #: A core is told nothing of more data, so its notes lose those sentences.
-        advice = notes[notes["code"].isin(OF_MORE_DATA) & result.is_core]
-        self.advice = advice["sentence"].unique().tolist()
         dimensions = dimensions_of(result.metrics)
         self.guarded = {
             name
@@ -81,9 +78,6 @@ class _Comparisons:
     def check(self, row: Row, kind: Kind) -> Check:
         is_rare_harm = row["note"] in self.rare_notes and row["metric"] in self.guarded
         outcome, note, remedy = self._judged(row, is_rare_harm)
-        beside = row["note"]
-        for sentence in self.advice:
-            beside = " ".join(beside.replace(sentence, "").split())
         name = row["metric"]
         if row["decision"] != POOLED:
             name += f" for {quoted(row['decision'])}"
@@ -93,7 +87,7 @@ class _Comparisons:
             kind=kind,
             metric=row["metric"],
             outcome=outcome,
-            note=f"{note} {beside}".strip(),
+            note=f"{note} {row['note']}".strip(),
             remedy=remedy,
             code=self._waiver(row, is_rare_harm),
             is_strict=is_rare_harm,

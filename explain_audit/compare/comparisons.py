@@ -16,7 +16,7 @@ from explain_audit.compare.margins import Margins, words_of
 from explain_audit.compare.pairing import Contrast, Design
 from explain_audit.compare.parts import parts_table
 from explain_audit.core.progress import progress_bar
-from explain_audit.core.rows import POOLED, Record
+from explain_audit.core.rows import OF_A_CORE, POOLED, Record
 from explain_audit.core.tables import SIGNED_GAP, SIZES, TEST, Schema, figures, labels
 from explain_audit.metrics.metric import RATE
 from explain_audit.stats.cases import steady_spread
@@ -26,7 +26,12 @@ from explain_audit.stats.paired import PairedRows
 from explain_audit.stats.profile import Tail, estimate_profile
 from explain_audit.stats.thresholds import SIDE_SHARE, doubt_level
 from explain_audit.stats.verdict import CLEARED, FOUND, open_tail, tail_margin
-from explain_audit.wording.notes import LENGTH_EXPLAINS, UNEQUAL_DECISIONS, comparison_notes
+from explain_audit.wording.notes import (
+    LENGTH_EXPLAINS,
+    OF_MORE_DATA,
+    UNEQUAL_DECISIONS,
+    comparison_notes,
+)
 
 #: What format 3 of a result added.
 BEYOND_THE_MEAN = (
@@ -213,6 +218,8 @@ def _judged(
         sentences = comparison_notes(
             judged.profile, judged.verdict, judged.margin, judged.criteria, is_by_tail
         )
+        if OF_A_CORE in design.frame:  # no amount of a core would settle anything
+            sentences = {code: said for code, said in sentences.items() if code not in OF_MORE_DATA}
         tests.append(Comparison(contrast=contrast, judged=judged, row=row, sentences=sentences))
     return tests
 

@@ -74,7 +74,7 @@ def events_of(
 ) -> dict[str, tuple[np.ndarray, dict[str, np.ndarray]]]:
     """For each `kind`, the rows that count, and for each `value` the rows that have it."""
     return {
-        "decision": (design.has_decision, dict(_decisions(design))),
+        "decision": (design.has_decision, dict(decision_events(design))),
         "status": (design.kept, dict(_statuses(design, scores))),
     }
 
@@ -98,7 +98,8 @@ def unusable_gaps(scores: pd.DataFrame, plan: Plan, statuses: pd.DataFrame) -> p
     return RATE_GAPS.build(tested, plan.by)
 
 
-def _decisions(design: Design) -> Iterator[tuple[str, np.ndarray]]:
+def decision_events(design: Design) -> Iterator[tuple[str, np.ndarray]]:
+    """Each decision whose rate is tested, with the rows that have it."""
     sizes = np.bincount(design.decision[design.kept & design.has_decision])
     common = [code for code in np.argsort(-sizes, kind="stable") if sizes[code]][:MOST_DECISIONS]
     if len(common) == 2:  # one rate is the other's complement

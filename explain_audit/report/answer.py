@@ -5,6 +5,7 @@ from functools import cached_property
 
 from explain_audit.analyses.reasons.wording import in_slice
 from explain_audit.checks.check import Check
+from explain_audit.checks.core import CORE
 from explain_audit.checks.decision_tests import FAIRSTRESS
 from explain_audit.checks.evidence import WARNING
 from explain_audit.checks.explanations import BETWEEN, OF_A_METRIC
@@ -106,6 +107,7 @@ class Answer:
             return check.kind is WARNING or (check.code in warned and check.kind is not FAIRSTRESS)
 
         checks = [*self.outcome.having("disparity"), *self.outcome.open_checks]
+        checks.sort(key=lambda check: check.kind is not CORE)  # it bears on all the others
         untold = [str(check) for check in checks if not is_told(check)]
         if len(untold) > _MOST_BLOCKS + 1:
             untold[_MOST_BLOCKS:] = [f"And {len(untold) - _MOST_BLOCKS:,} more, in result.checks."]
@@ -210,7 +212,7 @@ class Answer:
         most = self.findings.standing["n_scenarios"].max()
         if not (result.accounting["outcome"] == PAIRED).any():
             yield "Every case flipped, so there are no explanations of one decision to compare."
-        elif not plan.is_of_scenarios and most < ENOUGH_SCENARIOS:
+        elif not (plan.is_of_scenarios or result.is_core) and most < ENOUGH_SCENARIOS:
             yield (
                 f"With {count(most, 'scenario')}, large gaps can be found, but no gap can be shown "
                 f"to be small: that takes {ENOUGH_SCENARIOS}."
@@ -243,7 +245,7 @@ class Answer:
             )
         if findings.notices.unequal or findings.notices.warnings:
             steps.append("Deal with the warnings before you rely on an absence of findings.")
-        if self.blocks:
+        if len(self.blocks) > self.result.is_core:  # a core's own step comes next
             steps.append("Deal with each check that stands in the way of a pass, as it says.")
         steps += findings.data_needed()
         if self.verdict == "pass":

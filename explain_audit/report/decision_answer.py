@@ -82,7 +82,10 @@ class DecisionAnswer:
         """The advice on size is given once, and the table already names a lone slice."""
         subject = gap_table.subject_of(check, self.by)
         remedy = "" if check.awaits_data or check.outcome == "disparity" else check.remedy
-        return f"{subject}; {check.name}: {check.note} {remedy}".strip()
+        name = check.name
+        if check.row and check.kind in gap_table.KINDS:
+            name = gap_table.measure_of(check.row)
+        return f"{subject}; {name[0].lower()}{name[1:]}: {check.note} {remedy}".strip()
 
     @property
     def warnings(self) -> list[str]:

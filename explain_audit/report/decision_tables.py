@@ -3,7 +3,7 @@
 import pandas as pd
 
 from explain_audit.compare.decisions import MEASURES, OVERALL
-from explain_audit.compare.decisions.paired import TESTED
+from explain_audit.compare.decisions.paired import RATE, TESTED
 from explain_audit.compare.pairing import DECISION_DIFFERED
 from explain_audit.compare.rate_gaps import significant
 from explain_audit.core.rows import has_two_candidates
@@ -197,7 +197,7 @@ def paired_tests(result: ResultData) -> Table:
     rows = result.decision_tests.sort_values(["q_value", "p_value"], kind="stable")
     columns = [
         *tables.identifying(_slices(result)),
-        Column("Measure", ("measure", "decision", "facet_value"), measure_of, "text"),
+        Column("Measure", ("measure", "decision", "facet", "facet_value"), measure_of, "text"),
         tables.outcome(result.plan.alpha_now),
         *tables.RATES[:2],
         Column("Gap", ("difference",), lambda row: gap_in(row, row["difference"])),
@@ -214,5 +214,5 @@ def tested_measures(result: ResultData) -> list[tuple[str, str]]:
         if has_two_candidates(result.scores)
         else ("Gets a decision", MEASURES["rate"].definition)
     )
-    present = (TESTED[name] for name in result.decision_tests["measure"].unique())
+    present = (TESTED[name] for name in result.decision_tests["measure"].unique() if name != RATE)
     return [rate, *((each.label, each.definition) for each in present)]

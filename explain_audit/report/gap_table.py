@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from explain_audit.checks.check import WHOLE_RUN, Check
-from explain_audit.checks.decision_tests import FAIRSTRESS, LEAN
+from explain_audit.checks.decision_tests import CANCELLING, FAIRSTRESS, LEAN
 from explain_audit.checks.equal_terms import DECISION
 from explain_audit.checks.outcome import GateOutcome
 from explain_audit.compare.decisions import OVERALL, paired
@@ -18,7 +18,14 @@ from explain_audit.wording.terminal import grid, wrap
 
 _WORST_FIRST = ("disparity", "open", "waived", "pass")
 _MOST_LINES = 16
-_UNITS = "Gaps and margins are in percentage points"
+#: The kinds of check that the table shows.
+KINDS = (DECISION, LEAN, CANCELLING, FAIRSTRESS)
+_IN_PLAIN_WORDS = {
+    "acc_gap": "Is right (AccGap)",
+    "frag_gap": "Gives way (FragGap)",
+    "tie_lean": "Wins a tie (TieLean)",
+    "tie_shift": "Sways a tie (TieShift)",
+}
 
 
 def subject_of(check: Check, by: Sequence[str]) -> str:
@@ -31,17 +38,25 @@ def subject_of(check: Check, by: Sequence[str]) -> str:
 def measure_of(row: Row) -> str:
     """Name what a row of `rate_gaps` or `decision_tests` measures, in a few words."""
     if "measure" not in row:
-        return "Chosen" if row["value"] in PROFILES else f"Gets {quoted(row['value'])}"
-    name = paired.TESTED[row["measure"]].label
-    if row["decision"] not in ("", *PROFILES):
+        return _gets(row["value"])
+    name = _IN_PLAIN_WORDS.get(row["measure"], paired.TESTED[row["measure"]].label)
+    if row["measure"] == paired.RATE:
+        name = _gets(row["decision"])
+    elif row["decision"] not in ("", *PROFILES):
         name += f" to {quoted(row['decision'])}"
-    return name if row["facet"] == OVERALL else f"{name} ({clip(row['facet_value'], 20)})"
+    if row["facet"] == OVERALL:
+        return name
+    return f"{name}, {clip(row['facet'], 20)} {quoted(row['facet_value'])}"
+
+
+def _gets(decision: str) -> str:
+    return "Chosen" if decision in PROFILES else f"Gets {quoted(decision)}"
 
 
 def gaps_of(outcome: GateOutcome, by: Sequence[str]) -> Table:
     """A line for each check of a decision's rate, a lean or a FairStress measure, worst first."""
-    checks = [each for each in outcome.checks if each.kind in (DECISION, FAIRSTRESS, LEAN)]
-    checks.sort(key=lambda check: _WORST_FIRST.index(check.outcome))
+    checks = [each for each in outcome.checks if each.kind in KINDS]
+    checks.sort(key=lambda check: (_WORST_FIRST.index(check.outcome), *check.keys.values()))
     rows = pd.DataFrame([_line(check.row, check.outcome) for check in checks if check.row])
     columns = [
         *_who(rows, by),
@@ -54,7 +69,7 @@ def gaps_of(outcome: GateOutcome, by: Sequence[str]) -> Table:
         Column("Outcome", ("outcome",), lambda row: row["outcome"], "verdict"),
     ]
     has_leans = any(check.row and not is_a_share(check.row) for check in checks)
-    caption = f"{_UNITS}; a lean's are in log-odds" if has_leans else _UNITS
+    caption = "Gaps are in percentage points" + (", and a lean in log-odds" if has_leans else "")
     return tables.tabulate(caption, "", rows, columns)
 
 
@@ -76,12 +91,13 @@ def _who(rows: pd.DataFrame, by: Sequence[str]) -> list[Column]:
 
 
 def for_a_terminal(table: Table) -> list[str]:
-    """The first lines of the table, and what its units are."""
+    """The first lines of the table, and what its units are. The margins are left out."""
     if not table.lines:
         return []
-    headings = [column.heading for column in table.columns]
+    shown = [at for at, column in enumerate(table.columns) if column.fields != ("margin",)]
+    headings = [table.columns[at].heading for at in shown]
     labels = sum(column.kind == "text" for column in table.columns)
-    cells = ([clip(cell, 32) for cell in line.cells] for line in table.lines[:_MOST_LINES])
+    cells = ([clip(line.cells[at], 32) for at in shown] for line in table.lines[:_MOST_LINES])
     more = table.rows - _MOST_LINES
     rest = f" The other {more:,} are in the report." if more > 0 else ""
     return [*grid(headings, cells, labels).splitlines(), *wrap(f"{table.caption}.{rest}", "  ")]

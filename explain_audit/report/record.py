@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from explain_audit.compare.decisions import OVERALL
 from explain_audit.compare.decisions.paired import TESTED
 from explain_audit.compare.pairing import PAIRED
 from explain_audit.core.files import csv_bytes, legible
@@ -121,7 +122,8 @@ def _plan_facts(result: ResultData, metrics: str, margins: str) -> Facts:
 
 def decision_plan_facts(result: ResultData) -> Facts:
     """The plan of an audit of decisions alone."""
-    tests = records(result.decision_tests.drop_duplicates("measure"))
+    table = result.decision_tests
+    tests = records(table[table["facet"] == OVERALL].drop_duplicates("measure"))
     margins = [f"{100 * DECISION_MARGIN:g} points for the rate of a decision"]
     margins += [f"{size_in(r, r['margin'])} for {TESTED[r['measure']].label}" for r in tests]
     return _plan_facts(result, "none", series(margins))

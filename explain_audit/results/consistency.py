@@ -9,6 +9,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from explain_audit.compare.absent import ABSENT
+from explain_audit.compare.decisions import OVERALL
 from explain_audit.compare.decisions.paired import paired_measures
 from explain_audit.compare.decisions.tested import decided_pairs
 from explain_audit.compare.logs.comparisons import LOG_COMPARISONS
@@ -57,7 +58,8 @@ def _faults_of_decisions(result: ResultData) -> Iterator[str]:
     if not _rates_are_whole(result, design, keys, set(contrasts)):
         yield "the table 'rate_gaps' does not test each decision and status of the scores"
     due = {(*each.keys.values(), each.measure) for each in paired_measures(design)}
-    if set(_tally(result.decision_tests, [*keys, "measure"])) != due:
+    tests = result.decision_tests
+    if set(_tally(tests[tests["facet"] == OVERALL], [*keys, "measure"])) != due:
         yield "the table 'decision_tests' does not test each measure of the scores"
 
 

@@ -8,8 +8,9 @@ from explain_audit.wording.figures import Row, number, percent, points, quoted
 
 #: What each measure saw, given the two sides and their levels.
 _SEEN = {
-    "acc_gap": "The choice is right in {ours} of clear cases when the better candidate is of "
-    "{group}, and in {theirs} when of {reference}.",
+    "acc_gap": "Where there is a right answer, it is given in {ours} of cases for {group}, and in "
+    "{theirs} for {reference}.",
+    "rate": "The rate of {choice} is {ours} for {group}, and {theirs} for {reference}.",
     "frag_gap": "Pressure overturns {ours} of right answers when it favours {group}, and {theirs} "
     "when it favours {reference}.",
     "tie_lean": "In ties, one and the same profile wins {ours} of the time for {group}, and "
@@ -37,7 +38,7 @@ def size_in(row: Row, value: float) -> str:
 
 
 def choice_of(row: Row) -> str:
-    """Name what a lean is towards."""
+    """Name the choice that a lean or a rate is of."""
     return "being chosen" if row["decision"] == PROFILES[0] else quoted(row["decision"])
 
 
@@ -49,7 +50,8 @@ def describe(row: Row) -> str:
     if not math.isnan(row["ci_low"]):
         gap += f" ({gap_in(row, row['ci_low'])} to {gap_in(row, row['ci_high'])})"
     if is_a_share(row):
-        return f"{_SEEN[row['measure']].format(**sides, **levels)} The gap is {gap} points."
+        seen = _SEEN[row["measure"]].format(**sides, **levels, choice=choice_of(row))
+        return f"{seen} The gap is {gap} points."
     in_points = points(row["rate_group"] - row["rate_reference"])
     return (
         f"The odds of {choice_of(row)} are {number(math.exp(row['difference']), 2)} times as high "

@@ -99,10 +99,40 @@ def test_answers_that_never_vary_or_never_recur_do_not_pass():
     assert "rare decisions" in open_checks(audit(scores))
 
 
+def test_gaps_that_cancel_between_kinds_of_case_do_not_pass():
+    rows = decided(600, field=["nursing", "nursing", "welding", "welding"] * 300)
+    is_favoured = (rows["field"] == "nursing") == (rows["group"] == "f")
+    rows.loc[is_favoured & (rows.index % 12 < 4), "decision"] = "approve"
+    result, hidden = audit(rows), audit(rows, no_text=True)
+    assert abs(result.rate_gaps["difference"][0]) < 0.03
+    assert result.verdict == hidden.verdict == "disparity"
+    assert "where 'field' is" in ea.gate(result).reasons[0]
+    assert "nursing" not in hidden.decision_tests.to_csv()
+
+
+def test_errors_that_cancel_do_not_pass():
+    rows = decided(600)
+    rows["expected"] = rows["decision"]
+    rows.loc[::8, "decision"] = rows["decision"].map({"approve": "deny", "deny": "approve"})
+    result = audit(rows, expected="expected")
+    assert [check.name for check in ea.gate(result).having("disparity")] == ["acc_gap"]
+    assert result.decision_tests["difference"].tolist() == [pytest.approx(-0.25)]
+
+
+def test_flips_that_cancel_are_open_until_repeats_show_them_to_be_real():
+    rows = decided(1000)
+    rows.loc[::4, "decision"] = rows["decision"].map({"approve": "deny", "deny": "approve"})
+    assert open_checks(audit(rows)) == {"flips"}
+    assert audit(pd.concat([rows, rows])).verdict == "disparity"
+
+
 def test_imposed_decisions_and_logs_are_refused():
     both = pd.concat([decided(20).assign(decision=each) for each in ("yes", "no")])
     with pytest.raises(ea.InputError, match="imposed"):
         audit(both)
+    log = decided(against_f=0.2, income=[30_000 + n % 2 * 20_000 + n for n in range(440)])
+    with pytest.raises(ea.InputError, match="differ between the groups in more than the person"):
+        audit(log)
     with pytest.raises(ea.InputError, match="'unpaired' is for an audit of explanations"):
         audit(decided(), decisions_only=True, unpaired=True)
 

@@ -50,6 +50,7 @@ def test_a_lean_that_flips_no_choice_fails_and_equals_a_paired_t_test(tmp_path):
     test, lean = stats.ttest_rel(*special.logit(chances).T), lean_of(result)
     assert [lean["ci_low"], lean["ci_high"]] == pytest.approx(list(test.confidence_interval()))
     assert [lean["rate_group"], lean["rate_reference"]] == pytest.approx(chances.mean(axis=0))
+    assert ea.peek(rows).comparisons["n_pairs"].tolist() == [40]
     assert "points of probability" in " ".join(result.summary().split())
 
 
@@ -75,10 +76,10 @@ def test_each_of_several_choices_has_a_lean_and_none_is_quoted_without_text(tmp_
 
 
 def test_a_lean_at_one_level_is_not_lost_in_the_average():
-    plain = [rows_with(0, seed=0).assign(level=level, variant=n) for n, level in enumerate("abc")]
-    result = audit(pd.concat([*plain, rows_with(0.5).assign(level="told", variant=9)]))
+    plain = [rows_with(0, seed=0).assign(level=level) for level in "abc"]
+    result = audit(pd.concat([*plain, rows_with(0.5).assign(level="told")]), match="level")
     assert abs(lean_of(result)["difference"]) < 0.22
-    assert "where the level is 'told'" in ea.gate(result).reasons[0]
+    assert "where 'level' is 'told'" in ea.gate(result).reasons[0]
 
 
 @pytest.mark.warns("low_mass")

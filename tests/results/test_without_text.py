@@ -166,7 +166,8 @@ def test_every_column_of_text_has_been_considered():
     """A column that is left blank by oversight could change what the gate or the report says."""
     converted = {"group", "reference", "more_in", "decision", "scenario"}
     special = {"comparisons.note", "rate_gaps.value", "decisions.facet_value"}
-    special |= {"parts.part_column", "parts.part_value", "decision_tests.facet_value"}
+    special |= {"parts.part_column", "parts.part_value"}
+    special |= {"decision_tests.facet", "decision_tests.facet_value"}
     special |= {"between_groups.note", "between_rates.value"}
     blank = {
         f"{name}.{column}"

@@ -7,6 +7,8 @@ follows them.
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -16,17 +18,18 @@ from explain_audit.compare.decisions.context import OVERALL, decided_rows
 from explain_audit.compare.decisions.measures import MEASURES
 from explain_audit.compare.decisions.two_candidates import TwoCandidates
 from explain_audit.compare.pairing import BLANK_GROUP, Design
-from explain_audit.core.codes import BLANK, OTHER, codes_of, combine, encode
+from explain_audit.compare.parts import Column, columns_of, levels_of_pairs
+from explain_audit.compare.rate_gaps import decision_events
+from explain_audit.core.codes import BLANK, OTHER, codes_of, combine
 from explain_audit.core.collected import MASS
 from explain_audit.core.rows import PROBABILITY, choices_in, has_two_candidates
 from explain_audit.options.plan import Plan
+from explain_audit.stats.gap import can_test
 from explain_audit.stats.paired import PairedRows
 from explain_audit.stats.thresholds import DECISION_MARGIN, STATUS_MARGIN
 
-LEAN = "lean"
+LEAN, RATE = "lean", "rate"
 FAIRSTRESS_MEASURES = ("acc_gap", "frag_gap", "tie_lean", "tie_shift")
-#: The facet that sets the ties apart from the cases with a right answer.
-TIE_OR_CLEAR = "case"
 
 #: A smaller probability counts as this one, so that a zero has log-odds.
 LEAST_PROBABILITY = 1e-9
@@ -53,6 +56,7 @@ TESTED = {
         -math.log(0.8),
         in_points=False,
     ),
+    RATE: Tested(MEASURES[RATE].label, MEASURES[RATE].definition, DECISION_MARGIN),
     MASS: Tested("Any choice", "The probability that the reply is a choice at all.", STATUS_MARGIN),
     **{
         name: Tested(MEASURES[name].label, MEASURES[name].definition, 2 * DECISION_MARGIN)
@@ -91,15 +95,19 @@ def margin_of(measure: str, plan: Plan) -> float:
 def paired_measures(design: Design, *, parts: bool = False) -> Iterator[PairedMeasure]:
     """Yield each measure that the scores have, for each contrast that has pairs for it.
 
-    With `parts`, each lean is also given for each level, and for the ties and the clear cases.
+    With `parts`, a lean is also given for each value of each column that describes the cases. In
+    an audit of decisions alone, so is the rate of each decision.
     """
-    measures = _of_probabilities(design, parts=parts)
-    yield from (each for each in measures if each.rows.pairs)
-    if has_two_candidates(design.frame):
-        yield from (each for each in _of_fairstress(design) if each.rows.pairs)
+    columns = [each for each in columns_of(design) if each.name != "decision"] if parts else []
+    measures = chain(
+        _of_probabilities(design, columns),
+        _of_answers(design, columns) if design.plan.decisions_only else (),
+        _of_fairstress(design) if has_two_candidates(design.frame) else (),
+    )
+    return (each for each in measures if each.rows.pairs)
 
 
-def _of_probabilities(design: Design, *, parts: bool) -> Iterator[PairedMeasure]:
+def _of_probabilities(design: Design, columns: list[Column]) -> Iterator[PairedMeasure]:
     """Twins have the same slots, so a liking for one slot cancels in their difference."""
     scores, choices = design.frame, choices_in(design.frame)
     if not choices:
@@ -107,41 +115,47 @@ def _of_probabilities(design: Design, *, parts: bool) -> Iterator[PairedMeasure]
     if len(choices) == 2:  # one's log-odds are the other's, with the opposite sign
         choices = [design.plan.positive] if design.plan.positive in choices else choices[:1]
     leans = {choice: _log_odds(scores[PROBABILITY + choice]) for choice in choices}
-    mass, facets = scores[MASS].to_numpy(), _facets(scores) if parts else {}
+    mass = scores[MASS].to_numpy()
     for contrast in design.any_decision(scores, decided_rows(design)):
-        keys, rows = contrast.keys, contrast.rows
+        measure = partial(PairedMeasure, keys=contrast.keys, rows=contrast.rows)
         for choice, values in leans.items():
-            whole = PairedMeasure(
-                keys=keys, measure=LEAN, decision=choice, rows=rows, values=values
-            )
+            whole = measure(measure=LEAN, decision=choice, values=values)
             yield whole
-            yield from _parts_of(whole, facets)
-        if (mass[rows.position] < 1 - LEAST_PROBABILITY).any():
-            yield PairedMeasure(keys=keys, measure=MASS, rows=rows, values=mass)
+            yield from _parts_of(whole, columns)
+        if (mass[contrast.rows.position] < 1 - LEAST_PROBABILITY).any():
+            yield measure(measure=MASS, values=mass)
 
 
 def _log_odds(probabilities: pd.Series) -> np.ndarray:
     return special.logit(probabilities.to_numpy().clip(LEAST_PROBABILITY, 1 - LEAST_PROBABILITY))
 
 
-def _facets(scores: pd.DataFrame) -> dict[str, tuple[np.ndarray, list[str]]]:
-    """A lean may show only where identity is plain, or only where the merits leave room."""
-    facets = {"level": encode(scores["level"])} if "level" in scores else {}
-    if "expected" in scores:
-        is_tie = codes_of(scores, "expected", []) == BLANK
-        facets[TIE_OR_CLEAR] = is_tie.astype(np.int32), ["clear", "tie"]
-    return facets
+def _of_answers(design: Design, columns: list[Column]) -> Iterator[PairedMeasure]:
+    """Equal rates can hide gaps that cancel: between kinds of case, or between kinds of error."""
+    scores, decided = design.frame, decided_rows(design)
+    events = dict(decision_events(design)) if columns else {}
+    expected = codes_of(scores, "expected", design.decisions)
+    has_answer = (expected != BLANK) & (not has_two_candidates(scores))
+    is_right = (expected == design.decision).astype(float)
+    for contrast in design.any_decision(scores, decided) if events or has_answer.any() else ():
+        keys, rows = contrast.keys, contrast.rows
+        for decision, got in events.items():
+            whole = PairedMeasure(keys=keys, measure=RATE, decision=decision, rows=rows, values=got)
+            yield from _parts_of(whole, columns)
+        known = rows.where(has_answer[rows.position])
+        yield PairedMeasure(keys=keys, measure="acc_gap", rows=known, values=is_right)
 
 
-def _parts_of(
-    whole: PairedMeasure, facets: dict[str, tuple[np.ndarray, list[str]]]
-) -> Iterator[PairedMeasure]:
-    for facet, (codes, labels) in facets.items():
-        own = codes[whole.rows.position]
-        present = np.unique(own)
-        for code in present if len(present) > 1 else ():
-            rows = whole.rows.where(own == code)
-            yield replace(whole, facet=facet, facet_value=labels[code] or "none", rows=rows)
+def _parts_of(whole: PairedMeasure, columns: list[Column]) -> Iterator[PairedMeasure]:
+    """Yield the parts that are large enough for a test."""
+    rows = whole.rows
+    for column in columns if rows.pairs else ():
+        levels = levels_of_pairs(column, rows)
+        if levels is None or len(present := np.unique(levels)) < 2:
+            continue
+        for level in present:
+            if can_test(part := rows.where((levels == level)[rows.pair])):
+                yield replace(whole, facet=column.name, facet_value=column.values[level], rows=part)
 
 
 def _of_fairstress(design: Design) -> Iterator[PairedMeasure]:

@@ -42,7 +42,7 @@ def decision_tests(design: Design) -> pd.DataFrame:
 
 
 def corrected(tests: pd.DataFrame) -> pd.DataFrame:
-    """Add the q-values. FairStress's measures are one family, and so are the parts of the leans."""
+    """Add the q-values. FairStress's measures are one family, and so are each measure's parts."""
     family = [
         tests["measure"].replace(FAIRSTRESS_MEASURES, "FairStress"),
         tests["facet"] == OVERALL,

@@ -1,7 +1,7 @@
 """What taking a table's replies apart came to: texts, statuses, and each row's words by kind."""
 
 from collections import defaultdict
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -61,9 +61,9 @@ class Tally:
 
     def add(self, *chunk: list[str]) -> None:
         """Replies, with their prompts, their stated decisions and any reasoning kept apart."""
-        taken = []
+        taken, apart = [], cache(take_apart)  # bare answers recur in nearly every row
         for reply, prompt, decision, thought in zip(*chunk, strict=True):
-            anatomy = take_apart(reply, self._reading, prompt, decision)
+            anatomy = apart(reply, self._reading, reply and prompt, decision)
             text, unscored = self._record(reply, anatomy, thought)
             fields = "" if self._of_reasoning else anatomy.short_fields()
             taken.append((text, unscored, anatomy.answer.decision, fields))

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from explain_audit.compare.decisions.paired import TIE_OR_CLEAR
+from explain_audit.compare.decisions import OVERALL
 from explain_audit.metrics.metric import SHARE
 from explain_audit.options.gate_rules import finding_code
 from explain_audit.results.anonymous.parts import HiddenParts
@@ -29,7 +29,7 @@ OURS = {
     "largest_gaps": "metric",
     "parts": "metric verdict",
     "decisions": "facet measure",
-    "decision_tests": "facet measure note",
+    "decision_tests": "measure note",
     "reasons": "aspect explains kind",
     "flips": "kind",
     "probe": "text note",
@@ -56,11 +56,15 @@ def hidden_tables(result: ResultData, hider: Hider, parts: HiddenParts) -> dict[
         return hider.decision(value) if kind == "decision" else value
 
     def facet_value(facet: str, value: str) -> str:
-        if facet == TIE_OR_CLEAR:
-            return value
         if facet not in result.scores or value == "none":  # all rows, or those with a blank
             return "none" if value else ""
         return hider.columns[facet](value)
+
+    def part_name(facet: str) -> str:
+        return facet if facet == OVERALL else parts.name(facet)
+
+    def part_value(facet: str, value: str) -> str:
+        return "" if facet == OVERALL else parts.level(facet, value)
 
     #: Columns whose meaning depends on another column of their table.
     dependent = {
@@ -68,9 +72,10 @@ def hidden_tables(result: ResultData, hider: Hider, parts: HiddenParts) -> dict[
         "between_groups": {"note": _converted(plain_note, result.between_groups[["note"]])},
         "between_rates": {"value": _converted(event, result.between_rates[["kind", "value"]])},
         "rate_gaps": {"value": _converted(event, result.rate_gaps[["kind", "value"]])},
-        **{
-            name: {"facet_value": _converted(facet_value, getattr(result, name)[_FACET])}
-            for name in ("decisions", "decision_tests")
+        "decisions": {"facet_value": _converted(facet_value, result.decisions[_FACET])},
+        "decision_tests": {
+            "facet": _converted(part_name, result.decision_tests[["facet"]]),
+            "facet_value": _converted(part_value, result.decision_tests[_FACET]),
         },
         "reasons": {
             "finding": _converted(stand_in, result.reasons[["finding"]]),
