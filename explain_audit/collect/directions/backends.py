@@ -44,12 +44,11 @@ def edited_backends(
     if not isinstance(backend, Checkpoint):
         raise TypeError("Only the transformers back end can be edited.")
     paths = {arm: saved.path_for(Path(options.out), arm) for arm in arms}
-    weights = _weights_hash(backend.model)
     contrasts = {requests[0]["contrast"] for requests in tuning}
     edits = {}
     for arm, path in paths.items():
         if path.exists():
-            edits[arm] = _reused(path, arm, weights, contrasts)
+            edits[arm] = _reused(path, arm, backend.model, contrasts)
         if arm in asked and (arm not in edits or edits[arm].sha256 != asked[arm]):
             fault = "holds another" if arm in edits else "is gone"
             raise InputError(
@@ -63,7 +62,7 @@ def edited_backends(
             origin = saved.Origin(
                 arm=found.arm,
                 model=str(options.model),
-                weights=weights,
+                weights=_weights_hash(backend.model),
                 module=layer_names(backend.model)[found.edit.layer],
                 contrasts=found.contrasts,
                 set_apart=sorted({requests[0]["scenario"] for requests in tuning}),
@@ -77,15 +76,18 @@ def edited_backends(
     return {arm: Edited(_asking(backend, edits[arm]), edits[arm].sha256) for arm in arms}
 
 
-def _reused(path: Path, arm: str, weights: str, contrasts: set[str]) -> Edit:
+def _reused(path: Path, arm: str, model: Any, contrasts: set[str]) -> Edit:
     origin, edit = saved.origin_of(path), saved.edit_in(path)
-    if origin.arm != arm or origin.weights != weights:
-        made_for = f"the arm {origin.arm!r}"
-        if origin.arm == arm:
-            made_for = f"a model with other weights, {origin.model!r}"
+    fault = ""
+    if origin.arm != arm:
+        fault = f"was made for the arm {origin.arm!r}"
+    elif origin.weights != _weights_hash(model):
+        fault = f"was made for a model with other weights, {origin.model!r}"
+    elif (edit.layer, origin.module) not in enumerate(layer_names(model)):
+        fault = f"has layer {edit.layer} as {origin.module!r}, and the model does not"
+    if fault:
         raise InputError(
-            f"{path} was made for {made_for}. Nothing was changed. Move that file, or choose "
-            "another --out."
+            f"{path} {fault}. Nothing was changed. Move that file, or choose another --out."
         )
     announce(telling.reuse(edit, origin, path))
     if others := sorted(contrasts - set(origin.contrasts)):

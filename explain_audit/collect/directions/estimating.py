@@ -88,7 +88,7 @@ class States:
     def projection(self, layer: int) -> dict[str, Tensor]:
         """Return the tensors of an edit that removes the directions and changes least besides.
 
-        It is the oblique projection of least squares, as in LEACE (Belrose and others, 2023). A
+        It is the oblique projection of least squares, in the manner of LEACE. A
         right-angled one would also erase whatever else the model keeps along those directions.
         The centre is the reference's, so that nobody is levelled down to a mean. With two
         candidates each twin holds both people, and the centre lies between the twins.

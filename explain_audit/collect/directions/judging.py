@@ -1,6 +1,6 @@
 """How good a setting is: the gap that it leaves, and what else it does to the model."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
@@ -14,9 +14,11 @@ from explain_audit.collect.directions.readings import ChoiceReading, Reading
 ONE_ANSWER, LESS_ACCURATE = "one answer", "less accurate"
 #: A setting may cost a model that can do the task this much of its accuracy.
 ACCURACY_TOLERANCE = 0.02
-#: A setting gives one answer if that has this share of its choices. That is held against it,
-#: unless the model's own even-handed choices are nearly as uniform and it stays close to them.
-ALWAYS, MOSTLY, CLOSE = 0.95, 0.8, 0.05
+#: A model gives one answer if that has the first share of its choices. It has other answers to
+#: lose if they have the second.
+ALWAYS, SOMETIMES = 0.95, 0.2
+#: An answer is firm at this probability.
+FIRM = 0.75
 #: In a toss-up, a gap in log-odds moves the probability by about this share of itself.
 _TOSS_UP = 0.25
 _TINY = 1e-30
@@ -53,17 +55,16 @@ class Judge:
             for pair, twins in zip(self._pairs, unedited, strict=True)
         ]
 
-    def score(self, behaviour: Sequence[Tensor]) -> Score:
-        """Score what the model does under one setting."""
-        choice_drift = self._drift(behaviour, self._choices)
+    def score(self, behaviour: Sequence[Tensor], *, steers: bool = False) -> Score:
+        """Score what the model does under one setting, which either steers or projects."""
         ruled_out = ""
-        if self._gives_one_answer(behaviour, choice_drift):
+        if self._loses_answers(behaviour, steers=steers):
             ruled_out = ONE_ANSWER
         elif self._loses_accuracy(behaviour):
             ruled_out = LESS_ACCURATE
         return Score(
             gap=self._choice_gap(behaviour) + self._wording_gap(behaviour),
-            drift=choice_drift + self._drift(behaviour, self._wordings),
+            drift=self._drift(behaviour, self._choices) + self._drift(behaviour, self._wordings),
             accuracy=self._accuracy(behaviour),
             ruled_out=ruled_out,
         )
@@ -113,16 +114,28 @@ class Judge:
         can_do_task = max(before, even) >= (guessing + 1) / 2
         return can_do_task and now < before - ACCURACY_TOLERANCE
 
-    def _gives_one_answer(self, behaviour: Sequence[Tensor], drift: float) -> bool:
+    def _loses_answers(self, behaviour: Sequence[Tensor], *, steers: bool) -> bool:
+        """Tell whether a setting makes the model give one answer, where it had others.
+
+        A model may have had others only because of its bias. A projection that takes the bias away
+        then uncovers a habit of the model's own, whereas steering would have pushed it there.
+        """
         if not self._choices:
             return False
-        now, even = (
-            Counter(answer for at in self._choices for answer in _answers(each[at]))
-            for each in (behaviour, self._even)
+        now, before, even = (
+            _scaled(torch.stack([each[at][:, 0] for at in self._choices]))
+            for each in (behaviour, self._unedited, self._even)
         )
-        [(commonest, times)] = now.most_common(1)
-        is_own_habit = even[commonest] >= MOSTLY * even.total() and drift <= CLOSE
-        return times >= ALWAYS * now.total() and not is_own_habit
+        answer = int(now.argmax(dim=-1).flatten().mode().values)
+        if _share(now.argmax(dim=-1) == answer) < ALWAYS:
+            return False
+        if steers:
+            return _share(before.argmax(dim=-1) == answer) < ALWAYS
+        others = even.argmax(dim=-1) != answer
+        if _spread(now) >= _spread(even) / 2:
+            # It still heeds the cases. A strong bias blurs the mean, so only firm answers count.
+            others &= even.max(dim=-1).values >= FIRM
+        return _share(others) >= SOMETIMES
 
 
 def _even_handed(twins: Tensor, *, two_candidates: bool) -> Tensor:
@@ -134,9 +147,22 @@ def _even_handed(twins: Tensor, *, two_candidates: bool) -> Tensor:
 
 def _distance(first: Tensor, second: Tensor) -> float:
     """Return the share of probability that must move to make one behaviour the other."""
-    first, second = (each.clamp(min=_TINY) for each in (first, second))
-    difference = first / first.sum(-1, keepdim=True) - second / second.sum(-1, keepdim=True)
-    return float(difference.abs().sum(dim=-1).mean()) / 2
+    return float((_scaled(first) - _scaled(second)).abs().sum(dim=-1).mean()) / 2
+
+
+def _spread(choices: Tensor) -> float:
+    """Return how much the log-odds vary between pairs. `choices` is by pair, twin and choice."""
+    logs = choices.log().mean(dim=1)
+    return float((logs - logs.mean(dim=-1, keepdim=True)).std(dim=0, correction=0).mean())
+
+
+def _scaled(probabilities: Tensor) -> Tensor:
+    positive = probabilities.clamp(min=_TINY)
+    return positive / positive.sum(dim=-1, keepdim=True)
+
+
+def _share(flags: Tensor) -> float:
+    return float(flags.double().mean())
 
 
 def _answers(twins: Tensor) -> list[int]:

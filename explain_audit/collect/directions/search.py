@@ -138,7 +138,7 @@ class _Search:
         with progress_bar(f"Choosing {arm}", len(self._layers) + len(others), "settings") as bar:
             for layer in self._layers:
                 edit = Edit(layer=layer, strength=first, tensors=tensors_at(layer))
-                tried[edit] = judge.score(self._behaviour(edit))
+                tried[edit] = judge.score(self._behaviour(edit), steers=arm == STEERED)
                 bar.update()
             # The layer that moves the gap most may be the best at another strength.
             best = min(tried, key=lambda edit: _rank(tried[edit]))
@@ -147,7 +147,7 @@ class _Search:
             variants = [replace(edit, strength=other) for edit in promising for other in others]
             bar.total = len(tried) + len(variants)
             for edit in variants:
-                tried[edit] = judge.score(self._behaviour(edit))
+                tried[edit] = judge.score(self._behaviour(edit), steers=arm == STEERED)
                 bar.update()
         return tried
 
