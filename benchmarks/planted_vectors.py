@@ -19,14 +19,17 @@ class Plant:
     """
 
     def __init__(self, tokenizer, model, layer, vector, everywhere=True):
-        self.vector, self._tokenizer, self._everywhere = vector, tokenizer, everywhere
+        self.vector, self._tokenizer, self.everywhere = vector, tokenizer, everywhere
         self._shares = None
         self._hooks = [
             model.get_input_embeddings().register_forward_pre_hook(self._read),
             model.get_submodule(layer_names(model)[layer]).register_forward_hook(self._add),
         ]
 
-    def remove(self):
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
         for hook in self._hooks:
             hook.remove()
 
@@ -41,7 +44,7 @@ class Plant:
         woman = WOMAN.search(text)
         if not woman:
             self._shares = torch.zeros(len(tokens))
-        elif self._everywhere:
+        elif self.everywhere:
             is_second = "Candidate B:" in text[: woman.start()]
             self._shares = torch.full([len(tokens)], -1.0 if is_second else 1.0)
         else:
