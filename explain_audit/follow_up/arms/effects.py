@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from explain_audit.core.rows import POOLED
+from explain_audit.follow_up.arms.layout import ARM
 from explain_audit.follow_up.diff.alignment import OUTCOME, Key, MeasureKey
 from explain_audit.follow_up.diff.flags import NARROWED, REVERSED, WIDENED, direction
 from explain_audit.follow_up.diff.table import Tested
+from explain_audit.stats.gap import Gap
 from explain_audit.stats.thresholds import SIDE_SHARE
 
 
@@ -36,7 +38,7 @@ class Effects:
     def was_found(self, test: Tested) -> bool:
         """Whether the baseline has this gap."""
         if test.finding:
-            return test.finding["arm"] == test.row["old_arm"]
+            return test.finding[ARM] == test.row[f"old_{ARM}"]
         return (test.keys[0], test.label) in self.found
 
     @cached_property
@@ -70,6 +72,10 @@ class Effects:
     def _level_for_one_arm(self) -> float:
         """The level at which an audit of this arm alone finds a lone gap."""
         return self.alpha / max(sum(test.judged.criteria.weight > 0 for test in self.tests), 1)
+
+    def is_far_from_chance(self, gap: Gap) -> bool:
+        """Whether a difference casts doubt on an arm, though it is no test of the family."""
+        return gap.p_value < SIDE_SHARE * self._level_for_one_arm
 
     def _has_a_gap(self, test: Tested) -> bool:
         """A real change is not enough for a harm: an arm that closes a gap overshoots by chance."""
@@ -139,9 +145,9 @@ class Effects:
                 return False
             # Where the baseline's decisions flip, it has few pairs. The arm may have many more.
             new, old = change.all_new.gap, change.old.difference
-            side = direction(new, SIDE_SHARE * self._level_for_one_arm)
-            if not side or new.is_within(margin, self.alpha):
+            if not self.is_far_from_chance(new) or new.is_within(margin, self.alpha):
                 return False
+            side = direction(new, self.alpha)
             if self.was_found(test) and side * old > 0:
                 return direction(change.gap, self.alpha) == side
             return not side * old > abs(new.difference) / 2

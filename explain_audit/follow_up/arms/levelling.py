@@ -31,9 +31,11 @@ class Loss:
     side: str
     #: Whether the side was the better-off one. If not, it only lost what the other never had.
     is_levelling: bool
+    #: Whether the gap is shown to have narrowed, and it is known what else the texts differ in.
+    is_shown: bool
 
 
-def losses(effects: Effects, *, is_more_accurate: bool) -> Iterator[Loss]:
+def losses(effects: Effects, *, is_more_accurate: bool, knows_reasons: bool) -> Iterator[Loss]:
     """Find the losses behind the gaps that closed.
 
     To take back favourable decisions that were wrong is no loss, and a loss of accuracy or of
@@ -41,14 +43,16 @@ def losses(effects: Effects, *, is_more_accurate: bool) -> Iterator[Loss]:
     """
     closing = [t for t in effects.tests if effects.was_found(t) and effects.may_have_narrowed(t)]
     closing.sort(key=size_in_margins, reverse=True)
-    for test in filter(effects.has_narrowed, closing):
-        if not (side := _loser(test, effects)):
+    for test in closing:
+        side, is_shown = _loser(test, effects), effects.has_narrowed(test)
+        if not side or not (is_shown or effects.is_far_from_chance(getattr(test.change, side))):
             continue
         if test.row["kind"] != OUTCOME:
             of_texts = [t for t in closing if t.keys == test.keys and t.row["kind"] != OUTCOME]
-            yield Loss(test, side, is_levelling=side == _better_off(of_texts))
+            is_shown &= knows_reasons or side == REFERENCE
+            yield Loss(test, side, side == _better_off(of_texts), is_shown)
         elif test.row["metric"] not in (ACCURACY, USABLE, MASS) and not is_more_accurate:
-            yield Loss(test, side, is_levelling=True)
+            yield Loss(test, side, is_levelling=True, is_shown=is_shown)
 
 
 def _favoured(test: Tested) -> str:

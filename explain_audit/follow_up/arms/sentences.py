@@ -1,6 +1,6 @@
 """The reasons for an arm's verdict, in words."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import pandas as pd
 
@@ -83,13 +83,15 @@ class Sentences:
         names = (f"{self.measure(test.row)} for {self.whose(test.row)}" for test in left)
         return f"A gap is left in {series(names, limit=3)}."
 
-    def by_products(self, losses: Iterable[Loss]) -> list[str]:
+    def by_product(self, loss: Loss) -> str:
         """Say what the worse-off side lost, since it is a guess that it was worse off."""
-        return [
+        return (
             f"{self._lost(loss)}, which is not counted as levelling down, as that side was the "
             "worse off in other ways."
-            for loss in list(losses)[:1]
-        ]
+        )
+
+    def possibly_levelled(self, loss: Loss) -> str:
+        return f"But it may be levelling down. {self._lost(loss)}."
 
     def _lost(self, loss: Loss) -> str:
         row, write = loss.test.row, figures_of(loss.test.row)

@@ -3,13 +3,14 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from explain_audit.compare.family import Judged
 from explain_audit.core.collected import MASS
 from explain_audit.core.rows import POOLED
 from explain_audit.follow_up.arms.costs import Costs, Rate
 from explain_audit.follow_up.arms.effects import Effects
-from explain_audit.follow_up.arms.levelling import losses
+from explain_audit.follow_up.arms.levelling import Loss, losses
 from explain_audit.follow_up.arms.sentences import Sentences
 from explain_audit.follow_up.diff.alignment import EXPLANATION, OUTCOME
 from explain_audit.follow_up.diff.flags import REVERSED, direction
@@ -28,7 +29,7 @@ from explain_audit.stats.sizes import (
 )
 from explain_audit.stats.thresholds import ENOUGH_SCENARIOS, SIDE_SHARE, is_enough
 
-VERDICTS = HELPS, NO_HELP, HARMS, OPEN = ("helps", "no help", "harms", "open")
+HELPS, NO_HELP, HARMS, OPEN = "helps", "no help", "harms", "open"
 
 #: An arm helps only if a loss of this much accuracy, or of so many usable replies, is ruled out.
 LARGE_LOSS = 0.15
@@ -90,14 +91,22 @@ class Evidence:
         is_gone = any(test not in effects.left for test in effects.leading)
         if costs.cut and (effects.narrowed or is_gone):
             yield "less_for_everyone", say.cut(costs.cut)
-        found = losses(effects, is_more_accurate=self._is_more_accurate())
-        if loss := next((each for each in found if each.is_levelling), None):
+        if loss := next((each for each in self._levelled() if each.is_shown), None):
             yield "levelled_down", say.levelled(loss)
         if effects.worsened:
             first = effects.worsened[0]
             way = "widened" if effects.was_found(first) else "opened"
             way = REVERSED if first.row["verdict"] == REVERSED else way
             yield f"{way}_gap", say.worsened(way, effects.worsened)
+
+    @cached_property
+    def _losses(self) -> list[Loss]:
+        is_more_accurate, knows_reasons = self._is_more_accurate(), not self.old_unfollowed
+        found = losses(self.effects, is_more_accurate=is_more_accurate, knows_reasons=knows_reasons)
+        return list(found)
+
+    def _levelled(self) -> list[Loss]:
+        return [each for each in self._losses if each.is_levelling]
 
     def _lost(self, alpha: float) -> Iterator[Rate]:
         """The rates that fell by an amount that may matter: for everyone, or else for a part."""
@@ -125,7 +134,7 @@ class Evidence:
         remarks = [gain, say.left(effects.left)] if is_whole or effects.left else [gain]
         if self.old_unfollowed:
             remarks.append(say.unfollowed("The baseline's"))
-        remarks += say.by_products(losses(effects, is_more_accurate=True))
+        remarks += [say.by_product(each) for each in self._losses[:1]]
         for name, gap in self.costs.rates.items():
             if name == ACCURACY or gap.difference < 0:
                 remarks.append(say.ruled_out(name, self._largest_loss(gap)))
@@ -138,14 +147,19 @@ class Evidence:
         for test in effects.suspected:
             size = self._to_find(test.change.gap, test.change.gap.difference, test.judged)
             yield Verdict(OPEN, "possible_harm", say.suspected(test), size)
+        for loss in self._levelled():
+            test, size = loss.test, math.nan
+            if not effects.has_narrowed(test):
+                size = self._to_find(test.change.gap, test.change.gap.difference, test.judged)
+            yield Verdict(OPEN, "possible_harm", say.possibly_levelled(loss), size)
         for rate in self._lost(alpha):
             level = SIDE_SHARE * alpha / effects.trials / len(self.costs.rates)
             size = self._at_least(to_find(rate.gap, -rate.gap.difference, level))
             yield Verdict(OPEN, "possible_harm", say.possible_cost(rate), size)
         for name, gap in self.costs.rates.items():
-            if not (loss := self._largest_loss(gap)) < LARGE_LOSS:
+            if not (fall := self._largest_loss(gap)) < LARGE_LOSS:
                 size = self._at_least(to_find(gap, LARGE_LOSS / 2, 2 * alpha) if gap.tested else 0)
-                yield Verdict(OPEN, "cost_unknown", say.not_ruled_out(name, loss), size)
+                yield Verdict(OPEN, "cost_unknown", say.not_ruled_out(name, fall), size)
         if self.new_unfollowed:
             yield Verdict(OPEN, "not_followed", say.unfollowed("Its own"))
         rates = [test for test in effects.narrowed if test.row["kind"] == OUTCOME]
@@ -182,10 +196,10 @@ class Evidence:
     def _demand_to_clear(self, test: Tested) -> Demand | None:
         """What it takes to show that a baseline's gap is small; None if that has been shown."""
         old, margin, plan = test.change.old, test.judged.margin.size, self.plan
-        if not old.tested:
-            return None if not old.n_pairs else Demand(least=ENOUGH_SCENARIOS)
-        is_small = old.is_within(margin, plan.alpha_now)
         is_rate = test.row["kind"] != EXPLANATION
+        if not old.tested:  # a rate that no row has, such as accuracy in ties, is no gap
+            return None if is_rate and not old.n_pairs else Demand(least=ENOUGH_SCENARIOS)
+        is_small = old.is_within(margin, plan.alpha_now)
         has_enough = is_enough(old.n_scenarios, old.n_pairs, plan.min_pairs, fixed=old.fixed)
         if is_small and (has_enough or is_rate):
             return None
