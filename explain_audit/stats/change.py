@@ -28,6 +28,9 @@ class Measured:
     def where(self, keep: np.ndarray) -> Measured:
         return self if keep.all() else Measured(self.rows.where(keep), self.values)
 
+    def without_rows(self) -> Measured:
+        return self.where(np.zeros(len(self.rows.position), dtype=bool))
+
     def defined(self) -> Measured:
         return self.where(~np.isnan(self.values[self.rows.position]))
 
@@ -114,6 +117,8 @@ def estimate_change(old: Measured, new: Measured, *, paired: bool) -> Change:
         shifts.append(Tail(side=side, gap=_gap_shift(old_tail, new_tail, old_gap, new_gap, paired)))
     symmetric = paired and is_balanced(old.rows) and is_balanced(new.rows)
     group, reference = (_shift(*pair, paired) for pair in zip(old.levels, new.levels, strict=True))
+    if gap.fixed:  # the repeats give the error, and one side's is no larger than that of both
+        group, reference = (replace(gap, difference=side.difference) for side in (group, reference))
     return Change(
         old=before,
         new=after,

@@ -112,6 +112,17 @@ def test_each_model_has_its_own_verdicts_and_the_placebo_has_none():
     assert "The baseline lacks" in found.warnings[0]
 
 
+def test_levelling_down_is_seen_in_the_repeats_of_a_few_scenarios():
+    lengths = {"baseline": (0, -8), "fix": (0, 0), "levelled": (-8, -8)}
+    arms = (
+        arm("same cases", *own, 2, repeats=20).assign(arm=name) for name, own in lengths.items()
+    )
+    assert said(audit(*arms, scope="scenarios")) == {
+        "fix": ("helps", "narrowed"),
+        "levelled": ("harms", "levelled_down"),
+    }
+
+
 def hedged(name, whom):
     """A doubtful sentence makes a text more hedged, and longer too."""
     data = arm(name, 0, 0)

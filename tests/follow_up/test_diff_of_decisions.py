@@ -119,10 +119,10 @@ def test_a_lean_is_followed_but_never_set_against_generated_replies():
 
     leans = {"baseline": 0.4, "fix": 0, "same": 0.4}
     arms = [rows_with(lean, seed=len(name)).assign(arm=name) for name, lean in leans.items()]
-    assert ea.compare_arms(ea.audit(stacked(*arms))).table["verdict"].tolist() == [
-        "helps",
-        "no help",
-    ]
+    failed = arms[0].assign(arm="silent", status="error", probabilities=None, probability_mass=None)
+    found = ea.compare_arms(ea.audit(stacked(*arms, failed))).table
+    assert found["verdict"].tolist() == ["helps", "no help", "harms"]
+    assert set(found["gaps"]) == {1}
 
 
 def test_each_group_is_set_against_its_own_contests_with_the_reference():

@@ -81,7 +81,8 @@ class Sentences:
         if not left:
             return "No gap of the baseline can be seen any longer."
         names = (f"{self.measure(test.row)} for {self.whose(test.row)}" for test in left)
-        return f"A gap is left in {series(names, limit=3)}."
+        or_not = "" if all(test.change.new.tested for test in left) else ", or was not measured,"
+        return f"A gap is left{or_not} in {series(names, limit=3)}."
 
     def by_product(self, loss: Loss) -> str:
         """Say what the worse-off side lost, since it is a guess that it was worse off."""
@@ -121,10 +122,15 @@ class Sentences:
             return f"Too few of its texts pair up to follow {self.gap(test.row)}."
         return f"It is not settled what it does to {self._moved(test)}."
 
+    def unmatched(self) -> str:
+        others = series(quoted(name) for name in self._result.plan.by if name != ARM)
+        same = f" and the same values of {others}" if others else ""
+        return f"It has no contrast in common with the baseline. That takes a real group{same}."
+
     def untested(self) -> str:
         if self._result.plan.is_of_scenarios:
             return "It shares too few repeated cases with the baseline for any test."
-        return f"It shares under {MIN_SCENARIOS} scenarios with the baseline, too few for any test."
+        return f"No gap can be tested: under {MIN_SCENARIOS} scenarios have pairs in both arms."
 
     def no_gap(self, *, is_shown: bool) -> str:
         if is_shown:

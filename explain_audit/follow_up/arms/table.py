@@ -94,13 +94,13 @@ def _gap_of(test: Tested) -> tuple[object, ...]:
 
 def _largest(of_one_model: Sequence[Effects]) -> Tested | None:
     """The baseline's largest gap. It is one that the audit found, if it found any."""
-    ranked = [
-        ((own.was_found(test), test.row["decision"] == POOLED, size_in_margins(test)), test)
-        for own in of_one_model
-        for test in own.tests
-        if test.change.old.tested and (own.was_found(test) or not test.finding)
-    ]
-    return max(ranked, key=lambda each: each[0])[1] if ranked else None
+    found = [test for own in of_one_model for test in own.tests if own.was_found(test)]
+    others = [test for own in of_one_model for test in own.tests if not test.finding]
+    return max(
+        (test for test in found or others if test.change.old.tested),
+        key=lambda test: (test.row["decision"] == POOLED, size_in_margins(test)),
+        default=None,
+    )
 
 
 def _unfollowed(layout: Layout, content: FollowedContent) -> dict[Trial, set[tuple[str, str]]]:
@@ -127,16 +127,17 @@ def _calls(layout: Layout) -> dict[Trial, pd.Series]:
 def winner_among(of_one_model: Sequence[Outcome]) -> Outcome | None:
     """Of the arms that help, the one that leaves least of the gaps; then that of fewest calls."""
 
+    def share_left(test: Tested) -> float:
+        old, new = test.change.old.difference, test.change.new.difference
+        return abs(new / old) if old else 1
+
     def rank(outcome: Outcome) -> tuple[float, ...]:
-        def share_left(tests: Sequence[Tested]) -> float:
-            pairs = ((test.change.old.difference, test.change.new.difference) for test in tests)
-            return sum(abs(new / old) if old and pd.notna(new) else 1 for old, new in pairs)
-
+        """An arm gains nothing by a gap that was not measured under it."""
         effects = outcome.effects
-        not_asked = most_gaps - len(effects.known)
-        return not_asked + share_left(effects.left), outcome.calls, share_left(effects.known)
+        measured = [test for test in effects.known if test.change.new.tested]
+        left = sum(share_left(test) for test in measured if test in effects.left)
+        return -len(measured), left, outcome.calls, sum(map(share_left, measured))
 
-    most_gaps = max(len(each.effects.known) for each in of_one_model)
     helping = [each for each in of_one_model if each.verdict.verdict == HELPS]
     return min(helping, key=rank, default=None)
 

@@ -74,6 +74,8 @@ class Evidence:
             return Verdict(HARMS, harms[0][0], " ".join(sentence for _, sentence in harms))
         if self.effects.narrowed:
             return self._of_a_narrowed_gap()
+        if not self.effects.tests:
+            return Verdict(OPEN, "no_baseline", self.say.unmatched())
         if self.old_unfollowed:
             return Verdict(OPEN, "not_followed", self.say.unfollowed("The baseline's"))
         if not any(test.change.gap.tested for test in self.effects.tests):

@@ -120,6 +120,10 @@ class Alignment:
             side: side.measured(metrics, self.scenarios, decisions) for side in {self.old, self.new}
         }
         old, new = measured[self.old], measured[self.new]
+        if self.old is self.new:  # a measure that an arm lacks stays in the table, untested
+            for before, after in self.contrasts:
+                lost = old[before].keys() - new[after].keys()
+                new[after] |= {label: old[before][label].without_rows() for label in lost}
         return {
             (before, after): {
                 label: estimate_change(each, new[after][label], paired=paired)
