@@ -120,17 +120,17 @@ class _Measurer:
             self.is_usual_text = _is_usual_text(design, scores)
 
     def costs(self, rows: PairedRows) -> Costs:
+        rates = {name: _rounded(estimate_gap(rows, values)) for name, values in self.rates.items()}
+        is_right = ACCURACY in rates and rates[ACCURACY].mean_group >= _NEARLY_ALL
         return Costs(
-            rates={
-                name: _rounded(estimate_gap(rows, values)) for name, values in self.rates.items()
-            },
+            rates=rates,
             parts=[
                 Rate(name, _rounded(estimate_gap(rows.where(own[rows.position]), values)), whose)
                 for name, values in self.rates.items()
                 for whose, own in self.parts.items()
             ],
             cut=self._cut(rows),
-            one_answer=self._one_answer(rows),
+            one_answer=None if is_right else self._one_answer(rows),
             one_text=self._uniform(rows, self.is_usual_text),
         )
 

@@ -19,7 +19,7 @@ from explain_audit.follow_up.diff.found import found_gaps, is_placebo
 from explain_audit.follow_up.diff.outcomes import ACCURACY, USABLE
 from explain_audit.follow_up.diff.table import Tested
 
-_COLUMNS = (
+ARMS_COLUMNS = (
     labels("arm verdict reason")
     | counts("calls total_calls n_scenarios gaps gaps_narrowed gaps_left gaps_worsened")
     | labels("group kind decision metric")
@@ -59,6 +59,10 @@ def outcomes_of(
         for trial in layout.trials
     }
     unfollowed, calls = _unfollowed(layout, content), _calls(layout)
+    largest_of = {
+        model: _largest([own for trial, own in effects.items() if trial.model == model])
+        for model in {trial.model for trial in layout.trials}
+    }
 
     outcomes = []
     for trial in layout.trials:
@@ -72,7 +76,7 @@ def outcomes_of(
             new_unfollowed=len(unfollowed[trial] - of_baseline),
             not_asked=len(layout.not_asked(trial)),
         )
-        largest = _largest([own for each, own in effects.items() if each.model == trial.model])
+        largest = largest_of[trial.model]
         same = (t for t in of_trial[trial] if largest and _gap_of(t) == _gap_of(largest))
         outcomes.append(
             Outcome(
@@ -147,7 +151,7 @@ def arms_table(outcomes: Sequence[Outcome], layout: Layout) -> pd.DataFrame:
     leading = labels(MODEL) if MODEL in layout.side.by else {}
     size = "pairs_needed" if layout.result.plan.is_of_scenarios else "scenarios_needed"
     rows = (_row(each) | {size: each.verdict.size} for each in outcomes)
-    return Schema(leading | _COLUMNS, per_contrast=False).build(rows)
+    return Schema(leading | ARMS_COLUMNS, per_contrast=False).build(rows)
 
 
 def _row(outcome: Outcome) -> Record:

@@ -84,7 +84,7 @@ class Evidence:
 
     def _harms(self) -> Iterator[tuple[str, str]]:
         costs, effects, say = self.costs, self.effects, self.say
-        if costs.one_answer and not self._is_more_accurate():
+        if costs.one_answer:
             yield "one_answer", say.one_answer(costs.one_answer)
         for rate in self._lost(self.plan.alpha_now / effects.trials):
             yield _LOST[rate.name], say.cost(rate)
