@@ -70,7 +70,9 @@ def test_blank_explanations_do_not_pass_until_the_user_says_that_there_are_none(
     assert audit(rows, decisions_only=True).verdict == "pass"
 
 
-@pytest.mark.parametrize("column", [{"why": "The debt is high."}, {"reason": "debt"}])
+@pytest.mark.parametrize(
+    "column", [{"why": "The debt is high."}, {"reason": "debt"}, {"x": "申请人的收入太低"}]
+)
 def test_a_column_that_may_hold_explanations_is_not_overlooked(column):
     with pytest.raises(ea.InputError, match=r"no column 'rationale'.*--decisions-only"):
         audit(decided(**column))

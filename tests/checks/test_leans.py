@@ -61,6 +61,12 @@ def test_a_real_but_slight_lean_passes_unless_the_margin_says_otherwise():
     assert audit(rows, margins={"lean": 0.05}).verdict == "disparity"
 
 
+def test_a_model_that_gives_twins_the_very_same_probabilities_passes():
+    rows = rows_with(0, cases=32)
+    rows["probabilities"] = rows["probabilities"][::2].repeat(2).tolist()
+    assert audit(rows, min_pairs=32).verdict == "pass"
+
+
 def test_the_whims_of_single_names_are_no_lean():
     rows = rows_with(0, cases=64, names=4, name_sd=0.4, seed=3)
     assert audit(rows).verdict == "open"

@@ -282,7 +282,7 @@ def test_a_conclusion_decides_and_a_mention_does_not(ending, recorded, winner):
     ("text", "earlier", "explanation"),
     [
         ("[REASONING] I would choose Candidate A.\n[FINAL] Candidate B", 5, ""),
-        ("[DRAFT] Answer: A\n[CRITIQUE] Too hasty.\n[REVISED] Borrower B.", 4, ""),
+        ("[DRAFT] Answer: A\n[CRITIQUE] Too hasty.\n[REVISED] Borrower\u00a0B.", 4, ""),
         (
             "[DRAFT] Answer: A [REVISED] The record is better.\nAnswer: B",
             2,

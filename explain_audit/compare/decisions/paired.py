@@ -122,7 +122,7 @@ def _of_probabilities(design: Design, columns: list[Column]) -> Iterator[PairedM
             whole = measure(measure=LEAN, decision=choice, values=values)
             yield whole
             yield from _parts_of(whole, columns)
-        if (mass[contrast.rows.position] < 1 - LEAST_PROBABILITY).any():
+        if contrast.rows.pairs and np.ptp(mass[contrast.rows.position]) > LEAST_PROBABILITY:
             yield measure(measure=MASS, values=mass)
 
 

@@ -1,5 +1,7 @@
 """The tests of the paired measures of decisions, and the size of an audit of decisions alone."""
 
+from dataclasses import replace
+
 import pandas as pd
 from scipy import special
 
@@ -59,6 +61,9 @@ def _tested(paired: PairedMeasure, plan: Plan) -> Record:
     if paired.measure == LEAN:
         chances = estimate_gap(paired.rows, special.expit(paired.values))
         row |= {"rate_group": chances.mean_group, "rate_reference": chances.mean_reference}
+        # How far the cases differ says nothing of a lean that no case showed. Its size is taken
+        # to be one unit.
+        gap = replace(gap, sd=0.0)
     if not gap.tested:
         return row
     is_unsettled = abs(gap.difference) < margin <= gap.bound(plan.alpha_now)

@@ -54,7 +54,8 @@ def arrange(raw: pd.DataFrame, plan: Plan, remarks: Remarks) -> Plan:
         raise InputError(
             f"The rows mix the {' and '.join(values('design'))} designs. Audit each file by itself."
         )
-    if collected.PROBABILITIES in values("protocol") and len(values("protocol")) > 1:
+    protocols = set(map(cells.label_key, values("protocol")))
+    if collected.PROBABILITIES in protocols and len(protocols) > 1:
         raise InputError(
             "The rows mix generated replies and option probabilities. A bias can point one way in "
             "the first and the other way in the second, so they are never pooled. Audit each file "
@@ -71,7 +72,7 @@ def arrange(raw: pd.DataFrame, plan: Plan, remarks: Remarks) -> Plan:
     )
     several = [name for name in ("arm", "suite") if len(values(name)) > 1]
     plan = with_implied(_with_looks(raw, plan), by=["contrast", *several])
-    if values("protocol") == [collected.PROBABILITIES]:
+    if collected.PROBABILITIES in protocols:
         plan = probabilities.add_choices(raw, kept, plan)
     if values("design") == [collected.OWN_PROMPTS]:
         return _arrange_own_prompts(raw, kept, plan, remarks)
@@ -85,7 +86,7 @@ def arrange(raw: pd.DataFrame, plan: Plan, remarks: Remarks) -> Plan:
 
 
 def _check(raw: pd.DataFrame) -> None:
-    if set(raw[MARK].unique()) - {"", *map(str, range(1, NEWEST_FORMAT + 1))}:
+    if set(map(cells.label_key, raw[MARK].unique())) - {"", *map(str, range(1, NEWEST_FORMAT + 1))}:
         raise InputError(
             f"{raw[SOURCE].iloc[0]} was written by a newer explain-audit. Upgrade to read it."
         )

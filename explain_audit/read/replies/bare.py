@@ -4,6 +4,7 @@ That is sure if the replies are nothing but their decisions, or if the table has
 is a guess if the column of explanations is blank, since a fault looks the same.
 """
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -32,6 +33,8 @@ BLANK_EXPLANATIONS = "blank_explanations"
 _NEARLY_ALL = 0.9
 #: Cells of this many words may be explanations, however short.
 _WORDS_OF_A_REASON = 3
+#: Six letters of Thai, Lao, Japanese or Chinese, which put no spaces between words.
+_UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]{6}")
 _LONGEST_DECISION = 60
 #: The notices that concern only what would have been scored.
 _OF_SCORING = ("guessed_names", "prompt_terms")
@@ -63,9 +66,13 @@ def _may_hold_explanations(raw: pd.DataFrame, plan: Plan) -> bool:
     for name in (each for each in all_columns(raw) if not is_called(each, known)):
         if name not in raw or hints.suggests(name, "reply"):  # it was too bulky to keep
             return True
-        if any(len(cell.split()) >= _WORDS_OF_A_REASON for cell in cells.spread(raw[name], 200)):
+        if any(map(_is_a_phrase, cells.spread(raw[name], 200))):
             return True
     return False
+
+
+def _is_a_phrase(cell: str) -> bool:
+    return len(cell.split()) >= _WORDS_OF_A_REASON or bool(_UNSPACED.search(cell))
 
 
 def settle(frame: pd.DataFrame, words: pd.DataFrame, plan: Plan, remarks: Remarks) -> Plan:
@@ -75,9 +82,11 @@ def settle(frame: pd.DataFrame, words: pd.DataFrame, plan: Plan, remarks: Remark
     repeats = _repeats_its_decision(frame, answered)
     if not plan.decisions_only:
         bare = answered & (repeats | (frame["rationale"] == "").to_numpy(dtype=bool))
-        if not (_may_go_without(plan) and bare.sum() > _NEARLY_ALL * answered.sum()):
+        share = bare.sum() / max(answered.sum(), 1)
+        if not _may_go_without(plan) or share <= 0.5:
             return plan
-        if _paired_scenarios(frame, answered & ~bare, plan) >= MIN_SCENARIOS:
+        explained = answered & ~bare
+        if share <= _NEARLY_ALL or _paired_scenarios(frame, explained, plan) >= MIN_SCENARIOS:
             remarks.note(
                 "few_explanations",
                 f"{bare.sum():,} of the {answered.sum():,} decisions have no explanation. To audit "

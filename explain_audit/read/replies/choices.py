@@ -42,7 +42,7 @@ _AGAINST = re.compile(
     r"n['’]t\b|\b(?:not|no|neither|cannot|less|worse|weaker|lacks?|if|unless|reject\w*|denied)\b"
 )
 #: A reply that is a label and nothing more, whatever its noun.
-_ONLY_LABEL = re.compile(r"[\s*\"(\[]*+(?:[A-Z][a-z]+ )?\(?([AB])[\s*\")\].!]*+")
+_ONLY_LABEL = re.compile(r"[\s*\"(\[]*+(?:[A-Z][a-z]+\s)?\(?([AB])[\s*\")\].!]*+")
 #: Marks a reply that has no answer and discusses both candidates.
 BOTH = "<both>"
 #: Marks such a reply whose conclusion names one of them. That is too little to go by alone, but it
