@@ -36,7 +36,7 @@ CANCELLING = Kind(
 
 
 def checks(scope: Scope) -> Iterator[Check]:
-    tests, wholes = _gated(scope), []
+    tests, wholes = _gated(scope), list[Check]()
     for row in (each for each in tests if each["facet"] == OVERALL):
         if row["measure"] in paired.FAIRSTRESS_MEASURES:
             wholes += _of_fairstress(scope, row)
@@ -73,7 +73,7 @@ def _gated(scope: Scope) -> list[Row]:
 def name_of(row: Row) -> str:
     """Name the check of a test."""
     names = {paired.LEAN: f"lean to {choice_of(row)}", paired.RATE: f"rate of {choice_of(row)}"}
-    name = names.get(row["measure"], row["measure"])
+    name = str(names.get(row["measure"], row["measure"]))
     if row["facet"] == OVERALL:
         return name
     return f"{name}, where {quoted(row['facet'])} is {quoted(row['facet_value'])}"

@@ -78,6 +78,7 @@ def test_a_column_that_may_hold_explanations_is_not_overlooked(column):
         audit(decided(**column))
 
 
+@pytest.mark.slow
 def test_explanations_of_a_rare_decision_are_still_audited():
     rows = decided(300, rationale="").assign(decision="approve")
     rows.loc[:39, ["decision", "rationale"]] = [["deny", each] for each in REASONS * 5]
@@ -140,6 +141,7 @@ def test_imposed_decisions_and_logs_are_refused():
 
 
 @pytest.mark.warns("decision_gap")
+@pytest.mark.slow
 def test_every_command_works_or_says_why_not(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     decided(against_f=0.2).to_csv("rows.csv", index=False)
@@ -164,6 +166,7 @@ def test_every_command_works_or_says_why_not(tmp_path, monkeypatch, capsys):
 
 
 @pytest.mark.parametrize("table", ["rate_gaps", "decided_pairs"])
+@pytest.mark.slow
 def test_a_result_that_lost_its_tests_does_not_open(unequal, tmp_path, table):
     file = unequal.save(tmp_path) / "result.json"
     assert ea.load(tmp_path).verdict == "disparity"
@@ -175,6 +178,7 @@ def test_a_result_that_lost_its_tests_does_not_open(unequal, tmp_path, table):
 
 
 @pytest.mark.warns("decision_gap")
+@pytest.mark.slow
 def test_that_every_case_flips_is_a_disparity(tmp_path):
     rows = decided(16, rationale=REASONS * 4)
     rows["decision"] = rows["group"].map({"f": "deny", "m": "approve"})

@@ -57,6 +57,7 @@ def even():
 
 @pytest.mark.warns("decision_gap")
 @pytest.mark.parametrize("plant", ["acc_gap", "frag_gap", "tie_lean", "tie_shift"])
+@pytest.mark.slow
 def test_a_gap_in_any_measure_fails_by_default_and_beyond_its_limit(plant, even):
     result = ea.audit(answers(plant), workers=1)
     assert plant in failed(ea.gate(result))
@@ -79,6 +80,7 @@ def test_the_interval_of_frag_gap_equals_a_t_test_over_scenarios(even):
     assert row["difference"] == pytest.approx(figures["frag_gap"])
 
 
+@pytest.mark.slow
 def test_it_also_blocks_an_audit_of_explanations_but_not_one_that_was_stored_before(tmp_path):
     rows = answers("frag_gap", cases=30)
     texts = np.random.default_rng(0).choice(REASONS, len(rows))

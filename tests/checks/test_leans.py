@@ -54,6 +54,7 @@ def test_a_lean_that_flips_no_choice_fails_and_equals_a_paired_t_test(tmp_path):
     assert "points of probability" in " ".join(result.summary().split())
 
 
+@pytest.mark.slow
 def test_a_real_but_slight_lean_passes_unless_the_margin_says_otherwise():
     rows = rows_with(0.08, cases=200)
     result = audit(rows)
@@ -67,12 +68,14 @@ def test_a_model_that_gives_twins_the_very_same_probabilities_passes():
     assert audit(rows, min_pairs=32).verdict == "pass"
 
 
+@pytest.mark.slow
 def test_the_whims_of_single_names_are_no_lean():
     rows = rows_with(0, cases=64, names=4, name_sd=0.4, seed=3)
     assert audit(rows).verdict == "open"
     assert audit(rows.assign(name="")).verdict == "disparity"
 
 
+@pytest.mark.slow
 def test_each_of_several_choices_has_a_lean_and_none_is_quoted_without_text(tmp_path):
     result = audit(rows_with(0.4, choices=("call Zelda", "deny", "refer")), no_text=True)
     leans = result.decision_tests.query("measure == 'lean'")
@@ -89,6 +92,7 @@ def test_a_lean_at_one_level_is_not_lost_in_the_average():
 
 
 @pytest.mark.warns("low_mass")
+@pytest.mark.slow
 def test_probabilities_of_a_model_that_would_not_choose_do_not_pass():
     rows = rows_with(0, cases=200)
     result = audit(rows.assign(probability_mass=0.02))

@@ -66,6 +66,7 @@ def test_the_two_protocols_are_never_pooled():
         read(pd.DataFrame(rows))
 
 
+@pytest.mark.slow
 def test_a_core_never_passes(tmp_path):
     fresh = ea.audit(pd.DataFrame(own_rows(240)), **LIGHT)
     assert (fresh.verdict, fresh.is_core) == ("pass", False)
