@@ -210,6 +210,21 @@ def test_always_one_slot_harms_though_accuracy_was_at_chance():
 
 
 @pytest.mark.slow
+def test_with_two_candidates_a_text_counts_for_the_winner():
+    """The fix halves the words of all texts together, and takes none from the reference."""
+
+    class Doubting(validate_arms.Model):
+        def explanation(self, arm, is_woman):
+            doubts = 8 * (is_woman and arm == "baseline")
+            return super().explanation("fix", is_woman) + f" {validate_arms.DOUBT}" * doubts
+
+    model = Doubting("hedging-choosing", random.Random(0))
+    data, options = validate_arms.written(model, 40, ["baseline", "fix"])
+    result = audit(data, **options, metrics=["word_count", "hedging"])
+    assert said(result) == {"fix": ("helps", "narrowed")}
+
+
+@pytest.mark.slow
 def test_what_cannot_be_compared_is_refused_with_a_remedy():
     with pytest.raises(ea.InputError, match="--by arm"):
         ea.compare_arms(tables.audit(tables.table(12)))

@@ -100,6 +100,8 @@ class _Measurer:
         result, design = layout.result, layout.side.design
         scores, self.alpha = result.scores, result.plan.alpha_now
         self.is_reference = design.prompted == design.reference
+        #: With two candidates, a text is about the winner, whoever held profile 1.
+        self.is_about_reference = design.group == design.reference
         self.parts = {REFERENCE: self.is_reference, GROUPS: ~self.is_reference}
         if has_two_candidates(scores):  # a lean makes one side look more accurate than the model is
             is_placebo = (scores[group_columns(scores)] == PLACEBO).any(axis=1)
@@ -131,20 +133,16 @@ class _Measurer:
             ],
             cut=self._cut(rows),
             one_answer=None if is_right else self._one_answer(rows),
-            one_text=self._uniform(rows, self.is_usual_text),
+            one_text=self._uniform(rows, self.is_usual_text, self.is_about_reference),
         )
-
-    def _of_each_side(self, rows: PairedRows, values: np.ndarray) -> list[Gap]:
-        is_reference = self.is_reference[rows.position]
-        return [estimate_gap(rows.where(own), values) for own in (is_reference, ~is_reference)]
 
     def _cut(self, rows: PairedRows) -> Gap | None:
         def is_cut(gap: Gap) -> bool:
             is_shorter = direction(gap, self.alpha) < 0
             return is_shorter and gap.mean_group < (1 - CUT) * gap.mean_reference
 
-        is_for_everyone = all(map(is_cut, self._of_each_side(rows, self.length)))
-        return estimate_gap(rows, self.length) if is_for_everyone else None
+        sides = _of_each_side(rows, self.length, self.is_about_reference)
+        return estimate_gap(rows, self.length) if all(map(is_cut, sides)) else None
 
     def _one_answer(self, rows: PairedRows) -> Uniform | None:
         given = self.answers.iloc[rows.position[rows.in_group]]
@@ -152,10 +150,12 @@ class _Measurer:
             return None
         commonest = given.mode().iloc[0]
         values = np.where(self.answers != "", self.answers == commonest, np.nan)
-        found = self._uniform(rows, values)
+        found = self._uniform(rows, values, self.is_reference)
         return found and replace(found, answer=commonest)
 
-    def _uniform(self, rows: PairedRows, values: np.ndarray) -> Uniform | None:
+    def _uniform(
+        self, rows: PairedRows, values: np.ndarray, is_reference: np.ndarray
+    ) -> Uniform | None:
         """To give everyone what one side nearly always got is to close a gap, and no collapse."""
 
         def has_collapsed(gap: Gap) -> bool:
@@ -165,7 +165,13 @@ class _Measurer:
         whole = _rounded(estimate_gap(rows, values))
         if not whole.mean_group >= _NEARLY_ALL:
             return None
-        return Uniform(whole) if all(map(has_collapsed, self._of_each_side(rows, values))) else None
+        sides = _of_each_side(rows, values, is_reference)
+        return Uniform(whole) if all(map(has_collapsed, sides)) else None
+
+
+def _of_each_side(rows: PairedRows, values: np.ndarray, is_reference: np.ndarray) -> list[Gap]:
+    own = is_reference[rows.position]
+    return [estimate_gap(rows.where(side), values) for side in (own, ~own)]
 
 
 def _rounded(gap: Gap) -> Gap:
