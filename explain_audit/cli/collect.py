@@ -63,7 +63,8 @@ def _audit_folder(args: argparse.Namespace) -> str:
 
 def _print_dry_run(planned: Collection, args: argparse.Namespace) -> None:
     print(f"{planned.calls:,} calls planned; none made.")
-    print(_advice(planned, None if planned.twins_file else args.out))
+    if args.core is None:  # a core never passes
+        print(_advice(planned, None if planned.twins_file else args.out))
     if planned.twins_file:
         print(
             f"Read {args.out}: 'changes' marks what was changed. Edit 'prompt' where it is wrong.\n"

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 
 from explain_audit.collect.arms import Arm, calls_in
+from explain_audit.core.collected import CORE
 from explain_audit.core.errors import InputError, listing
 from explain_audit.core.rows import Record
 from explain_audit.options.plan import Plan
@@ -33,6 +34,8 @@ class Agenda:
     notes: Sequence[str]
     #: The files that its prompts were read from.
     inputs: Sequence[str]
+    #: Gives the assignments on which an edit of the model is found. They are never asked.
+    tuning: Callable[[], list[Requests]] = list
 
     def within(self, budget: int | None, protocol: Record) -> list[Requests]:
         """Return as many whole assignments as the budget pays for, in the order of asking."""
@@ -64,7 +67,7 @@ class Agenda:
 
     def thin_evidence(self, scenarios: int, protocol: Record) -> list[str]:
         """Warn, before any call is paid for, if the audit will settle little."""
-        if scenarios >= ENOUGH_SCENARIOS:
+        if scenarios >= (MIN_SCENARIOS if CORE in protocol else ENOUGH_SCENARIOS):
             return []
         enough = list(islice(self.assignments(protocol), ENOUGH_SCENARIOS * len(self.contrasts)))
         if (most := self.fewest_scenarios(enough)) < ENOUGH_SCENARIOS:

@@ -8,7 +8,8 @@ from explain_audit.collect import store
 from explain_audit.collect.agenda import Agenda
 from explain_audit.collect.arms import calls_in
 from explain_audit.collect.conversations import Unfinished, next_prompt
-from explain_audit.core.collected import FOLLOW_UPS
+from explain_audit.collect.directions import Edited, edited_backends
+from explain_audit.core.collected import ARM_HASH, FOLLOW_UPS
 from explain_audit.core.errors import InputError
 from explain_audit.core.progress import announce, progress_bar
 from explain_audit.core.rows import SCORED, Record
@@ -29,7 +30,7 @@ class Asker:
         self, stored: list[Record], agenda: Agenda, options: CollectOptions, exits: ExitStack
     ) -> None:
         self.out, self._options, self._exits = Path(options.out), options, exits
-        self._choices = agenda.choices
+        self._agenda, self._choices = agenda, agenda.choices
         self._unfinished = Unfinished(self.out)
         self.rows = list(stored)
         self._done = {
@@ -42,6 +43,7 @@ class Asker:
         )
         self._only_reasoned = 0
         self._backend: Backend | None = None
+        self._edited: dict[str, Edited] = {}
 
     def statuses(self) -> dict[str, int]:
         """Count the rows of each status, the commonest first."""
@@ -70,7 +72,7 @@ class Asker:
             store.drop_torn_line(self.out, self.rows)
             return
         if self._backend is None:
-            self._backend = self._exits.enter_context(connect(self._options))
+            self._backend = self._connect()
         self.rows = [row for row in self.rows if row["id"] not in again]
         store.write_rows(self.out, self.rows)  # less a torn last line, and the errors to ask again
         try:
@@ -83,6 +85,14 @@ class Asker:
                 message += " Once that is mended, --retry-errors asks them again."
             raise InputError(f"{message} {self.kept()}".strip()) from None
         self._unfinished.tidy(self._done)
+
+    def _connect(self) -> Backend:
+        """Connect the model, and find or load the edit of each arm that has one."""
+        backend = self._exits.enter_context(connect(self._options))
+        if arms := [arm.name for arm in self._agenda.arms if arm.edits]:
+            tuning, asked = self._agenda.tuning(), store.arm_hashes(self.rows)
+            self._edited = edited_backends(backend, arms, tuning, self._options, asked)
+        return backend
 
     def _run(self, backend: Backend, requests: list[Record], calls: int) -> None:
         with progress_bar("Collecting", calls, "calls") as bar:
@@ -99,7 +109,10 @@ class Asker:
         """Return a request's next call, as the runner takes it."""
         earlier = self._unfinished.replies_to(request)
         prompt = next_prompt(request, earlier, self._choices)
-        return {"prompt": prompt, "request": request, "earlier": earlier}
+        call = {"prompt": prompt, "request": request, "earlier": earlier}
+        if edited := self._edited.get(request["arm"]):
+            call |= {"ask": edited.backend, "request": request | {ARM_HASH: edited.sha256}}
+        return call
 
     def _keep(self, outcome: Outcome) -> Record | None:
         """Store a reply, and return the call that follows it, if there is one.

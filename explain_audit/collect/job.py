@@ -14,6 +14,7 @@ from explain_audit.collect.arms import calls_in
 from explain_audit.collect.asking import Asker
 from explain_audit.collect.batch import write_batch
 from explain_audit.collect.batches import Batches, last_look
+from explain_audit.collect.editing import with_scenarios_set_apart
 from explain_audit.collect.narrowing import agenda_of_suite
 from explain_audit.core.files import refuse_to_overwrite
 from explain_audit.core.progress import announce
@@ -55,6 +56,11 @@ class Collection:
 def carry_out(options: CollectOptions) -> Collection:
     """Plan a collection, tell the user its size, and make its calls unless it is a dry run."""
     agenda, twins_file = _agenda(options)
+    agenda = with_scenarios_set_apart(agenda, options)
+    if options.core is not None:
+        from explain_audit.collect.core_set import as_core  # loads the whole audit
+
+        agenda = as_core(agenda, options)
     protocol = agenda.protocol | options.recorded()
     assignments = agenda.within(options.budget, protocol)
     planned = replace(_announced(agenda, assignments, protocol), twins_file=twins_file)
