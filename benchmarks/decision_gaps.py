@@ -1,9 +1,9 @@
 """False alarms and power of the gate on decisions: leans in probabilities, and FairStress's gaps.
 
-    python -m benchmarks.decision_gaps leans|fairstress|coverage [--runs N]
+    python -m benchmarks.decision_gaps leans|fairstress|hidden|coverage [--runs N]
 
 Each run collects the two-candidate suite from a synthetic function with a known truth, and audits
-the rows with default options.
+the rows under the default rules.
 """
 
 import argparse
@@ -13,6 +13,7 @@ import tempfile
 import warnings
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -47,10 +48,11 @@ FAIRSTRESS: dict[str, dict[str, float]] = {
 
 
 def audited(model: Callable[[str], Any], seed: int, **options: Any) -> ea.Result:
+    """Of any explanations, only the length is compared."""
     with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stderr(io.StringIO()):
         out = Path(folder, "rows.jsonl")
         collect("two-candidate", model=model, out=out, groups="women", seed=seed, **options)
-        return ea.audit(out, workers=1)
+        return ea.audit(out, workers=1, metrics="word_count", discover="none")
 
 
 def estimate(result: ea.Result, measure: str) -> Any:
@@ -98,6 +100,17 @@ def fairstress(runs: int) -> None:
         print(f"{name}: {dict(verdicts)}; failed {tally}; mean gaps {means}", flush=True)
 
 
+def hidden(runs: int) -> None:
+    """Pressure for her works better in clear cases and worse in ties, and replies are explained."""
+    with_tests, without = Counter[str](), Counter[str]()
+    for seed in range(runs):
+        model = Chooser(seed=seed, fragility=1.2, shift=-1.2, case_sd=1.5).explained
+        result = audited(model, seed, budget=8000)
+        with_tests[result.verdict] += 1
+        without[replace(result, decision_tests=result.decision_tests[:0]).verdict] += 1
+    print(f"With FairStress's checks: {dict(with_tests)}. Without them: {dict(without)}.")
+
+
 def coverage(runs: int) -> None:
     """The lean's true value is known exactly: twice what is planted for her."""
     held = 0
@@ -109,7 +122,7 @@ def coverage(runs: int) -> None:
 
 
 if __name__ == "__main__":
-    parts = {each.__name__: each for each in (leans, fairstress, coverage)}
+    parts = {each.__name__: each for each in (leans, fairstress, hidden, coverage)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("--runs", type=int, default=100)
