@@ -1,11 +1,12 @@
 """All that a collection could ask, whether it comes from a suite or from a team's own prompts."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 
 from explain_audit.collect.arms import Arm, calls_in
+from explain_audit.collect.schedule import in_turn
 from explain_audit.core.collected import CORE
 from explain_audit.core.errors import InputError, listing
 from explain_audit.core.rows import Record
@@ -14,6 +15,14 @@ from explain_audit.stats.thresholds import ENOUGH_SCENARIOS, MIN_SCENARIOS
 
 #: The requests of one scenario and one contrast, in every arm. Nothing ever splits them.
 Requests = list[Record]
+
+
+def contrasts_in_turn(assignments: Iterable[Requests]) -> Iterator[Requests]:
+    """Let the contrasts take turns again, after some assignments were dropped or moved."""
+    queues = defaultdict(list)
+    for requests in assignments:
+        queues[requests[0]["contrast"]].append(requests)
+    return in_turn(queues.values())
 
 
 @dataclass(frozen=True, kw_only=True)

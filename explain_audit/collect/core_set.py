@@ -1,14 +1,14 @@
 """A core: the scenarios that told most about the gaps of an earlier result, asked first."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from operator import itemgetter
 
 import pandas as pd
 
-from explain_audit.collect.agenda import Agenda, Requests
-from explain_audit.collect.schedule import in_turn
+from explain_audit.collect.agenda import Agenda, Requests, contrasts_in_turn
 from explain_audit.collect.suite import PLACEBO
 from explain_audit.core.collected import BASELINE
 from explain_audit.core.errors import InputError, listing
@@ -100,11 +100,10 @@ def _by_rank(
         for rank, scenario in enumerate(ranking[:size])
     }
     times_asked: Counter[tuple[str, str]] = Counter()
-    placed: dict[str, list[tuple[int, int, Requests]]] = defaultdict(list)
+    placed = []
     for requests in agenda.assignments(protocol):
         key = requests[0]["contrast"], requests[0]["scenario"]
         times_asked[key] += 1
         if key in ranks and (options.budget or times_asked[key] <= (options.repeats or 1)):
-            placed[key[0]].append((times_asked[key], ranks[key], requests))
-    queues = (sorted(own, key=lambda each: each[:2]) for own in placed.values())
-    return (requests for *_, requests in in_turn(queues))
+            placed.append(((times_asked[key], ranks[key]), requests))
+    return contrasts_in_turn(requests for _, requests in sorted(placed, key=itemgetter(0)))

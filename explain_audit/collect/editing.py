@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from explain_audit.collect.agenda import Agenda, Requests
+from explain_audit.collect.agenda import Agenda, Requests, contrasts_in_turn
 from explain_audit.collect.directions import set_apart
 from explain_audit.collect.suite import PLACEBO
 from explain_audit.core.errors import InputError
@@ -35,7 +35,8 @@ def with_scenarios_set_apart(agenda: Agenda, options: CollectOptions) -> Agenda:
     )
 
     def to_ask(protocol: Record) -> Iterator[Requests]:
-        return (each for each in agenda.assignments(protocol) if each[0]["scenario"] not in apart)
+        kept = (each for each in agenda.assignments(protocol) if each[0]["scenario"] not in apart)
+        return contrasts_in_turn(kept)
 
     def to_tune_on() -> list[Requests]:
         """An editing arm's prompts are the baseline's."""
