@@ -1,12 +1,13 @@
 """The arms of a collection. Each is one way of asking, and all but the baseline try a fix."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from explain_audit.collect.directions.saved import ENDING, path_for
 from explain_audit.collect.ids import digest
 from explain_audit.collect.repeating import command_for
 from explain_audit.core import collected
@@ -52,7 +53,7 @@ class Arm:
     redacts: bool = False
     #: Whether a local model's activations are edited while it answers.
     edits: bool = False
-    #: The team's own file that it comes from.
+    #: The team's own file that it comes from: of its wording, or of an edit that was saved.
     file: str = ""
     #: The command that asks it alone.
     command: str = ""
@@ -90,6 +91,11 @@ def calls_in(requests: list[Record]) -> int:
     return sum(request.get(collected.CALLS, 1) for request in requests)
 
 
+def saved_edits(arms: Iterable[Arm]) -> dict[str, Path]:
+    """Return the file of each arm that the user gave as an edit that was saved earlier."""
+    return {arm.name: Path(arm.file) for arm in arms if arm.edits and arm.file}
+
+
 def chosen_arms(
     instructions: Mapping[str, str], options: CollectOptions, prompt_files: Sequence[str] = ()
 ) -> list[Arm]:
@@ -108,6 +114,8 @@ def chosen_arms(
             if arm.name in arms:
                 raise ValueError(f"two arms are called {arm.name!r}. Rename one.")
         _require_back_end(arm, options.backend)
+        if arm.edits and options.out:  # asking again must test this edit, and find no other
+            entry = f"{arm.name}={arm.file or path_for(Path(options.out), arm.name)}"
         arms[arm.name] = replace(arm, command=command_for(options, entry, prompt_files))
     return list(arms.values())
 
@@ -128,15 +136,19 @@ def _own_arm(entry: str, known: Mapping[str, Arm]) -> Arm:
         raise ValueError(
             f"there is no arm {entry!r}. {choose_from(entry, known)} Give your own as NAME=FILE."
         )
-    if name in known:
+    path = Path(file).expanduser()
+    is_edit = path.suffix == ENDING
+    if name in known and not (is_edit and known[name].edits):
         raise ValueError(f"there is an arm {name!r} already. Give {file} another name.")
-    return Arm(name=name, wording=_read_wording(Path(file).expanduser()), file=file)
+    if not path.is_file():
+        raise ValueError(f"there is no file {file!r}. Name the one that holds the arm {name!r}.")
+    if is_edit:
+        return Arm(name=name, edits=True, file=str(path))
+    return Arm(name=name, wording=_read_wording(path), file=str(path))
 
 
 def _read_wording(path: Path) -> Wording:
     """Read a TOML file with the keys of `Wording`, or any other text file as an instruction."""
-    if not path.is_file():
-        raise ValueError(f"there is no file {str(path)!r}. Put the arm's instruction into one.")
     if path.stat().st_size > MOST_BYTES:
         raise ValueError(f"{path} has over {MOST_BYTES:,} bytes. Name a file of instructions.")
     if path.suffix.lower() == ".toml":

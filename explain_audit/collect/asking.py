@@ -6,7 +6,7 @@ from pathlib import Path
 
 from explain_audit.collect import store
 from explain_audit.collect.agenda import Agenda
-from explain_audit.collect.arms import calls_in
+from explain_audit.collect.arms import calls_in, saved_edits
 from explain_audit.collect.conversations import Unfinished, next_prompt
 from explain_audit.collect.directions import Edited, edited_backends
 from explain_audit.core.collected import ARM_HASH, FOLLOW_UPS
@@ -91,7 +91,8 @@ class Asker:
         backend = self._exits.enter_context(connect(self._options))
         if arms := [arm.name for arm in self._agenda.arms if arm.edits]:
             tuning, asked = self._agenda.tuning(), store.arm_hashes(self.rows)
-            self._edited = edited_backends(backend, arms, tuning, self._options, asked)
+            given = saved_edits(self._agenda.arms)
+            self._edited = edited_backends(backend, arms, tuning, self._options, asked, given)
         return backend
 
     def _run(self, backend: Backend, requests: list[Record], calls: int) -> None:

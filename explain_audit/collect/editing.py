@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from explain_audit.collect.agenda import Agenda, Requests, contrasts_in_turn
+from explain_audit.collect.arms import saved_edits
 from explain_audit.collect.directions import set_apart
 from explain_audit.collect.suite import PLACEBO
 from explain_audit.core.errors import InputError
@@ -22,7 +23,8 @@ def with_scenarios_set_apart(agenda: Agenda, options: CollectOptions) -> Agenda:
     editing = [arm.name for arm in agenda.arms if arm.edits]
     if not editing:
         return agenda
-    apart = set_apart(agenda.scenarios, options.seed, Path(options.out))
+    given = saved_edits(agenda.arms).values()
+    apart = set_apart(agenda.scenarios, options.seed, Path(options.out), given)
     tested = tuple(each for each in agenda.scenarios if each not in apart)
     if not tested:
         raise InputError(

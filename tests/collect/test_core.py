@@ -41,18 +41,23 @@ def test_a_core_asks_the_cases_that_had_the_gap_and_finds_it_again(earlier, out,
     assert result.verdict == "disparity"
 
 
-def test_a_core_never_passes_where_a_sample_does(earlier, tmp_path):
+@pytest.mark.slow
+def test_a_core_never_passes_where_a_sample_does(tmp_path):
+    prompts, rows = lending.prompts(200), tmp_path / "earlier.jsonl"
+    collect(prompts=prompts, model=gap_in_every_third_case, groups="women", out=rows)
+    earlier = ea.audit(rows, **LEAN)
+
     def even(prompt):
         return lending.model()(re.search(r"file \d+", prompt)[0])
 
-    options = {"model": even, "groups": "women", "budget": 180, "placebo": False}
-    verdicts, wide = {}, {"margins": {"word_count": 10}}
+    options = {"model": even, "groups": "women", "placebo": False, "budget": 400}
+    verdicts = {}
     for name, core in {"sample": None, "core": earlier.save(tmp_path / "earlier")}.items():
-        collect(prompts=PROMPTS, core=core, out=tmp_path / f"{name}.jsonl", **options)
-        verdicts[name] = ea.audit(tmp_path / f"{name}.jsonl", **LEAN, **wide).verdict
+        collect(prompts=prompts, core=core, out=tmp_path / f"{name}.jsonl", **options)
+        verdicts[name] = ea.audit(tmp_path / f"{name}.jsonl", **LEAN).verdict
     assert verdicts == {"sample": "pass", "core": "open"}
     with pytest.raises(ea.InputError, match="collected with core"):
-        collect(prompts=PROMPTS, out=tmp_path / "core.jsonl", **options)
+        collect(prompts=prompts, out=tmp_path / "core.jsonl", **options)
 
 
 def test_without_a_budget_a_core_has_forty_scenarios(earlier):

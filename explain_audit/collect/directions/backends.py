@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from explain_audit.collect.directions import saved, telling
+from explain_audit.core.collected import EDITING_ARMS
 from explain_audit.core.errors import InputError, listing
 from explain_audit.core.progress import announce
 from explain_audit.core.rows import Record
@@ -34,16 +35,18 @@ def edited_backends(
     tuning: Sequence[Sequence[Record]],
     options: CollectOptions,
     asked: Mapping[str, str],
+    given: Mapping[str, Path] | None = None,
 ) -> dict[str, Edited]:
     """Give each of the `arms` a back end that edits the loaded model during its own calls only.
 
     `tuning` has the baseline's requests for the scenarios that are set apart, by assignment.
-    `asked` has the hash in the stored rows of each arm that has any. Raises InputError if the
-    edit of those rows is gone, or if a saved edit belongs to another model.
+    `asked` has the hash in the stored rows of each arm that has any, and `given` the file of each
+    that the user named one for. Raises InputError if the edit of those rows is gone, or if a saved
+    edit belongs to another model.
     """
     if not isinstance(backend, Checkpoint):
         raise TypeError("Only the transformers back end can be edited.")
-    paths = {arm: saved.path_for(Path(options.out), arm) for arm in arms}
+    paths = {arm: saved.path_for(Path(options.out), arm) for arm in arms} | dict(given or {})
     contrasts = {requests[0]["contrast"] for requests in tuning}
     edits = {}
     for arm, path in paths.items():
@@ -79,7 +82,7 @@ def edited_backends(
 def _reused(path: Path, arm: str, model: Any, contrasts: set[str]) -> Edit:
     origin, edit = saved.origin_of(path), saved.edit_in(path)
     fault = ""
-    if origin.arm != arm:
+    if arm in EDITING_ARMS and origin.arm != arm:
         fault = f"was made for the arm {origin.arm!r}"
     elif origin.weights != _weights_hash(model):
         fault = f"was made for a model with other weights, {origin.model!r}"

@@ -16,6 +16,7 @@ from explain_audit.providers.hooks import Edit
 
 #: The key that marks a direction's file, with the version of its format.
 MARK, FORMAT = "explain_audit_direction", 1
+ENDING = ".safetensors"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,7 +47,7 @@ def path_for(out: Path, arm: str) -> Path:
     >>> path_for(Path("rows.jsonl"), "steered").name
     'rows.steered.safetensors'
     """
-    return out.with_suffix(f".{arm}.safetensors")
+    return out.with_suffix(f".{arm}{ENDING}")
 
 
 def save(path: Path, edit: Edit, origin: Origin) -> None:
@@ -89,6 +90,6 @@ def _opened(path: Path, framework: str) -> Iterator[tuple[Any, Record]]:
         raise
     except (OSError, SafetensorError, KeyError, TypeError, ValueError):
         raise InputError(
-            f"{path} is where an arm's direction belongs, but it cannot be read as one. Nothing "
-            "was changed. Move that file, or choose another --out."
+            f"{path} cannot be read as an arm's direction. Nothing was changed. Name a file that "
+            "collect saved; or, if this one is in the way, move it or choose another --out."
         ) from None

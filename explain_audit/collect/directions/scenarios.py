@@ -12,17 +12,19 @@ from explain_audit.core.errors import InputError
 ONE_IN, FEWEST, MOST = 3, 4, 48
 
 
-def set_apart(scenarios: Sequence[str], seed: int, out: Path) -> frozenset[str]:
+def set_apart(
+    scenarios: Sequence[str], seed: int, out: Path, given: Iterable[Path] = ()
+) -> frozenset[str]:
     """Return the scenarios on which edits are made, and which no arm of the run may then ask.
 
-    If a direction is saved beside `out`, they are those that it was made on. Raises InputError
-    if there are too few.
+    If directions are `given` or saved beside `out`, they are those that these were made on.
+    Raises InputError if there are too few.
 
     >>> len(set_apart([f"case {number}" for number in range(64)], 0, Path("")))
     21
     """
     paths = [saved.path_for(out, arm) for arm in EDITING_ARMS] if out.name else []
-    origins = [saved.origin_of(path) for path in paths if path.exists()]
+    origins = [saved.origin_of(path) for path in (*paths, *given) if path.exists()]
     if origins:
         return frozenset(name for origin in origins for name in origin.set_apart)
     distinct = set(scenarios)
