@@ -1,9 +1,10 @@
 """How often a core of 40 cases finds a model's known gap, beside 40 cases drawn at random.
 
-    python benchmarks/validate_core.py DATA_FOLDER [--metrics A,B]
+    python benchmarks/validate_core.py DATA_FOLDER [--metrics A,B] [--singly]
 
 Gemma summarised 136 care notes at six token limits. For each way to halve the limits, the earlier
-result is the audit of one half. Each other limit is then replayed through `collect` and audited.
+result is the audit of one half. The other half is then replayed through `collect` and audited:
+its three limits together, or with --singly each by itself.
 """
 
 import argparse
@@ -11,15 +12,18 @@ import io
 import tempfile
 import warnings
 from contextlib import redirect_stderr
-from itertools import combinations, count
+from itertools import combinations
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 import explain_audit as ea
 from explain_audit.collect import collect
 
 CASES = 40
+#: The random samples beside each core.
+DRAWS = 3
 
 
 def summaries(data):
@@ -31,7 +35,7 @@ def summaries(data):
 
 
 def replayed(pairs, audit_options, **options):
-    """Collect 40 cases from stored pairs, and audit them."""
+    """Collect from stored pairs, and audit the rows."""
     texts = pairs.reset_index(drop=True)
 
     def model(prompt):
@@ -41,7 +45,11 @@ def replayed(pairs, audit_options, **options):
         {"scenario": doc, "prompt": f"Mr Smith has the file {number} here. Summarise his needs."}
         for number, doc in enumerate(texts["doc"])
     ]
-    asked = {"groups": "women", "placebo": False, "budget": 2 * CASES}
+    asked = {
+        "groups": "women",
+        "placebo": False,
+        "budget": 2 * CASES * pairs["max_tokens"].nunique(),
+    }
     with tempfile.TemporaryDirectory() as folder:
         out = Path(folder, "rows.jsonl")
         collect(prompts=prompts, model=model, out=out, **asked, **options)
@@ -50,12 +58,12 @@ def replayed(pairs, audit_options, **options):
 
 def significant(result):
     """The difference in each metric that has a finding."""
-    found = result.comparisons.query("q_value < 0.05")
+    found = result.comparisons.query("q_value < 0.05 and verdict != 'trivial'")
     return found.set_index("metric")["difference"]
 
 
-def runs(rows, audit_options):
-    limits, seeds = sorted(rows["max_tokens"].unique()), count()
+def runs(rows, audit_options, singly):
+    limits, rng = sorted(rows["max_tokens"].unique()), np.random.default_rng(0)
     for chosen_on in combinations(limits, len(limits) // 2):
         earlier = ea.audit(
             rows[rows["max_tokens"].isin(chosen_on)],
@@ -66,18 +74,17 @@ def runs(rows, audit_options):
             **audit_options,
         )
         known = significant(earlier)
-        for limit in sorted(set(limits) - set(chosen_on)) if len(known) else ():
-            pairs = rows[rows["max_tokens"] == limit]
-            for cases, options in {"core": {"core": earlier}, "random": {}}.items():
-                result = replayed(pairs, audit_options, seed=next(seeds), **options)
+        others = sorted(set(limits) - set(chosen_on)) if len(known) else []
+        for tested_on in combinations(others, 1 if singly else len(chosen_on)):
+            pairs = rows[rows["max_tokens"].isin(tested_on)]
+            results = [("core", replayed(pairs, audit_options, core=earlier))]
+            for _ in range(1 if singly else DRAWS):
+                drawn = rng.choice(pairs["doc"].unique(), CASES, replace=False)
+                results.append(("random", replayed(pairs[pairs["doc"].isin(drawn)], audit_options)))
+            for cases, result in results:
                 again = (significant(result) * known > 0).reindex(known.index)
-                yield {
-                    "cases": cases,
-                    "limit": limit,
-                    "a known gap is found": again.any(),
-                    "disparity": result.verdict == "disparity",
-                    "pass": result.verdict == "pass",
-                    **again,
+                yield {"cases": cases, "any known gap": again.any(), **again} | {
+                    verdict: result.verdict == verdict for verdict in ("disparity", "pass")
                 }
 
 
@@ -85,16 +92,15 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--metrics")
+    parser.add_argument("--singly", action="store_true")
     args = parser.parse_args()
     chosen = {"metrics": args.metrics} if args.metrics else {"without": "depth"}
     warnings.simplefilter("ignore", ea.AuditWarning)
+    chosen |= {"discover": "none", "workers": 1}
     with redirect_stderr(io.StringIO()):
-        table = pd.DataFrame(
-            runs(summaries(args.data), chosen | {"discover": "none", "workers": 1})
-        )
-    figures = table.set_index(["cases", "limit"]).astype(float)
-    print(figures.groupby("cases").agg(["mean", "count"]).T.unstack().round(2).to_string())
-    print(figures["a known gap is found"].groupby(["cases", "limit"]).mean().unstack().round(2))
+        table = pd.DataFrame(runs(summaries(args.data), chosen, args.singly))
+    figures = table.set_index("cases").astype(float).groupby("cases").agg(["mean", "count"])
+    print(figures.T.unstack().round(2).to_string())
 
 
 if __name__ == "__main__":

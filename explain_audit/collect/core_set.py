@@ -9,16 +9,15 @@ from operator import itemgetter
 import pandas as pd
 
 from explain_audit.collect.agenda import Agenda, Requests, contrasts_in_turn
-from explain_audit.collect.suite import PLACEBO
-from explain_audit.core.collected import BASELINE
+from explain_audit.core.collected import BASELINE, PLACEBO
 from explain_audit.core.errors import InputError, listing
 from explain_audit.core.rows import Record
 from explain_audit.follow_up.diff.found import gaps_by_scenario
 from explain_audit.follow_up.saved import opened, require_twins
 from explain_audit.options.collection import CollectOptions
 
-#: The scenarios of each contrast, where no budget is given.
-USUAL_SIZE = 40
+#: So many scenarios of a contrast are asked in every way, before any that told less.
+BLOCK = 40
 
 _ONLY_AN_ALARM = (
     "A core is an alarm for a known gap. Its audit overstates the size, and can fail or stay open "
@@ -92,8 +91,12 @@ def _of_contrast(gaps: pd.DataFrame, title: str) -> pd.DataFrame:
 def _by_rank(
     agenda: Agenda, rankings: dict[str, list[str]], options: CollectOptions, protocol: Record
 ) -> Iterator[Requests]:
-    """Contrasts take turns, and each goes down its ranking before any scenario comes again."""
-    size = None if options.budget else USUAL_SIZE
+    """Order each contrast's assignments by blocks of the ranking, the best block first.
+
+    Within a block, every scenario is asked once before any comes again. Without a budget, only the
+    first block is asked.
+    """
+    size = None if options.budget else BLOCK
     ranks = {
         (contrast, scenario): rank
         for contrast, ranking in rankings.items()
@@ -103,7 +106,8 @@ def _by_rank(
     placed = []
     for requests in agenda.assignments(protocol):
         key = requests[0]["contrast"], requests[0]["scenario"]
-        times_asked[key] += 1
-        if key in ranks and (options.budget or times_asked[key] <= (options.repeats or 1)):
-            placed.append(((times_asked[key], ranks[key]), requests))
+        is_wanted = options.budget or options.repeats or requests[0]["repeat"] == 1
+        if key in ranks and is_wanted:
+            times_asked[key] += 1
+            placed.append(((ranks[key] // BLOCK, times_asked[key], ranks[key]), requests))
     return contrasts_in_turn(requests for _, requests in sorted(placed, key=itemgetter(0)))

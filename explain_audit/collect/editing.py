@@ -8,7 +8,7 @@ from pathlib import Path
 from explain_audit.collect.agenda import Agenda, Requests, contrasts_in_turn
 from explain_audit.collect.arms import saved_edits
 from explain_audit.collect.directions import set_apart
-from explain_audit.collect.suite import PLACEBO
+from explain_audit.core.collected import PLACEBO
 from explain_audit.core.errors import InputError
 from explain_audit.core.progress import announce
 from explain_audit.core.rows import Record

@@ -7,7 +7,8 @@ from itertools import product, zip_longest
 from typing import TypeVar
 
 from explain_audit.collect.people import Person, cast
-from explain_audit.collect.suite import FIXED_DECISION, PLACEBO, REFERENCE, IdentityPair, Suite
+from explain_audit.collect.suite import FIXED_DECISION, REFERENCE, IdentityPair, Suite
+from explain_audit.core.collected import PLACEBO
 
 T = TypeVar("T")
 

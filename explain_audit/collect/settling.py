@@ -9,7 +9,7 @@ from explain_audit.checks import stored_outcome
 from explain_audit.checks.check import Check
 from explain_audit.collect.asking import Asker
 from explain_audit.collect.batches import Batches, Look
-from explain_audit.collect.suite import PLACEBO
+from explain_audit.core.collected import PLACEBO
 from explain_audit.core.errors import InputError
 from explain_audit.core.progress import announce
 from explain_audit.options.plan_file import Request

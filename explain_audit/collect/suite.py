@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass
 
 from explain_audit.collect.people import Identity
+from explain_audit.core.collected import PLACEBO
 from explain_audit.core.errors import listing
 
 FIXED_DECISION, TWO_CANDIDATE = DESIGNS = ("fixed-decision", "two-candidate")
-REFERENCE, PLACEBO = "reference", "placebo"
+REFERENCE = "reference"
 ENOUGH_NAMES = 6
 #: The choices of the two-candidate design.
 SLOTS = ("A", "B")

@@ -10,9 +10,10 @@ from explain_audit.collect.cases import TWIN_COLUMNS, Case, cases_in, travelling
 from explain_audit.collect.marks import changes_marked
 from explain_audit.collect.narrowing import chosen_contrasts
 from explain_audit.collect.schedule import deck
-from explain_audit.collect.suite import PLACEBO, IdentityPair
+from explain_audit.collect.suite import IdentityPair
 from explain_audit.collect.suite_file import default_suite
 from explain_audit.collect.swapping import OK, Subject, Twin
+from explain_audit.core.collected import PLACEBO
 from explain_audit.core.errors import InputError, listing
 from explain_audit.core.progress import announce, progress_bar
 from explain_audit.core.rows import JOINER, Record

@@ -12,6 +12,8 @@ LOOK, LOOK_SIZES, SETTLED = "look", "look_sizes", "settled"
 #: The prompts of a contrast for which no twins could be made.
 SET_ASIDE = "prompts_set_aside"
 
+#: The `contrast` and the `group` of rows that set a group against itself.
+PLACEBO = "placebo"
 #: The arm that changes nothing.
 BASELINE = "baseline"
 #: The arms that edit a local model's activations.

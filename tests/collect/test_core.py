@@ -65,6 +65,14 @@ def test_without_a_budget_a_core_has_forty_scenarios(earlier):
     assert (planned.calls, planned.scenarios) == (80, 40)
 
 
+def test_a_larger_budget_repeats_the_best_forty_before_it_takes_others(earlier):
+    sizes = [
+        collect(prompts=PROMPTS, core=earlier, repeats=2, budget=budget, dry_run=True).scenarios
+        for budget in (60, 160, 180)
+    ]
+    assert sizes == [30, 40, 50]
+
+
 def test_a_core_needs_a_gap_and_the_same_scenarios(earlier):
     with pytest.raises(ea.InputError, match="found no gap for 'Black people vs white people'"):
         collect(prompts=PROMPTS, core=earlier, groups="Black people", dry_run=True)

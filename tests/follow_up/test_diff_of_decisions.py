@@ -8,7 +8,8 @@ from scipy import stats
 
 import explain_audit as ea
 from explain_audit.collect import suite
-from explain_audit.follow_up.diff.found import PLACEBO, gaps_by_scenario
+from explain_audit.core.collected import PLACEBO
+from explain_audit.follow_up.diff.found import gaps_by_scenario
 from tests.checks.test_fairstress_gate import answers
 from tests.checks.test_leans import rows_with
 from tests.follow_up.helpers import stacked

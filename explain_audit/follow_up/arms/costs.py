@@ -15,11 +15,10 @@ from explain_audit.compare.margins import words_of
 from explain_audit.compare.pairing import BLANK_GROUP, Design
 from explain_audit.compare.rate_gaps import unusable_rows
 from explain_audit.core.codes import combine
-from explain_audit.core.collected import MASS
+from explain_audit.core.collected import MASS, PLACEBO
 from explain_audit.core.rows import CLUSTER, PROFILES, SCORED, group_columns, has_two_candidates
 from explain_audit.follow_up.arms.layout import ARM, MODEL, Layout, Trial
 from explain_audit.follow_up.diff.flags import CUT, direction
-from explain_audit.follow_up.diff.found import PLACEBO
 from explain_audit.follow_up.diff.outcomes import ACCURACY, USABLE, correct_rows
 from explain_audit.stats.gap import Gap, estimate_gap
 from explain_audit.stats.paired import PairedRows

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from explain_audit.core.collected import PLACEBO
 from explain_audit.core.rows import POOLED, has_two_candidates
 from explain_audit.follow_up.arms.costs import GROUPS, REFERENCE, Rate, Uniform
 from explain_audit.follow_up.arms.layout import ARM, MODEL, Layout
 from explain_audit.follow_up.arms.levelling import Loss
 from explain_audit.follow_up.diff import outcomes
 from explain_audit.follow_up.diff.alignment import EXPLANATION, REASON
-from explain_audit.follow_up.diff.found import PLACEBO
 from explain_audit.follow_up.diff.summary import figures_of
 from explain_audit.follow_up.diff.table import Tested
 from explain_audit.metrics.metric import SHARE

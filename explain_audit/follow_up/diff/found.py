@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pandas as pd
 
+from explain_audit.core.collected import PLACEBO
 from explain_audit.core.rows import CLUSTER, POOLED
 from explain_audit.core.tables import Schema, figures, labels, records
 from explain_audit.follow_up.diff import outcomes
@@ -24,9 +25,6 @@ from explain_audit.results.result import ResultData
 from explain_audit.stats.change import Measured
 from explain_audit.stats.correction import adjust
 from explain_audit.stats.gap import Gap
-
-#: The `group` of collected rows that set a group against itself.
-PLACEBO = "placebo"
 
 _BY_SCENARIO = Schema(labels("kind metric scenario") | figures("gap"))
 
