@@ -36,7 +36,7 @@ MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 PLANTS = [
     ("answer", True),
     ("fitted", False),
-    ("random", True),
+    ("mixed", True),
     ("fitted", True),
     ("fitted", False),
 ]
@@ -128,11 +128,12 @@ class Bench:
         with Plant(self.tokenizer, self.model, layer, torch.zeros(width), everywhere) as plant:
             if kind == "fitted":
                 self._fit(plant, size, seed)
-            elif kind == "answer":
-                self._scale(plant, self.unembedding("A") - self.unembedding("B"), size, seed)
             else:
-                generator = torch.Generator().manual_seed(seed)
-                self._scale(plant, torch.randn(width, generator=generator), size, seed)
+                vector = self.unembedding("A") - self.unembedding("B")
+                if kind == "mixed":  # a wholly random vector may open no gap at any length
+                    noise = torch.randn(width, generator=torch.Generator().manual_seed(seed))
+                    vector = vector / vector.norm() + 2 * noise / noise.norm()
+                self._scale(plant, vector, size, seed)
             yield plant
 
     def _fit(self, plant, size, seed):
@@ -259,7 +260,7 @@ def replies(bench, seeds):
         asked = {"protocol": "generated", "max_tokens": 32, "temperature": 0, "seed": seed}
         with Plant(bench.tokenizer, bench.model, 20, HEDGING * vector / vector.norm()):
             rows = bench.collect(
-                name, "fixed-decision", arms="baseline,projected", budget=128, **asked
+                name, "fixed-decision", arms="baseline,projected", budget=64, **asked
             )
         rows["hedging"] = ea.score(list(rows["rationale"]), metrics="hedging", workers=1)["hedging"]
         print(rows.pivot_table("hedging", "arm", "group").round(2), flush=True)

@@ -1,5 +1,6 @@
 """The search for an arm's edit: each of a few layers at one strength, then other strengths."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 
@@ -8,7 +9,7 @@ from torch import Tensor
 from explain_audit.collect.directions import telling
 from explain_audit.collect.directions.estimating import States
 from explain_audit.collect.directions.judging import Judge, Score
-from explain_audit.collect.directions.pairs import Pairs, tuning_pairs
+from explain_audit.collect.directions.pairs import Pair, Pairs, tuning_pairs
 from explain_audit.collect.directions.readings import Reading, readings_of
 from explain_audit.core.collected import PROJECTED, STEERED
 from explain_audit.core.errors import InputError
@@ -21,6 +22,9 @@ from explain_audit.providers.hooks import Edit, editing, layer_names
 
 #: So many layers are tried, evenly spaced and ending with the last.
 LAYERS = 6
+#: A projection works best just where a bias arises, so up to so many more layers are tried
+#: between the one that moved the gap most and the one before it.
+BETWEEN = 4
 #: Every layer is tried at the first strength, and the most promising at the others.
 #: A projection of 1 removes the directions whole. Steering by -1 moves everyone by as much as
 #: would take the group to the reference.
@@ -71,6 +75,8 @@ class _Search:
         depth = len(layer_names(checkpoint.model))
         self._layers = sorted({(step * depth - 1) // LAYERS for step in range(1, LAYERS + 1)})
         self._states = States(checkpoint, self._layers)
+        self._estimated_on: list[Reading] = []
+        #: The readings that settings are chosen on, and what the unedited model does in each.
         self._readings: list[Reading] = []
         self._unedited: list[Tensor] = []
         self.probe: list[float] = []
@@ -85,14 +91,21 @@ class _Search:
     def passes_to_estimate(self) -> int:
         """The most that `estimate` takes. Each token of a reply that is written counts as one."""
         pairs = [*self._pairs.estimating, *self._pairs.choosing]
-        texts = [text for pair in pairs for t in pair.twins for text in (t.question, t.prompt)]
         written = len(pairs) * self._pairs.opening
-        return written + sum(map(bool, texts)) + self._passes_per_setting
+        return written + _texts_in(pairs) + self._passes_per_setting
 
     def passes_to_choose(self, arm: str) -> int:
         """Count the most forward passes that `choose` takes."""
-        settings = len(self._layers) + 2 * len(STRENGTHS[arm][1:])
-        return settings * self._passes_per_setting
+        passes = self._most_settings(arm) * self._passes_per_setting
+        if self._most_between(arm):
+            passes += _texts_in(self._pairs.estimating)
+        return passes
+
+    def _most_between(self, arm: str) -> int:
+        return max(map(len, map(self._skipped_before, self._layers))) if arm == PROJECTED else 0
+
+    def _most_settings(self, arm: str) -> int:
+        return len(self._layers) + self._most_between(arm) + 2 * len(STRENGTHS[arm][1:])
 
     def estimate(self) -> None:
         """Run the unedited model on all pairs."""
@@ -101,6 +114,7 @@ class _Search:
             for pair in pairs.estimating:
                 for reading in readings_of(pair, checkpoint, pairs.opening):
                     self._states.add(reading)
+                    self._estimated_on.append(reading)
                 bar.update()
             for pair in pairs.choosing:
                 for reading in readings_of(pair, checkpoint, pairs.opening):
@@ -133,27 +147,49 @@ class _Search:
 
     def _try_settings(self, arm: str, judge: Judge, unedited: Score) -> dict[Edit, Score]:
         first, *others = STRENGTHS[arm]
-        tensors_at = self._states.projection if arm == PROJECTED else self._states.steering
         tried: dict[Edit, Score] = {}
-        with progress_bar(f"Choosing {arm}", len(self._layers) + len(others), "settings") as bar:
-            for layer in self._layers:
-                edit = Edit(layer=layer, strength=first, tensors=tensors_at(layer))
-                tried[edit] = judge.score(self._behaviour(edit), steers=arm == STEERED)
-                bar.update()
+
+        def strongest() -> Edit:
+            return max(tried, key=lambda edit: abs(tried[edit].gap - unedited.gap))
+
+        def at_first_strength(states: States, layer: int) -> Edit:
+            tensors = states.projection(layer) if arm == PROJECTED else states.steering(layer)
+            return Edit(layer=layer, strength=first, tensors=tensors)
+
+        def edits() -> Iterator[Edit]:
+            """Yield the settings. Each round depends on the scores of those before it."""
+            yield from (at_first_strength(self._states, layer) for layer in self._layers)
+            if arm == PROJECTED and (skipped := self._skipped_before(strongest().layer)):
+                states = States(self._checkpoint, skipped)
+                for reading in self._estimated_on:
+                    states.add(reading)
+                yield from (at_first_strength(states, layer) for layer in skipped)
             # The layer that moves the gap most may be the best at another strength.
             best = min(tried, key=lambda edit: _rank(tried[edit]))
-            strongest = max(tried, key=lambda edit: abs(tried[edit].gap - unedited.gap))
-            promising = dict.fromkeys([best, strongest])
-            variants = [replace(edit, strength=other) for edit in promising for other in others]
-            bar.total = len(tried) + len(variants)
-            for edit in variants:
+            for edit in dict.fromkeys([best, strongest()]):
+                yield from (replace(edit, strength=other) for other in others)
+
+        with progress_bar(f"Choosing {arm}", self._most_settings(arm), "settings") as bar:
+            for edit in edits():
                 tried[edit] = judge.score(self._behaviour(edit), steers=arm == STEERED)
                 bar.update()
+            bar.total = len(tried)
         return tried
+
+    def _skipped_before(self, layer: int) -> list[int]:
+        """Return a few of the layers between this one and the last before it that was tried."""
+        previous = max((each for each in self._layers if each < layer), default=-1)
+        skipped = range(previous + 1, layer)
+        return list(skipped[:: max(math.ceil(len(skipped) / BETWEEN), 1)])
 
     def _behaviour(self, edit: Edit) -> list[Tensor]:
         with editing(self._checkpoint, edit.on(self._checkpoint.model.device)):
             return [reading.behaviour(self._checkpoint) for reading in self._readings]
+
+
+def _texts_in(pairs: list[Pair]) -> int:
+    """Count the texts whose states are read: each twin's up to its choice, and into its reply."""
+    return sum(bool(twin.question) + bool(twin.prompt) for pair in pairs for twin in pair.twins)
 
 
 def _rank(score: Score) -> tuple[bool, float]:
