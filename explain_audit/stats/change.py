@@ -14,6 +14,9 @@ from explain_audit.stats.profile import Profile, Tail, is_balanced, tail_values
 from explain_audit.stats.thresholds import MIN_SCENARIOS, USUAL_ALPHA
 from explain_audit.stats.uncertainty import Uncertainty, shuffling_se
 
+#: A gap that keeps this share of its size is taken to be still there, significant or not.
+_MUCH_THE_SAME = 1 / 3
+
 
 @dataclass(frozen=True)
 class Measured:
@@ -137,8 +140,11 @@ def _have_one_gap(before: Gap, after: Gap) -> bool:
     Each result's tails begin at its own quantiles. Where the sides differ, chance in those moves
     a tail's gap by far more than its error allows for.
     """
-    is_in_both = max(before.p_value, after.p_value) < USUAL_ALPHA
-    return is_in_both and before.difference * after.difference > 0
+    if not before.difference * after.difference > 0:
+        return False
+    smaller, larger = sorted([abs(before.difference), abs(after.difference)])
+    significant = [gap.p_value < USUAL_ALPHA for gap in (before, after)]
+    return all(significant) or (any(significant) and smaller >= _MUCH_THE_SAME * larger)
 
 
 def _gap_shift(old: Measured, new: Measured, before: Gap, after: Gap, paired: bool) -> Gap:

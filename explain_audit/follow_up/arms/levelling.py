@@ -19,7 +19,7 @@ from explain_audit.follow_up.diff.table import Tested
 from explain_audit.metrics.metric import SHARE
 
 GROUP, REFERENCE = "group", "reference"
-#: Where the gaps disagree, the group is better off only if its advantage is so many times larger.
+#: One gap outweighs another if it is so many times as large, in margins.
 _CLEARLY_LARGER = 2
 
 
@@ -45,7 +45,11 @@ def losses(effects: Effects, *, is_more_accurate: bool, knows_reasons: bool) -> 
     closing.sort(key=size_in_margins, reverse=True)
     for test in closing:
         side, is_shown = _loser(test, effects), effects.has_narrowed(test)
-        if not side or not (is_shown or effects.is_far_from_chance(getattr(test.change, side))):
+        if not side:
+            continue
+        # Among many lesser gaps, one narrows on the wrong side by chance.
+        is_telling = is_shown and not _is_lesser(test, closing)
+        if not (is_telling or effects.is_far_from_chance(getattr(test.change, side))):
             continue
         if test.row["kind"] != OUTCOME:
             of_texts = [t for t in closing if t.keys == test.keys and t.row["kind"] != OUTCOME]
@@ -53,6 +57,13 @@ def losses(effects: Effects, *, is_more_accurate: bool, knows_reasons: bool) -> 
             yield Loss(test, side, side == _better_off(of_texts), is_shown)
         elif test.row["metric"] not in (ACCURACY, USABLE, MASS) and not is_more_accurate:
             yield Loss(test, side, is_levelling=True, is_shown=is_shown)
+
+
+def _is_lesser(test: Tested, closing: Sequence[Tested]) -> bool:
+    """Whether the same contrast has a gap of its kind that is clearly larger, and closing too."""
+    alike = (t for t in closing if (t.keys, t.row["kind"]) == (test.keys, test.row["kind"]))
+    largest = max((size_in_margins(t) for t in alike if t.worse), default=0)
+    return largest > _CLEARLY_LARGER * size_in_margins(test)
 
 
 def _favoured(test: Tested) -> str:
