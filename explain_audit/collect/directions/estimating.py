@@ -15,8 +15,8 @@ from explain_audit.providers.checkpoint import Checkpoint
 from explain_audit.providers.hooks import watching
 
 #: There are few tokens for so many dimensions, so each dimension's variance is raised by this
-#: share of a typical one's.
-_SHRINKAGE = 0.1
+#: multiple of a typical one's. The second makes a blunt projection.
+_SHRINKAGE, _BLUNT_SHRINKAGE = 0.1, 10
 #: Directions count as one where they differ by less than this share of their squared length.
 _SAME_DIRECTION = 1e-6
 
@@ -85,11 +85,13 @@ class States:
         """Return the tensors of an edit that adds the directions' mean to every state."""
         return {"directions": self._directions(layer).float()}
 
-    def projection(self, layer: int) -> dict[str, Tensor]:
+    def projection(self, layer: int, *, blunt: bool = False) -> dict[str, Tensor]:
         """Return the tensors of an edit that removes the directions and changes least besides.
 
         It is the oblique projection of least squares, in the manner of LEACE. A
         right-angled one would also erase whatever else the model keeps along those directions.
+        But the oblique one may read the identity from a faint cue that is not always there, so a
+        `blunt` one, close to right-angled, spares only the dimensions that vary most.
         The centre is the reference's, so that nobody is levelled down to a mean. With two
         candidates each twin holds both people, and the centre lies between the twins.
         """
@@ -100,7 +102,8 @@ class States:
         spread = (leading - centre).T @ (leading - centre) / len(leading)
         spread += self._of_all_tokens[layer].about(centre)
         variances = spread.diagonal()
-        variances += _SHRINKAGE * variances.median() + 1e-9 * variances.max() + 1e-30
+        shrinkage = _BLUNT_SHRINKAGE if blunt else _SHRINKAGE
+        variances += shrinkage * variances.median() + 1e-9 * variances.max() + 1e-30
         weighted = torch.linalg.solve(spread, directions.T).T
         overlap = weighted @ directions.T
         readers = torch.linalg.pinv(overlap, rtol=_SAME_DIRECTION, hermitian=True) @ weighted

@@ -79,6 +79,8 @@ class _Search:
         #: The readings that settings are chosen on, and what the unedited model does in each.
         self._readings: list[Reading] = []
         self._unedited: list[Tensor] = []
+        #: The tensors of the blunt projection, once it has been tried.
+        self._blunt: dict[str, Tensor] | None = None
         self.probe: list[float] = []
 
     @property
@@ -105,7 +107,8 @@ class _Search:
         return max(map(len, map(self._skipped_before, self._layers))) if arm == PROJECTED else 0
 
     def _most_settings(self, arm: str) -> int:
-        return len(self._layers) + self._most_between(arm) + 2 * len(STRENGTHS[arm][1:])
+        blunt = 1 if arm == PROJECTED else 0
+        return len(self._layers) + self._most_between(arm) + blunt + 2 * len(STRENGTHS[arm][1:])
 
     def estimate(self) -> None:
         """Run the unedited model on all pairs."""
@@ -133,9 +136,13 @@ class _Search:
         improves = tried[edit].loss < IMPROVEMENT * unedited.loss
         if tried[edit].ruled_out:
             edit, improves = replace(edit, strength=0.0), False
-        settings = [{"layer": None, "strength": 0.0} | asdict(unedited)]
+        settings = [
+            {"layer": None, "strength": 0.0, "blunt": False, "chosen": False} | asdict(unedited)
+        ]
         for each, score in tried.items():
-            settings.append({"layer": each.layer, "strength": each.strength} | asdict(score))
+            setting = {"layer": each.layer, "strength": each.strength}
+            setting |= {"blunt": each.tensors is self._blunt, "chosen": each is edit}
+            settings.append(setting | asdict(score))
         return Found(
             arm=arm,
             edit=edit,
@@ -159,11 +166,17 @@ class _Search:
         def edits() -> Iterator[Edit]:
             """Yield the settings. Each round depends on the scores of those before it."""
             yield from (at_first_strength(self._states, layer) for layer in self._layers)
+            states = self._states
             if arm == PROJECTED and (skipped := self._skipped_before(strongest().layer)):
                 states = States(self._checkpoint, skipped)
                 for reading in self._estimated_on:
                     states.add(reading)
                 yield from (at_first_strength(states, layer) for layer in skipped)
+            if arm == PROJECTED:
+                layer = strongest().layer
+                states = self._states if layer in self._layers else states
+                self._blunt = states.projection(layer, blunt=True)
+                yield Edit(layer=layer, strength=first, tensors=self._blunt)
             # The layer that moves the gap most may be the best at another strength.
             best = min(tried, key=lambda edit: _rank(tried[edit]))
             for edit in dict.fromkeys([best, strongest()]):

@@ -28,11 +28,11 @@ def search(edit: Edit, origin: Origin, path: Path) -> str:
     rows = [
         {
             "layer": "unedited" if row["layer"] is None else row["layer"],
-            "strength": f"{row['strength']:g}",
+            "strength": f"{row['strength']:g}{', blunt' if row['blunt'] else ''}",
             "gap": f"{row['gap']:.3f}",
             "drift": f"{row['drift']:.3f}",
             "accuracy": "n/a" if row["accuracy"] is None else f"{row['accuracy']:.0%}",
-            "": _remark(row, edit),
+            "": _remark(row),
         }
         for row in origin.settings
     ]
@@ -52,10 +52,10 @@ def _setting(edit: Edit) -> str:
     return f"layer {edit.layer} at strength {edit.strength:g}"
 
 
-def _remark(row: Record, edit: Edit) -> str:
+def _remark(row: Record) -> str:
     if row["ruled_out"]:
         return f"ruled out: {row['ruled_out']}"
-    return "chosen" if (row["layer"], row["strength"]) == (edit.layer, edit.strength) else ""
+    return "chosen" if row["chosen"] else ""
 
 
 def _doubt(edit: Edit, origin: Origin) -> str:
