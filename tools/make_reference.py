@@ -129,6 +129,7 @@ REMARKS = {
     "Result": "It also has `warnings` (the messages of the notices that cast doubt) and "
     "`family_size` (the number of tests corrected together). Each notice has a stable `code`. "
     "`provenance` includes the input hashes and the options as `asked`.",
+    "compare_arms": "The outcome has `table`, `changes`, `winners`, `warnings` and `summary()`.",
     "diff": "The outcome has `changes`, `warnings` and `summary()`.",
     "gate": "The outcome also has `checks`, `waivers`, `loosened`, `summary()`, `junit()` and "
     "`advice`, whose `size` is the number of its `unit` that a pass takes.",

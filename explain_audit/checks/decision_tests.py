@@ -122,11 +122,14 @@ def _bounded(scope: Scope, row: Row, kind: Kind) -> Check:
         demand = Demand(least=0 if scope.result.plan.is_of_scenarios else ENOUGH_SCENARIOS)
     may_be_chance = not row["q_value"] < USUAL_ALPHA
     beside = "" if scope.result.is_core else row["note"]
+    is_bounded = row["bound"] < row["margin"]
+    if not is_bounded and row["ci_low"] == row["ci_high"] == 0:
+        beside = f"So few scenarios could hide {size_in(row, row['bound'])}. {beside}"
     return scope.check_of(
         row,
         name=name_of(row),
         kind=kind,
-        outcome="pass" if row["bound"] < row["margin"] else "open",
+        outcome="pass" if is_bounded else "open",
         note=f"{describe(row)} The margin is {size_in(row, row['margin'])}. {beside}".strip(),
         remedy=more_cases(scope) if demand.size == math.inf and may_be_chance else "",
         demands=(demand,),

@@ -3,7 +3,7 @@
 import inspect
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, TypedDict, TypeVar, get_args
+from typing import Any, Protocol, TypedDict, TypeVar, get_args
 
 from explain_audit.core.files import StrPath
 from explain_audit.options.flags import flags_of
@@ -15,6 +15,13 @@ Value = str | float | Sequence[str | float]
 MetricFunction = Callable[[str], float | None]
 QuestionChoice = str | Mapping[str, str]
 MetricChoice = str | MetricFunction | Mapping[str, MetricFunction]
+
+
+class AuditResult(Protocol):
+    """Stands for the result of an audit, whose class the options may not import."""
+
+    @property
+    def verdict(self) -> str: ...
 
 
 class ScoreKeywords(TypedDict, total=False):
@@ -125,7 +132,7 @@ class CollectKeywords(TwinKeywords, total=False):
     plan: StrPath | None
     levels: OneOrMore
     arms: OneOrMore
-    core: Any
+    core: StrPath | AuditResult | None
     protocol: str | None
     choices: OneOrMore
     repeats: int | None
