@@ -15,6 +15,8 @@ from types import FunctionType
 import explain_audit as ea
 from explain_audit.cli.main import COMMANDS
 from explain_audit.collect import collect, twins
+from explain_audit.core.tables import Schema
+from explain_audit.follow_up.arms.table import ARMS_COLUMNS
 from explain_audit.options.collection import CollectOptions
 from explain_audit.options.flags import flag_for, flags_of
 from explain_audit.options.gate_rules import GateRules
@@ -230,7 +232,8 @@ def render():
     names |= {"collect.collect": collect, "collect.twins": twins, "report.write": write}
     sections = [(name.capitalize(), section) for name, section in SECTIONS.items()]
     schemas = dict(sorted((TABLES | {"checks": CHECKS}).items())) | {
-        "diff(...).changes": CHANGES_TABLE
+        "diff(...).changes": CHANGES_TABLE,
+        "compare_arms(...).table": Schema(ARMS_COLUMNS, per_contrast=False),
     }
     return TEMPLATE.format(
         commands="\n\n".join(map(command, COMMANDS)),

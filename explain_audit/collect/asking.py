@@ -110,7 +110,7 @@ class Asker:
         """Return a request's next call, as the runner takes it."""
         earlier = self._unfinished.replies_to(request)
         prompt = next_prompt(request, earlier, self._choices)
-        call = {"prompt": prompt, "request": request, "earlier": earlier}
+        call: Record = {"prompt": prompt, "request": request, "earlier": earlier}
         if edited := self._edited.get(request["arm"]):
             call |= {"ask": edited.backend, "request": request | {ARM_HASH: edited.sha256}}
         return call

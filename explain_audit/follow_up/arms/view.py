@@ -106,8 +106,8 @@ def _described(test: Tested, say: Sentences) -> str:
 
 def _headline(outcomes: Sequence[Outcome], winner: Outcome | None) -> str:
     verdicts = [each.verdict.verdict for each in outcomes]
-    tally = ", ".join(f"{verdicts.count(name)} {name}" for name in _ORDER if name in verdicts)
-    tally = f"{count(len(verdicts), 'arm')} against the baseline: {tally}."
+    tally = ", ".join(f"{name} ({verdicts.count(name)})" for name in _ORDER if name in verdicts)
+    tally = f"The verdicts of {count(len(verdicts), 'arm')} against the baseline: {tally}."
     if winner is None:
         return f"No arm is shown to help. {tally}"
     how = "helps" if winner.verdict.reason == NARROWED else "helps, but only in part"
