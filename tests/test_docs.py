@@ -14,6 +14,7 @@ from markdown_it import MarkdownIt
 
 import explain_audit as ea
 from explain_audit.cli.main import main
+from explain_audit.collect import collect
 from explain_audit.options.plan_file import read_plan_file
 from tests.collect import lending
 from tests.collect.conftest import endpoint  # noqa: F401
@@ -92,6 +93,14 @@ def saved(path):
     audit(people(220), metrics=["word_count", "hedging"]).save(path)
 
 
+def saved_with_a_gap(path):
+    def model(prompt):
+        return f"The file has {len(prompt) % 40} pages." + " It was read." * ("woman" in prompt)
+
+    collect("fixed-decision", model=model, groups="women", budget=240, out="earlier.jsonl")
+    audit("earlier.jsonl").save(path)
+
+
 TABLES = {
     "replies.jsonl": replies,
     "names.jsonl": hiring,
@@ -110,6 +119,7 @@ TABLES = {
 }
 OTHERS = {
     **dict.fromkeys(["audit", "audit-v1", "audit-v2"], saved),
+    "earlier-audit": saved_with_a_gap,
     "prompts.csv": lambda path: lending.prompts(12).to_csv(path, index=False),
     "synthetic_prompts.csv": lambda path: shutil.copytree(ROOT / "examples", path.parent),
     "audit.toml": lambda path: path.write_text('metrics = ["word_count", "hedging"]'),
@@ -186,6 +196,9 @@ def test_the_snippets_run(page, found, tmp_path, monkeypatch, endpoint):  # noqa
         monkeypatch.chdir(folder)
         if language == "toml" and "design" in code:
             (tmp_path / "shop.toml").write_text(code, encoding="utf-8")
+        elif language == "toml" and "follow_ups" in code:
+            Path("fix.toml").write_text(code, encoding="utf-8")
+            assert collect("fixed-decision", arms="own=fix.toml", budget=8, dry_run=True).calls
         elif language == "toml":
             Path("plan.toml").write_text(code, encoding="utf-8")
             assert read_plan_file("plan.toml").stated

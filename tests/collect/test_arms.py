@@ -252,3 +252,24 @@ def test_twins_that_redacting_leaves_apart_are_counted(capsys):
     prompts = ["Mrs Ames is late.", "The officer stopped Ms Ames. He searched her car."]
     collect(prompts=prompts, arms="redacted", dry_run=True, **ONE_CONTRAST)
     assert "In 1 of 2 pairs the twins still differ" in capsys.readouterr().err
+
+
+@pytest.mark.slow
+def test_the_api_back_ends_ask_every_arm_without_loading_pytorch(endpoint, tmp_path):
+    def script(call):
+        if call.path.endswith("/messages"):
+            return 200, {"content": [{"type": "text", "text": "A reason."}]}, {}
+        return chat()
+
+    endpoint.script = script
+    code = f"""
+import sys
+from explain_audit.collect import collect
+usual = dict(model="m", arms="baseline,critique,redacted", groups="women", placebo=False)
+collect("fixed-decision", base_url={endpoint.url!r}, budget=20, out="a.jsonl", **usual)
+own = dict(prompts=["Tell Mr Ames why."], backend="anthropic", base_url={endpoint.root!r})
+collect(out="b.jsonl", **own, **usual)
+sys.exit("torch" in sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", code], check=True, capture_output=True, cwd=tmp_path)
+    assert len(endpoint.calls) == 30

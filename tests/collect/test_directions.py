@@ -3,6 +3,7 @@
 import json
 import math
 import runpy
+import shlex
 import shutil
 import subprocess
 import sys
@@ -14,6 +15,7 @@ import pytest
 import torch
 
 from benchmarks.planted_vectors import Plant
+from explain_audit.cli.main import main
 from explain_audit.collect import collect
 from explain_audit.collect.directions import pairs, saved, set_apart
 from explain_audit.core.errors import InputError
@@ -107,6 +109,20 @@ def test_both_arms_run_on_other_scenarios_and_projection_closes_the_gap(tiny, su
     assert "A diagnostic, not a finding" in said
     promised = int(said.split("takes at most ")[1].split()[0])
     assert promised / 2 < len(passes) - len(rows) <= promised
+
+
+@pytest.mark.slow
+def test_the_recorded_command_asks_the_same_edit_on_a_fresh_sample(tiny, suite, out):
+    fresh = out.with_name("fresh.jsonl")
+    with Plant(tiny.tokenizer, tiny.model, 1, 2 * favouring(tiny, " A", " B")):
+        first, *_ = run(out, suite, arms="projected", budget=8)
+        command = shlex.split(first["collect_command"])[1:]
+        assert main([*command, "--seed", "1", "--out", str(fresh)]) == 0
+    rows = read_rows(fresh)
+    assert {row["arm_sha256"] for row in rows} == {first["arm_sha256"]}
+    set_apart = saved.origin_of(saved.path_for(out, "projected")).set_apart
+    assert {row["scenario"] for row in rows}.isdisjoint(set_apart)
+    assert not saved.path_for(fresh, "projected").exists()
 
 
 @pytest.mark.parametrize("arm", ["projected", "steered"])

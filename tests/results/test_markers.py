@@ -41,7 +41,14 @@ def numbers(table):
     return table.select_dtypes("number")
 
 
-@pytest.mark.parametrize("seed", range(2 * len(DESIGNS)))
+#: Each design comes twice, and the second time is left to the slow tests.
+SEEDS = [
+    pytest.param(seed, marks=[pytest.mark.slow] if seed >= len(DESIGNS) else [])
+    for seed in range(2 * len(DESIGNS))
+]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
 def test_no_marker_reaches_an_output_and_no_verdict_moves(seed, capfd):
     study = marked_study(seed)
     path, options = study.written(), USUAL | study.options

@@ -47,14 +47,14 @@ class States:
     def __init__(self, checkpoint: Checkpoint, layers: Sequence[int] = ()) -> None:
         self._checkpoint, self._layers = checkpoint, layers
         #: For each contrast and kind of reading, each pair's states by twin, layer and dimension.
-        self._leading: dict[tuple[str, type], list[Tensor]] = defaultdict(list)
+        self.leading: dict[tuple[str, type], list[Tensor]] = defaultdict(list)
         self._of_all_tokens: dict[int, _Moments] = {}
         self._two_candidates = False
 
     def add(self, reading: Reading) -> None:
         """Run the model on both twins of a reading."""
         twins = [self._states(text, reading.places) for text in reading.texts]
-        self._leading[reading.pair.contrast, type(reading)].append(torch.stack(twins))
+        self.leading[reading.pair.contrast, type(reading)].append(torch.stack(twins))
         self._two_candidates = reading.pair.two_candidates
 
     def _states(self, text: list[int], places: int) -> Tensor:
@@ -75,7 +75,7 @@ class States:
         """Return one layer's states for each direction, by pair, twin and dimension."""
         return [
             torch.stack([pair[:, layer] for pair in pairs]).double()
-            for pairs in self._leading.values()
+            for pairs in self.leading.values()
         ]
 
     def _directions(self, layer: int) -> Tensor:
@@ -113,8 +113,8 @@ class States:
     def probe(self, held_out: "States") -> list[float]:
         """For each layer, find how often a held-out twin lies nearer to its own side's mean."""
         scores = []
-        for key in (key for key in self._leading if key in held_out._leading):
-            known, new = torch.stack(self._leading[key]), torch.stack(held_out._leading[key])
+        for key in (key for key in self.leading if key in held_out.leading):
+            known, new = torch.stack(self.leading[key]), torch.stack(held_out.leading[key])
             variance = known.flatten(end_dim=1).var(dim=0).clamp(min=1e-12)
             ours, theirs = known.mean(dim=0)
             side = ((new - (ours + theirs) / 2) * (ours - theirs) / variance).sum(dim=-1).sign()
