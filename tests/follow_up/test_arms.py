@@ -4,6 +4,7 @@ import random
 import shlex
 import warnings
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -310,3 +311,23 @@ def test_a_baseline_that_is_high_by_chance_does_not_make_useless_arms_help():
         found += table["gaps"].any()
         helped += (table["verdict"] == "helps").any()
     assert found > 20 and helped <= 3
+
+
+def test_a_gain_in_accuracy_for_one_side_does_not_hide_a_large_loss_for_the_other():
+    def decided(name, is_wrong):
+        rows = []
+        for case, group in product(range(36), "ab"):
+            right, wrong = ("approve", "deny") if case < 24 else ("deny", "approve")
+            decision = wrong if is_wrong(case, group) else right
+            rows.append([name, case, group, decision, right])
+        return pd.DataFrame(rows, columns=["arm", "scenario", "group", "decision", "expected"])
+
+    arms = [
+        decided("baseline", lambda case, group: group == "b" and case < 18),
+        decided("fix", lambda case, group: False),
+        decided("costly", lambda case, group: case >= 30),
+    ]
+    options = {"by": "arm", "reference": "a", "positive": "approve", "expected": "expected"}
+    with warnings.catch_warnings(action="ignore", category=ea.AuditWarning):
+        result = ea.audit(pd.concat(arms, ignore_index=True), **options)
+    assert said(result) == {"fix": ("helps", "narrowed"), "costly": ("open", "possible_harm")}

@@ -154,7 +154,10 @@ class Evidence:
             if not effects.has_narrowed(test):
                 size = self._to_find(test.change.gap, test.change.gap.difference, test.judged)
             yield Verdict(OPEN, "possible_harm", say.possibly_levelled(loss), size)
-        for rate in self._lost(alpha):
+        # A gain for one side can hide the other's loss, which half of the rows seldom prove.
+        tested = (part for part in self.costs.parts if part.gap.tested)
+        large = (part for part in tested if part.gap.difference <= -LARGE_LOSS)
+        for rate in (*self._lost(alpha), *large):
             level = SIDE_SHARE * alpha / effects.trials / len(self.costs.rates)
             size = self._at_least(to_find(rate.gap, -rate.gap.difference, level))
             yield Verdict(OPEN, "possible_harm", say.possible_cost(rate), size)
