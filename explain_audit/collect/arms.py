@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -72,8 +72,9 @@ class Arm:
             prompt = ending_in(instruction, prompt)
         return Chat(after_system(system, prompt)) if system else prompt
 
+    @cached_property
     def marks(self) -> Record:
-        """Return what its requests record. Their ids do not depend on it."""
+        """What its requests record. Their ids do not depend on it."""
         if self.name == BASELINE:
             return {}
         marks = {

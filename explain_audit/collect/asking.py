@@ -30,7 +30,7 @@ class Asker:
         self, stored: list[Record], agenda: Agenda, options: CollectOptions, exits: ExitStack
     ) -> None:
         self.out, self._options, self._exits = Path(options.out), options, exits
-        self._agenda, self._choices = agenda, agenda.choices
+        self._agenda = agenda
         self._unfinished = Unfinished(self.out)
         self.rows = list(stored)
         self._done = {
@@ -39,7 +39,7 @@ class Asker:
             if not (options.retry_errors and store.status_of(row) == "error")
         }
         self._answered_prompt = next(
-            (next_prompt(row, (), self._choices) for row in stored if store.has_answer(row)), None
+            (next_prompt(row, (), agenda.choices) for row in stored if store.has_answer(row)), None
         )
         self._only_reasoned = 0
         self._backend: Backend | None = None
@@ -109,7 +109,7 @@ class Asker:
     def _next_call(self, request: Record) -> Record:
         """Return a request's next call, as the runner takes it."""
         earlier = self._unfinished.replies_to(request)
-        prompt = next_prompt(request, earlier, self._choices)
+        prompt = next_prompt(request, earlier, self._agenda.choices)
         call: Record = {"prompt": prompt, "request": request, "earlier": earlier}
         if edited := self._edited.get(request["arm"]):
             call |= {"ask": edited.backend, "request": request | {ARM_HASH: edited.sha256}}

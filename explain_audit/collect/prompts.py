@@ -55,7 +55,6 @@ def _rows(suite: Suite, assignment: Assignment, arm: Arm, protocol: Record) -> I
     key = digest(shared, assignment.condition, assignment.slot, [person.name for person in people])
     if arm.redacts:
         people = people[0].unidentified(), people[1].unidentified()
-    marks = arm.marks()
     build = _fixed_decision if suite.design == FIXED_DECISION else _two_candidate
     for side, (person, other) in enumerate([people, people[::-1]]):
         item = {} if suite.design == FIXED_DECISION else {"item": digest(key, side)}
@@ -63,7 +62,7 @@ def _rows(suite: Suite, assignment: Assignment, arm: Arm, protocol: Record) -> I
             pair = digest(key, [question.get(name) for name in _SET_PAIRS_APART])
             prompt = arm.worded(prompt.strip())
             own = {"pair": pair, **item, "prompt": prompt}
-            yield {"id": f"ea-{digest(pair, side, prompt)}"} | shared | marks | question | own
+            yield {"id": f"ea-{digest(pair, side, prompt)}"} | shared | arm.marks | question | own
 
 
 def _fixed_decision(

@@ -152,7 +152,7 @@ def _requests(
             "arm": arm.name,
             "repeat": repeat,
         }
-        key, marks = digest(shared), arm.marks()
+        key = digest(shared)
         for group, twin in ((ours["identity"], ours), (REFERENCE, theirs)):
             prompt, name = twin["prompt"], twin["name"]
             if arm.redacts:
@@ -165,7 +165,7 @@ def _requests(
             carried = {each: cell for each, cell in twin.items() if each not in TWIN_COLUMNS}
             request_id = f"ea-{digest(key, group, prompt, messages)}"
             asked = {"prompt": prompt, **messages}
-            yield {"id": request_id} | shared | marks | about_both | own | carried | asked
+            yield {"id": request_id} | shared | arm.marks | about_both | own | carried | asked
 
 
 def _offering(choices: tuple[str, ...], prompt: str) -> str:
