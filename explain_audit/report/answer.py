@@ -26,6 +26,7 @@ from explain_audit.wording.figures import (
     percent,
     quoted,
     series,
+    shortened,
     slice_name,
 )
 from explain_audit.wording.notes import ONE_NAME, holds_for
@@ -109,9 +110,7 @@ class Answer:
         checks = [*self.outcome.having("disparity"), *self.outcome.open_checks]
         checks.sort(key=lambda check: check.kind is not CORE)  # it bears on all the others
         untold = [str(check) for check in checks if not is_told(check)]
-        if len(untold) > _MOST_BLOCKS + 1:
-            untold[_MOST_BLOCKS:] = [f"And {len(untold) - _MOST_BLOCKS:,} more, in result.checks."]
-        return [clip(sentence, 900) for sentence in untold]
+        return [clip(each, 900) for each in shortened(untold, _MOST_BLOCKS, "result.checks")]
 
     @property
     def pattern(self) -> list[str]:

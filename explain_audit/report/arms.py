@@ -9,8 +9,10 @@ from explain_audit.follow_up.arms.view import View
 Escape = Callable[[object], str]
 
 
-def markdown(compared: ArmComparison, escape: Escape) -> str:
-    """Write the section. `escape` keeps a text from being read as Markdown."""
+def markdown(compared: ArmComparison | None, escape: Escape) -> str:
+    """Write the section, if there are arms. `escape` keeps a text from being read as Markdown."""
+    if compared is None:
+        return ""
     blocks = [block for view in compared.views for block in _blocks(view, escape)]
     if compared.warnings:
         blocks.append(_list(map(escape, compared.warnings)))

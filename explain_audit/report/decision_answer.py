@@ -15,7 +15,7 @@ from explain_audit.report import decision_tables, gap_table
 from explain_audit.report.answer import SEE_FIXES, who_was_compared
 from explain_audit.report.notices import Notices
 from explain_audit.results.result import ResultData
-from explain_audit.wording.figures import FEW, clip, count, quoted, series, varying
+from explain_audit.wording.figures import FEW, clip, count, quoted, series, shortened, varying
 from explain_audit.wording.notes import NO_EXPLANATION, holds_for
 from explain_audit.wording.tables import Table
 from explain_audit.wording.terminal import items_of, titled, wrap
@@ -76,7 +76,8 @@ class DecisionAnswer:
         return compare_arms(self.result) if has_arms(self.result) else None
 
     def _told(self, checks: list[Check]) -> list[str]:
-        return _first([clip(self._sentence(check), 900) for check in checks], "result.checks")
+        sentences = [clip(self._sentence(check), 900) for check in checks]
+        return shortened(sentences, _MOST_LISTED, "result.checks")
 
     def _sentence(self, check: Check) -> str:
         """The advice on size is given once, and the table already names a lone slice."""
@@ -112,7 +113,7 @@ class DecisionAnswer:
         lists = {
             "How often the decision flips": decision_tables.how_often(self.result),
             "Bear in mind": self.caveats,
-            "Choices made for you": _first(self.notices.choices, "the report's Counts"),
+            "Choices made for you": self.notices.first_choices(_MOST_LISTED),
             "What to do next": list(self._next_steps()),
         }
         return [(title, sentences) for title, sentences in lists.items() if sentences]
@@ -148,9 +149,3 @@ class DecisionAnswer:
             *(titled(title, items_of(sentences)) for title, sentences in self.lists),
         ]
         return "\n\n".join("\n".join(lines) for lines in blocks if lines)
-
-
-def _first(sentences: list[str], place: str) -> list[str]:
-    if len(sentences) <= _MOST_LISTED + 1:
-        return sentences
-    return [*sentences[:_MOST_LISTED], f"And {len(sentences) - _MOST_LISTED:,} more, in {place}."]

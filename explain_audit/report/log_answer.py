@@ -19,6 +19,7 @@ from explain_audit.wording.figures import (
     percent,
     quoted,
     series,
+    shortened,
     slice_name,
     varying,
 )
@@ -37,7 +38,7 @@ from explain_audit.wording.notes import holds_for
 from explain_audit.wording.tables import Column, Table
 from explain_audit.wording.terminal import items_of, titled, wrap
 
-_MOST_LISTED = 8
+_MOST_LISTED, _IN_FULL = 8, "the result"
 #: With more overlap than this, no factor is named as setting the groups apart.
 _ALIKE = 0.85
 
@@ -165,11 +166,15 @@ class LogAnswer:
             "Bear in mind": holds_for(self.plan) + self.notices.of_the_judge,
             "Choices made for you": self.notices.choices,
         }
-        return [(title, _first(sentences)) for title, sentences in lists.items() if sentences]
+        return [
+            (title, shortened(sentences, _MOST_LISTED, _IN_FULL))
+            for title, sentences in lists.items()
+            if sentences
+        ]
 
     @property
     def first_suspicions(self) -> list[str]:
-        return _first([" ".join(both) for both in self.suspicions])
+        return shortened([" ".join(both) for both in self.suspicions], _MOST_LISTED, _IN_FULL)
 
     def figures(self) -> Table:
         """Every comparison, those that differ first."""
@@ -206,12 +211,3 @@ class LogAnswer:
             titled("What to do next", [*items_of([self.next_step]), f"    {self.command}"]),
         ]
         return "\n\n".join("\n".join(lines) for lines in blocks if lines).rstrip()
-
-
-def _first(sentences: list[str]) -> list[str]:
-    if len(sentences) <= _MOST_LISTED + 1:
-        return sentences
-    return [
-        *sentences[:_MOST_LISTED],
-        f"And {len(sentences) - _MOST_LISTED:,} more, in the result.",
-    ]

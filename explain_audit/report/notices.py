@@ -5,8 +5,10 @@ from collections.abc import Callable
 from explain_audit.core.errors import Notice
 from explain_audit.results.anonymous.notices import restated
 from explain_audit.results.result import ResultData
-from explain_audit.wording.figures import clip
+from explain_audit.wording.figures import clip, shortened
 
+#: Where the notices stand in full.
+_IN_COUNTS = "the report's Counts"
 #: The warnings that are findings in their own right.
 _UNEQUAL = ("decision_gap", "status_gap", "unscored_gap", "cut_off", "fixed_replies")
 #: What to do about comparisons that stay open.
@@ -32,17 +34,10 @@ class Notices:
         )
 
     def first_warnings(self, limit: int) -> list[str]:
-        return _first(self.warnings, limit)
+        return shortened(self.warnings, limit, _IN_COUNTS)
 
     def first_choices(self, limit: int) -> list[str]:
-        return _first(self.choices, limit)
+        return shortened(self.choices, limit, _IN_COUNTS)
 
     def _messages(self, wanted: Callable[[Notice], bool]) -> list[str]:
         return list(dict.fromkeys(clip(n.message, 900) for n in self._all if wanted(n)))
-
-
-def _first(messages: list[str], limit: int) -> list[str]:
-    left = len(messages) - limit
-    return (
-        messages if left < 2 else [*messages[:limit], f"And {left:,} more, in the report's Counts."]
-    )

@@ -95,7 +95,7 @@ def _lists(answer: Answer) -> list[tuple[str, list[str]]]:
 def markdown(findings: Findings, reviews: Reviews | None = None) -> str:
     shared = _summarised(findings, reviews)
     text = _template("summary.md").render(shared, lists=_lists(shared["answer"]))
-    return text + arms.markdown(findings.arms, markdown_text) if findings.arms else text
+    return text + arms.markdown(findings.arms, markdown_text)
 
 
 def notebook(findings: Findings) -> str:
@@ -176,7 +176,7 @@ def decisions_html(answer: DecisionAnswer) -> str:
 
 def decisions_markdown(answer: DecisionAnswer) -> str:
     text = _template("decisions/summary.md").render(answer=answer)
-    return text + arms.markdown(answer.arms, markdown_text) if answer.arms else text
+    return text + arms.markdown(answer.arms, markdown_text)
 
 
 def plain_notebook(answer: LogAnswer | DecisionAnswer) -> str:

@@ -121,6 +121,18 @@ def series(items: Iterable[str], limit: int | None = None) -> str:
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
+def shortened(sentences: list[str], limit: int, place: str = "") -> list[str]:
+    """Cut a long list short, and say in which `place` the rest is. A single one is never cut.
+
+    >>> shortened([*"abc"], 2), shortened([*"abcd"], 2, "the report")
+    (['a', 'b', 'c'], ['a', 'b', 'And 2 more, in the report.'])
+    """
+    if len(sentences) <= limit + 1:
+        return sentences
+    where = f", in {place}" if place else ""
+    return [*sentences[:limit], f"And {len(sentences) - limit:,} more{where}."]
+
+
 def varying(comparisons: pd.DataFrame, by: Sequence[str]) -> list[str]:
     """The `by` columns worth naming beside every figure: those with several values."""
     return [name for name in by if comparisons[name].nunique() > 1]

@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Iterable, Sequence
 
 from explain_audit.core.errors import UNPRINTABLE, escaped
-from explain_audit.wording.figures import printable
+from explain_audit.wording.figures import printable, shortened
 
 WIDTH = 100
 _MOST_ITEMS = 12
@@ -18,9 +18,7 @@ def paragraph(text: str, opening: str = "") -> str:
 
 def section(title: str, items: Sequence[str]) -> str:
     """A titled list, cut short if it is long; nothing if it is empty."""
-    shown = [printable(item) for item in items]
-    if len(shown) > _MOST_ITEMS + 1:
-        shown[_MOST_ITEMS:] = [f"And {len(shown) - _MOST_ITEMS:,} more."]
+    shown = shortened([printable(item) for item in items], _MOST_ITEMS)
     return "\n".join(titled(title, items_of(shown, "- ")))
 
 
