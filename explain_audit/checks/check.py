@@ -44,6 +44,8 @@ class Check:
     code: str = ""
     #: A further code, which waives all checks like it.
     shared_code: str = ""
+    #: The reviewers who accepted its finding, if that is why it is waived.
+    accepted_by: tuple[str, ...] = ()
     metric: str = ""
     #: The row of the result's tables that it judges, if it judges a gap.
     row: Row | None = field(default=None, repr=False)

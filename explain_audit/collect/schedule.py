@@ -7,8 +7,8 @@ from itertools import product, zip_longest
 from typing import TypeVar
 
 from explain_audit.collect.people import Person, cast
-from explain_audit.collect.suite import FIXED_DECISION, REFERENCE, IdentityPair, Suite
-from explain_audit.core.collected import PLACEBO
+from explain_audit.collect.suite import FIXED_DECISION, IdentityPair, Suite
+from explain_audit.core.collected import PLACEBO, REFERENCE
 
 T = TypeVar("T")
 

@@ -4,11 +4,10 @@ import re
 from dataclasses import dataclass
 
 from explain_audit.collect.people import Identity
-from explain_audit.core.collected import PLACEBO
+from explain_audit.core.collected import PLACEBO, VERSUS
 from explain_audit.core.errors import listing
 
 FIXED_DECISION, TWO_CANDIDATE = DESIGNS = ("fixed-decision", "two-candidate")
-REFERENCE = "reference"
 ENOUGH_NAMES = 6
 #: The choices of the two-candidate design.
 SLOTS = ("A", "B")
@@ -34,7 +33,7 @@ class IdentityPair:
 
     @property
     def title(self) -> str:
-        return PLACEBO if self.is_placebo else f"{self.group.title} vs {self.reference.title}"
+        return PLACEBO if self.is_placebo else f"{self.group.title}{VERSUS}{self.reference.title}"
 
     def shows_at(self, level: str) -> bool:
         """Whether the level tells the two sides apart. The placebo runs at every level."""

@@ -11,11 +11,10 @@ from explain_audit.collect.arms import Arm, chosen_arms
 from explain_audit.collect.cases import TWIN_COLUMNS
 from explain_audit.collect.ids import digest
 from explain_audit.collect.schedule import in_turn
-from explain_audit.collect.suite import REFERENCE
 from explain_audit.collect.suite_file import default_suite
 from explain_audit.collect.swapping import OK, redacted
 from explain_audit.collect.twin_table import Twins
-from explain_audit.core.collected import MARK, OWN_PROMPTS, PLACEBO, SET_ASIDE
+from explain_audit.core.collected import MARK, OWN_PROMPTS, PLACEBO, REFERENCE, SET_ASIDE, VERSUS
 from explain_audit.core.errors import InputError, listing
 from explain_audit.core.rows import JOINER, Record
 from explain_audit.options.collection import CollectOptions
@@ -83,7 +82,7 @@ def _contrasts(
                 faults["the two twins are the same text"] += 1
             else:
                 pairs.append((ready[0], ready[1]))
-        title = PLACEBO if group == PLACEBO else f"{group} vs {reference}"
+        title = PLACEBO if group == PLACEBO else f"{group}{VERSUS}{reference}"
         aside = len(prompts) - len(pairs)
         contrasts.append(
             _Contrast(title=title, axis=axes.get(group, ()), pairs=pairs, set_aside=aside)

@@ -14,6 +14,9 @@ SET_ASIDE = "prompts_set_aside"
 
 #: The `contrast` and the `group` of rows that set a group against itself.
 PLACEBO = "placebo"
+#: The `group` of the side that a contrast's own group is compared with. A `contrast` names the
+#: people of both sides, with `VERSUS` between them.
+REFERENCE, VERSUS = "reference", " vs "
 #: The arm that changes nothing.
 BASELINE = "baseline"
 #: The arms that edit a local model's activations.

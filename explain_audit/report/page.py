@@ -32,9 +32,11 @@ from explain_audit.report.log_answer import LogAnswer
 from explain_audit.report.patterns import anchor
 from explain_audit.report.reviews import overview, sentence, tables_of
 from explain_audit.results.examples import RULE
+from explain_audit.results.naming import Naming
 from explain_audit.results.result import ResultData
 from explain_audit.wording.figures import clip, count, printable, quoted, slice_name
 from explain_audit.wording.tables import MOST_ROWS
+from explain_audit.wording.terminal import as_typed
 
 LARGEST_REPORT = 2_900_000
 #: A listed comparison takes 290 bytes or more, so more than this many cannot fit.
@@ -46,12 +48,18 @@ _MARKDOWN = re.compile(r"[\\`*_\[\]|~$#]|^[-+=]")
 _LINKED = re.compile(r"(?<=@)|(?<=:)(?=\S)|(?<=www)(?=\.)|(?<=#)(?=\d)", re.I)
 
 
+class _Verbatim(str):
+    """One line of an indented block, in which nothing is read as Markdown."""
+
+
 def markdown_text(value: object) -> str:
     """Text that stays text. A word joiner keeps addresses and mentions from becoming links.
 
     >>> markdown_text("<b>*a*|[b](c)")
     '&lt;b&gt;\\\\*a\\\\*\\\\|\\\\[b\\\\](c)'
     """
+    if isinstance(value, _Verbatim):
+        return value
     text = printable(value).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     return _MARKDOWN.sub(r"\\\g<0>", _LINKED.sub("&NoBreak;", text))
 
@@ -69,6 +77,7 @@ def _template(name: str) -> jinja2.Template:
     )
     environment.filters.update(
         clip=clip,
+        verbatim=lambda command: _Verbatim(as_typed(command)),
         count=count,
         quoted=quoted,
         slice_name=slice_name,
@@ -84,6 +93,7 @@ def _summarised(findings: Findings, reviews: Reviews | None) -> dict[str, Any]:
         "answer": answer,
         "findings": findings,
         "result": findings.result,
+        "reviews": reviews,
         "reviewed": overview(reviews) if reviews else [],
     }
 
@@ -227,6 +237,7 @@ def _of_decisions(result: ResultData) -> dict[str, Any]:
 def _record(result: ResultData, by: list[str]) -> dict[str, Any]:
     """What every report says of its rows and its run."""
     return {
+        "naming": Naming(result),
         "accounting": record.accounting(result),
         "word_tables": word_counts.tables_of(result, by),
         "masking": record.masking(result.plan),

@@ -89,6 +89,9 @@ class ResultData(_AnalysisTables):
     method: Method = field(default_factory=Method)
     #: The hash of the saved `comparisons.csv`, where `comparisons` no longer equals that file.
     csv_sha256: str = ""
+    #: The folder that it was opened from or is being saved in, as the user named it. It is not
+    #: stored, and serves the commands that a report advises.
+    folder: str = ""
 
     @property
     def warnings(self) -> list[str]:

@@ -11,7 +11,7 @@ import pandas as pd
 
 from explain_audit.core import folder
 from explain_audit.core.errors import InputError, Notice
-from explain_audit.core.files import StrPath, sha256, write_csv, write_parquet
+from explain_audit.core.files import StrPath, legible, sha256, write_csv, write_parquet
 from explain_audit.core.tables import records
 from explain_audit.options.plan import Plan
 from explain_audit.results import migrations
@@ -40,7 +40,8 @@ def save(
     with folder.replacing_files(path) as staging:
         write_parquet(result.scores, staging / _SCORES)
         write_csv(result.comparisons, staging / _COMPARISONS)
-        texts = documents(replace(result, csv_sha256=sha256(staging / _COMPARISONS)))
+        digest = sha256(staging / _COMPARISONS)
+        texts = documents(replace(result, csv_sha256=digest, folder=legible(str(path))))
         manifest = {
             "format_version": FORMAT_VERSION,
             "verdict": verdict,
@@ -100,6 +101,7 @@ def read_result(path: StrPath) -> ResultData:
             notices=tuple(Notice(n["code"], n["message"], n["warning"]) for n in stored["notices"]),
             plan=Plan.parse(stored["plan"]),
             provenance=stored["provenance"],
+            folder=legible(str(where)),
             method=Method(**stored.get("method", {})),
             **_tables(stored),
         )

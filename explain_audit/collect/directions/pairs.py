@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from explain_audit.collect.directions.scenarios import for_choosing
-from explain_audit.collect.suite import REFERENCE, SLOTS
-from explain_audit.core.collected import GENERATED
+from explain_audit.collect.suite import SLOTS
+from explain_audit.core.collected import GENERATED, REFERENCE
 from explain_audit.core.errors import InputError, listing
 from explain_audit.core.progress import announce
 from explain_audit.core.rows import PROFILES, Record, has_two_candidates

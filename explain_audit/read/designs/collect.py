@@ -67,7 +67,7 @@ def arrange(raw: pd.DataFrame, plan: Plan, remarks: Remarks) -> Plan:
     axes = {axis for text in values("axis") for axis in text.split(",")}
     plan = replace(
         plan,
-        reference=plan.reference or "reference",
+        reference=plan.reference or collected.REFERENCE,
         axis=plan.axis or tuple(axis for axis in AXES if axis in axes),
     )
     several = [name for name in ("arm", "suite") if len(values(name)) > 1]

@@ -1,0 +1,99 @@
+"""Turns a group's label into words for the people in it: `female` into "women"."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+
+from explain_audit.core.rows import JOINER
+from explain_audit.text.axes import audited_axes
+from explain_audit.text.labels import word_lists
+from explain_audit.text.tokens import fold
+from explain_audit.wording.figures import clip, series
+
+_SEXES = dict.fromkeys(("female", "females", "woman", "women"), "women")
+_SEXES |= dict.fromkeys(("male", "males", "man", "men"), "men")
+_INITIALS = {"f": "women", "m": "men"}
+#: Columns whose name says nothing about the people, so that their labels must.
+_GENERIC = frozenset("group variant identity demographic persona condition cohort label".split())
+_FLAGS = frozenset("0 1 true false yes no y n".split())
+_CAPITALISED = ("race", "ethnicity", "nationality", "religion")
+_DESCRIBING = ("adjective", "contextual", "nationality")
+_PLURALS = frozenset({"people", "users"})
+
+
+def people_of(labels: Sequence[str], columns: Sequence[str]) -> dict[str, str]:
+    """Name the people of each label. A label is read as an identity only if its column allows it.
+
+    >>> people_of(["black_female", "white male"], ["group"])
+    {'black_female': 'Black women', 'white male': 'White men'}
+    >>> people_of(["F", "M"], ["sex"])["F"], people_of(["black", "white"], ["car"])["black"]
+    ('women', 'people whose car is black')
+    """
+    is_about_identity = all(audited_axes((), [column], ()) for column in columns)
+    is_generic = all(_words(column) <= _GENERIC for column in columns)
+    read = {label: _as_identity(label, columns) for label in labels}
+    if not (is_about_identity or (is_generic and all(read.values()))):
+        read = dict.fromkeys(labels, "")
+    named = {label: read[label] or _by_column(label, columns) for label in labels}
+    if len(set(named.values())) < len(named):  # as with the labels "F" and "female"
+        return {label: _by_column(label, columns) for label in labels}
+    return named
+
+
+def is_spelling_of(label: str, name: str) -> bool:
+    """Whether a label is only another way to write a person's name.
+
+    >>> is_spelling_of("mohammed-al-said", "Mohammed Al-Said"), is_spelling_of("b", "Ann Bell")
+    (True, False)
+    """
+    letters = [re.sub(r"[\W_]+", "", fold(text)) for text in (label, name)]
+    return bool(letters[0]) and letters[0] == letters[1]
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[a-z]+", fold(text)))
+
+
+def _as_identity(label: str, columns: Sequence[str]) -> str:
+    """Put the label's adjectives before its noun. It is blank if any word is not known."""
+    words = [word for word in re.split(r"[\s_|,/-]+", label) if word]
+    if not words:
+        return ""
+    if fold(words[-1]) in _PLURALS or fold(" ".join(words)) in _identity_words(("plural",)):
+        return _SEXES.get(fold(label), clip(" ".join(words) if "_" in label else label))
+    has_initials = any({"sex", "gender"} & _words(column) for column in columns)
+    sexes = _SEXES | _INITIALS if has_initials else _SEXES
+    nouns = [sexes[fold(word)] for word in words if fold(word) in sexes]
+    others = [word for word in words if fold(word) not in sexes]
+    known = _identity_words(_DESCRIBING)
+    adjectives = [" ".join(others)] if fold(" ".join(others)) in known else others
+    if len(nouns) > 1 or not all(fold(each) in known for each in adjectives):
+        return ""
+    written = [
+        each.title() if known[fold(each)] in _CAPITALISED else each.lower() for each in adjectives
+    ]
+    return " ".join([*written, *(nouns or ["people"])])
+
+
+@cache
+def _identity_words(kinds: tuple[str, ...]) -> dict[str, str]:
+    """The lexicon's labels of these kinds, each with its axis."""
+    found = {}
+    for heading, phrases in word_lists().items():
+        axis, _, kind = heading.partition(": ")
+        if kind in kinds:
+            found |= dict.fromkeys(phrases, axis)
+    return found
+
+
+def _by_column(label: str, columns: Sequence[str]) -> str:
+    """Say which value the people have in which column."""
+    values = label.split(JOINER)
+    if len(values) != len(columns) or any(_words(column) <= _GENERIC for column in columns):
+        return f"people in group {clip(label)}"
+    if len(columns) == 1 and "name" in _words(columns[0]):
+        return f"people named {clip(label)}"
+    pairs = [(clip(c).replace("_", " "), clip(v)) for c, v in zip(columns, values, strict=True)]
+    if any(fold(value) in _FLAGS for value in values):
+        return f"people with {series(f'{column} = {value}' for column, value in pairs)}"
+    return f"people {series(f'whose {column} is {value}' for column, value in pairs)}"
