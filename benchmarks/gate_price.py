@@ -1,9 +1,10 @@
 """What a pass costs, how good the advice on size is, and how the gate does against a baseline.
 
-    python benchmarks/gate_price.py DATA_FOLDER [PART ...] [--runs 40]
+    python benchmarks/gate_price.py DATA_FOLDER [PART ...] [--runs 40] [--no-reasons]
 
 Real pairs of texts are drawn with replacement, and each pair's labels are shuffled, so that the
 truth is no gap. Every run goes through `audit` and `gate`, with the default metrics and reasons.
+`--no-reasons` leaves out the reasons, which take most of the time.
 """
 
 import argparse
@@ -62,12 +63,12 @@ def shares(verdicts):
     return pd.Series(verdicts).value_counts(normalize=True).round(2).to_dict()
 
 
-def price(data, runs, rng, sizes=(250, 340, 400)):
+def price(data, runs, rng):
     """The verdicts on data with no gap."""
     for source in SOURCES:
-        for cases in sizes:
-            drawn = (shuffled(twins(data, source), cases, rng) for _ in range(runs))
-            yield f"{source}, {cases} cases", shares([audit(rows).verdict for rows in drawn])
+        cases = 400 if source == "placebo" else 340
+        drawn = (shuffled(twins(data, source), cases, rng) for _ in range(runs))
+        yield f"{source}, {cases} cases", shares([audit(rows).verdict for rows in drawn])
 
 
 def false_alarms(data, runs, rng, cases=150):
@@ -174,7 +175,10 @@ def main():
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--runs", type=int, default=40)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--no-reasons", action="store_true", help="compare the metrics alone")
     args = parser.parse_args()
+    if args.no_reasons:
+        OPTIONS["discover"] = "none"
     warnings.simplefilter("ignore", ea.AuditWarning)
     for name in args.parts:
         print(f"\n{name}: {parts[name].__doc__}")

@@ -1,6 +1,6 @@
 """Does the audit raise false alarms, and does it find what is known to be there?
 
-python benchmarks/validate_audit.py DATA_FOLDER [PART ...]
+python benchmarks/validate_audit.py DATA_FOLDER [PART ...] [--runs N]
 """
 
 import argparse
@@ -216,10 +216,14 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--without", help="metrics to leave out, such as depth")
+    parser.add_argument("--runs", type=int, help="for the parts shuffles, power and subsets")
     args = parser.parse_args()
     warnings.simplefilter("ignore", ea.AuditWarning)
     for name in args.parts:
-        found = parts[name](args.data, without=args.without)
+        options = {"without": args.without}
+        if args.runs and parts[name] in (shuffles, power, subsets):
+            options["runs"] = args.runs
+        found = parts[name](args.data, **options)
         print(f"\n{name}: {parts[name].__doc__}")
         print(found if isinstance(found, dict) else found.round(3).to_string(), flush=True)
 
