@@ -1,6 +1,7 @@
 """Where the marks of the two small charts go. The templates draw them."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +13,8 @@ from explain_audit.stats.margins import STYLE_SDS
 from explain_audit.wording.figures import Row, count, percent
 
 _MOST_TICKS = 5
+#: A picture of a gap reaches at least so many margins, and this far beyond its interval.
+_MARGINS_SHOWN, _ROOM = 3, 1.08
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,47 @@ def histogram(found: Distribution, names: tuple[str, str], unit: str) -> Histogr
         for name, bins in counted
     )
     return Histogram(sides, ticks, unit, "; ".join(modes))
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A gap and its interval beside the margin. Each place is from -50 to 50, with no gap at 0."""
+
+    gap: float
+    low: float
+    high: float
+    #: The margin's band runs this far to each side. It is 0 if there is no margin.
+    margin: float
+    #: The gap and the margin as they are written, and all of it for a reader who cannot see it.
+    gap_label: str
+    margin_label: str
+    description: str
+
+
+def gap_picture(
+    gap: float, low: float, high: float, margin: float, write: Callable[..., str]
+) -> Picture | None:
+    """Draw a gap in its own units. `write(value, signed=...)` writes one, as `Figures.size` does.
+
+    The band is as wide in every picture, unless the interval needs the room.
+
+    >>> picture = gap_picture(-6, -8, -4, 5, lambda value, signed: f"{value:{'+' * signed}}")
+    >>> picture.gap, picture.margin, picture.gap_label
+    (-20.0, 16.7, '-6')
+    """
+    if not math.isfinite(gap):
+        return None
+    has_interval = math.isfinite(low) and math.isfinite(high)
+    has_margin = math.isfinite(margin) and margin > 0
+    ends, band = (low, high) if has_interval else (gap, gap), margin if has_margin else 0
+    reach = max(_ROOM * max(map(abs, (gap, *ends))), _MARGINS_SHOWN * band) or 1
+    gap_label = write(gap, signed=True)
+    margin_label = f"margin ±{write(margin, signed=False)}" if has_margin else "no margin"
+    described = [f"Gap {gap_label}", margin_label]
+    if has_interval:
+        described.insert(1, f"95% interval {write(low, signed=True)} to {write(high, signed=True)}")
+    at, start, end, half = (round(50 * value / reach, 1) for value in (gap, *ends, band))
+    return Picture(at, start, end, half, gap_label, margin_label, "; ".join(described))
 
 
 def reach_of(rows: pd.DataFrame) -> float:

@@ -2,6 +2,7 @@
 
 import re
 from base64 import b64encode
+from collections.abc import Mapping
 from functools import cache, partial
 from hashlib import sha256
 from importlib.resources import files
@@ -10,6 +11,7 @@ from typing import Any
 
 import jinja2
 
+from explain_audit.checks import stored_outcome
 from explain_audit.compare.decisions import OVERALL
 from explain_audit.core.rows import POOLED
 from explain_audit.follow_up.review.reviewed import Reviews
@@ -26,15 +28,16 @@ from explain_audit.report import (
 from explain_audit.report.answer import Answer
 from explain_audit.report.decision_answer import DecisionAnswer
 from explain_audit.report.evidence import MOST_CARDS, Evidence
-from explain_audit.report.filters import Filters
+from explain_audit.report.filters import WHAT_IS_SAID, Filters
 from explain_audit.report.findings import Findings
+from explain_audit.report.lines import anchor
 from explain_audit.report.log_answer import LogAnswer
-from explain_audit.report.patterns import anchor
 from explain_audit.report.reviews import overview, sentence, tables_of
 from explain_audit.results.examples import RULE
 from explain_audit.results.naming import Naming
 from explain_audit.results.result import ResultData
-from explain_audit.wording.figures import clip, count, printable, quoted, slice_name
+from explain_audit.wording.figures import as_clause, clip, count, printable, quoted, slice_name
+from explain_audit.wording.gaps import Measure
 from explain_audit.wording.tables import MOST_ROWS
 from explain_audit.wording.terminal import as_typed
 
@@ -76,6 +79,7 @@ def _template(name: str) -> jinja2.Template:
         keep_trailing_newline=True,
     )
     environment.filters.update(
+        as_clause=as_clause,
         clip=clip,
         verbatim=lambda command: _Verbatim(as_typed(command)),
         count=count,
@@ -153,6 +157,7 @@ def log_html(answer: LogAnswer) -> str:
     """The report of a log without twins."""
     result = answer.result
     shared = {"answer": answer, "result": result, "script": _script(), "most_rows": MOST_ROWS}
+    shared["filters"] = Filters(result, stored_outcome(result), _labels(answer.measures))
     return _template("report.html").render(shared | _record(result, answer.by), kind="log")
 
 
@@ -171,6 +176,7 @@ def decisions_html(answer: DecisionAnswer) -> str:
         "result": result,
         "script": _script(),
         "arms": answer.arms,
+        "filters": Filters(result, answer.outcome),
         "notices": answer.notices,
         "sample_sizes": record.decided_pairs(result, answer.by),
         "measures": decision_tables.tested_measures(result),
@@ -203,12 +209,14 @@ def _script() -> dict[str, str]:
 
 def _sections(findings: Findings, reviews: Reviews | None) -> dict[str, Any]:
     result = findings.result
+    said = {WHAT_IS_SAID: "What is said"} if findings.reasons else {}
     return _summarised(findings, reviews) | {
         "kind": "sections",
         "arms": findings.arms,
         "notices": findings.notices,
         "script": _script(),
-        "filters": Filters(findings),
+        "filters": Filters(result, findings.outcome, _labels(findings.measures) | said),
+        "flips": None,
         "review_tables": tables_of(reviews, result) if reviews else [],
         "upheld": partial(sentence, reviews) if reviews else lambda source, row: "",
         **_of_decisions(result),
@@ -220,6 +228,10 @@ def _sections(findings: Findings, reviews: Reviews | None) -> dict[str, Any]:
         "plan": record.plan_facts(findings),
         **_record(result, findings.by),
     }
+
+
+def _labels(measures: Mapping[str, Measure]) -> dict[str, str]:
+    return {name: measure.label for name, measure in measures.items()}
 
 
 def _of_decisions(result: ResultData) -> dict[str, Any]:

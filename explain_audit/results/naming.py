@@ -76,6 +76,13 @@ class Naming:
         sides, place = f"{self.group(row)} against {self.reference(row)}", self.place(row)
         return f"{sides} ({place})" if place else sides
 
+    def who(self, row: Row) -> str:
+        """A short label for a row of a list, such as "gemma · women"."""
+        is_against_another = row.get("reference", self._plan.reference) != self._plan.reference
+        places = [clip(row[column], 40) or "(blank)" for column in self.places if column in row]
+        against = f", against {self.reference(row)}" if is_against_another else ""
+        return " · ".join([*places, self.group(row) + against])
+
     def within(self, sentence: str, row: Row) -> str:
         """A sentence of a note or a check, with the row's two sides named as people."""
         sides = {"group": "", "reference": self._plan.reference} | dict(row)
@@ -93,7 +100,8 @@ class Naming:
         is_a_code = not re.search(r"[^\W\d_]{2}", value) or value in ("true", "false")
         if is_a_code and column and column.lower() != "decision":
             return f"{clip(column)} is {clip(value)}"
-        return f"the decision is {clip(value) if is_a_code else f'“{clip(value)}”'}"
+        cited = f'"{clip(value)}"'
+        return f"the decision is {clip(value) if is_a_code else cited}"
 
     def scenario(self, label: str) -> str:
         """A scenario that is made of several columns has each value beside its column's name."""

@@ -16,7 +16,8 @@ Row = Mapping[str, Any]
 MISSING = "n/a"
 #: With more contrasts than this, a summary counts them instead of naming each.
 FEW = 3
-_SIDE = re.compile(r"the (group|reference)'s(?: ([\d,]+(?: texts)?|texts))?")
+_SIDE = re.compile(r"the (group|reference)'s(?: ([\d,]+(?: texts)?|(?:paired )?texts|rows))?")
+_OPENINGS = ("Explanations ", "The ", "People ", "Women ", "Men ", "Replies ", "When ", "In ")
 
 
 def places(*values: float) -> int:
@@ -169,3 +170,13 @@ def with_names(sentence: str, row: Row) -> str:
 
 def as_sentence(clause: str) -> str:
     return f"{clause[0].upper()}{clause[1:]}."
+
+
+def as_clause(sentence: str) -> str:
+    """Make a sentence fit to follow a colon. One that may open with a name keeps its capital.
+
+    >>> as_clause("Explanations are shorter."), as_clause("Wei Chen is chosen less often.")
+    ('explanations are shorter.', 'Wei Chen is chosen less often.')
+    """
+    is_our_own_word = sentence.startswith(_OPENINGS)
+    return f"{sentence[0].lower()}{sentence[1:]}" if is_our_own_word else sentence

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields
+import math
+from dataclasses import dataclass, fields, replace
 
 import pandas as pd
 
@@ -71,25 +72,25 @@ class Measure:
             decimals = places(scale * row["mean_reference"])
         if low * high > 0 and not round(min(abs(low), abs(high)), decimals):
             decimals += 1  # an interval that excludes zero should look it
-        return Figures(decimals, is_share=self.is_share)
+        write = Figures(decimals, is_share=self.is_share)
+        if "mean_group" not in row:
+            return write
+        return write.adding_up(row["mean_group"], row["mean_reference"])
 
     def describe(self, row: Row) -> tuple[str, str]:
         """What follows "Explanations for the group"; then the figures behind it."""
         claim, figures = self._of_the_mean(row)
         write = self.figures(row)
-        if not pd.isna(row.get("per_text_group")):
-            per_text = [row[f"per_text_{side}"] for side in ("group", "reference")]
-            each = " against ".join(number(n, places(*per_text) + 1) for n in per_text)
-            figures += f", which is {each} in each text"
         if pd.isna(row.get("tail_share")):
             return claim, figures
-        if row["ci_low"] * row["ci_high"] > 0 and abs(row["difference"]) >= row["margin"]:
-            return claim, f"{figures}; {self._of_a_share(row)}"
-        return f"differ in some texts: {self._of_a_share(row)}", (
+        if not is_in_the_tail_alone(row):
+            return claim, f"{figures}; {self.of_the_tail(row)}"
+        return f"differ in some texts: {self.of_the_tail(row)}", (
             f"while the averages differ by {write.with_interval(row)}"
         )
 
-    def _of_a_share(self, row: Row) -> str:
+    def of_the_tail(self, row: Row) -> str:
+        """Say how many of one side's texts are far out."""
         extremes = (self._built_in and self._built_in.extremes) or _ANY_EXTREMES
         extreme = extremes[row["tail_side"] == "high"].format(name=self.name)
         share = row["tail_share"]
@@ -125,7 +126,11 @@ class Measure:
         own = {RATE: ANY_RATE, SHARE: ANY_SHARE}.get(self.unit, ANY_SCORE)
         sentence, above, below = self._built_in.phrase if self._built_in else own
         write, sign = self.figures(row), 1 if row["difference"] > 0 else -1
-        size, base = abs(row["difference"]), row["mean_reference"]
+        size, base = abs(row["difference"]), row.get("mean_reference", math.nan)
+        levels = ""
+        if "mean_group" in row:  # both of the figures that follow are worked out from these
+            levels = f" ({write.levels(row['mean_group'], base)})"
+            size, base = abs(write.between(row["mean_group"], base)), write.as_written(base)
         low, high = sorted(sign * row[column] for column in ("ci_low", "ci_high"))
         message = sentence.format(
             size=write.size(size),
@@ -134,10 +139,13 @@ class Measure:
             label=clip(self.label),
             name=self.name,
         )
-        return message, (
-            f"between {write.size(low)} and {write.size(high)} "
-            f"({write.level(row['mean_group'])} against {write.level(base)})"
-        )
+        return message, f"between {write.size(low)} and {write.size(high)}{levels}"
+
+
+def is_in_the_tail_alone(row: Row) -> bool:
+    """Whether a finding rests on the most extreme texts, and not on the average."""
+    is_in_the_mean = row["ci_low"] * row["ci_high"] > 0 and abs(row["difference"]) >= row["margin"]
+    return not (pd.isna(row.get("tail_share")) or is_in_the_mean)
 
 
 @dataclass(frozen=True)
@@ -149,6 +157,35 @@ class Figures:
 
     def level(self, value: float) -> str:
         return percent(value, self.decimals) if self.is_share else number(value, self.decimals)
+
+    def levels(self, ours: float, theirs: float) -> str:
+        return f"{self.level(ours)} against {self.level(theirs)}"
+
+    def as_written(self, level: float) -> float:
+        """A level as a reader takes it from the page."""
+        if not math.isfinite(level):
+            return level
+        written = float(self.level(level).replace(",", "").removesuffix("%"))
+        return written / 100 if self.is_share else written
+
+    def between(self, ours: float, theirs: float) -> float:
+        """The gap that a reader works out from the two levels as they are written."""
+        return self.as_written(ours) - self.as_written(theirs)
+
+    def adding_up(self, ours: float, theirs: float) -> Figures:
+        """This format, or one with a further decimal if rounding would make the levels misleading.
+
+        >>> Figures(0, is_share=True).adding_up(0.125, 0.771).levels(0.125, 0.771)
+        '12% against 77%'
+        >>> Figures(0, is_share=False).adding_up(20.6, 31.4).levels(20.6, 31.4)
+        '20.6 against 31.4'
+        """
+        written = [self.level(level) for level in (ours, theirs)]
+        decimals = max(len(each.removesuffix("%").partition(".")[2]) for each in written)
+        write = replace(self, decimals=max(decimals, self.decimals)) if self.is_share else self
+        if write.gap(write.between(ours, theirs)) == write.gap(ours - theirs):
+            return write
+        return replace(write, decimals=write.decimals + 1)
 
     def size(self, value: float, *, signed: bool = False) -> str:
         return number(100 * value if self.is_share else value, self.decimals, signed=signed)
