@@ -26,6 +26,7 @@ from explain_audit.wording.figures import (
     slice_name,
 )
 from explain_audit.wording.gaps import Figures
+from explain_audit.wording.topics import Rank
 
 #: A gap that is folded into another is named if it would be a finding alone at this level.
 NOTABLE = 0.05
@@ -102,28 +103,59 @@ def remark_on(own: Candidate, *, is_significant: bool) -> str:
     return "" if is_significant else "this may be chance"
 
 
+def does(row: Row) -> str:
+    """Complete "Explanations for the group" for a row of the table, with no figure.
+
+    "Than" can follow it. A row of a result without text says only which way it goes.
+    """
+    if row["definition"]:
+        return _in_which_way(row, Feature.read(row["definition"]))
+    if row["unit"] == SHARE:
+        way = "more" if row["difference"] > 0 else "less"
+        return f"say something, which is not quoted here, {way} often"
+    return f"give a {'higher' if row['difference'] > 0 else 'lower'} figure, which is not quoted,"
+
+
+def counted_among(row: Row) -> str:
+    """Name the texts of which a row's levels are shares."""
+    aspect = Feature.read(row["definition"]).aspect if row["definition"] else None
+    return _AMONG[aspect] if aspect in _AMONG else "texts"
+
+
+def rank_of(row: Row) -> Rank:
+    """A concern, a figure, a field or a fact of the case is more pointed than another claim."""
+    is_a_fact = row["definition"] and Feature.read(row["definition"]).aspect in features.OF_FACTS
+    is_pointed = is_a_fact or row["aspect"] in ("concern", "figure", "field")
+    return Rank.POINTED if is_pointed else Rank.SAID
+
+
+def _in_which_way(row: Row, feature: Feature) -> str:
+    if not feature.aspect.is_a_figure:
+        return (
+            f"{_does(row['reason'], feature)} {'more' if row['difference'] > 0 else 'less'} often"
+        )
+    name, way = cited(row["reason"]), "higher" if row["difference"] > 0 else "lower"
+    if feature.role in _ENDS:
+        return f"{_ENDS[feature.role]} the range for {name} {way}"
+    if feature.role == features.STANDARD:
+        return f"hold {name} against a {way} figure"
+    return f"give a {way} figure" + (f" for {name}" if feature.subject else "")
+
+
 def _of_a_figure(row: Row, feature: Feature) -> str:
-    name, decimals = cited(row["reason"]), places(row["difference"])
+    decimals = places(row["difference"])
     ours, theirs = (
         written_figure(row[level], feature.detail, decimals)
         for level in ("mean_group", "mean_reference")
     )
-    way = "higher" if row["difference"] > 0 else "lower"
-    if feature.role in _ENDS:
-        does = f"{_ENDS[feature.role]} the range for {name} {way}"
-    elif feature.role == features.STANDARD:
-        does = f"hold {name} against a {way} figure"
-    else:
-        does = f"give a {way} figure" + (f" for {name}" if feature.subject else "")
-    return f"{does}: {ours} on average, against {theirs}"
+    return f"{_in_which_way(row, feature)}: {ours} on average, against {theirs}"
 
 
 def _of_a_share(row: Row, feature: Feature) -> str:
     decimals = int(abs(row["difference"]) < 0.02)
     ours, theirs = percent(row["mean_group"], decimals), percent(row["mean_reference"], decimals)
-    way = "more" if row["difference"] > 0 else "less"
     among = _AMONG.get(feature.aspect, "texts")
-    return f"{_does(row['reason'], feature)} {way} often: in {ours} of {among}, against {theirs}"
+    return f"{_in_which_way(row, feature)}: in {ours} of {among}, against {theirs}"
 
 
 def _does(reason: str, feature: Feature) -> str:
