@@ -52,8 +52,10 @@ def _go_in_couples(rows: PairedRows) -> bool:
     if (names[rows.cell] != rows.name).any():
         return False
     by_pair = names.reshape(-1, 2) + 1  # so that a missing name is one like any other
-    couples, meetings = np.unique(by_pair[by_pair.any(axis=1)], axis=0, return_counts=True)
-    for side in couples.T:
+    base = int(by_pair.max()) + 1  # one number for each couple sorts far faster than two
+    codes = by_pair[:, 0] * base + by_pair[:, 1]
+    couples, meetings = np.unique(codes[codes > 0], return_counts=True)
+    for side in np.divmod(couples, base):
         with_usual_partner = np.zeros(side.max() + 1)
         np.maximum.at(with_usual_partner, side, meetings)
         if with_usual_partner.sum() < _NEARLY_ALWAYS * meetings.sum():
