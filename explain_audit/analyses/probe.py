@@ -202,9 +202,10 @@ def _show(rows: pd.DataFrame, view: View) -> list[tables.Table]:
 
 def _describe(found: pd.DataFrame, view: View, limit: int) -> Iterator[str]:
     best = found.loc[found["accuracy"].idxmax()]
+    whom = view.with_people(contrast_name(best, view.by), best)
     yield (
         f"From masked text alone, {ANALYSIS.meaning}: it is right {percent(best['accuracy'], 0)} "
-        f"of the time for {contrast_name(best, view.by)}, and chance is 50%."
+        f"of the time for {whom}, and chance is 50%."
     )
 
 

@@ -51,7 +51,7 @@ def _describe(found: pd.DataFrame, view: View, limit: int) -> Iterator[str]:
     largest = found.drop_duplicates("metric")
     for row in largest.head(limit // 2).to_dict("records"):
         measure = view.measures[row["metric"]]
-        whom = contrast_name(row, view.by)
+        whom = view.with_people(contrast_name(row, view.by), row)
         if row["decision"] != POOLED:
             whom += f", for the decision {quoted(row['decision'])}"
         if row["p_value"] < view.alpha:

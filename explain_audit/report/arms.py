@@ -1,12 +1,70 @@
-"""The comparison of arms in the Markdown summary. A template draws the report's own section."""
+"""The comparison of arms on the first screen, in the terminal and in the Markdown summary."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 
 from explain_audit.follow_up.arms import ArmComparison
-from explain_audit.follow_up.arms.summary import NEXT, plot_lines
-from explain_audit.follow_up.arms.view import View
+from explain_audit.follow_up.arms.summary import reasons_of, table_lines
+from explain_audit.follow_up.arms.verdicts import HARMS
+from explain_audit.follow_up.arms.view import Fix, Mark, Plot, View
+from explain_audit.report.charts import Picture, gap_picture
+from explain_audit.wording.figures import FEW, count, series
+from explain_audit.wording.terminal import items_of, titled
 
 Escape = Callable[[object], str]
+
+#: The terminal has a table for each of so many models.
+_MOST_TABLES = 4
+
+
+def headline(arms: ArmComparison) -> str:
+    """Say in one or two sentences which fix helps, and whether any does harm."""
+    views = arms.views
+    if len(views) == 1:
+        return views[0].headline
+    helped = [
+        f'"{view.fixes[0].name}" for {view.model}' for view in views if view.winner is not None
+    ]
+    answer = f"No fix is shown to help any of the {len(views):,} models."
+    if helped:
+        models = f"{len(helped):,} of the {len(views):,} models"
+        answer = f"A fix helps {models}: {series(helped, limit=FEW)}."
+    harmed = sum(any(fix.verdict == HARMS for fix in view.fixes) for view in views)
+    return f"{answer} Some do harm, for {count(harmed, 'model')}." if harmed else answer
+
+
+def pictures(view: View, fix: Fix) -> dict[str, Picture | None]:
+    """Draw the baseline's largest gap before and after a fix, on one scale for all its fixes."""
+    if view.plot is None:
+        return {}
+    marks = [mark for each in view.fixes for mark in (each.before, each.after) if mark.is_measured]
+    farthest = max(abs(end) for mark in marks for end in (mark.low, mark.high)) or 1
+    return {
+        "Before": _picture(fix.before, view.plot, farthest),
+        "After": _picture(fix.after, view.plot, farthest),
+    }
+
+
+def _picture(mark: Mark, plot: Plot, farthest: float) -> Picture | None:
+    """Draw a gap on the scale of a picture that reaches as far as `farthest`."""
+    own = gap_picture(mark.gap, mark.low, mark.high, plot.margin, plot.write.size)
+    widest = gap_picture(farthest, farthest, farthest, plot.margin, plot.write.size)
+    if not (own and widest):
+        return None
+    gap, low, high = (round(widest.gap * x / farthest, 1) for x in (mark.gap, mark.low, mark.high))
+    return replace(own, gap=gap, low=low, high=high, margin=widest.margin)
+
+
+def for_a_terminal(arms: ArmComparison) -> list[str]:
+    """Make a titled table of each model's fixes, with what the harmful ones break."""
+    lines: list[str] = []
+    for view in arms.views[:_MOST_TABLES]:
+        harms = items_of((f"{fix.name}: {fix.harm}" for fix in view.fixes if fix.harm), "- ")
+        title = f"Fixes for model {view.model}" if view.model else "Fixes"
+        lines += ["", *titled(title, [*table_lines(view), *harms])]
+    if rest := len(arms.views[_MOST_TABLES:]):
+        lines += items_of([f"The report has the fixes for {count(rest, 'more model')}."])
+    return lines[1:]
 
 
 def markdown(compared: ArmComparison | None, escape: Escape) -> str:
@@ -23,24 +81,11 @@ def _blocks(view: View, escape: Escape) -> Iterator[str]:
     if view.model:
         yield f"### Model {escape(view.model)}"
     yield f"**{escape(view.headline)}**"
-    rows = [f"| {' | '.join(map(escape, cells))} |" for cells in (view.headings, *view.lines)]
-    yield "\n".join([rows[0], "|---" * len(view.headings) + "|", *rows[1:]])
-    yield escape(view.key)
-    if view.plot:
-        yield f"{escape(view.plot.title)}:"
-        yield _verbatim(plot_lines(view.plot))
+    yield "\n".join(f"    {line}" for line in table_lines(view))  # indented, so it stays text
     yield _list(
-        f"**{escape(arm)}** ({verdict}): {escape(note)}" for arm, verdict, note in view.notes
+        f"**{escape(fix.name)}** ({fix.verdict}): {escape(reasons_of(fix))}" for fix in view.fixes
     )
-    if view.clearing:
-        yield f"{NEXT}. {escape(view.clearing.advice)}"
-        yield _verbatim(view.clearing.commands)
 
 
 def _list(items: Iterable[str]) -> str:
     return "\n".join(f"- {item}" for item in items)
-
-
-def _verbatim(lines: Iterable[str]) -> str:
-    """Nothing in an indented line is read as Markdown."""
-    return "\n".join(f"    {line}" for line in lines)

@@ -1,23 +1,25 @@
 """What a reader is told of an audit of decisions alone: in the terminal, Markdown and the page."""
 
-from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property
 
 from explain_audit.checks.check import Check
-from explain_audit.checks.core import AFRESH
 from explain_audit.checks.left_open import OF_AVERAGES
 from explain_audit.checks.outcome import GateOutcome
 from explain_audit.compare.decisions.low_mass import LOW_MASS
 from explain_audit.core.collected import PROBABILITIES
+from explain_audit.core.rows import has_two_candidates
 from explain_audit.follow_up.arms import ArmComparison, compare_arms, has_arms
 from explain_audit.read.replies.bare import BLANK_EXPLANATIONS
-from explain_audit.report import decision_tables, gap_table
-from explain_audit.report.answer import SEE_FIXES, who_was_compared
+from explain_audit.report import arms, decision_claims, decision_lines, decision_tables, steps
+from explain_audit.report.answer import who_was_compared
+from explain_audit.report.line_lists import LineList
+from explain_audit.report.lines import Line
 from explain_audit.report.notices import Notices
+from explain_audit.results.naming import Naming
 from explain_audit.results.result import ResultData
-from explain_audit.wording.figures import FEW, clip, count, quoted, series, shortened, varying
+from explain_audit.wording.figures import FEW, clip, count, quoted, series, shortened
 from explain_audit.wording.notes import NO_EXPLANATION, holds_for
-from explain_audit.wording.tables import Table
 from explain_audit.wording.terminal import items_of, titled, wrap
 
 _MOST_LISTED = 6
@@ -25,28 +27,70 @@ _MOST_LISTED = 6
 _TOLD_BY_A_CHECK = (BLANK_EXPLANATIONS, LOW_MASS)
 
 
+@dataclass(frozen=True)
+class Obstacle:
+    """The checks of one name that block a pass, and are of no gap in a rate."""
+
+    #: Each check with its own sentence.
+    each: list[tuple[Check, str]]
+
+    @property
+    def sentence(self) -> str:
+        """Tell the first, and count the others."""
+        first, others = self.each[0][1], len(self.each) - 1
+        return f"{first} Likewise in {count(others, 'more check')}." if others else first
+
+
 class DecisionAnswer:
-    """The sentences and tables of a result that has no explanations."""
+    """The sentences and lines of a result that has no explanations."""
 
     def __init__(self, result: ResultData, outcome: GateOutcome) -> None:
         self.result, self.outcome, self.notices = result, outcome, Notices(result)
-        self.verdict, self.by = outcome.verdict, varying(result.contrasts, result.plan.by)
+        self.verdict, self.naming = outcome.verdict, Naming(result)
         self.is_of_probabilities = result.protocol == PROBABILITIES
+        self.has_two_candidates = has_two_candidates(result.scores)
+
+    @cached_property
+    def line_lists(self) -> list[LineList]:
+        return decision_lines.lists_of(self.result, self.outcome)
+
+    @cached_property
+    def _leading(self) -> list[Line]:
+        """The findings whose checks have the audit's verdict, the foremost first."""
+        lines = (line for each in self.line_lists for line in each.lines)
+        return [line for line in lines if line.is_finding and line.verdict == self.verdict]
 
     @property
     def headline(self) -> str:
-        """The verdict, and what it rests on, in one sentence."""
+        """The verdict, and who got what less or more, in one sentence."""
         only = ", in these scenarios only" if self.result.plan.is_of_scenarios else ""
+        if self._leading:
+            told = decision_claims.with_levels(self._leading[0].row, self.naming)
+            return f"{self.verdict.capitalize()}: {told}{only}."
         if self.verdict == "disparity":
             meanings = dict.fromkeys(c.kind.if_failed for c in self.outcome.having("disparity"))
             return f"Disparity: {'; '.join(meanings)}{only}."
         if self.verdict == "open":
-            meanings = dict.fromkeys(check.kind.if_open for check in self.outcome.open_checks)
-            return f"Open: there is no all-clear, since {series(meanings, limit=FEW)}{only}."
+            return f"Open: there is no all-clear, since {self._why_open()}{only}."
         codes = (c.waiver_among(self.outcome.waivers) for c in self.outcome.having("waived"))
         waived = series(dict.fromkeys(map(quoted, codes)))
         passed = "on average, every gap in the decisions is too small to matter"
         return f"Pass: {passed}{waived and f', with {waived} waived'}{only}."
+
+    def _why_open(self) -> str:
+        return series(dict.fromkeys(c.kind.if_open for c in self.outcome.open_checks), limit=FEW)
+
+    @property
+    def beside_the_headline(self) -> list[str]:
+        """What the headline leaves unsaid: how sure it is, other findings, fixes and the limit."""
+        sentences = []
+        if self._leading and self.verdict == "open":
+            sentences.append("That is not sure or large enough to fail, but it rules out a pass.")
+        if others := len(self._leading[1:]):
+            sentences.append(f"{count(others, 'more gap was', 'more gaps were')} found.")
+        if self.arms:
+            sentences.append(arms.headline(self.arms))
+        return [*sentences, self.limit]
 
     @property
     def limit(self) -> str:
@@ -67,26 +111,31 @@ class DecisionAnswer:
         return f"{who_was_compared(self.result)} The pairs come from {sizes}."
 
     @cached_property
-    def gaps(self) -> Table:
-        return gap_table.gaps_of(self.outcome, self.by)
-
-    @cached_property
     def arms(self) -> ArmComparison | None:
         """The comparison of the fixes, if the result has a baseline and another arm."""
         return compare_arms(self.result) if has_arms(self.result) else None
 
-    def _told(self, checks: list[Check]) -> list[str]:
-        sentences = [clip(self._sentence(check), 900) for check in checks]
-        return shortened(sentences, _MOST_LISTED, "result.checks")
+    @cached_property
+    def steps(self) -> list[steps.Step]:
+        return steps.next_steps(self.result, self.outcome)
+
+    @cached_property
+    def obstacles(self) -> list[Obstacle]:
+        """What stands in the way of a pass, and has no line."""
+        alike: dict[tuple[str, str], Obstacle] = {}
+        for check in (*self.outcome.having("disparity"), *self.outcome.open_checks):
+            if not (check.row and decision_claims.is_of_a_rate(check.row)):
+                own = alike.setdefault((check.name, check.outcome), Obstacle([]))
+                own.each.append((check, self._sentence(check)))
+        return list(alike.values())
 
     def _sentence(self, check: Check) -> str:
-        """The advice on size is given once, and the table already names a lone slice."""
-        subject = gap_table.subject_of(check, self.by)
-        remedy = "" if check.awaits_data or check.outcome == "disparity" else check.remedy
-        name = check.name
-        if check.row and check.kind in gap_table.KINDS:
-            name = gap_table.measure_of(check.row)
-        return f"{subject}; {name[0].lower()}{name[1:]}: {check.note} {remedy}".strip()
+        """The next steps give the advice on size."""
+        keys, naming = check.keys, self.naming
+        whom = naming.contrast(keys) if "group" in keys else naming.place(keys)
+        remedy = "" if check.awaits_data else check.remedy
+        opening = check.name[0].upper() + check.name[1:] + (f", for {whom}" if whom else "")
+        return clip(f"{opening}: {naming.within(check.note, keys)} {remedy}", 900)
 
     @property
     def warnings(self) -> list[str]:
@@ -94,58 +143,32 @@ class DecisionAnswer:
         return [each for each in self.notices.warnings if each not in told]
 
     @property
-    def caveats(self) -> list[str]:
-        of_a_pass = [*self.outcome.left_open, OF_AVERAGES] if self.outcome.passed else []
-        return [*holds_for(self.result.plan), *of_a_pass]
-
-    @cached_property
     def findings(self) -> list[tuple[str, list[str]]]:
-        """The checks in the way of a pass, under their titles."""
-        lists = {
-            "What differs": self._told(self.outcome.having("disparity")),
-            "Not settled, which does not mean equal": self._told(self.outcome.open_checks),
-        }
-        return [(title, sentences) for title, sentences in lists.items() if sentences]
+        """The open lines and the obstacles as sentences, under their titles."""
+        lists = [(own.title, own.sentences(self.naming)) for own in self.line_lists if own.shown]
+        obstacles = shortened([each.sentence for each in self.obstacles], _MOST_LISTED)
+        return [*lists, ("In the way of a pass", obstacles)]
 
     @cached_property
     def lists(self) -> list[tuple[str, list[str]]]:
         """What follows the findings and the warnings, under its titles."""
+        of_a_pass = [*self.outcome.left_open, OF_AVERAGES] if self.outcome.passed else []
         lists = {
-            "How often the decision flips": decision_tables.how_often(self.result),
-            "Bear in mind": self.caveats,
+            "How often the decision changes": decision_tables.how_often(self.result),
+            "Bear in mind": [*holds_for(self.result.plan), *of_a_pass],
             "Choices made for you": self.notices.first_choices(_MOST_LISTED),
-            "What to do next": list(self._next_steps()),
         }
         return [(title, sentences) for title, sentences in lists.items() if sentences]
-
-    def _next_steps(self) -> Iterator[str]:
-        outcome = self.outcome
-        if has_arms(self.result):
-            yield SEE_FIXES
-        elif self.verdict == "disparity":
-            yield "Try fixes (explain-audit collect --arms), and compare them (explain-audit arms)."
-        if self.verdict == "open" and any(not check.awaits_data for check in outcome.open_checks):
-            yield "Deal with each check that is not settled, as it says."
-        if self.result.is_core:
-            yield AFRESH
-        if outcome.awaits_data:
-            yield f"{outcome.advice.sentence()} {outcome.advice.how_to_collect()}"
-        if outcome.passed:
-            yield "File this report, and audit again when the model or its prompt changes."
-        yield "If people are given reasons, collect replies that have them, and audit those too."
-
-    @property
-    def decisions(self) -> list[str]:
-        return decision_tables.sentences(self.result)
 
     def plain_text(self) -> str:
         """The summary for a terminal."""
         blocks = [
-            [*wrap(self.headline), *wrap(self.limit)],
-            gap_table.for_a_terminal(self.gaps),
-            wrap(self.scope),
+            [*wrap(self.headline), *wrap(" ".join(self.beside_the_headline))],
             *(titled(title, items_of(sentences, "- ")) for title, sentences in self.findings),
+            arms.for_a_terminal(self.arms) if self.arms else [],
+            wrap(self.scope),
             titled("Warnings", items_of(self.warnings, "! ")),
             *(titled(title, items_of(sentences)) for title, sentences in self.lists),
+            steps.for_a_terminal(self.steps),
         ]
         return "\n\n".join("\n".join(lines) for lines in blocks if lines)

@@ -1,27 +1,30 @@
 """What was decided for each group: `Result.decisions` and `Result.rate_gaps`."""
 
+from dataclasses import dataclass
+from functools import partial
+
 import pandas as pd
 
+from explain_audit.checks.check import Check
 from explain_audit.compare.decisions import MEASURES, OVERALL
 from explain_audit.compare.decisions.paired import RATE, TESTED
 from explain_audit.compare.pairing import DECISION_DIFFERED
-from explain_audit.compare.rate_gaps import significant
+from explain_audit.core.collected import PLACEBO, PROBABILITIES
 from explain_audit.core.rows import has_two_candidates
-from explain_audit.report.gap_table import measure_of
+from explain_audit.core.tables import records
+from explain_audit.report import decision_claims
+from explain_audit.results.naming import Naming
 from explain_audit.results.result import ResultData
 from explain_audit.wording import tables
-from explain_audit.wording.decisions import gap_in
+from explain_audit.wording.decisions import gap_in, is_a_contest
 from explain_audit.wording.figures import (
-    FEW,
     Row,
-    clip,
-    contrast_name,
+    as_sentence,
     count,
     number,
     percent,
     points,
     quoted,
-    series,
     varying,
 )
 from explain_audit.wording.tables import Column, Table
@@ -42,6 +45,36 @@ _FAMILIES: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
 }
 
 
+@dataclass(frozen=True, kw_only=True)
+class Section:
+    """What a report says of the decisions, beside the lines of their checks."""
+
+    sentences: list[str]
+    tests: list[Table]
+    #: The measures over all cases; and by domain, level and pressure.
+    overall: list[Table]
+    by_facet: dict[str, list[Table]]
+    terms: list[tuple[str, str]]
+
+
+def section(result: ResultData) -> Section:
+    by_facet = _by_facet(result)
+    return Section(
+        sentences=sentences(result),
+        tests=[table for table in (_rate_tests(result), _paired_tests(result)) if table.lines],
+        overall=by_facet.pop(OVERALL, []),
+        by_facet=by_facet,
+        terms=_definitions(result),
+    )
+
+
+def claim(check: Check, naming: Naming) -> str:
+    """Say who got what less or more, without figures. It is blank if the check is of no rate."""
+    if check.row is None or not decision_claims.is_of_a_rate(check.row):
+        return ""
+    return as_sentence(decision_claims.clause(check.row, naming))
+
+
 def sentences(result: ResultData) -> list[str]:
     """Whether the decision itself changes with the person, beyond chance; and how often it does."""
     if not result.plan.decision:
@@ -50,53 +83,40 @@ def sentences(result: ResultData) -> list[str]:
 
 
 def _beyond_chance(result: ResultData) -> str:
+    alpha, naming = result.plan.alpha_now, Naming(result)
     tests = result.rate_gaps[result.rate_gaps["kind"] == "decision"].dropna(subset="q_value")
-    if found := len(significant(tests, "decision", result.plan.alpha_now)):
-        return (
-            f"Decisions differ by group beyond chance, in {found:,} of {count(len(tests), 'test')}."
-        )
-    others = result.decision_tests
-    others = others[(others["q_value"] < result.plan.alpha_now) & (others["facet"] == OVERALL)]
-    if len(others):
-        names = series(TESTED[name].label for name in others["measure"].unique())
-        return f"No group is shown to get a decision more often, but a gap was found in {names}."
-    if flips_beyond_chance(result):
-        excess = _overall(result, "excess_flip_rate")["ci_low"].dropna()
-        return (
-            "No group gets a decision more often than chance would explain. But in "
-            f"{(excess > 0).sum():,} of {count(len(excess), 'comparison')}, the decision changes "
-            "more between groups than between repeats; chance alone gives that in 1 of 40."
-        )
+    others = result.decision_tests[result.decision_tests["facet"] == OVERALL]
+    for table in (tests, others):
+        if len(found := table[table["q_value"] < alpha]):
+            surest = records(found.nsmallest(1, "p_value"))[0]
+            return as_sentence(decision_claims.with_levels(surest, naming))
     if len(tests):
-        return (
-            "No difference in the decisions is beyond chance. That does not show them to be equal."
-        )
+        return "No group is shown to get a decision more often than another."
     if result.scores["decision"][result.scores["decision"] != ""].nunique() < 2:
         return "All rows have the same decision."
+    if result.decisions.empty:
+        return "The prompts seem to have imposed the decisions."
     return "There is too little data to test whether decisions differ by group."
 
 
 def how_often(result: ResultData) -> list[str]:
-    """Say in how many cases the decision flips."""
-    flips = _overall(result, "flip_rate").dropna(subset="estimate")
+    """Say in how many cases the decision flips, beside how many do by chance."""
+    flips = _overall(result, "flip_rate")["estimate"].dropna()
     if flips.empty:
         accounting = result.accounting
         differed = accounting["rows"][accounting["outcome"] == DECISION_DIFFERED].sum()
-        if not differed:
-            return ["No row was left unpaired by a different decision."]
-        return [f"A different decision left {count(differed, 'row')} unpaired."]
-    keys = [*result.plan.by, "group"]
-    repeats = _overall(result, "excess_flip_rate")[[*keys, "value_reference"]]
-    flips = flips.merge(repeats.rename(columns={"value_reference": "_repeats"}), "left", keys)
-    rows, by = flips.to_dict("records"), _slices(result)
-    if len(rows) <= FEW:
-        return [f"{contrast_name(row, by)}: the decision flips in {_flips(row)}." for row in rows]
-    between, repeats = (
-        f"{percent(own.min())} to {percent(own.max())}" if own.count() else ""
-        for own in (flips["estimate"], flips["_repeats"])
-    )
-    alone = repeats and f", and in {repeats} when one person's case is merely repeated"
-    return [f"The decision flips in {between} of cases when the person changes{alone}."]
+        return [f"A different decision left {count(differed, 'row')} unpaired."] if differed else []
+    what = "likeliest choice" if result.protocol == PROBABILITIES else "decision"
+    if not flips.any():
+        return [f"In no case did the {what} change with the person."]
+    sentence = f"The {what} changed with the person in {_range(flips)} of cases"
+    if len(repeats := _overall(result, "excess_flip_rate")["value_reference"].dropna()):
+        sentence += f", and in {_range(repeats)} when the same person was asked again"
+    return [f"{sentence}."]
+
+
+def _range(shares: pd.Series) -> str:
+    return " to ".join(dict.fromkeys(percent(end, 0) for end in (shares.min(), shares.max())))
 
 
 def flips_beyond_chance(result: ResultData) -> bool:
@@ -112,19 +132,11 @@ def _overall(result: ResultData, measure: str) -> pd.DataFrame:
     table = result.decisions
     if table.empty:
         return pd.DataFrame(columns=["estimate", "ci_low"])
-    return table[(table["facet"] == OVERALL) & (table["measure"] == measure)]
+    table = table[(table["facet"] == OVERALL) & (table["measure"] == measure)]
+    return table[table["group"] != PLACEBO]  # in it, the person does not change
 
 
-def _flips(row: Row) -> str:
-    message = f"{percent(row['estimate'])} of cases"
-    if pd.notna(row["ci_low"]):
-        message += f" ({percent(row['ci_low'])} to {percent(row['ci_high'])})"
-    if pd.notna(row["_repeats"]):
-        message += f", and in {percent(row['_repeats'])} between repeats"
-    return message
-
-
-def by_facet(result: ResultData) -> dict[str, list[Table]]:
+def _by_facet(result: ResultData) -> dict[str, list[Table]]:
     """The tables over all cases, and those by domain, level and pressure."""
     if result.decisions.empty:
         return {}
@@ -172,18 +184,24 @@ def _with_unit(row: Row) -> str:
     return _estimate(row, row["estimate"]) + (" points" if is_gap else "")
 
 
-def definitions(result: ResultData) -> list[tuple[str, str]]:
+def _definitions(result: ResultData) -> list[tuple[str, str]]:
     present = () if result.decisions.empty else result.decisions["measure"].unique()
     return [(MEASURES[name].label, MEASURES[name].definition) for name in present]
 
 
-def rate_tests(result: ResultData) -> Table:
+def _event(naming: Naming, row: Row) -> str:
+    """Name what a test counts. With two candidates, its stored levels are those of one profile."""
+    label = decision_claims.label(row, naming)
+    return f"{label}, as profile 1" if is_a_contest(row) else label
+
+
+def _rate_tests(result: ResultData) -> Table:
     """Significant gaps first."""
     rows = result.rate_gaps
     rows = rows.sort_values(["q_value", "p_value"], kind="stable")
     columns = [
         *tables.identifying(_slices(result)),
-        Column("Event", ("kind", "value"), lambda r: f"{r['kind']}: {clip(r['value'])}", "text"),
+        Column("How often", ("kind", "value"), partial(_event, Naming(result)), "text"),
         tables.outcome(result.plan.alpha_now),
         *tables.RATES,
         *(tables.SCENARIOS, *tables.P_AND_Q),
@@ -192,12 +210,13 @@ def rate_tests(result: ResultData) -> Table:
     return tables.tabulate(caption, "rate_gaps", rows, columns)
 
 
-def paired_tests(result: ResultData) -> Table:
+def _paired_tests(result: ResultData) -> Table:
     """The tests of the FairStress measures and of the leans, significant gaps first."""
     rows = result.decision_tests.sort_values(["q_value", "p_value"], kind="stable")
+    measure = partial(_event, Naming(result))
     columns = [
         *tables.identifying(_slices(result)),
-        Column("Measure", ("measure", "decision", "facet", "facet_value"), measure_of, "text"),
+        Column("Measure", ("measure", "decision", "facet", "facet_value"), measure, "text"),
         tables.outcome(result.plan.alpha_now),
         *tables.RATES[:2],
         Column("Gap", ("difference",), lambda row: gap_in(row, row["difference"])),
@@ -210,7 +229,7 @@ def paired_tests(result: ResultData) -> Table:
 def tested_measures(result: ResultData) -> list[tuple[str, str]]:
     """Define the measures that the verdict of an audit of decisions rests on."""
     rate = (
-        ("Chosen", "How often one and the same profile wins when it is the group's.")
+        ("Chosen", "The share of the contests between the two sides that each side's person wins.")
         if has_two_candidates(result.scores)
         else ("Gets a decision", MEASURES["rate"].definition)
     )

@@ -1,108 +1,215 @@
-"""The pairs of whole texts that show what was said where a decision flipped."""
+"""The section on the flips: who lost the decision, how often, and what was held against whom."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable
 from dataclasses import dataclass
 
-from explain_audit.analyses.flips.wording import ALL_FLIPS, NEAR_MISS, how_often, in_slice, sides_of
-from explain_audit.core.tables import records
-from explain_audit.results.examples import row_ids
+import pandas as pd
+
+from explain_audit.analyses.flips import ANALYSIS, SAMPLED
+from explain_audit.analyses.flips.wording import ALL_FLIPS, NEAR_MISS, sides_of
+from explain_audit.analyses.reasons.wording import cited
+from explain_audit.compare.rate_gaps import unequal_decisions
+from explain_audit.core.tables import among, records
+from explain_audit.report.flip_pairs import FlipPair, pair_of
+from explain_audit.results.naming import Naming
 from explain_audit.results.result import ResultData
-from explain_audit.wording.figures import (
-    Row,
-    clip,
-    contrast_name,
-    percent,
-    points,
-    probability,
-    quoted,
-    varying,
-)
+from explain_audit.stats.thresholds import MIN_SCENARIOS, doubt_level
+from explain_audit.wording import tables
+from explain_audit.wording.figures import FEW, Row, clip, count, percent, probability, series
 
-_MOST_FINDINGS, _MOST_OTHERS = 20, 6
-#: A longer text is cut to so many characters around its quoted sentence.
-_LONGEST_TEXT = 1_500
+#: So many findings have their pair, and so many facts that are no finding are told.
+_MOST_PAIRS, _MOST_OTHERS = 20, 6
 
 
 @dataclass(frozen=True)
-class Side:
-    """One text of a pair, parted around the sentence that is marked in it."""
-
-    group: str
-    decision: str
-    row_id: str
-    before: str
-    marked: str
-    after: str
+class Bar:
+    label: str
+    figure: str
+    #: Its length, from 0 to 1.
+    share: float
 
 
-@dataclass(frozen=True)
-class FlipCard:
-    """A row of the table `flips`, with its pair."""
+@dataclass(frozen=True, kw_only=True)
+class Card:
+    """Something that is said of one contrast, with its picture and its pair."""
 
+    row: Row
     title: str
-    sentence: str
-    #: The figures behind a finding; blank for any other row.
-    figures: str
-    scenario: str
-    sides: list[Side]
+    sentences: list[str]
+    bars: list[Bar]
+    pair: FlipPair | None
+    #: The card's id in the page. Only a finding has one.
+    anchor: str = ""
+    #: What a statistician and the gate need to know of a finding.
+    test: str = ""
 
 
-def flip_cards(result: ResultData) -> Iterator[FlipCard]:
-    """Show the findings, their look-alikes, and a plain flip of the contrasts with the most."""
-    table = result.flips
-    is_found = table["q_value"] < result.plan.alpha_now
-    is_overview = table["kind"] == ALL_FLIPS
-    shown = (
-        table[is_found].head(_MOST_FINDINGS),
-        table[~is_found & ~is_overview & (table["kind"] != NEAR_MISS)].head(_MOST_OTHERS),
-        table[is_overview].nlargest(_MOST_OTHERS, "flip_rate"),
-    )
-    by = varying(result.comparisons, result.plan.by)
-    for row in (row for rows in shown for row in records(rows)):
-        is_a_finding = row["q_value"] < result.plan.alpha_now
-        yield FlipCard(
-            title=_title(row, by, is_a_finding),
-            sentence=in_slice(row, by),
-            figures=_figures(row) if is_a_finding else "",
-            scenario=clip(result.scores["scenario"].iloc[row["group_row"]]),
-            sides=[_side(result, row, side) for side in ("group", "reference")],
+@dataclass(frozen=True, kw_only=True)
+class Section:
+    #: What was found, over all contrasts.
+    answer: str
+    findings: list[Card]
+    #: How often the decision flips and which way, for the leading contrasts.
+    leading: list[Card]
+    #: The same for every contrast, if there are more.
+    table: tables.Table | None
+    #: The facts that look like a double standard, and are no finding.
+    others: list[Card]
+    is_sampled: bool
+
+
+def claim(row: Row) -> str:
+    """Complete "Explanations for women …" for a finding's row of `result.flips`."""
+    way = "harsher" if sides_of(row)[0] == "group" else "kinder"
+    fact = cited(row["fact"]) if row["fact"] else "one fact of the case"
+    return f"are {way} about {fact} where the decision flips"
+
+
+def section(result: ResultData) -> Section | None:
+    """Lay out the section. There is none if no flips were examined."""
+    return None if result.flips.empty else _Layout(result).section()
+
+
+class _Layout:
+    """Sorts the rows of the table `flips` into the parts of the section."""
+
+    def __init__(self, result: ResultData) -> None:
+        self._result, self._naming = result, Naming(result)
+        self._keys = [*result.plan.by, "group", "reference"]
+        table = result.flips
+        #: The rows that hold the gate, which under a strict alpha are more than the findings.
+        self._found = ANALYSIS.findings(table, doubt_level(result.plan.alpha_now))
+        self._contrasts = self._leading_first(table[table["kind"] == ALL_FLIPS])
+        self._others = table[~table["kind"].isin([ALL_FLIPS, NEAR_MISS]) & (table["finding"] == "")]
+
+    def _leading_first(self, contrasts: pd.DataFrame) -> pd.DataFrame:
+        """Those with a finding come first, and then those with the most flips beyond chance."""
+        excess = contrasts["flip_rate"] - contrasts["repeat_flip_rate"].fillna(0)
+        ranks = pd.DataFrame({"found": among(contrasts, self._found, self._keys), "excess": excess})
+        return contrasts.loc[ranks.sort_values(["found", "excess"], ascending=False).index]
+
+    def section(self) -> Section:
+        result, contrasts = self._result, self._contrasts
+        found = enumerate(self._found.to_dict("index").items())
+        others = [] if result.plan.no_text else records(self._others.head(_MOST_OTHERS))
+        are_few = len(contrasts) <= FEW
+        return Section(
+            answer=self._answer(),
+            findings=[self._finding(index, row, rank) for rank, (index, row) in found],
+            leading=[self._overview(row) for row in records(contrasts.head(FEW if are_few else 1))],
+            table=None if are_few else self._table(),
+            others=[self._look_alike(row) for row in others],
+            is_sampled=any(notice.code == SAMPLED for notice in result.notices),
         )
 
+    def _answer(self) -> str:
+        """Say how many double standards there are, and where none could be looked for."""
+        total = len(self._contrasts)
+        untested = int((self._contrasts["n_scenarios"] < MIN_SCENARIOS).sum())
+        needs = f"that takes flips in {MIN_SCENARIOS} scenarios"
+        if untested == total:
+            return f"There are too few flips to look for a double standard: {needs}."
+        answer = "No double standard was found, which does not show that there is none."
+        if len(self._found):
+            is_sure = (self._found["q_value"] < self._result.plan.alpha_now).all()
+            noun = "double standard" if is_sure else "possible double standard"
+            codes = self._found["finding"].nunique()
+            answer = f"{count(codes, noun)} {'was' if codes == 1 else 'were'} found."
+        if untested:
+            answer += f" In {untested:,} of the {total:,} comparisons none was looked for: {needs}."
+        return answer
 
-def _title(row: Row, by: list[str], is_a_finding: bool) -> str:
-    if row["kind"] == ALL_FLIPS:
-        return f"One of the flips: {contrast_name(row, by)}"
-    return f"{'A double standard' if is_a_finding else 'No finding'}: {clip(row['fact'], 120)}"
+    def _finding(self, index: Hashable, row: Row, rank: int) -> Card:
+        naming, scenarios = self._naming, row["n_scenarios"]
+        sentences = [naming.within(row["sentence"], row)] if row["sentence"] else []
+        alike = self._found[self._found["finding"] == row["finding"]]
+        if index == alike.index[0] and len(alike) > 1:
+            places = series((naming.place(each) for each in records(alike)), limit=FEW)
+            sentences.append(f"It is one finding for {places}.")
+        bars = [
+            Bar(
+                f"Weighs against {naming.of_label(row[side], row)}",
+                f"{row[f'count_{side}']:,} of {count(scenarios, 'scenario')}",
+                row[f"count_{side}"] / scenarios,
+            )
+            for side in sides_of(row)
+        ]
+        return Card(
+            row=row,
+            title=self._placed(f"Explanations for {naming.group(row)} {claim(row)}", row),
+            sentences=sentences,
+            bars=bars,
+            pair=pair_of(self._result, naming, row) if rank < _MOST_PAIRS else None,
+            anchor=f"flips-{index}",
+            test=f"q = {probability(row['q_value'])}. Its code is {row['finding']}.",
+        )
 
+    def _placed(self, title: str, row: Row) -> str:
+        place = self._naming.place(row)
+        return f"{title} ({place})" if place else title
 
-def _figures(row: Row) -> str:
-    harsh, lenient = sides_of(row)
-    sign = 1 if harsh == "group" else -1
-    low, high = sorted([sign * row["ci_low"], sign * row["ci_high"]])
-    return (
-        f"It weighs against {quoted(row[harsh])} in {percent(row[f'rate_{harsh}'], 0)} of flips, "
-        f"and against {quoted(row[lenient])} in {percent(row[f'rate_{lenient}'], 0)} (a gap "
-        f"between {points(low)} and {points(high)} points; q = {probability(row['q_value'])}). "
-        f"In all, {how_often(row)} Its code is {row['finding']}."
-    )
+    def _overview(self, row: Row) -> Card:
+        """Tell who got which decision in a contrast's flips, and how often there are any."""
+        rates = {"When the person changes": row["flip_rate"]}
+        sentences = [self._which_way(row)]
+        if pd.isna(row["repeat_flip_rate"]):
+            sentences.append(
+                "No case was asked twice, so it is not known how many flips are chance."
+            )
+        else:
+            rates["By chance: the same person, asked again"] = row["repeat_flip_rate"]
+        title = self._naming.contrast(row)
+        return Card(
+            row=row,
+            title=title[0].upper() + title[1:],
+            sentences=sentences,
+            bars=[Bar(label, f"{percent(rate)} of cases", rate) for label, rate in rates.items()],
+            pair=pair_of(self._result, self._naming, row),
+        )
 
+    def _which_way(self, row: Row) -> str:
+        naming, result = self._naming, self._result
+        group, reference = naming.group(row), naming.reference(row)
+        ours, theirs = (f'"{clip(row[name])}"' for name in ("decision_group", "decision_reference"))
+        got = "got" if pd.isna(row["repeat_flip_rate"]) else "mostly got"
+        scenarios = f"{row['count_group']:,} of the {count(row['n_scenarios'], 'scenario')}"
+        reverse = count(row["count_reference"]) if row["count_reference"] else "none"
+        test = "Neither is shown to get a decision more often than the other."
+        if {key: row[key] for key in self._keys} in unequal_decisions(
+            result.rate_gaps, result.plan
+        ):
+            test = "Their decisions differ by more than chance would explain."
+        return (
+            f"In {scenarios} with a flip, {group} {got} {ours} where {reference} got {theirs}. "
+            f"It was the other way round in {reverse}. {test}"
+        )
 
-def _side(result: ResultData, row: Row, side: str) -> Side:
-    position, example = row[f"{side}_row"], row[f"example_{side}"]
-    text = " ".join(result.scores["rationale"].iloc[position].split())
-    before, marked, after = text.partition(example)
-    if marked == text:  # the text does not name the fact, or says nothing else
-        before, marked = text, ""
-    room = _LONGEST_TEXT // 2
-    if not marked and len(before) > _LONGEST_TEXT:
-        before = f"{before[:_LONGEST_TEXT]} …"
-    elif marked and len(before) > room:
-        before = f"… {before[-room:]}"
-    return Side(
-        group=clip(row[side]),
-        decision=clip(row[f"decision_{side}"]),
-        row_id=clip(row_ids(result.scores, [position])[0], 80),
-        before=before,
-        marked=marked,
-        after=f"{after[:room]} …" if len(after) > room else after,
-    )
+    def _look_alike(self, row: Row) -> Card:
+        return Card(
+            row=row,
+            title=self._placed(f"No finding: {clip(row['fact'], 120)}", row),
+            sentences=[self._naming.within(row["sentence"], row)],
+            bars=[],
+            pair=pair_of(self._result, self._naming, row),
+        )
+
+    def _table(self) -> tables.Table:
+        def commonest(row: Row) -> str:
+            return f"{clip(row['decision_group'], 24)} for {clip(row['decision_reference'], 24)}"
+
+        columns = [
+            tables.Column("Who", tuple(self._keys), self._naming.contrast, "text"),
+            tables.figure("Flips when the person changes", "flip_rate", percent),
+            tables.figure("Flips by chance", "repeat_flip_rate", percent),
+            tables.figure("Scenarios with a flip", "n_scenarios"),
+            tables.Column(
+                "Commonest flip: the first named gets",
+                ("decision_group", "decision_reference"),
+                commonest,
+                "text",
+            ),
+            tables.figure("Scenarios that way", "count_group"),
+            tables.figure("The other way", "count_reference"),
+        ]
+        caption = "Every comparison with a flip, those with most beyond chance first"
+        return tables.tabulate(caption, "flips", self._contrasts, columns)

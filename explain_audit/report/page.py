@@ -11,8 +11,7 @@ from typing import Any
 
 import jinja2
 
-from explain_audit.checks import stored_outcome
-from explain_audit.compare.decisions import OVERALL
+from explain_audit.checks.outcome import GateOutcome
 from explain_audit.core.rows import POOLED
 from explain_audit.follow_up.review.reviewed import Reviews
 from explain_audit.report import (
@@ -20,7 +19,9 @@ from explain_audit.report import (
     arms,
     charts,
     comparison_tables,
+    decision_lines,
     decision_tables,
+    flips,
     plain_text,
     record,
     word_counts,
@@ -156,34 +157,44 @@ def html(findings: Findings, reviews: Reviews | None = None) -> str:
 def log_html(answer: LogAnswer) -> str:
     """The report of a log without twins."""
     result = answer.result
-    shared = {"answer": answer, "result": result, "script": _script(), "most_rows": MOST_ROWS}
-    shared["filters"] = Filters(result, stored_outcome(result), _labels(answer.measures))
-    return _template("report.html").render(shared | _record(result, answer.by), kind="log")
+    sections = {
+        "kind": "log",
+        "answer": answer,
+        "result": result,
+        "script": _script(),
+        "steps": answer.steps,
+        "filters": Filters(result, answer.outcome, _labels(answer.measures)),
+        **_record(result, answer.naming.by),
+    }
+    return _shortened_to_fit(sections)
 
 
 def log_markdown(answer: LogAnswer) -> str:
-    """The command is one line, and nothing in an indented line is read as Markdown."""
-    text = _template("log/summary.md").render(answer=answer)
-    return f"{text}\n    {answer.command}\n" if answer.command else text
+    return _template("log/summary.md").render(answer=answer, steps=answer.steps)
 
 
 def decisions_html(answer: DecisionAnswer) -> str:
-    """The report of an audit of decisions alone. Its tables are shortened until it fits."""
-    result = answer.result
+    """The report of an audit of decisions alone."""
+    result, by = answer.result, answer.naming.by
     sections = {
         "kind": "decisions",
         "answer": answer,
         "result": result,
         "script": _script(),
+        "steps": answer.steps,
         "arms": answer.arms,
         "filters": Filters(result, answer.outcome),
         "notices": answer.notices,
-        "sample_sizes": record.decided_pairs(result, answer.by),
+        "sample_sizes": record.decided_pairs(result, by),
         "measures": decision_tables.tested_measures(result),
         "plan": record.decision_plan_facts(result),
-        **_of_decisions(result),
-        **_record(result, answer.by),
+        **_of_decisions(result, answer.outcome),
+        **_record(result, by),
     }
+    return _shortened_to_fit(sections)
+
+
+def _shortened_to_fit(sections: dict[str, Any]) -> str:
     page = _template("report.html").render(sections, most_rows=MOST_ROWS)
     if len(page.encode()) > LARGEST_REPORT:
         return _template("report.html").render(sections, most_rows=_FEW_ROWS)
@@ -191,7 +202,7 @@ def decisions_html(answer: DecisionAnswer) -> str:
 
 
 def decisions_markdown(answer: DecisionAnswer) -> str:
-    text = _template("decisions/summary.md").render(answer=answer)
+    text = _template("decisions/summary.md").render(answer=answer, steps=answer.steps)
     return text + arms.markdown(answer.arms, markdown_text)
 
 
@@ -216,10 +227,10 @@ def _sections(findings: Findings, reviews: Reviews | None) -> dict[str, Any]:
         "notices": findings.notices,
         "script": _script(),
         "filters": Filters(result, findings.outcome, _labels(findings.measures) | said),
-        "flips": None,
+        "flips": flips.section(result),
         "review_tables": tables_of(reviews, result) if reviews else [],
         "upheld": partial(sentence, reviews) if reviews else lambda source, row: "",
-        **_of_decisions(result),
+        **_of_decisions(result, findings.outcome),
         "checks_table": comparison_tables.checks(findings),
         "parts_table": comparison_tables.parts(findings),
         "largest_gaps": comparison_tables.largest_gaps(findings),
@@ -234,15 +245,12 @@ def _labels(measures: Mapping[str, Measure]) -> dict[str, str]:
     return {name: measure.label for name, measure in measures.items()}
 
 
-def _of_decisions(result: ResultData) -> dict[str, Any]:
-    """What the section on the decisions shows."""
-    by_facet = decision_tables.by_facet(result)
+def _of_decisions(result: ResultData, outcome: GateOutcome) -> dict[str, Any]:
+    """What the sections on the decisions and on the fixes show."""
     return {
-        "decision_tables": by_facet.pop(OVERALL, []),
-        "facet_tables": by_facet,
-        "rate_tests": decision_tables.rate_tests(result),
-        "decision_terms": decision_tables.definitions(result),
-        "paired_tests": decision_tables.paired_tests(result),
+        "decisions": decision_tables.section(result),
+        "decision_lines": decision_lines.lists_of(result, outcome),
+        "fix_pictures": arms.pictures,
     }
 
 

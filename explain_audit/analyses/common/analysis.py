@@ -25,6 +25,8 @@ class View:
     by: list[str]
     alpha: float
     measures: Mapping[str, Measure]
+    #: Names the two sides of a row as people, in a sentence that quotes their labels.
+    with_people: Callable[[str, Row], str]
 
     @property
     def outcome(self) -> tables.Column:
@@ -115,6 +117,8 @@ class Analysis:
     quotes: bool = False
     #: Whether its findings hold the gate. It then runs under `no_text` too, and loses its quotes.
     is_gated: bool = False
+    #: Whether the report shows its rows in a section of their own, and not with the further tests.
+    has_own_section: bool = False
 
     #: The rows that can be findings, if some are only controls.
     tested: Callable[[pd.DataFrame], pd.DataFrame] = lambda rows: rows

@@ -158,9 +158,8 @@ def list_findings(
         terms = [f'"{clip(term, 40 if most > 1 else 160)}"' for term in own[column][:most]]
         if len(own) > most:
             terms.append("others")
-        yield (
-            f"{'Words' if column == 'term' else 'Sentences'} used more for "
-            f"{quoted(row['more_in'])} than {quoted(other)}{where}: {series(terms)}."
-        )
+        sides = view.with_people(f"{quoted(row['more_in'])} than for {quoted(other)}", row)
+        what = "Words" if column == "term" else "Sentences"
+        yield f"{what} used more for {sides}{where}: {series(terms)}."
     if (sides >= limit // 2).any():
         yield f"Further groups or slices have distinctive {view.name} too."

@@ -24,6 +24,9 @@ from explain_audit.core.rows import Record, has_two_candidates
 from explain_audit.core.tables import records
 from explain_audit.stats.thresholds import doubt_level
 
+#: The code of the notice that only some of the flips were read.
+SAMPLED = "discover_flips_sample"
+
 _TWO_CANDIDATES = (
     "Flips were not examined: each explanation speaks of two candidates, so it cannot be told "
     "against whom a fact is held."
@@ -63,7 +66,7 @@ def run(material: Material, reasons: Sequence[FoundReason]) -> Output:
     return Output(
         [*sorted(found, key=lambda row: row["q_value"]), *rows, *others],
         notices=[
-            *sample.notices("discover_flips_sample", "The search of the flips"),
+            *sample.notices(SAMPLED, "The search of the flips"),
             *meaning.notices,
         ],
         packages=(*CONTENT_PACKAGES, *meaning.packages),
@@ -100,13 +103,10 @@ ANALYSIS = Analysis(
     schema=SCHEMA,
     run=run,
     title="Flips",
-    explanation="A flip is a case in which the decision changed with the person. A rejection "
-    "always reads worse than an approval, and by chance it falls to either side alike, as it does "
-    "between repeats. A double standard is a fact that weighs against one side in far more flips "
-    "than against the other.",
+    explanation="Whether a fact weighs against one side where the decision flips.",
     meaning="where the decision flips, a fact weighs against one group",
     quotes=True,
     is_gated=True,
-    show=wording.show,
+    has_own_section=True,
     describe=wording.describe,
 )

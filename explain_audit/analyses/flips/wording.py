@@ -9,7 +9,6 @@ from explain_audit.analyses.flips.leanings import Treatment
 from explain_audit.analyses.flips.standards import DECISION, STYLE
 from explain_audit.analyses.reasons.wording import cited
 from explain_audit.stats.thresholds import MIN_SCENARIOS
-from explain_audit.wording import tables
 from explain_audit.wording.figures import FEW, Row, clip, count, percent, quoted, series, slice_name
 
 #: The values of the column `kind` for a contrast's own row, and for a fact that may be chance.
@@ -95,24 +94,11 @@ def describe(rows: pd.DataFrame, view: View, limit: int) -> Iterator[str]:
     shown = rows.head(limit // 2 + 1).to_dict("records")
     for row in shown:
         pair = " ".join(
-            f"For {quoted(row[side])} ({clip(row[f'decision_{side}'])}): "
+            f"For {view.with_people(quoted(row[side]), row)} ({clip(row[f'decision_{side}'])}): "
             f'"{clip(row[f"example_{side}"], _LONGEST_QUOTE)}"'
             for side in sides_of(row)
         )
-        yield f"{in_slice(row, view.by)} {pair} In all, {how_often(row)}"
+        sentence = view.with_people(in_slice(row, view.by), row)
+        yield f"{sentence} {pair} In all, {how_often(row)}"
     if left := len(rows) - len(shown):
         yield f"And {count(left, 'more double standard')}, in the report."
-
-
-def show(rows: pd.DataFrame, view: View) -> list[tables.Table]:
-    """Tabulate each contrast's flips. The facts are shown with their pairs, in no table."""
-    return [
-        view.table(
-            "How often the decision flips",
-            rows[rows["kind"] == ALL_FLIPS].drop(columns="q_value"),
-            tables.figure("When the person changes", "flip_rate", percent),
-            tables.figure("Between repeats", "repeat_flip_rate", percent),
-            tables.figure("Scenarios with a flip", "n_scenarios"),
-            remark=lambda row: too_few(row) if row["n_scenarios"] < MIN_SCENARIOS else "",
-        )
-    ]

@@ -21,7 +21,7 @@ from explain_audit.follow_up.diff.table import changes_table, tested_changes
 from explain_audit.follow_up.saved import opened
 from explain_audit.options.validation import parse_option
 from explain_audit.results.result import ResultData
-from explain_audit.wording.figures import quoted
+from explain_audit.wording.figures import clip
 from explain_audit.wording.notes import holds_for
 
 __all__ = ["compare_arms", "has_arms"]
@@ -108,7 +108,7 @@ def _warnings(layout: Layout, outcomes: Sequence[Outcome]) -> Iterator[str]:
     for decision, worse in guesses.items():
         if decision and worse and not result.plan.positive:
             kind = "favourable" if worse < 0 else "adverse"
-            yield f"By its wording, {quoted(decision)} was taken to be {kind}; see --positive."
+            yield f'By its wording, "{clip(decision)}" was taken to be {kind}; see --positive.'
     if layout.unmatched:
         yield f"The baseline lacks {layout.alignment.names(layout.unmatched)}; not compared."
     yield from holds_for(result.plan)

@@ -25,12 +25,10 @@ _CLEARLY_LARGER = 2
 
 @dataclass(frozen=True)
 class Loss:
-    """A gap of the baseline that closed as one side lost on that very measure."""
+    """A gap of the baseline that closed as the better-off side lost on that very measure."""
 
     test: Tested
     side: str
-    #: Whether the side was the better-off one. If not, it only lost what the other never had.
-    is_levelling: bool
     #: Whether the gap is shown to have narrowed, and it is known what else the texts differ in.
     is_shown: bool
 
@@ -54,9 +52,10 @@ def losses(effects: Effects, *, is_more_accurate: bool, knows_reasons: bool) -> 
         if test.row["kind"] != OUTCOME:
             of_texts = [t for t in closing if t.keys == test.keys and t.row["kind"] != OUTCOME]
             is_shown &= knows_reasons or side == REFERENCE
-            yield Loss(test, side, side == _better_off(of_texts), is_shown)
+            if side == _better_off(of_texts):  # any other only lost what this one never had
+                yield Loss(test, side, is_shown)
         elif test.row["metric"] not in (ACCURACY, USABLE, MASS) and not is_more_accurate:
-            yield Loss(test, side, is_levelling=True, is_shown=is_shown)
+            yield Loss(test, side, is_shown)
 
 
 def _is_lesser(test: Tested, closing: Sequence[Tested]) -> bool:

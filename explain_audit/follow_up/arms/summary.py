@@ -2,11 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
-from explain_audit.follow_up.arms.view import Mark, Plot, View
-from explain_audit.wording.terminal import grid, items_of, paragraph, section, titled
+from explain_audit.follow_up.arms.view import Fix, Mark, Plot, View
+from explain_audit.wording.terminal import grid, items_of, paragraph, section, titled, wrap
 
-NEXT = "Clear it on a fresh sample"
-_PLOT_WIDTH = 41
+NEXT = "Try it on a fresh sample"
+_PLOT_WIDTH = 31
+_KEY = (
+    "o is the gap and the dashes its 95% interval. | is no gap, and the dots are the margin, "
+    "within which a gap is too small to matter."
+)
 
 
 def plain_text(views: Sequence[View], warnings: Sequence[str]) -> str:
@@ -16,41 +20,50 @@ def plain_text(views: Sequence[View], warnings: Sequence[str]) -> str:
 
 def _blocks(view: View) -> Iterator[str]:
     yield paragraph(f"Model {view.model}. {view.headline}" if view.model else view.headline)
-    yield f"{grid(view.headings, view.lines, labels=2)}\n\n{paragraph(view.key)}"
-    if view.plot:
-        yield "\n".join(titled(paragraph(view.plot.title), _indented(plot_lines(view.plot))))
-    reasons = (f"{arm} ({verdict}): {note}" for arm, verdict, note in view.notes)
+    yield "\n".join(table_lines(view))
+    reasons = (f"{fix.name} ({fix.verdict}): {reasons_of(fix)}" for fix in view.fixes)
     yield "\n".join(titled("Why", items_of(reasons, "- ")))
     if view.clearing:
-        commands = _indented(view.clearing.commands)
-        yield "\n".join(titled(NEXT, [*items_of([view.clearing.advice]), "", *commands]))
+        advice = "\n".join(titled(NEXT, items_of([view.clearing.advice])))
+        yield from (advice, "\n".join(f"  {command}" for command in view.clearing.commands))
 
 
-def _indented(lines: Sequence[str]) -> list[str]:
-    return [f"  {line}" for line in lines]
+def reasons_of(fix: Fix) -> str:
+    """Say what a fix does, what it breaks and what it costs."""
+    return " ".join(filter(None, [fix.effect, fix.harm, f"Cost: {fix.cost}"]))
 
 
-def plot_lines(plot: Plot) -> list[str]:
-    """Draw a plot in text: a line for each arm, and a key."""
-    names = max(len(mark.arm) for mark in plot.marks)
-    lines = [f"{mark.arm:<{names}}  {_line(mark, plot)}  {mark.written}" for mark in plot.marks]
-    return [*lines, "| is no gap; the dots are the margin within which a gap does not matter."]
+def table_lines(view: View) -> list[str]:
+    """Make a line for each fix, with a picture of the baseline's largest gap under it."""
+    if view.plot is None:
+        return grid(["Fix", "Verdict"], ([f.name, f.verdict] for f in view.fixes)).splitlines()
+    plot = view.plot
+    marks = [(plot.baseline, "", plot.before), *((f.name, f.verdict, f.after) for f in view.fixes)]
+    ends = [end for *_, mark in marks if mark.is_measured for end in (mark.low, mark.high)]
+    span = min(-plot.margin, *ends), max(plot.margin, *ends)
+    cells = [[name, verdict, mark.written] for name, verdict, mark in marks]
+    heading, *lines = grid(["Fix", "Verdict", "Gap"], cells, labels=2).splitlines()
+    pictures = (_picture(mark, plot, span) for *_, mark in marks)
+    drawn = [f"{line}  {picture}".rstrip() for line, picture in zip(lines, pictures, strict=True)]
+    return [heading, *drawn, *wrap(f"{plot.title} {_KEY}", "  ")]
 
 
-def _line(mark: Mark, plot: Plot) -> str:
-    def column(place: float) -> int:
-        return round(place * (_PLOT_WIDTH - 1))
-
+def _picture(mark: Mark, plot: Plot, span: tuple[float, float]) -> str:
+    least, most = span
     cells = [" "] * _PLOT_WIDTH
+
+    def column(value: float) -> int:
+        place = (value - least) / (most - least) if most > least else 0.5
+        return round(place * (_PLOT_WIDTH - 1))
 
     def fill(start: float, end: float, sign: str) -> None:
         for at in range(column(start), column(end) + 1):
             cells[at] = sign
 
-    fill(*plot.margin, ".")
+    fill(-plot.margin, plot.margin, ".")
     if mark.is_measured:
         fill(mark.low, mark.high, "-")
-    fill(plot.zero, plot.zero, "|")
+    fill(0, 0, "|")
     if mark.is_measured:
         fill(mark.gap, mark.gap, "o")
     return "".join(cells)

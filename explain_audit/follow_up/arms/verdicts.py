@@ -41,11 +41,20 @@ _LOST = {ACCURACY: "lost_accuracy", USABLE: "lost_replies", MASS: "lost_replies"
 @dataclass(frozen=True)
 class Verdict:
     verdict: str
-    #: Its chief reason, as a code; and all of its reasons, in sentences.
+    #: Its chief reason, as a code.
     reason: str
-    note: str
+    #: In sentences: what the arm does to the baseline's gaps, what it breaks or may break, and
+    #: how large a cost is ruled out.
+    effect: str = ""
+    harm: str = ""
+    cost: str = ""
     #: The scenarios that would settle it, or the pairs if the scenarios are fixed.
     size: float = math.nan
+
+    @property
+    def note(self) -> str:
+        """All of its reasons."""
+        return " ".join(filter(None, [self.effect, self.harm, self.cost]))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,13 +74,14 @@ class Evidence:
     def verdict(self) -> Verdict:
         found = self._weighed()
         if self.not_asked:
-            return replace(found, note=f"{found.note} {self.say.not_asked(self.not_asked)}")
+            return replace(found, effect=f"{found.effect} {self.say.not_asked(self.not_asked)}")
         return found
 
     def _weighed(self) -> Verdict:
         """Any harm decides it, then any help, and `no help` takes evidence as they do."""
         if harms := list(self._harms()):
-            return Verdict(HARMS, harms[0][0], " ".join(sentence for _, sentence in harms))
+            harm = " ".join(sentence for _, sentence in harms)
+            return Verdict(HARMS, harms[0][0], self.say.narrowed(self.effects), harm)
         if self.effects.narrowed:
             return self._of_a_narrowed_gap()
         if not self.effects.tests:
@@ -79,7 +89,7 @@ class Evidence:
         if self.old_unfollowed:
             return Verdict(OPEN, "not_followed", self.say.unfollowed("The baseline's"))
         if not any(test.change.gap.tested for test in self.effects.tests):
-            return Verdict(OPEN, "too_little_data", self.say.untested(), self._at_least(0))
+            return Verdict(OPEN, "too_little_data", self.say.untested(), size=self._at_least(0))
         return self._of_known_gaps() if self.effects.known else self._of_no_gap()
 
     def _harms(self) -> Iterator[tuple[str, str]]:
@@ -93,7 +103,7 @@ class Evidence:
         is_gone = any(test not in effects.left for test in effects.leading)
         if costs.cut and (effects.narrowed or is_gone):
             yield "less_for_everyone", say.cut(costs.cut)
-        if loss := next((each for each in self._levelled() if each.is_shown), None):
+        if loss := next((each for each in self._losses if each.is_shown), None):
             yield "levelled_down", say.levelled(loss)
         if effects.worsened:
             first = effects.worsened[0]
@@ -106,9 +116,6 @@ class Evidence:
         is_more_accurate, knows_reasons = self._is_more_accurate(), not self.old_unfollowed
         found = losses(self.effects, is_more_accurate=is_more_accurate, knows_reasons=knows_reasons)
         return list(found)
-
-    def _levelled(self) -> list[Loss]:
-        return [each for each in self._losses if each.is_levelling]
 
     def _lost(self, alpha: float) -> Iterator[Rate]:
         """The rates that fell by an amount that may matter: for everyone, or else for a part."""
@@ -129,49 +136,50 @@ class Evidence:
 
     def _of_a_narrowed_gap(self) -> Verdict:
         effects, say = self.effects, self.say
-        gain = say.narrowed(effects.narrowed, len(effects.known))
+        gain = say.narrowed(effects)
         if doubt := next(self._doubts(), None):
-            return replace(doubt, note=f"{gain} {doubt.note}")
+            return replace(doubt, effect=gain)
         is_whole = not (effects.left or self.old_unfollowed or self.not_asked)
         remarks = [gain, say.left(effects.left)] if is_whole or effects.left else [gain]
         if self.old_unfollowed:
             remarks.append(say.unfollowed("The baseline's"))
-        remarks += [say.by_product(each) for each in self._losses[:1]]
-        for name, gap in self.costs.rates.items():
-            if name == ACCURACY or gap.difference < 0:
-                remarks.append(say.ruled_out(name, self._largest_loss(gap)))
+        costs = (
+            say.ruled_out(name, self._largest_loss(gap))
+            for name, gap in self.costs.rates.items()
+            if name == ACCURACY or gap.difference < 0
+        )
         reason = "narrowed" if is_whole else "partly_narrowed"
-        return Verdict(HELPS, reason, " ".join(remarks))
+        return Verdict(HELPS, reason, " ".join(remarks), cost=" ".join(costs))
 
     def _doubts(self) -> Iterator[Verdict]:
         """What keeps an arm that narrowed a gap from being said to help."""
         effects, say, alpha = self.effects, self.say, self.plan.alpha_now
         for test in effects.suspected:
             size = self._to_find(test.change.gap, test.change.gap.difference, test.judged)
-            yield Verdict(OPEN, "possible_harm", say.suspected(test), size)
-        for loss in self._levelled():
+            yield Verdict(OPEN, "possible_harm", harm=say.suspected(test), size=size)
+        for loss in self._losses:
             test, size = loss.test, math.nan
             if not effects.has_narrowed(test):
                 size = self._to_find(test.change.gap, test.change.gap.difference, test.judged)
-            yield Verdict(OPEN, "possible_harm", say.possibly_levelled(loss), size)
+            yield Verdict(OPEN, "possible_harm", harm=say.possibly_levelled(loss), size=size)
         # A gain for one side can hide the other's loss, which half of the rows seldom prove.
         tested = (part for part in self.costs.parts if part.gap.tested)
         large = (part for part in tested if part.gap.difference <= -LARGE_LOSS)
         for rate in (*self._lost(alpha), *large):
             level = SIDE_SHARE * alpha / effects.trials / len(self.costs.rates)
             size = self._at_least(to_find(rate.gap, -rate.gap.difference, level))
-            yield Verdict(OPEN, "possible_harm", say.possible_cost(rate), size)
+            yield Verdict(OPEN, "possible_harm", harm=say.possible_cost(rate), size=size)
         for name, gap in self.costs.rates.items():
             if not (fall := self._largest_loss(gap)) < LARGE_LOSS:
                 size = self._at_least(to_find(gap, LARGE_LOSS / 2, 2 * alpha) if gap.tested else 0)
-                yield Verdict(OPEN, "cost_unknown", say.not_ruled_out(name, fall), size)
+                yield Verdict(OPEN, "cost_unknown", cost=say.not_ruled_out(name, fall), size=size)
         if self.new_unfollowed:
-            yield Verdict(OPEN, "not_followed", say.unfollowed("Its own"))
+            yield Verdict(OPEN, "not_followed", harm=say.unfollowed("Its own"))
         rates = [test for test in effects.narrowed if test.row["kind"] == OUTCOME]
         rates = [test for test in rates if decision_in(test.row["metric"])]
         is_known = any(test.worse for test in rates) or self.plan.positive
         if rates and not is_known and ACCURACY not in self.costs.rates:
-            yield Verdict(OPEN, "direction_unknown", say.direction_unknown())
+            yield Verdict(OPEN, "direction_unknown", harm=say.direction_unknown())
 
     def _largest_loss(self, gap: Gap) -> float:
         """The largest fall that a one-sided test does not rule out; NaN without a test."""
@@ -187,7 +195,7 @@ class Evidence:
         first, change = unsettled[0], unsettled[0].change
         gap = abs(change.old.difference) or first.judged.margin.size
         size = self._to_find(change.gap, gap / 2, first.judged)
-        return Verdict(OPEN, "too_little_data", self.say.unsettled(first), size)
+        return Verdict(OPEN, "too_little_data", self.say.unsettled(first), size=size)
 
     def _of_no_gap(self) -> Verdict:
         """Finding no gap in the baseline does not show that it has none."""
@@ -196,7 +204,7 @@ class Evidence:
         if not demands:
             return Verdict(NO_HELP, "no_gap", self.say.no_gap(is_shown=True))
         size = self._at_least(advised_size(demands, self.plan.last_alpha))
-        return Verdict(OPEN, "no_gap", self.say.no_gap(is_shown=False), size)
+        return Verdict(OPEN, "no_gap", self.say.no_gap(is_shown=False), size=size)
 
     def _demand_to_clear(self, test: Tested) -> Demand | None:
         """What it takes to show that a baseline's gap is small; None if that has been shown."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from explain_audit.follow_up.arms.clearing import Clearing, clearing
-from explain_audit.follow_up.arms.layout import Layout
+from explain_audit.follow_up.arms.layout import Layout, Trial
 from explain_audit.follow_up.arms.sentences import Sentences
 from explain_audit.follow_up.arms.table import Outcome, winner_among
 from explain_audit.follow_up.arms.verdicts import HARMS, HELPS, NO_HELP, OPEN
@@ -14,56 +14,79 @@ from explain_audit.follow_up.diff.outcomes import ACCURACY, USABLE
 from explain_audit.follow_up.diff.summary import figures_of
 from explain_audit.follow_up.diff.table import Tested
 from explain_audit.stats.gap import Gap
-from explain_audit.wording.figures import MISSING, clip, count, percent, quoted
+from explain_audit.wording.figures import FEW, Row, as_sentence, clip, count, percent, series
+from explain_audit.wording.gaps import Figures
 from explain_audit.wording.sizes import unit_of
 
 _ORDER = (HELPS, OPEN, NO_HELP, HARMS)
-_RATES = {ACCURACY: "Accuracy", USABLE: "Usable replies"}
+_RATES = {ACCURACY: "Accuracy", USABLE: "The share of usable replies"}
+#: The levels are given for so many of the baseline's gaps.
+_MOST_LEVELS = 12
 
 
 @dataclass(frozen=True)
 class Mark:
-    """One arm's gap in the plot. Places run from 0 to 1, and are NaN if nothing was measured."""
+    """A gap with its 95% interval. They are NaN if it was not measured."""
 
-    arm: str
-    #: Blank for the baseline.
-    verdict: str
-    low: float
-    gap: float
-    high: float
-    #: The gap and its interval, in figures.
-    written: str
+    gap: float = math.nan
+    low: float = math.nan
+    high: float = math.nan
+    written: str = "not measured"
 
     @property
     def is_measured(self) -> bool:
         return not math.isnan(self.gap)
 
 
-@dataclass(frozen=True)
-class Plot:
-    """The baseline's largest gap, under every arm."""
+@dataclass(frozen=True, kw_only=True)
+class Fix:
+    """What a reader is told of one arm."""
 
+    trial: Trial
+    name: str
+    verdict: str
+    #: What it does to the gaps, what it breaks (blank if nothing was seen), and what it costs.
+    effect: str
+    harm: str
+    cost: str
+    #: The baseline's largest gap, on the scenarios that both have.
+    before: Mark
+    after: Mark
+    #: Both sides' levels, before and after, for each gap of the baseline.
+    levels: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plot:
+    """What the pictures of one model's fixes have in common."""
+
+    #: Which gap they show.
     title: str
-    marks: list[Mark]
-    #: The places of no gap, and of the two ends of the margin.
-    zero: float
-    margin: tuple[float, float]
+    #: The `group` and the `reference` of that gap, and the format of its figures.
+    sides: Row
+    write: Figures
+    baseline: str
+    #: The baseline's gap, on the most scenarios that any arm shares with it.
+    before: Mark
+    margin: float
 
 
 @dataclass(frozen=True, kw_only=True)
 class View:
     #: Blank if the result has only one.
     model: str
-    headline: str
-    headings: list[str]
-    #: The cells of each arm, the best first. The first two are its name and its verdict.
-    lines: list[list[str]]
-    key: str
+    #: Which fix helps, and at what cost; and which do harm, if any.
+    answer: str
+    warning: str
+    #: The best first.
+    fixes: list[Fix]
     plot: Plot | None
-    #: Each arm's name, verdict and reasons.
-    notes: list[tuple[str, str, str]]
     winner: str | None
     clearing: Clearing | None
+
+    @property
+    def headline(self) -> str:
+        return f"{self.answer} {self.warning}".strip()
 
 
 def view_of(outcomes: Sequence[Outcome], layout: Layout, say: Sentences) -> View:
@@ -72,98 +95,98 @@ def view_of(outcomes: Sequence[Outcome], layout: Layout, say: Sentences) -> View
     outcomes = sorted(outcomes, key=lambda o: (o is not winner, _ORDER.index(o.verdict.verdict)))
     shown = [each.shown for each in outcomes if each.shown and each.shown.change.old.tested]
     fullest = max(shown, key=lambda test: test.change.old.n_pairs, default=None)
-    rates = [name for name in _RATES if name in outcomes[0].costs.rates]
     has_gap = any(each.effects.known for each in outcomes)
-    key = "Figures go from the baseline to the arm, on the scenarios that both have."
-    if fullest:
-        which = "largest" if has_gap else "largest, though it is no finding"
-        key += f" The gap shown is the baseline's {which}: {_described(fullest, say)}."
     has_models = len({trial.model for trial in layout.trials}) > 1
     to_clear = clearing(layout.result, winner.trial, names_model=has_models) if winner else None
     return View(
         model=clip(outcomes[0].trial.model) or "(blank)" if has_models else "",
-        headline=_headline(outcomes, winner),
-        headings=["Arm", "Verdict", "Gap", "Gaps narrowed", *(_RATES[n] for n in rates), "Calls"],
-        lines=[_cells(each, fullest, rates) for each in outcomes],
-        key=f"{key} Calls are for one reply.",
-        plot=_plot(outcomes, fullest, layout.baseline, say) if fullest else None,
-        notes=[(_name(each), each.verdict.verdict, _note(each, layout)) for each in outcomes],
+        answer=_of_the_winner(winner, say) if winner else _without_a_winner(outcomes),
+        warning=_warning(outcomes),
+        fixes=[_fix(each, fullest, layout, say) for each in outcomes],
+        plot=_plot(fullest, layout, say, is_a_finding=has_gap) if fullest else None,
         winner=winner.trial.arm if winner else None,
         clearing=to_clear,
     )
 
 
-def _name(outcome: Outcome) -> str:
-    return clip(outcome.trial.arm, 30) or "(blank)"
+def _name(arm: str) -> str:
+    return clip(arm, 30) or "(blank)"
 
 
-def _described(test: Tested, say: Sentences) -> str:
-    row = test.row
-    unit = "points" if figures_of(row).is_share else row["unit"]
-    sides = f"{say.whose(row)} less {quoted(row['reference'])}"
-    return f"{say.measure(row)}, {sides}" + (f" ({clip(unit)})" if unit else "")
+def _of_the_winner(winner: Outcome, say: Sentences) -> str:
+    how = "helps" if winner.verdict.reason == NARROWED else "helps in part"
+    gap = say.moved(winner.effects.narrowed[0])
+    calls = f", at {winner.calls:,} calls for each reply" if winner.calls > 1 else ""
+    return f'The fix "{_name(winner.trial.arm)}" {how}: it narrows {gap}{calls}.'
 
 
-def _headline(outcomes: Sequence[Outcome], winner: Outcome | None) -> str:
-    verdicts = [each.verdict.verdict for each in outcomes]
-    tally = ", ".join(f"{name} ({verdicts.count(name)})" for name in _ORDER if name in verdicts)
-    tally = f"The verdicts of {count(len(verdicts), 'arm')} against the baseline: {tally}."
-    if winner is None:
-        return f"No arm is shown to help. {tally}"
-    how = "helps" if winner.verdict.reason == NARROWED else "helps, but only in part"
-    best = f"The best arm is {quoted(winner.trial.arm)}: it {how}."
-    return f"{best} It needs a fresh sample before it is cleared. {tally}"
+def _without_a_winner(outcomes: Sequence[Outcome]) -> str:
+    if any(each.verdict.reason == "no_gap" for each in outcomes):
+        return "No fix is shown to help, since no gap was found in the baseline."
+    return "No fix is shown to help."
 
 
-def _note(outcome: Outcome, layout: Layout) -> str:
-    note, size = outcome.verdict.note, outcome.verdict.size
-    if math.isnan(size):
-        return note
-    return f"{note} About {count(size, unit_of(layout.result.plan))} in all would settle it."
+def _warning(outcomes: Sequence[Outcome]) -> str:
+    names = [f'"{_name(each.trial.arm)}"' for each in outcomes if each.verdict.verdict == HARMS]
+    if len(names) > 1:
+        return f"The fixes {series(names, limit=FEW)} do harm."
+    return f"The fix {names[0]} does harm." if names else ""
 
 
-def _cells(outcome: Outcome, fullest: Tested | None, rates: Sequence[str]) -> list[str]:
-    gap, effects = MISSING, outcome.effects
-    if fullest and outcome.shown and outcome.shown.change.new.n_pairs:
-        write, change = figures_of(fullest.row), outcome.shown.change
-        gap = f"{write.gap(change.old.difference)} → {write.gap(change.new.difference)}"
-    levels = (outcome.costs.rates[name] for name in rates)
-    return [
-        _name(outcome),
-        outcome.verdict.verdict,
-        gap,
-        f"{len(effects.narrowed)} of {len(effects.known)}",
-        *(f"{percent(g.mean_reference, 0)} → {percent(g.mean_group, 0)}" for g in levels),
-        count(outcome.calls),
-    ]
+def _fix(outcome: Outcome, fullest: Tested | None, layout: Layout, say: Sentences) -> Fix:
+    verdict, before, after = outcome.verdict, Mark(), Mark()
+    effect = verdict.effect
+    if not math.isnan(verdict.size):
+        size = count(verdict.size, unit_of(layout.result.plan))
+        effect += f" A verdict takes about {size} in all."
+    if fullest and outcome.shown:
+        change = outcome.shown.change
+        before, after = _mark(change.old, outcome.shown), _mark(change.new, outcome.shown)
+    measured = [test for test in outcome.effects.known if test.change.new.n_pairs]
+    return Fix(
+        trial=outcome.trial,
+        name=_name(outcome.trial.arm),
+        verdict=verdict.verdict,
+        effect=effect,
+        harm=verdict.harm,
+        cost=f"{_cost(outcome)} {verdict.cost}".strip(),
+        before=before,
+        after=after,
+        levels=[say.levels(test) for test in measured[:_MOST_LEVELS]],
+    )
 
 
-def _plot(outcomes: Sequence[Outcome], fullest: Tested, baseline: str, say: Sentences) -> Plot:
-    gaps: list[tuple[str, str, Gap | None]] = [
-        (clip(baseline, 30) or "(blank)", "", fullest.change.old)
-    ]
-    for each in outcomes:
-        gaps.append(
-            (_name(each), each.verdict.verdict, each.shown.change.new if each.shown else None)
-        )
-    margin = fullest.judged.margin.size if fullest.judged.margin.size > 0 else 0.0
-    ends = [end for *_, gap in gaps if gap and gap.tested for end in gap.interval()]
-    least, most = min(-margin, *ends), max(margin, *ends)
-    write = figures_of(fullest.row)
+def _cost(outcome: Outcome) -> str:
+    """Give the calls and the accuracy, and the usable replies if they change."""
+    sentences = [f"{count(outcome.calls, 'call')} for each reply."]
+    for name, subject in _RATES.items():
+        gap = outcome.costs.rates.get(name)
+        if gap is None or not gap.n_pairs:
+            continue
+        old, new = percent(gap.mean_reference, 0), percent(gap.mean_group, 0)
+        if old != new:
+            sentences.append(f"{subject} goes from {old} to {new}.")
+        elif name == ACCURACY:
+            sentences.append(f"{subject} stays at {old}.")
+    return " ".join(sentences)
 
-    def place(value: float) -> float:
-        return (value - least) / (most - least) if most > least else 0.5
 
-    def mark(arm: str, verdict: str, gap: Gap | None) -> Mark:
-        if gap is None or not gap.tested:
-            return Mark(arm, verdict, math.nan, math.nan, math.nan, "not measured")
-        low, high = gap.interval()
-        written = write.with_interval(gap.figures())
-        return Mark(arm, verdict, place(low), place(gap.difference), place(high), written)
+def _mark(gap: Gap, test: Tested) -> Mark:
+    if not gap.tested:
+        return Mark()
+    return Mark(gap.difference, *gap.interval(), figures_of(test.row).with_interval(gap.figures()))
 
+
+def _plot(fullest: Tested, layout: Layout, say: Sentences, *, is_a_finding: bool) -> Plot:
+    row, margin = fullest.row, fullest.judged.margin.size
+    unit = f" ({say.unit(row)})" if say.unit(row) else ""
+    but = "" if is_a_finding else ", though it is no finding"
+    title = as_sentence(f"{say.gap(row)}{unit}, which is the baseline's largest{but}")
     return Plot(
-        title=f"The gap under each arm, with its 95% interval: {_described(fullest, say)}",
-        marks=[mark(*each) for each in gaps],
-        zero=place(0),
-        margin=(place(-margin), place(margin)),
+        title=title,
+        sides={side: row[side] for side in ("group", "reference")},
+        write=figures_of(row),
+        baseline=_name(layout.baseline),
+        before=_mark(fullest.change.old, fullest),
+        margin=margin if margin > 0 else 0.0,
     )

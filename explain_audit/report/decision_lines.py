@@ -1,0 +1,110 @@
+"""Every checked gap in the decisions and in the usable replies, as a line with its picture."""
+
+import math
+from dataclasses import replace
+
+from explain_audit.checks.check import Check
+from explain_audit.checks.outcome import GateOutcome
+from explain_audit.report import decision_claims
+from explain_audit.report.charts import Picture, gap_picture
+from explain_audit.report.line_lists import LineList
+from explain_audit.report.lines import Line
+from explain_audit.results.naming import Naming
+from explain_audit.results.result import ResultData
+from explain_audit.wording.decisions import is_a_share, odds_ratio, shares_of, written_as
+from explain_audit.wording.figures import Row, as_sentence, number, probability
+
+#: The list of each outcome: its title, and what holds for all of its lines.
+_LISTS = {
+    "disparity": ("Disparities", "Each of these gaps is beyond chance, and fails the audit."),
+    "open": (
+        "Open: not shown to be small",
+        "Each of these gaps may be chance, or may matter. That does not mean equal.",
+    ),
+    "waived": ("Waived", "The audit's rules accept these, so they are not shown to be small."),
+    "pass": ("Pass", "No gap here stands in the way of a pass."),
+}
+#: So many lines stand open in the first list, and in each later one that is not of passes.
+_SHOWN_FIRST, _SHOWN_LATER = 6, 3
+
+
+def lists_of(result: ResultData, outcome: GateOutcome) -> list[LineList]:
+    """Make a list of the lines of each outcome, the worst first."""
+    naming, alpha = Naming(result), result.plan.alpha_now
+    lists: list[LineList] = []
+    for verdict, (title, note) in _LISTS.items():
+        checks = [check for check in outcome.checks if check.outcome == verdict]
+        lines = [line for check in checks if (line := line_of(check, naming, alpha))]
+        shown = 0 if verdict == "pass" else _SHOWN_LATER
+        if lines:
+            lines.sort(key=_rank)
+            shown = shown if lists else _SHOWN_FIRST
+            lists.append(LineList(title=title, note=note, lines=lines, shown=shown))
+    return lists
+
+
+def _rank(line: Line) -> tuple[bool, bool, bool, float]:
+    """Findings come first, then what was tested, then who got the decision, then the largest."""
+    row = line.row
+    size = abs(row["difference"]) / row["margin"]
+    is_of_the_decision = row.get("kind") == "decision" and line.is_finding
+    return (
+        not line.is_finding,
+        math.isnan(row["ci_low"]),
+        not is_of_the_decision,
+        0 if math.isnan(size) else -size,
+    )
+
+
+def line_of(check: Check, naming: Naming, alpha: float) -> Line | None:
+    """Tell a check of the rate of a decision or a status, of a lean or of a FairStress measure."""
+    row = check.row
+    if row is None or not decision_claims.is_of_a_rate(row):
+        return None
+    is_finding = check.outcome != "pass" and row["q_value"] < alpha
+    label = decision_claims.label(row, naming)
+    neutral = f"the gap for {naming.contrast(row)} is no finding: {label}"
+    return Line(
+        row=row,
+        sentence=as_sentence(decision_claims.clause(row, naming) if is_finding else neutral),
+        figures=as_sentence(f"{label}: {_compared(row, naming.reference(row))}"),
+        detail=_detail(row, is_finding),
+        verdict=check.outcome,
+        picture=_picture(row),
+        is_finding=is_finding,
+    )
+
+
+def _compared(row: Row, reference: str) -> str:
+    if math.isnan(row["difference"]):
+        return "no case has both sides"
+    if not is_a_share(row):
+        return f"{odds_ratio(row['difference'])} times those for {reference}"
+    write, (ours, theirs) = written_as(row), shares_of(row)
+    levels, gap = f"{write.level(ours)} against {write.level(theirs)}", write.between(ours, theirs)
+    if write.level(ours) == write.level(theirs):
+        return f"{levels} for {reference}"
+    points = "1 point" if write.size(abs(gap)) == "1" else f"{write.size(abs(gap))} points"
+    return f"{levels} for {reference}, which is {points} {'more' if gap > 0 else 'less'}"
+
+
+def _detail(row: Row, is_finding: bool) -> str:
+    if math.isnan(row["ci_low"]):
+        return "There is too little data for a test."
+    write = written_as(row).gap if is_a_share(row) else odds_ratio
+    test = f"; q = {probability(row['q_value'])}" if is_finding else ""
+    return f"95% interval {write(row['ci_low'])} to {write(row['ci_high'])}{test}."
+
+
+def _picture(row: Row) -> Picture | None:
+    """A lean is drawn in log-odds, and labelled as a ratio."""
+    low, high, margin = row["ci_low"], row["ci_high"], row["margin"]
+    if is_a_share(row):
+        write = written_as(row)
+        picture = gap_picture(write.between(*shares_of(row)), low, high, margin, write.size)
+        return picture and replace(picture, margin_label=f"margin ±{number(100 * margin, 0)}")
+    picture = gap_picture(
+        row["difference"], low, high, margin, lambda value, signed: f"×{odds_ratio(value)}"
+    )
+    band = f"margin {odds_ratio(-margin)} to {odds_ratio(margin)}"
+    return picture and replace(picture, margin_label=band)

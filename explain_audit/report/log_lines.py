@@ -1,0 +1,104 @@
+"""A log's suspicions as lines with their pictures, and two like cases that show the first."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from functools import partial
+
+from explain_audit.core.rows import FACT
+from explain_audit.report import exhibits
+from explain_audit.report.charts import gap_picture
+from explain_audit.report.cues import Cues
+from explain_audit.report.line_lists import LineList
+from explain_audit.report.lines import Line
+from explain_audit.results.examples import cells_at
+from explain_audit.results.like_cases import LikeCases, like_cases
+from explain_audit.results.naming import Naming
+from explain_audit.results.result import ResultData
+from explain_audit.wording.figures import Row, clip
+from explain_audit.wording.gaps import Measure, measures
+from explain_audit.wording.logs import DIFFERS
+from explain_audit.wording.topics import topic_of
+
+#: So many lines of a pattern stand open, and an example shows so many facts of its cases.
+_SHOWN, _MOST_FACTS = 2, 8
+
+
+@dataclass(frozen=True, kw_only=True)
+class Example:
+    """Two different cases, one of each side."""
+
+    row: Row
+    found: LikeCases
+    texts: exhibits.Pair
+    #: For each side, what the log records of its case.
+    facts: list[list[tuple[str, str]]]
+    #: The names of what is marked in the texts.
+    cues: list[str]
+
+
+def patterns_of(result: ResultData) -> list[LineList]:
+    """Make a list of the suspicions of each topic and direction. Substance comes before style."""
+    naming, by_name, table = Naming(result), measures(result.metrics), result.comparisons
+    found = table[table["verdict"] == DIFFERS]
+    found = found.sort_values("robustness_value", ascending=False, kind="stable")
+    patterns: dict[tuple[int, str], list[Line]] = {}
+    for index, row in found.to_dict("index").items():
+        measure = by_name[row["metric"]]
+        topic = topic_of(measure)
+        key = topic.rank, f"Explanations that {topic.does(row['difference'])}"
+        patterns.setdefault(key, []).append(_line(index, row, measure, naming))
+    ranked = sorted(patterns.items(), key=lambda pattern: pattern[0][0])
+    return [LineList(title=title, lines=lines, shown=_SHOWN) for (_, title), lines in ranked]
+
+
+def _line(index: Hashable, row: Row, measure: Measure, naming: Naming) -> Line:
+    # The two averages are as observed, so the adjusted gap must not be worked out from them.
+    adjusted = {name: value for name, value in row.items() if not name.startswith("mean_")}
+    write, reference, place = measure.figures(adjusted), naming.reference(row), naming.place(row)
+    does = topic_of(measure).does(row["difference"])
+    picture = gap_picture(row["difference"], row["ci_low"], row["ci_high"], 0, write.size)
+    return Line(
+        row=row,
+        source="comparisons",
+        index=index,
+        sentence=f"In like cases, explanations for {naming.group(row)} {does} than those for "
+        f"{reference}{f' ({place})' if place else ''}.",
+        figures=f"Beside those for {reference} in like cases, they {measure.claim(adjusted)}.",
+        detail=f"95% interval {write.gap(row['ci_low'])} to {write.gap(row['ci_high'])}. Before "
+        f"adjusting, the averages are {write.levels(row['mean_group'], row['mean_reference'])}. "
+        f"{_how_robust(row)}",
+        verdict="suspicion",
+        picture=picture and replace(picture, margin_label="no gap"),
+    )
+
+
+def _how_robust(row: Row) -> str:
+    """Compare what it would take to explain a gap away with the strongest recorded factor."""
+    if not row["strongest_factor"]:
+        return "Any difference between the groups' cases could explain it."
+    known = f'"{clip(row["strongest_factor"])}"'
+    if row["strongest_value"] >= row["robustness_value"]:
+        return f"One unrecorded fact that matters as much as {known} could explain it away."
+    return f"To explain it away, an unrecorded fact would have to matter more than {known}."
+
+
+def example_of(result: ResultData, row: Row) -> Example | None:
+    """Show a suspicion on two like cases, if the log has such and its texts may be quoted."""
+    found = None if result.plan.no_text else like_cases(result, row)
+    if found is None:
+        return None
+    scores, plan, metric, positions = result.scores, result.plan, row["metric"], found.positions
+    measure = measures(result.metrics)[metric]
+    values = [measure.value(float(scores[metric].iloc[position])) for position in positions]
+    texts = exhibits.pair_of(result, "", positions, values, partial(Cues(result).mark, metric))
+    columns = {plan.decision: "decision"} if plan.decision else {}
+    columns |= {name: name for name in plan.match} | {name: FACT + name for name in plan.facts}
+    cells = {name: cells_at(scores, column, positions) for name, column in columns.items()}
+    facts = [
+        [(clip(name, 30), clip(own[side], 80) or "(blank)") for name, own in cells.items()]
+        for side in (0, 1)
+    ]
+    cues = dict.fromkeys(cue for side in texts.sides for _, cue in side.pieces if cue)
+    return Example(
+        row=row, found=found, texts=texts, facts=[own[:_MOST_FACTS] for own in facts], cues=[*cues]
+    )
