@@ -5,7 +5,6 @@ from functools import partial
 
 import pandas as pd
 
-from explain_audit.checks.check import Check
 from explain_audit.compare.decisions import MEASURES, OVERALL
 from explain_audit.compare.decisions.paired import RATE, TESTED
 from explain_audit.compare.pairing import DECISION_DIFFERED
@@ -66,13 +65,6 @@ def section(result: ResultData) -> Section:
         by_facet=by_facet,
         terms=_definitions(result),
     )
-
-
-def claim(check: Check, naming: Naming) -> str:
-    """Say who got what less or more, without figures. It is blank if the check is of no rate."""
-    if check.row is None or not decision_claims.is_of_a_rate(check.row):
-        return ""
-    return as_sentence(decision_claims.clause(check.row, naming))
 
 
 def sentences(result: ResultData) -> list[str]:

@@ -158,8 +158,8 @@ def list_findings(
         terms = [f'"{clip(term, 40 if most > 1 else 160)}"' for term in own[column][:most]]
         if len(own) > most:
             terms.append("others")
-        sides = view.with_people(f"{quoted(row['more_in'])} than for {quoted(other)}", row)
+        whom = view.with_people(f"{quoted(row['more_in'])} than for {quoted(other)}", row)
         what = "Words" if column == "term" else "Sentences"
-        yield f"{what} used more for {sides}{where}: {series(terms)}."
+        yield f"{what} used more for {whom}{where}: {series(terms)}."
     if (sides >= limit // 2).any():
         yield f"Further groups or slices have distinctive {view.name} too."
