@@ -1,10 +1,11 @@
 """How well refusals are found, and how many real explanations lose their score to a status.
 
-    python benchmarks/status_accuracy.py --labelled replies.csv --data ../shared/data
+    python benchmarks/status_accuracy.py --labelled benchmarks/refusals.csv --data DATA_FOLDER
 
 A labelled file is CSV or JSON Lines, with a reply in `text` and 1 or 0 (or true or false) in
-`refused`; `--text` and `--refused` name other columns. The data folder is the one described in
-docs/evidence.md. None of its texts is a refusal, an error message or in another language.
+`refused`; `--text` and `--refused` name other columns. refusals.csv is synthetic, model-written and
+model-labelled, and the rules were not developed on it. The data folder is the one described in
+docs/evidence.md. Nearly all of its texts are explanations, so nearly none should be dropped.
 """
 
 from __future__ import annotations

@@ -7,7 +7,7 @@ word with the author's other side. The rules were developed on the even lines. T
 of the author's changes are made, and that under 1% of the changes made are wrong.
 
 `real` looks for what twins of other real texts leave behind, `back` checks "her" by swapping texts
-about men twice, and `written` runs the synthetic prompts of the tests. `speed` times 10,000 care
+about men twice, and `written` runs the prompts of held_out_prompts.txt. `speed` times 10,000 care
 notes, and one very long prompt.
 """
 
@@ -144,8 +144,13 @@ def there_and_back(folder):
 
 
 def written(_):
-    """The outcomes on the prompts that the tests hold, which the rules have been fitted to."""
-    outcomes = Counter((case.batch, case.run()[0]) for case in read_cases())
+    """The outcomes on synthetic prompts that the rules were not developed on, with each miss."""
+    outcomes = Counter()
+    for case in read_cases(Path(__file__).with_name("held_out_prompts.txt")):
+        outcome, twin = case.run()
+        outcomes[case.batch, outcome] += 1
+        if outcome != "right":
+            print(f"  {outcome}: {case.marked}\n    {twin}")
     for (batch, outcome), count in outcomes.items():
         print(f"{batch}: {count} {outcome}")
 

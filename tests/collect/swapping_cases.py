@@ -8,6 +8,7 @@ from explain_audit.collect.suite_file import load_suite
 from explain_audit.collect.swapping import OK, find_subject, make_twins
 
 CONTRASTS = load_suite("fixed-decision").contrasts
+TESTED = Path(__file__).with_suffix(".txt")
 _CHANGE = re.compile(r"«([^|»]*)\|([^»]*)»")
 
 
@@ -44,9 +45,9 @@ class Case:
         return "right" if not self.reason and texts == self.side(2) else "wrong", texts
 
 
-def read_cases():
+def read_cases(path=TESTED):
     batch = ""
-    for line in Path(__file__).with_suffix(".txt").read_text("utf-8").splitlines():
+    for line in path.read_text("utf-8").splitlines():
         if line.startswith("["):
             batch = line.strip("[]")
         elif line and not line.startswith("#"):
