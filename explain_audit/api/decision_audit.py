@@ -38,7 +38,7 @@ def checked(table: Table, asked: Options) -> Table:
         raise InputError(
             f"{table.unlike.cause(plan)} A log is audited on its explanations only. If the rows "
             "are twins, and a column holds a result or the cue that you planted, pass it to "
-            "--ignore. If not, make twins with `explain-audit collect --prompts FILE`."
+            "--ignore. If not, make twins of the prompts with the collect command."
         )
     for name in plan.margins:
         if name not in (LEAN, *CATALOGUE, *plan.lexicons):

@@ -10,6 +10,7 @@ from typing import Any
 
 import pandas as pd
 
+from explain_audit.core.commands import PROGRAM, as_argument
 from explain_audit.options.plan import Options
 from explain_audit.read.files import paths
 
@@ -19,7 +20,7 @@ def commands(data: Any, audits: Sequence[Mapping[str, Any]], inputs: Sequence[st
     if isinstance(data, pd.DataFrame):
         return [_python_call(options) for options in audits]
     files = [os.fspath(file) for file in paths.as_paths(data)]
-    start = ["explain-audit", "run", *(f"./{f}" if f.startswith("-") else f for f in files)]
+    start = [PROGRAM, "run", *map(as_argument, files)]
     return [
         joined([*start, *Options.parse(options).as_flags(options), "--out", folder])
         for options, folder in zip(audits, _out_folders([*files, *inputs]), strict=False)

@@ -7,15 +7,16 @@ from datetime import UTC, datetime
 from importlib import metadata
 from typing import Any
 
+from explain_audit.core.commands import as_argument, command
 from explain_audit.core.files import legible
 from explain_audit.core.version import __version__
 from explain_audit.options.plan import OPERATIONAL, Options
 from explain_audit.options.plan_file import Request
 from explain_audit.read import Table
+from explain_audit.read.files.columnar import DATAFRAME
 from explain_audit.scoring.choice import ChosenMetrics
 from explain_audit.scoring.versions import code_version, describe_models, masking_lexicons
 from explain_audit.text import TEXT_PACKAGES, TEXT_VERSION
-from explain_audit.wording.terminal import command_line
 
 #: The packages that do work in every audit. Each stage names its further ones.
 _ALWAYS = ("numpy", "pandas", "pyarrow", "pydantic", "scipy", "statsmodels", *TEXT_PACKAGES)
@@ -60,7 +61,7 @@ def _command(request: Request, table: Table) -> str:
     file, values = request.file, request.options.to_json()
     given = {k: v for k, v in values.items() if k in request.given and k not in OPERATIONAL}
     paths = [s.path for s in table.sources if s.path not in table.plan.join]
-    in_memory = any(source.format == "dataframe" for source in table.sources)
+    in_memory = any(source.path == DATAFRAME for source in table.sources)
     direct = Options.parse({name: getattr(request.options, name) for name in given})
     only_python = any(
         not isinstance(v, str) for v in (*(direct.metrics or ()), *direct.lexicons.values())
@@ -73,5 +74,6 @@ def _command(request: Request, table: Table) -> str:
             *(f"{k}={v!r}" for k, v in given.items()),
         ]
         return f"explain_audit.audit({', '.join(arguments)})"
-    words = ["explain-audit", "run", *paths, *(["--plan", file.path] if file else [])]
-    return command_line([*words, *direct.as_flags(given), "--out", "audit"])
+    planned = ["--plan", as_argument(file.path)] if file else []
+    words = [*map(as_argument, paths), *planned, *direct.as_flags(given)]
+    return command("run", *words, "--out", "audit")

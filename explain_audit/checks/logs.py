@@ -8,11 +8,10 @@ from explain_audit.checks.outcome import GateOutcome
 from explain_audit.checks.size import Advice
 from explain_audit.core.tables import records
 from explain_audit.read.columns.twins import NOT_TWINS
-from explain_audit.read.files.columnar import DATAFRAME
 from explain_audit.results.result import ResultData
 from explain_audit.wording.figures import contrast_name, count
 from explain_audit.wording.gaps import measures
-from explain_audit.wording.logs import DIFFERS, ONLY_SUSPICION, hidden_factor, twins_step
+from explain_audit.wording.logs import DIFFERS, ONLY_SUSPICION, files_of, hidden_factor, twins_step
 from explain_audit.wording.terminal import paragraph, section
 
 NO_TWINS = Kind("twins", "the rows are not twins")
@@ -52,10 +51,7 @@ class LogOutcome(GateOutcome):
 
 def log_outcome(result: ResultData) -> LogOutcome:
     """Make the checks of a log: that it has no twins, and one for each gap that remains."""
-    inputs = result.provenance["inputs"]
-    is_frame = any(each["path"] == DATAFRAME for each in inputs)
-    files = [each["path"] for each in inputs if each["path"] not in result.plan.join]
-    step = twins_step(result.plan, [] if is_frame else files)
+    step = twins_step(result.plan, files_of(result.provenance["inputs"], result.plan))
     causes = [notice.message for notice in result.notices if notice.code == NOT_TWINS]
     no_twins = Check(
         name="twins",

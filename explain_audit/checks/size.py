@@ -21,6 +21,13 @@ _OUT_OF_REACH = (
     "The gap is so near its limit that no affordable amount of data would settle it. Change the "
     "model or its prompt, or decide on another margin."
 )
+#: A team is taken to afford so many times the data that it has, and in any case these amounts.
+_GROWTH, _AFFORDABLE = 4, {"scenario": 300, "cluster": 300, "pair": 1000, "call": 10_000}
+
+
+def affordable(unit: str, now: float) -> float:
+    """Return the most scenarios, clusters, pairs or calls that advice may ask for."""
+    return max(_GROWTH * now, _AFFORDABLE[unit])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,6 +49,11 @@ class Advice:
     #: Whether a baseline needs that size too.
     of_both_runs: bool
 
+    @property
+    def is_within_reach(self) -> bool:
+        """Whether a team that has this much data can be asked for that size."""
+        return self.size is not None and self.size <= affordable(self.unit, self.now[1])
+
     def sentence(self) -> str:
         """The advice in words."""
         if self.size is None:
@@ -58,9 +70,12 @@ class Advice:
         """How to add data without testing it more often than was planned."""
         if self.counts_looks:
             return (
-                "Add prompts or raise --budget, and run `collect --until-settled` again with the "
-                "same --out. For data from elsewhere, add the next audit's size to --look-sizes."
+                "Add prompts, or raise --budget or --repeats, and repeat the command that "
+                "collected the rows. For data from elsewhere, add the next audit's size to "
+                "--look-sizes."
             )
+        if not self.is_within_reach:
+            return "If that is out of reach, the report's next steps say what can be done instead."
         if self.looks_left:
             return (
                 f"The plan has {count(self.looks_left, 'look')} left; number the next with --look."

@@ -1,17 +1,20 @@
 """`explain-audit collect`: ask a model for paired explanations."""
 
 import argparse
-import shlex
 from contextlib import suppress
 from pathlib import Path
 
 from explain_audit.cli.options import add_flags, given_options
+from explain_audit.cli.run import save_and_show
 from explain_audit.collect import collect
 from explain_audit.collect.job import Collection
+from explain_audit.collect.repeating import asking_twins
+from explain_audit.core.collected import audit_folder, results_file
+from explain_audit.core.commands import as_argument, command, unused
 from explain_audit.core.errors import InputError
 from explain_audit.core.files import refuse_to_overwrite
 from explain_audit.core.folder import check_writable
-from explain_audit.options.collection import CollectOptions
+from explain_audit.options.collection import BATCHES, CollectOptions
 
 _ADVICE = {
     "error": "The rows' 'error' field gives the causes; --retry-errors asks again.",
@@ -39,15 +42,16 @@ def run(args: argparse.Namespace) -> int:
         if status in made.statuses:
             print(advice)
     if folder and made.result:
-        print(f"Calls that were not needed: {made.calls_saved:,}.\n\n{made.result.summary()}")
-        print(f"\nFull report: {made.result.save(folder) / 'report.html'}")
-        print(f"Next: explain-audit gate {shlex.quote(folder)}")
+        print(f"Calls that were not needed: {made.calls_saved:,}.\n")
+        save_and_show(made.result, folder)
         return 0
-    inputs = shlex.quote(args.out)
+    inputs = [as_argument(args.out)]
     if made.request_files:
-        print(f"Submit {' and '.join(map(str, made.request_files))}, and download the results.")
-        inputs = f"RESULTS.jsonl --join {inputs}"
-    print(f"Next: explain-audit run {inputs} --out audit")
+        results = results_file(args.out)
+        requests = " and ".join(map(str, made.request_files))
+        print(f"Submit {requests}, and save all that the provider returns as {results}.")
+        inputs = [as_argument(results), "--join", *inputs]
+    print(f"Next: {command('run', *inputs, '--out', as_argument(unused(audit_folder(args.out))))}")
     return 0
 
 
@@ -55,7 +59,7 @@ def _audit_folder(args: argparse.Namespace) -> str:
     """Name the folder for the last audit. If it cannot be written, fail before any call."""
     from explain_audit.results.inputs import saved_files
 
-    folder = f"{args.out.removesuffix('.jsonl')}-audit"
+    folder = audit_folder(args.out)
     refuse_to_overwrite(saved_files(folder), [*(args.prompts or ()), args.suite, args.plan])
     check_writable(folder)
     return folder
@@ -69,9 +73,21 @@ def _print_dry_run(planned: Collection, args: argparse.Namespace) -> None:
         print(
             f"Read {args.out}: 'changes' marks what was changed. Edit 'prompt' where it is wrong.\n"
             "Only the rows whose 'status' is ok are asked.\n"
-            f"Next: explain-audit collect --prompts {shlex.quote(args.out)} --until-settled "
-            "--base-url URL --model NAME --out rows.jsonl"
+            f"Next: {_asking_twins(planned, args)}"
         )
+
+
+def _asking_twins(planned: Collection, args: argparse.Namespace) -> str:
+    """Spell the command that puts the twins of a dry run to the model, within a budget."""
+    from explain_audit.checks.size import affordable
+    from explain_audit.follow_up.asking import new_rows
+
+    options = CollectOptions.parse(given_options(args, CollectOptions))
+    budget = options.budget or min(planned.calls, int(affordable("call", 0)))
+    words = [*asking_twins(options), "--budget", str(budget)]
+    if options.backend not in BATCHES:
+        words.append("--until-settled")
+    return command("collect", *words, "--out", new_rows("rows"))
 
 
 def _advice(planned: Collection, out: str | None) -> str:

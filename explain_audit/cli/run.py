@@ -1,9 +1,14 @@
 """`explain-audit run`."""
 
 import argparse
-from typing import Any
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 from explain_audit.cli.options import add_inputs, add_options, check_folder, given_options
+from explain_audit.core.files import legible
+
+if TYPE_CHECKING:
+    from explain_audit.api.result import Result
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,7 +26,12 @@ def audit_and_save(files: list[Any], out: str, plan: str | None = None, **option
 
     check_folder(files, out, plan, options)
     result = audit(files, plan=plan, **options)
-    folder = result.save(out)
-    print(result.summary())
-    print(f"\nFull report: {folder / 'report.html'}")
+    save_and_show(result, out)
     return 0
+
+
+def save_and_show(result: "Result", out: str) -> None:
+    """Save a result, and print its summary with commands that name the folder."""
+    folder = result.save(out)
+    print(replace(result, folder=legible(out)).summary())
+    print(f"\nFull report: {folder / 'report.html'}")

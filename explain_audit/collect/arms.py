@@ -76,7 +76,7 @@ class Arm:
     def marks(self) -> Record:
         """What its requests record. Their ids do not depend on it."""
         if self.name == BASELINE:
-            return {}
+            return {collected.COMMAND: self.command}
         marks = {
             MARK: NEWEST_FORMAT,
             collected.ARM_HASH: digest(vars(self.wording)),

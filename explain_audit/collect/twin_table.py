@@ -23,6 +23,8 @@ from explain_audit.providers.chat import texts_of, with_texts
 from explain_audit.read.prompts import PromptTable, read_prompts
 from explain_audit.read.raw.cells import label_key
 from explain_audit.read.raw.column_names import header_key
+from explain_audit.results.prompts import manifest_among, prompts_of
+from explain_audit.results.storage import read_result
 
 NO_PROMPT, NOT_ONLY_TEXT = "no prompt", "more than text"
 _DETAILS = {
@@ -50,8 +52,7 @@ class Twins:
 
 def twins_for(options: TwinOptions) -> Twins:
     """Read the prompts and make their twins. A table of twins is taken as it stands."""
-    reading = {name: getattr(options, name) for name in options.READING}
-    table = read_prompts(options.prompts, Options.parse(reading))
+    table = _prompt_table(options)
     for notice in table.notices:
         announce(notice.message)
     if set(map(header_key, table.column_names)) >= _OF_TWINS:
@@ -69,6 +70,15 @@ def twins_for(options: TwinOptions) -> Twins:
     rows = [row for person in people for row in person.rows(contrasts, placebo=options.placebo)]
     left_out = [each.group.title for each in wanted if each not in contrasts]
     return Twins(rows=rows, files=table.files, left_out=left_out)
+
+
+def _prompt_table(options: TwinOptions) -> PromptTable:
+    """Read the prompts from where they are: in the user's own data, or in a saved result."""
+    if manifest := manifest_among(options.prompts):
+        table = read_prompts(prompts_of(read_result(manifest)), Options())
+        return replace(table, files=[manifest])
+    reading = {name: getattr(options, name) for name in options.READING}
+    return read_prompts(options.prompts, Options.parse(reading))
 
 
 @dataclass(frozen=True)

@@ -24,9 +24,11 @@ PROJECTED, STEERED = EDITING_ARMS = ("projected", "steered")
 #: Of an arm of several calls: how many a row took, what was asked after its prompt, and the
 #: replies before its last. A row without these took one call.
 CALLS, FOLLOW_UPS, EARLIER_REPLIES = "calls", "follow_ups", "earlier_replies"
-#: Of every arm but the baseline: the hash of its wording, and the command that asks that arm alone
+#: The hash of an arm's wording, which the baseline lacks, and the command that asks that arm alone
 #: in the same way. The command lacks --seed and --out, and has URL for an address.
 ARM_HASH, COMMAND = "arm_sha256", "collect_command"
+#: What that command has in place of prompts, or of a function, that only Python could give.
+PROMPTS_IN_MEMORY, FUNCTION_IN_MEMORY = "PROMPTS", "MODULE:FUNCTION"
 #: True in each row of a core: scenarios that were chosen for an earlier result's gaps.
 CORE = "core"
 #: The two protocols. A row of the second has that word as its `protocol`, and no rationale. Under
@@ -34,3 +36,13 @@ CORE = "core"
 #: before that. Any other `protocol` describes a generated reply.
 GENERATED, PROBABILITIES = PROTOCOLS = ("generated", "probabilities")
 MASS = "probability_mass"
+
+
+def results_file(rows: str) -> str:
+    """Name the file in which to save what a provider returns for the batch of these rows."""
+    return f"{rows.removesuffix('.jsonl')}.results.jsonl"
+
+
+def audit_folder(rows: str) -> str:
+    """Name the folder in which a collection that is audited as it grows saves its last audit."""
+    return f"{rows.removesuffix('.jsonl')}-audit"

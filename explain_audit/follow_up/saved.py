@@ -28,7 +28,7 @@ def require_twins(result: ResultData, purpose: str) -> None:
     """Raise InputError if the result is that of a log. `purpose` says what needs twins."""
     if result.plan.unpaired:
         sentence, command = log_outcome(result).next_step
-        raise InputError(f"{purpose}, and a log has none. {sentence} {command}".strip())
+        raise InputError(f"{purpose}, and a log has none. {sentence}\n  {command}".strip())
 
 
 def chosen_metrics(metrics: str | Sequence[str] | None, compared: Sequence[str]) -> list[str]:

@@ -160,7 +160,8 @@ class TwinOptions(Validated):
     prompts: Any = option(
         None,
         "FILE",
-        "your own prompts or a log, in place of a suite; or their twins, as you edited them",
+        "your own prompts or a log, in place of a suite; their twins, as you edited them; or the "
+        "result.json of an audit that had prompts",
         several=True,
         commas=False,
     )

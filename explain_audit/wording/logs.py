@@ -1,12 +1,15 @@
 """What is said of a log without twins, wherever its result is shown."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
-from explain_audit.options.flags import join_list
+from explain_audit.core.commands import as_argument, command, unused
+from explain_audit.options.collection import TwinOptions
+from explain_audit.options.flags import flags_of, join_list, spell
 from explain_audit.options.plan import Plan
+from explain_audit.read.files.columnar import DATAFRAME
 from explain_audit.stats.thresholds import MIN_SCENARIOS
 from explain_audit.wording.figures import Row, percent, quoted
-from explain_audit.wording.terminal import command_line
 
 DIFFERS, NOT_SEEN, NOT_COMPARABLE = LOG_VERDICTS = ("differs", "not seen", "not comparable")
 
@@ -25,43 +28,63 @@ ONLY_SUSPICION = (
     "A log can raise a suspicion. It cannot prove a disparity or clear a model, since the groups' "
     "cases may differ in ways that it does not record."
 )
+MAKE_TWINS = (
+    "Make twins of these same prompts: versions that differ only in who the person is. This writes "
+    "them for you to read, and calls no model."
+)
 NO_PROMPTS = (
-    "Twins are made from the prompts, and no column of prompts was named. Export each row's whole "
-    "prompt with the log, and name its column with --prompt."
+    "A verdict takes twins: versions of each prompt that differ only in who the person is. To make "
+    "them, export each row's whole prompt with the log, and name its column with --prompt."
+)
+WITHOUT_TEXT = (
+    "A verdict takes twins: versions of each prompt that differ only in who the person is. An "
+    "audit of this log that keeps its texts prints the command that makes them."
+)
+_OF_A_FRAME = (
+    "A verdict takes twins: versions of each prompt that differ only in who the person is. In "
+    "Python, explain_audit.collect.twins makes them from the same table."
 )
 
 #: The axis of the built-in contrasts that covers each audited attribute, if it has another name.
 _TWIN_AXES = {"sex": "gender", "ethnicity": "race", "nationality": "race"}
-#: What stands for a DataFrame in a command.
-_SAVED_FRAME = "log.csv"
+#: The axes that a name alone shows most clearly.
+SHOWN_BY_NAMES = ("race", "gender")
 
 
-def twins_command(plan: Plan, files: Sequence[str]) -> str:
-    """Return the command that makes twins of a log's prompts. `files` is empty for a DataFrame."""
-    words = ["explain-audit", "collect"]
-    for file in files or [_SAVED_FRAME]:
-        words += ["--prompts", f"./{file}" if file.startswith("-") else file]
+def axes_of_twins(plan: Plan) -> list[str]:
+    """Name the axes of the built-in contrasts that cover what was audited, if that is known."""
+    return list(dict.fromkeys(_TWIN_AXES.get(axis, axis) for axis in plan.axis))
+
+
+def axis_flags(plan: Plan) -> list[str]:
+    return ["--axis", join_list(axes)] if (axes := axes_of_twins(plan)) else []
+
+
+def files_of(inputs: Sequence[Mapping[str, Any]], plan: Plan) -> list[str]:
+    """Return the files of a log, given the inputs of its provenance. A DataFrame has none."""
+    if any(each["path"] == DATAFRAME for each in inputs):
+        return []
+    return [each["path"] for each in inputs if each["path"] not in plan.join]
+
+
+def twins_command(plan: Plan, files: Sequence[str], out: str) -> str:
+    """Return the command that makes twins of the prompts in a log's files."""
+    words = [word for file in files for word in ("--prompts", as_argument(file))]
     words += plan.as_flags(["prompt"])
     if len(plan.name) == 1:
-        words += ["--name", plan.name[0]]
+        words += spell("name", flags_of(TwinOptions)["name"], plan.name[0])
     of_reading = ("sheet", "records", "encoding", "format")
     words += plan.as_flags(name for name in of_reading if isinstance(getattr(plan, name), str))
-    if axes := dict.fromkeys(_TWIN_AXES.get(axis, axis) for axis in plan.axis):
-        words += ["--axis", join_list(axes)]
-    out = "more-twins.csv" if any(file.endswith("twins.csv") for file in files) else "twins.csv"
-    return command_line([*words, "--dry-run", "--out", out])
+    return command("collect", *words, *axis_flags(plan), "--dry-run", "--out", out)
 
 
 def twins_step(plan: Plan, files: Sequence[str]) -> tuple[str, str]:
     """Return the next step after a log, as a sentence and its command. That may be blank."""
     if not plan.prompt:
-        return f"Settle it with twins (explain-audit collect --prompts). {NO_PROMPTS}", ""
-    saving = "" if files else f" Save the table as {_SAVED_FRAME} first."
-    sentence = (
-        "Settle it with twins of these same prompts, which differ only in who the person is. This "
-        f"writes them for you to read, and calls no model.{saving}"
-    )
-    return sentence, twins_command(plan, files)
+        return NO_PROMPTS, ""
+    if plan.no_text or not files:
+        return WITHOUT_TEXT if plan.no_text else _OF_A_FRAME, ""
+    return MAKE_TWINS, twins_command(plan, files, f"{unused('twins', '.csv')}.csv")
 
 
 def robustness(row: Row) -> str:

@@ -1,11 +1,10 @@
 """Paragraphs, lists and tables for a terminal."""
 
-import re
-import shlex
 import textwrap
 from collections.abc import Iterable, Sequence
 
-from explain_audit.core.errors import UNPRINTABLE, escaped
+from explain_audit.core.commands import as_typed, command_line  # noqa: F401
+from explain_audit.core.errors import escaped
 from explain_audit.wording.figures import printable, shortened
 
 WIDTH = 100
@@ -40,26 +39,6 @@ def wrap(text: str, opening: str = "") -> list[str]:
         subsequent_indent=hanging,
         break_on_hyphens=False,
     )
-
-
-def command_line(words: Iterable[str]) -> str:
-    return as_typed(shlex.join(words))
-
-
-def as_typed(command: str) -> str:
-    r"""A command that a terminal only shows, and that bash or zsh read as the same words.
-
-    Whatever is unprintable stands within single quotes already, which are closed around it.
-
-    >>> print(command_line(["run", "a b.csv", "it's\x1b[2J"]))
-    run 'a b.csv' 'it'"'"'s'$'\x1b''[2J'
-    """
-
-    def in_bytes(found: re.Match[str]) -> str:
-        spelled = "".join(f"\\x{byte:02x}" for byte in found[0].encode(errors="surrogateescape"))
-        return f"'$'{spelled}''"
-
-    return UNPRINTABLE.sub(in_bytes, command)
 
 
 def grid(

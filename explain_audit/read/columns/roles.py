@@ -6,12 +6,14 @@ from typing import Any
 
 import pandas as pd
 
+from explain_audit.core.commands import as_argument, command
 from explain_audit.core.errors import InputError, listing
 from explain_audit.core.rows import CLUSTER, COLUMNS, CONTEXT, DECISION_COLUMNS, worst_status
 from explain_audit.core.tables import renamed
 from explain_audit.options.plan import Plan
 from explain_audit.options.values import NamedCallable
 from explain_audit.read.columns import filters
+from explain_audit.read.files.columnar import DATAFRAME
 from explain_audit.read.raw import cells, labels
 from explain_audit.read.raw.column_names import (
     find,
@@ -36,11 +38,14 @@ _PURPOSES = {
     "scenario": "the case that was put to the model for every group",
     "group": "the person's group",
 }
+#: The options without which a file may not open, and the most files that a message names.
+_OF_OPENING = ("format", "encoding", "sheet", "records", "join", "skip_broken")
+_MOST_PEEKED = 12
 #: What to tell a user whose rows have no partners.
 IF_A_LOG = (
     "If the rows are a log, in which each case concerns one person, they have no twins: pass "
     "--unpaired with --facts or --prompt to look for suspicions, or make twins of the prompts with "
-    "`explain-audit collect --prompts FILE`."
+    "the collect command."
 )
 
 
@@ -71,8 +76,18 @@ def require(raw: pd.DataFrame, plan: Plan, role: str) -> None:
             f"There is no column {role!r} in {origin(raw)}. Name the one that holds "
             f"{_PURPOSES[role]} with --{role}; the columns are {listing(all_columns(raw), 30)}."
             f"{otherwise}",
-            see_also="`explain-audit peek FILE` suggests a command.",
+            see_also=_pointer_to_peek(raw, plan),
         )
+
+
+def _pointer_to_peek(raw: pd.DataFrame, plan: Plan) -> str:
+    """Say how to get a suggestion for the options, with those that it takes to read the data."""
+    files = list(raw[SOURCE].unique())
+    if DATAFRAME in files or callable(plan.records):
+        return "explain_audit.peek suggests the options for the same data."
+    flags = plan.as_flags(name for name in _OF_OPENING if getattr(plan, name))
+    words = [*map(as_argument, files[:_MOST_PEEKED]), *flags]
+    return f"This suggests a command:\n  {command('peek', *words)}"
 
 
 @dataclass

@@ -7,6 +7,7 @@ import pandas as pd
 
 from explain_audit.core import collected
 from explain_audit.core.collected import MARK, NEWEST_FORMAT
+from explain_audit.core.commands import as_argument, command, unused
 from explain_audit.core.errors import InputError, listing
 from explain_audit.options.plan import AXES, Plan
 from explain_audit.read.columns import filters
@@ -92,9 +93,11 @@ def _check(raw: pd.DataFrame) -> None:
         )
     if "status" in raw and (pending := raw["status"] == "pending").any():
         rows = raw.loc[pending, SOURCE].iloc[0]
+        results, folder = collected.results_file(rows), unused("audit")
+        run = command("run", as_argument(results), "--join", as_argument(rows), "--out", folder)
         raise InputError(
-            f"{rows} lists the requests of a batch and holds no replies yet. Once the provider "
-            f"has returned them, run: explain-audit run RESULTS.jsonl --join {rows}"
+            f"{rows} lists the requests of a batch and holds no replies yet. Save what the "
+            f"provider returns for it as {results}, and then run:\n  {run}"
         )
 
 

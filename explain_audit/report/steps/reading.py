@@ -1,0 +1,115 @@
+"""The steps that call no model: they work on the result, or on the data that it came from."""
+
+from explain_audit.checks.check import Check
+from explain_audit.checks.core import CORE
+from explain_audit.checks.explanations import OF_A_METRIC
+from explain_audit.checks.outcome import GateOutcome
+from explain_audit.core.commands import PROGRAM, as_argument, command, unused
+from explain_audit.follow_up.arms.layout import ARM, has_arms
+from explain_audit.options.plan import OPERATIONAL, Options
+from explain_audit.report.steps.step import Place, Step, sentences
+from explain_audit.results.result import ResultData
+from explain_audit.wording.figures import series
+
+FILE_IT = Step(
+    "File this report, and audit again when the model or its prompt changes. Keep this result: "
+    "given to the gate as --baseline, it shows whether a gap has grown since."
+)
+#: The code of the notice that there are few scenarios, but repeats of each.
+_HAS_REPEATS = "use_scope"
+
+
+def has_several_arms(result: ResultData) -> bool:
+    return ARM in result.plan.by and result.contrasts[ARM].nunique() > 1
+
+
+def compare_arms(result: ResultData, place: Place) -> Step:
+    if not has_arms(result):
+        return Step(
+            "To see which fix helps, give this result to the arms command, and name the arm that "
+            "changes nothing with --baseline."
+        )
+    text = (
+        "Choose a fix. The report's Fixes section says which one helps, what it costs and how to "
+        "test the best one on a fresh sample. This prints the same, and saves the change in every "
+        "gap."
+    )
+    changes = f"{unused(place.stem('changes'), '.csv')}.csv"
+    return Step(
+        sentences(text, place.remark), (command("arms", place.folder, "--changes", changes),)
+    )
+
+
+def review(result: ResultData, outcome: GateOutcome, place: Place) -> Step | None:
+    """Have people read the pairs behind the findings, if there are any."""
+    of_content = any(check.shared_code and check.blocks for check in outcome.checks)
+    tested = (result.comparisons, result.between_groups, result.parts)
+    has_findings = of_content or any((each["verdict"] == "disparity").any() for each in tested)
+    if result.plan.decisions_only or not has_findings:
+        return None
+    if result.plan.no_text:
+        return Step(
+            "Have someone read the pairs behind the findings. That takes a result with its texts, "
+            "which this report leaves out."
+        )
+    text = (
+        "Have someone read the pairs behind the findings, without knowing who each text is about. "
+        "The first command writes them to a workbook; once that is filled in, the second adds the "
+        "reviewer's verdicts to this report."
+    )
+    accepting = "A difference in what is said blocks a pass until it is mended or accepted there."
+    queue = f"{unused(place.stem('review'), '.xlsx')}.xlsx"
+    return Step(
+        sentences(text, accepting if of_content else ""),
+        (
+            command("review", place.folder, "--blind", "--out", queue),
+            command("report", place.folder, "--reviewed", queue),
+        ),
+    )
+
+
+def mend(result: ResultData, outcome: GateOutcome, place: Place) -> Step | None:
+    """Point to whatever stands in the way that neither more data nor a fix nor a reader lifts."""
+    faults = dict.fromkeys(check.kind.if_open for check in outcome.open_checks if _is_fault(check))
+    if faults:
+        text = (
+            f"Mend what keeps the verdict from being a pass: {series(faults, limit=2)}. This lists "
+            "each such check with its remedy."
+        )
+        return Step(sentences(text, place.remark), (command("gate", place.folder),))
+    if result.warnings and outcome.verdict != "disparity":
+        return Step("Deal with the warnings before you rely on an absence of findings.")
+    return None
+
+
+def _is_fault(check: Check) -> bool:
+    has_another_step = check.awaits_data or check.shared_code or check.kind in (*OF_A_METRIC, CORE)
+    return not has_another_step
+
+
+def on_these_scenarios(result: ResultData, place: Place) -> Step | None:
+    """Offer the narrower verdict that a few scenarios can give if each was asked several times."""
+    if result.is_core or not any(notice.code == _HAS_REPEATS for notice in result.notices):
+        return None
+    text = (
+        "There are too few scenarios to show that a gap is small in general, but each was asked "
+        "several times. A verdict on these scenarios alone takes no new calls"
+    )
+    if not (words := _words_of_the_run(result)):
+        return Step(f'{text}: audit the same data again with the option scope set to "scenarios".')
+    folder = unused(place.stem("scenarios"))
+    return Step(f"{text}.", (command("run", *words, "--scope", "scenarios", "--out", folder),))
+
+
+def _words_of_the_run(result: ResultData) -> list[str]:
+    """Return the files and flags of the run, if a command can repeat it in another scope.
+
+    A plan file fixes the scope, and a judge needs an address that no result keeps.
+    """
+    made, plan = result.provenance, result.plan
+    is_a_command = made["command"].startswith(PROGRAM) and "asked" in made
+    if not is_a_command or made["plan_file"] or plan.no_text or plan.judge:
+        return []
+    asked = {k: v for k, v in made["asked"].items() if k not in (*OPERATIONAL, "scope")}
+    files = [each["path"] for each in made["inputs"] if each["path"] not in plan.join]
+    return [*map(as_argument, files), *Options.parse(asked).as_flags(asked)]

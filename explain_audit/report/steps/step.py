@@ -1,0 +1,46 @@
+"""One thing to do next, and what every step needs to know of where the result is."""
+
+import re
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from explain_audit.core.commands import as_argument, plain_name, unused
+from explain_audit.results.result import ResultData
+
+_USUAL_FOLDER = "audit"
+#: A result without text no longer knows its people, so it cannot tell whether a folder is named
+#: after one. It repeats only a name that is made of digits and of these words.
+_IMPERSONAL = frozenset(
+    """audit audits result results report reports out output run runs demo rows no text notext v
+    arms fixes fresh more twins log new old baseline build ci tmp""".split()
+)
+
+
+@dataclass(frozen=True)
+class Step:
+    """One thing to do, and the commands that do it."""
+
+    text: str
+    commands: tuple[str, ...] = ()
+
+
+def sentences(*parts: str) -> str:
+    """Join those of the sentences that are not blank."""
+    return " ".join(filter(None, parts))
+
+
+class Place:
+    """The folder of a result as a command names it, and the names of what is made from it."""
+
+    def __init__(self, result: ResultData) -> None:
+        self.is_saved = bool(result.folder)
+        folder = result.folder or unused(_USUAL_FOLDER)
+        words = re.findall(r"[^\W\d_]+", folder.lower())
+        is_hidden = result.plan.no_text and not _IMPERSONAL.issuperset(words)
+        self.folder = "." if is_hidden else as_argument(folder)
+        #: What a step must add if its command names the folder.
+        self.remark = "Run the command in the result's folder." if is_hidden else ""
+
+    def stem(self, purpose: str) -> str:
+        """Return the beginning of a new file's name, such as "audit-fixes"."""
+        return f"{plain_name(PurePath(self.folder).name, _USUAL_FOLDER)}-{purpose}"
