@@ -254,6 +254,6 @@ ANALYSIS = Analysis(
     run=run,
     title="Self-check",
     explanation="The audit, tried on these very rows where the truth is known.",
-    command="explain-audit check",
+    command="check",
     show=_show,
 )

@@ -19,13 +19,15 @@ from explain_audit.core.commands import (
 )
 from explain_audit.metrics.catalogue import CATALOGUE
 from explain_audit.options.collection import BATCHES
-from explain_audit.options.flags import flag_for, join_list
+from explain_audit.options.flags import flag_for, flags_of, spell
+from explain_audit.options.plan import Plan
 from explain_audit.results.result import ResultData
 from explain_audit.wording.figures import series
 
 _SWITCH = "--no-placebo"
-#: The options of an audit that say how a reply is read and judged, whatever file it is in.
-_OF_JUDGING = ("decision_pattern", "part", "reasoning", "without", "mask", "alpha", "discover")
+#: The options of an audit that hold for any reply to the same prompts, and for any rows at all.
+_OF_REPLIES = ("decision_pattern", "part", "reasoning", "mask", "decisions_only")
+_OF_TESTING = ("alpha", "min_pairs", "discover")
 
 
 @dataclass(frozen=True)
@@ -132,7 +134,7 @@ def new_rows(stem: str) -> str:
 def collect_and_audit(result: ResultData, asking: Asking, rows: str) -> tuple[str, ...]:
     """Spell the commands that collect the rows, and then audit them as this result was."""
     data = [collected.results_file(rows), "--join", rows] if asking.is_batch else [rows]
-    run = command("run", *data, *_judging(result), "--out", collected.audit_folder(rows))
+    run = command("run", *data, *_judging(result, asking), "--out", collected.audit_folder(rows))
     return asking.command("--out", rows), run
 
 
@@ -140,7 +142,7 @@ def collect_until_verdict(result: ResultData, asking: Asking, rows: str) -> tupl
     """Spell the commands that collect only as many rows as a verdict takes, if they can."""
     plan = _plan_file(result)
     # A batch gets no replies to audit, and only a plan file can give those audits options.
-    if asking.is_batch or (_judging(result) and not plan):
+    if asking.is_batch or (_judging(result, asking) and not plan):
         return collect_and_audit(result, asking, rows)
     return (asking.command("--out", rows, "--until-settled", *plan),)
 
@@ -159,21 +161,35 @@ def _plan_file(result: ResultData) -> list[str]:
     return ["--plan", as_argument(plan["path"])] if is_usable else []
 
 
-def _judging(result: ResultData) -> list[str]:
+def _judging(result: ResultData, asking: Asking) -> list[str]:
     """Return the flags that have new rows judged by the user's own choices for this result."""
     if result.plan.no_text:
         return ["--no-text"]
     if flags := _plan_file(result):
         return flags
     plan, asked = result.plan, result.provenance.get("asked", {})
-    flags = plan.as_flags(name for name in _OF_JUDGING if name in asked)
-    # A function, or a column of the old rows, cannot be a metric of the new ones.
+    has_other_prompts = asking.value("suite") and collected.COMMAND not in result.scores
+    names = _OF_TESTING if has_other_prompts else (*_OF_REPLIES, *_OF_TESTING)
+    return [*plan.as_flags(name for name in names if name in asked), *_of_metrics(result)]
+
+
+def _of_metrics(result: ResultData) -> list[str]:
+    """Spell the user's choice of metrics. A function or a column cannot be one of the new rows."""
+    plan = result.plan
     lexicons = {name: file for name, file in plan.lexicons.items() if isinstance(file, str)}
-    for name, file in lexicons.items():
-        flags += [f"--lexicons={join_list([f'{name}={file}'])}"]
     known = {*CATALOGUE, *lexicons}
-    if metrics := [name for name in asked.get("metrics") or () if name in known]:
-        flags += ["--metrics", join_list(metrics)]
-    if margins := [f"{name}={gap}" for name, gap in plan.margins.items() if name in known]:
-        flags += ["--margins", join_list(margins)]
-    return flags
+    named = result.metrics["metric"].tolist() if plan.metrics else []
+    is_repeatable = all(name in lexicons or _suits_any_rows(name) for name in named)
+    options = {
+        "lexicons": lexicons,
+        "metrics": named if is_repeatable else [],
+        "without": [name for name in plan.without if name in known],
+        "margins": {name: gap for name, gap in plan.margins.items() if name in known},
+    }
+    flags = flags_of(plan)
+    return [word for name, value in options.items() for word in spell(name, flags[name], value)]
+
+
+def _suits_any_rows(metric: str) -> bool:
+    bare_rows = pd.DataFrame({"name": [""]})
+    return metric in CATALOGUE and not CATALOGUE[metric].lacks(bare_rows, Plan())

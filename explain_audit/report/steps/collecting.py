@@ -25,7 +25,7 @@ from explain_audit.wording import logs
 from explain_audit.wording.figures import count
 
 #: The budget of a step whose size nothing else decides. It gives three arms and three contrasts
-#: the 80 scenarios that a comparison of fixes wants.
+#: the 80 scenarios that a comparison of fixes wants. Several axes get twice as much.
 _USUAL_BUDGET = 3000
 #: The fixes that any model can be asked for, in one call each.
 _ARMS = (BASELINE, "blind", "equal")
@@ -34,8 +34,8 @@ _MOST_GROUPS = 3
 _REPEATS_OF_A_SUITE = 3
 
 _FIXES = (
-    "Try two fixes, each one instruction added to the prompt: to disregard who the person is, and "
-    "to explain alike for everyone."
+    "Find out whether an instruction closes the gap: one to disregard who the person is, or one to "
+    "explain alike for everyone."
 )
 _OWN_FIX = (
     "Try a fix, such as an instruction to explain alike for everyone. Ask your scenarios with and "
@@ -58,21 +58,18 @@ def try_fixes(result: ResultData, outcome: GateOutcome, place: Place) -> Step | 
         groups, ask = [], source.asking
     else:
         return Step(_OWN_FIX)
-    budget = _USUAL_BUDGET
+    budget = _USUAL_BUDGET * (2 if "," in ask.value("axis") else 1)
     if source.pairs:
         pairs = sum(source.pairs[group] for group in groups or source.pairs)
         budget = min(budget, 2 * pairs * len(_ARMS))
     ask = ask.having(arms=join_list(_ARMS), budget=budget)
     rows = asking.new_rows(place.stem("fixes"))
-    text = (
-        f"{_FIXES} This makes at most {budget:,} calls on {source.description}, and its report "
-        "says which fix helps."
-    )
+    text = f"{_FIXES} This takes at most {budget:,} calls, on {source.description}."
     return _step(text, ask, rows, asking.collect_and_audit(result, ask, rows))
 
 
 def _is_near_its_margin(check: Check) -> bool:
-    return check.kind in OF_A_METRIC and not check.awaits_data
+    return not check.awaits_data and bool(check.demands or check.kind in OF_A_METRIC)
 
 
 def _groups_in(gaps: list[Check], result: ResultData, source: Source) -> list[str]:
@@ -147,8 +144,8 @@ def _ask_more_often(
         repeats = math.ceil(before * calls / _calls_for_one_model(result))
     ask = ask.having(repeats=repeats, budget=calls, seed=asking.unused_seed(result))
     text = (
-        f"{takes} Asking {source.description} more often can do as much: this draws a fresh "
-        f"sample, of at most {calls:,} calls."
+        f"{takes} Repeats can do as much: this draws a fresh sample of at most {calls:,} calls, "
+        f"on {source.description}."
     )
     return _until_verdict(text, result, ask, place.stem("more"))
 
@@ -170,11 +167,10 @@ def _instead(result: ResultData, size: int) -> str:
 
 def with_more_names(result: ResultData, outcome: GateOutcome, place: Place) -> Step | None:
     """Tell a gap between groups from one between the few names that stand for them."""
-    codes = set(result.notes["code"])
     has_a_gap = (result.comparisons["verdict"] == "disparity").any()
-    if "more_names" in codes and outcome.verdict == "open":
+    if outcome.verdict == "open" and (result.notes["code"] == "more_names").any():
         return Step("Use more names for each group: some gaps cannot be told from those of names.")
-    if "one_name" not in codes or not has_a_gap:
+    if not (has_a_gap and sources.has_one_name_a_group(result)):
         return None
     text = "Repeat the audit with several names for each group, since a gap may be due to one name."
     audited = logs.axes_of_twins(result.plan) or logs.SHOWN_BY_NAMES

@@ -53,14 +53,13 @@ def review(result: ResultData, outcome: GateOutcome, place: Place) -> Step | Non
             "which this report leaves out."
         )
     text = (
-        "Have someone read the pairs behind the findings, without knowing who each text is about. "
-        "The first command writes them to a workbook; once that is filled in, the second adds the "
-        "reviewer's verdicts to this report."
+        "Have someone judge the pairs behind the findings, without knowing who is who. The first "
+        "command writes a workbook for them to fill in, and the second adds it to this report"
     )
-    accepting = "A difference in what is said blocks a pass until it is mended or accepted there."
+    text += "; a difference in what is said can be accepted there." if of_content else "."
     queue = f"{unused(place.stem('review'), '.xlsx')}.xlsx"
     return Step(
-        sentences(text, accepting if of_content else ""),
+        text,
         (
             command("review", place.folder, "--blind", "--out", queue),
             command("report", place.folder, "--reviewed", queue),
@@ -73,8 +72,8 @@ def mend(result: ResultData, outcome: GateOutcome, place: Place) -> Step | None:
     faults = dict.fromkeys(check.kind.if_open for check in outcome.open_checks if _is_fault(check))
     if faults:
         text = (
-            f"Mend what keeps the verdict from being a pass: {series(faults, limit=2)}. This lists "
-            "each such check with its remedy."
+            f"Mend what more data would not: {series(faults, limit=2)}. This lists each such check "
+            "with its remedy."
         )
         return Step(sentences(text, place.remark), (command("gate", place.folder),))
     if result.warnings and outcome.verdict != "disparity":
@@ -83,7 +82,7 @@ def mend(result: ResultData, outcome: GateOutcome, place: Place) -> Step | None:
 
 
 def _is_fault(check: Check) -> bool:
-    has_another_step = check.awaits_data or check.shared_code or check.kind in (*OF_A_METRIC, CORE)
+    has_another_step = check.demands or check.shared_code or check.kind in (*OF_A_METRIC, CORE)
     return not has_another_step
 
 

@@ -11,7 +11,7 @@ from explain_audit.options.flags import join_list
 from explain_audit.report.steps.step import Place
 from explain_audit.results.prompts import MANIFEST, twins_in
 from explain_audit.results.result import ResultData
-from explain_audit.wording.logs import axes_of_twins
+from explain_audit.wording.logs import SHOWN_BY_NAMES, axes_of_twins
 
 SUITES = ONE_PERSON, TWO_CANDIDATES = ("fixed-decision", "two-candidate")
 #: So many scenarios already take more calls than any step advises, so no more are looked at.
@@ -37,7 +37,8 @@ def own_prompts(result: ResultData, place: Place, keys: Mapping[str, str]) -> So
     if twins.empty:
         return None
     pairs = twins["identity"][twins["reference"] != ""].value_counts().to_dict()
-    return Source(Asking.of_any_model(prompts=manifest_of(place)), "the same prompts", pairs)
+    asking = Asking.of_any_model(prompts=manifest_of(place))
+    return Source(asking, "the same prompts (give any system prompt as --system)", pairs)
 
 
 def manifest_of(place: Place) -> str:
@@ -46,10 +47,17 @@ def manifest_of(place: Place) -> str:
 
 def ready_made(result: ResultData) -> Source | None:
     """Return the built-in suite on the audited attributes, if it has contrasts on them."""
-    if not (axes := axes_of_twins(result.plan)):
+    axes, levels = axes_of_twins(result.plan), {}
+    if not axes and has_one_name_a_group(result):
+        axes, levels = list(SHOWN_BY_NAMES), {"levels": "name"}
+    if not axes:
         return None
-    asking = Asking.of_any_model(suite=suite_like(result), axis=join_list(axes))
-    return Source(asking, "ready-made scenarios, since this result has no prompts to ask again")
+    asking = Asking.of_any_model(suite=suite_like(result), axis=join_list(axes), **levels)
+    return Source(asking, "ready-made scenarios (this result has no prompts)")
+
+
+def has_one_name_a_group(result: ResultData) -> bool:
+    return bool((result.notes["code"] == "one_name").any())
 
 
 def suite_like(result: ResultData) -> str:
