@@ -17,12 +17,11 @@ from explain_audit.collect.suite import (
     DESIGNS,
     ENOUGH_NAMES,
     FIXED_DECISION,
-    PLACEBO,
-    REFERENCE,
     TWO_CANDIDATE,
     IdentityPair,
     Suite,
 )
+from explain_audit.core.collected import PLACEBO, REFERENCE
 from explain_audit.core.errors import InputError, choose_from, listing
 from explain_audit.core.files import StrPath, shipped
 from explain_audit.core.progress import announce

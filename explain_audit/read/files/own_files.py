@@ -13,6 +13,7 @@ from explain_audit.read.files import workbook
 
 #: Columns or keys that together mark each kind.
 _MARKS = (
+    {"reviews_format", "entries"},  # reviews.json
     {"pair", "pair_findings", "reviewer_verdict"},  # review
     {"n_scenarios", "old_difference", "new_difference", "change"},  # diff
     {"n_pairs", "n_scenarios", "mean_reference", "q_value", "verdict"},  # comparisons.csv
