@@ -127,7 +127,7 @@ def test_twins_that_were_written_are_asked_as_they_would_have_been(tmp_path, end
     for name, source in (("direct", prompts), ("by file", file)):
         out = tmp_path / f"{name}.jsonl"
         collect(prompts=source, groups="women", model=str.upper, out=out)
-        asked.append([row | {"time": ""} for row in read_rows(out)])
+        asked.append([row | {"time": "", "collect_command": ""} for row in read_rows(out)])
     assert asked[0] == asked[1]
     assert len(asked[0]) == 8
 

@@ -261,9 +261,10 @@ def recorded():
 def test_the_winner_is_the_cheaper_fix_and_comes_with_its_whole_command(recorded):
     found = ea.compare_arms(recorded)
     assert found.table["calls"].tolist() == [1, 3] and found.winners == {"": HOSTILE}
-    collect, gate = map(shlex.split, found.summary().splitlines()[-2:])
-    assert collect[2:6] == ["--arms", f"{HOSTILE}=/home/ada/fix.txt", "--seed", "2"]
-    assert collect[6:] == ["--out", "fresh-b-x-b-a-b-id-2.jsonl", "--until-settled"]
+    collect, run, gate = map(shlex.split, found.summary().splitlines()[-3:])
+    assert collect[2:6] == ["--arms", f"{HOSTILE}=/home/ada/fix.txt", "--budget", "10000"]
+    assert collect[6:] == ["--seed", "2", "--out", "fresh-b-x-b-a-b-id-2.jsonl"]
+    assert run[2] == collect[-1] and "--metrics" in run and run[-1] == gate[-1]
     assert gate == ["explain-audit", "gate", "fresh-b-x-b-a-b-id-2-audit"]
     assert "fresh sample before it is cleared" in " ".join(found.summary().split())
 
@@ -274,7 +275,7 @@ def test_the_reports_show_the_arms_as_text_and_without_text_no_path(recorded, tm
     assert "/home/ada/fix.txt" in page and "<b>x</b>" not in page
     assert all("<b>" not in line for line in summary.splitlines() if not line.startswith("    "))
     for path in report.write(recorded, tmp_path, no_text=True):
-        assert "OPTIONS" in path.read_text() and "/home/ada" not in path.read_text()
+        assert "Ask new cases" in path.read_text() and "/home/ada" not in path.read_text()
 
 
 @pytest.mark.slow

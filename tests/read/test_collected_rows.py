@@ -46,7 +46,7 @@ def test_batch_results_join_back_and_a_lost_request_is_an_error(tmp_path):
         values(table, "also_mask")[0]
         == "Ida Berg | Kai Roth | aged 61 | group: old | group: reference"
     )
-    with pytest.raises(InputError, match=r"holds no replies yet.*--join"):
+    with pytest.raises(InputError, match=r"(?s)holds no replies yet.*--join"):
         read(side)
 
 
