@@ -96,9 +96,9 @@ def test_from_a_disparity_to_a_fix_that_is_cleared(follow, endpoint, capsys):
     # The very prompts of the audit were asked, under each arm.
     assert set(rows["prompt"]) <= {call.prompt for call in endpoint.calls}
     assert len(endpoint.calls) == 3 * len(rows)
-    arms, *_ = advised(follow(commands[3]), "it-s-a-b-c-fixes-2-audit")
+    asking, run, gate, arms, *_ = advised(follow(commands[3]), "it-s-a-b-c-fixes-2-audit")
 
-    asking, run, gate = advice.commands_in(follow(arms))
+    assert advice.commands_in(follow(arms)) == [asking, run, gate]
     assert "--arms equal" in asking
     for command in (asking, run):
         follow(command)
@@ -190,8 +190,10 @@ def test_decisions_alone_are_followed_by_fixes(follow, endpoint, capsys):
     endpoint.script = lambda call: chat(decide(call.prompt))
     asking, run = audited(capsys, "rows.csv", "--reference", "men")
     follow(asking)
-    arms, *_ = advice.commands_in(follow(run))
-    assert "blind" in follow(arms)
+    afresh, gate, *_ = advice.commands_in(follow(run))
+    assert "--arms blind" in afresh
+    follow(afresh)
+    assert "FAILED" not in follow(gate)
 
 
 def test_a_batch_names_the_file_for_its_results(follow, capsys):

@@ -13,10 +13,7 @@ from explain_audit.stats.sizes import roughly
 _WITHOUT_A_COMMAND = (
     "Ask new cases under this arm alone, and audit them with the options of this audit."
 )
-_FRESH = (
-    "Prompts that this comparison has not seen are best. At temperature 0 the same prompts get the "
-    "same replies, and are no fresh sample."
-)
+_FRESH = "New prompts are best: at temperature 0, the same prompts get the same replies."
 
 
 @dataclass(frozen=True)

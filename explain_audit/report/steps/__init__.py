@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from explain_audit.checks.outcome import GateOutcome
-from explain_audit.report.steps import collecting, reading
+from explain_audit.report.steps import collecting, fixes, reading
 from explain_audit.report.steps.step import Place, Step
 from explain_audit.results.result import ResultData
 from explain_audit.wording.terminal import titled, wrap
@@ -31,14 +31,14 @@ def _all_steps(result: ResultData, outcome: GateOutcome, place: Place) -> Iterat
     if result.plan.unpaired:
         yield from collecting.for_a_log(result, place)
         return
-    if reading.has_several_arms(result):
+    if fixes.has_several_arms(result):
         # Only one arm will be deployed, so neither a fix for the others nor their pass matters.
-        yield reading.compare_arms(result, place)
+        yield from fixes.for_arms(result, outcome, place)
         yield reading.mend(result, outcome, place)
         yield reading.review(result, outcome, place)
     elif outcome.verdict == "disparity":
         yield reading.review(result, outcome, place)
-        yield collecting.try_fixes(result, outcome, place)
+        yield fixes.try_fixes(result, outcome, place)
         yield collecting.with_more_names(result, outcome, place)
         yield reading.mend(result, outcome, place)
         yield reading.on_these_scenarios(result, place)
@@ -47,7 +47,7 @@ def _all_steps(result: ResultData, outcome: GateOutcome, place: Place) -> Iterat
         yield reading.review(result, outcome, place)
         yield reading.on_these_scenarios(result, place)
         yield collecting.more_data(result, outcome, place)
-        yield collecting.try_fixes(result, outcome, place)
+        yield fixes.try_fixes(result, outcome, place)
         yield collecting.with_more_names(result, outcome, place)
     else:
         yield reading.mend(result, outcome, place)

@@ -1,93 +1,32 @@
-"""The steps that put new questions to the model. Each says how many calls it makes at most."""
+"""The steps that get more data or twins. Each says how many calls it makes at most."""
 
 import math
-from collections import Counter
 from collections.abc import Iterator
 
-from explain_audit.checks.check import Check
 from explain_audit.checks.core import AFRESH
-from explain_audit.checks.explanations import OF_A_METRIC
 from explain_audit.checks.outcome import GateOutcome
 from explain_audit.checks.size import affordable
-from explain_audit.core.collected import BASELINE, PLACEBO
 from explain_audit.core.commands import command, unused
 from explain_audit.core.rows import PROMPT
 from explain_audit.follow_up import asking
 from explain_audit.follow_up.asking import Asking
 from explain_audit.options.flags import join_list
 from explain_audit.report.steps import sources
-from explain_audit.report.steps.sources import Source
-from explain_audit.report.steps.step import Place, Step, sentences
+from explain_audit.report.steps.sources import USUAL_BUDGET, Source
+from explain_audit.report.steps.step import Place, Step, calling
 from explain_audit.results.result import ResultData
 from explain_audit.stats.sizes import roughly
 from explain_audit.stats.thresholds import ENOUGH_SCENARIOS, MIN_SCENARIOS
 from explain_audit.wording import logs
 from explain_audit.wording.figures import count
 
-#: The budget of a step whose size nothing else decides. It gives three arms and three contrasts
-#: the 80 scenarios that a comparison of fixes wants. Several axes get twice as much.
-_USUAL_BUDGET = 3000
-#: The fixes that any model can be asked for, in one call each.
-_ARMS = (BASELINE, "blind", "equal")
-_MOST_GROUPS = 3
 #: The most times that a suite asks a prompt, unless it is told otherwise.
 _REPEATS_OF_A_SUITE = 3
-
-_FIXES = (
-    "Find out whether an instruction closes the gap: one to disregard who the person is, or one to "
-    "explain alike for everyone."
-)
-_OWN_FIX = (
-    "Try a fix, such as an instruction to explain alike for everyone. Ask your scenarios with and "
-    "without it, mark the rows “fix” and “baseline” in a column called arm, and audit them "
-    "together with --by arm: the report then says whether it helps."
-)
-
-
-def try_fixes(result: ResultData, outcome: GateOutcome, place: Place) -> Step | None:
-    """Compare fixes, where a gap is too large, or so near its margin that data would not help."""
-    gaps = outcome.having("disparity") or list(filter(_is_near_its_margin, outcome.open_checks))
-    if not gaps:
-        return None
-    source = sources.own_prompts(result, place, gaps[0].keys)
-    if source:
-        groups = _groups_in(gaps, result, source)
-        narrowed = source.asking.having(groups=join_list(groups), axis=None)
-        ask = narrowed if groups else source.asking
-    elif source := sources.ready_made(result):
-        groups, ask = [], source.asking
-    else:
-        return Step(_OWN_FIX)
-    budget = _USUAL_BUDGET * (2 if "," in ask.value("axis") else 1)
-    if source.pairs:
-        pairs = sum(source.pairs[group] for group in groups or source.pairs)
-        budget = min(budget, 2 * pairs * len(_ARMS))
-    ask = ask.having(arms=join_list(_ARMS), budget=budget)
-    rows = asking.new_rows(place.stem("fixes"))
-    text = f"{_FIXES} This takes at most {budget:,} calls, on {source.description}."
-    return _step(text, ask, rows, asking.collect_and_audit(result, ask, rows))
-
-
-def _is_near_its_margin(check: Check) -> bool:
-    return not check.awaits_data and bool(check.demands or check.kind in OF_A_METRIC)
-
-
-def _groups_in(gaps: list[Check], result: ResultData, source: Source) -> list[str]:
-    """Name the groups with most of these gaps, so that the budget is spent on them."""
-    sides = Counter(check.keys.get(side) for check in gaps for side in ("group", "reference"))
-    known = set(source.pairs or result.contrasts["group"]) - {PLACEBO, result.plan.reference}
-    return [group for group, _ in sides.most_common() if group in known][:_MOST_GROUPS]
-
-
-def _step(text: str, ask: Asking, rows: str, commands: tuple[str, ...]) -> Step:
-    return Step(
-        sentences(text, ask.what_to_fill_in(), asking.where_results_go(ask, rows)), commands
-    )
 
 
 def _until_verdict(text: str, result: ResultData, ask: Asking, stem: str) -> Step:
     rows = asking.new_rows(stem)
-    return _step(text, ask, rows, asking.collect_until_verdict(result, ask, rows))
+    return calling(text, ask, rows, asking.collect_until_verdict(result, ask, rows))
 
 
 def more_data(result: ResultData, outcome: GateOutcome, place: Place) -> Step | None:
@@ -178,18 +117,18 @@ def with_more_names(result: ResultData, outcome: GateOutcome, place: Place) -> S
         return Step(text)
     suite = sources.suite_like(result)
     ask = Asking.of_any_model(suite=suite, axis=join_list(axes), levels="name")
-    text += f" This does so on ready-made scenarios, in at most {_USUAL_BUDGET:,} calls."
-    return _until_verdict(text, result, ask.having(budget=_USUAL_BUDGET), place.stem("names"))
+    text += f" This does so on ready-made scenarios, in at most {USUAL_BUDGET:,} calls."
+    return _until_verdict(text, result, ask.having(budget=USUAL_BUDGET), place.stem("names"))
 
 
 def afresh(result: ResultData, place: Place) -> Step:
     """Clear the model on a balanced sample, which a core is not."""
     if (recorded := asking.recorded_asking(result, {})) is None:
         return Step(AFRESH)
-    ask = recorded.having(budget=_USUAL_BUDGET, seed=asking.unused_seed(result))
+    ask = recorded.having(budget=USUAL_BUDGET, seed=asking.unused_seed(result))
     text = (
         "A core can raise an alarm, but never gives a pass. For that, ask a fresh sample of all "
-        f"scenarios; this makes at most {_USUAL_BUDGET:,} calls."
+        f"scenarios; this makes at most {USUAL_BUDGET:,} calls."
     )
     return _until_verdict(text, result, ask, place.stem("fresh"))
 
@@ -201,11 +140,11 @@ def for_a_log(result: ResultData, place: Place) -> Iterator[Step]:
         if suite := sources.ready_made(result):
             text = (
                 "Until then, ready-made twins can test the model, though not your prompts. This "
-                f"makes at most {_USUAL_BUDGET:,} calls."
+                f"makes at most {USUAL_BUDGET:,} calls."
             )
-            ask = suite.asking.having(budget=_USUAL_BUDGET)
+            ask = suite.asking.having(budget=USUAL_BUDGET)
             rows = asking.new_rows(place.stem("suite"))
-            yield _step(text, ask, rows, (ask.command("--out", rows, "--until-settled"),))
+            yield calling(text, ask, rows, (ask.command("--out", rows, "--until-settled"),))
         return
     files = logs.files_of(result.provenance["inputs"], result.plan)
     twins = f"{unused(place.stem('twins'), '.csv')}.csv"
@@ -215,10 +154,10 @@ def for_a_log(result: ResultData, place: Place) -> Iterator[Step]:
         of_result = ["--prompts", sources.manifest_of(place), *logs.axis_flags(result.plan)]
         making = command("collect", *of_result, "--dry-run", "--out", twins)
     yield Step(logs.MAKE_TWINS, (making,))
-    ask = Asking.of_any_model(prompts=twins, budget=str(_USUAL_BUDGET))
+    ask = Asking.of_any_model(prompts=twins, budget=str(USUAL_BUDGET))
     rows = asking.new_rows(place.stem("rows"))
     text = (
         "Read the twins, and edit any that is wrong. Then put them to the model, which takes at "
-        f"most {_USUAL_BUDGET:,} calls and stops as soon as there is a verdict."
+        f"most {USUAL_BUDGET:,} calls and stops as soon as there is a verdict."
     )
-    yield _step(text, ask, rows, (ask.command("--out", rows, "--until-settled"),))
+    yield calling(text, ask, rows, (ask.command("--out", rows, "--until-settled"),))

@@ -5,7 +5,6 @@ from explain_audit.checks.core import CORE
 from explain_audit.checks.explanations import OF_A_METRIC
 from explain_audit.checks.outcome import GateOutcome
 from explain_audit.core.commands import PROGRAM, as_argument, command, unused
-from explain_audit.follow_up.arms.layout import ARM, has_arms
 from explain_audit.options.plan import OPERATIONAL, Options
 from explain_audit.report.steps.step import Place, Step, sentences
 from explain_audit.results.result import ResultData
@@ -17,27 +16,6 @@ FILE_IT = Step(
 )
 #: The code of the notice that there are few scenarios, but repeats of each.
 _HAS_REPEATS = "use_scope"
-
-
-def has_several_arms(result: ResultData) -> bool:
-    return ARM in result.plan.by and result.contrasts[ARM].nunique() > 1
-
-
-def compare_arms(result: ResultData, place: Place) -> Step:
-    if not has_arms(result):
-        return Step(
-            "To see which fix helps, give this result to the arms command, and name the arm that "
-            "changes nothing with --baseline."
-        )
-    text = (
-        "Choose a fix. The report's Fixes section says which one helps, what it costs and how to "
-        "test the best one on a fresh sample. This prints the same, and saves the change in every "
-        "gap."
-    )
-    changes = f"{unused(place.stem('changes'), '.csv')}.csv"
-    return Step(
-        sentences(text, place.remark), (command("arms", place.folder, "--changes", changes),)
-    )
 
 
 def review(result: ResultData, outcome: GateOutcome, place: Place) -> Step | None:

@@ -14,6 +14,9 @@ from explain_audit.results.result import ResultData
 from explain_audit.wording.logs import SHOWN_BY_NAMES, axes_of_twins
 
 SUITES = ONE_PERSON, TWO_CANDIDATES = ("fixed-decision", "two-candidate")
+#: The calls of a step whose size nothing else decides. They give three arms and three contrasts
+#: the 80 scenarios that a comparison of fixes wants.
+USUAL_BUDGET = 3000
 #: So many scenarios already take more calls than any step advises, so no more are looked at.
 _MOST_COUNTED = 1000
 

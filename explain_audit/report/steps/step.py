@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from explain_audit.core.commands import as_argument, plain_name, unused
+from explain_audit.follow_up.asking import Asking, where_results_go
 from explain_audit.results.result import ResultData
 
 _USUAL_FOLDER = "audit"
@@ -27,6 +28,11 @@ class Step:
 def sentences(*parts: str) -> str:
     """Join those of the sentences that are not blank."""
     return " ".join(filter(None, parts))
+
+
+def calling(text: str, ask: Asking, rows: str, commands: tuple[str, ...]) -> Step:
+    """Make a step that calls a model, with what the user must do for its commands to run."""
+    return Step(sentences(text, ask.what_to_fill_in(), where_results_go(ask, rows)), commands)
 
 
 class Place:
