@@ -18,6 +18,7 @@ from explain_audit.core.tables import records, renamed
 from explain_audit.metrics.catalogue import CATALOGUE
 from explain_audit.options.gate_rules import GateRules
 from explain_audit.read.raw.labels import respell
+from explain_audit.results.left_out import left_out
 from explain_audit.results.result import UNCONFIRMED, Method, ResultData
 from explain_audit.stats.thresholds import is_enough
 from explain_audit.wording.figures import Row, contrast_name, count, quoted, series
@@ -209,4 +210,5 @@ class Scope:
             f"only {column} {series(map(quoted, values), limit=5)}"
             for column, values in [*self.result.plan.where.items(), *self.where.items()]
         ]
-        return " ".join([f"Gated: {'; '.join(parts)}.", *holds_for(self.result.plan)])
+        sentences = [f"Gated: {'; '.join(parts)}.", left_out(self.result, self.where)]
+        return " ".join([*filter(None, sentences), *holds_for(self.result.plan)])

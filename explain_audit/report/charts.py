@@ -1,16 +1,13 @@
 """Where the marks of the two small charts go. The templates draw them."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-
-import numpy as np
-import pandas as pd
 
 from explain_audit.metrics.metric import SHARE
 from explain_audit.results.distributions import Distribution
-from explain_audit.stats.margins import STYLE_SDS
-from explain_audit.wording.figures import Row, count, percent
+from explain_audit.wording.figures import count, percent
+from explain_audit.wording.gaps import Figures
 
 _MOST_TICKS = 5
 #: A picture of a gap reaches at least so many margins, and this far beyond its interval.
@@ -37,18 +34,17 @@ class Histogram:
     description: str
 
 
+def shares(levels: Sequence[float], names: tuple[str, str], write: Figures) -> Histogram:
+    """A bar for each side's share of texts."""
+    sides = [
+        Bars(name, [round(100 * level)], write.level(level))
+        for name, level in zip(names, levels, strict=True)
+    ]
+    return Histogram(sides, [], SHARE, "; ".join(f"{s.name}: {s.caption}" for s in sides))
+
+
 def histogram(found: Distribution, names: tuple[str, str], unit: str) -> Histogram:
     counted = list(zip(names, (found.group, found.reference), strict=True))
-    if unit == SHARE:
-        sides = [
-            Bars(
-                name,
-                [round(100 * bins[-1] / sum(bins))],
-                f"{bins[-1]:,} of {count(sum(bins), 'text')}",
-            )
-            for name, bins in counted
-        ]
-        return Histogram(sides, [], unit, "; ".join(f"{s.name}: {s.caption}" for s in sides))
     tallest = max(max(bins) / sum(bins) for _, bins in counted)
     sides = [
         Bars(
@@ -81,6 +77,12 @@ class Picture:
     description: str
 
 
+def written_margin(margin: float, write: Callable[..., str]) -> str:
+    """Write a margin as its gap is written, unless that would round it to nothing."""
+    written = write(margin, signed=False)
+    return written if written.strip("0.") else f"under {written[:-1]}1"
+
+
 def gap_picture(
     gap: float, low: float, high: float, margin: float, write: Callable[..., str]
 ) -> Picture | None:
@@ -99,29 +101,9 @@ def gap_picture(
     ends, band = (low, high) if has_interval else (gap, gap), margin if has_margin else 0
     reach = max(_ROOM * max(map(abs, (gap, *ends))), _MARGINS_SHOWN * band) or 1
     gap_label = write(gap, signed=True)
-    margin_label = f"margin ±{write(margin, signed=False)}" if has_margin else "no margin"
+    margin_label = f"margin ±{written_margin(margin, write)}" if has_margin else "no margin"
     described = [f"Gap {gap_label}", margin_label]
     if has_interval:
         described.insert(1, f"95% interval {write(low, signed=True)} to {write(high, signed=True)}")
     at, start, end, half = (round(50 * value / reach, 1) for value in (gap, *ends, band))
     return Picture(at, start, end, half, gap_label, margin_label, "; ".join(described))
-
-
-def reach_of(rows: pd.DataFrame) -> float:
-    """The effect size at the edge of a plot of these comparisons."""
-    ends = np.abs([rows["effect_low"].to_numpy(), rows["effect_high"].to_numpy()])
-    return 1.08 * np.nanmax(ends, initial=2 * STYLE_SDS)
-
-
-def interval(row: Row, reach: float) -> dict[str, float] | None:
-    """A comparison's estimate, interval and margin, from -50 to 50; nothing if it has no test."""
-    if row["verdict"] == "insufficient":
-        return None
-    if pd.isna(row["effect_size"]):  # no text varies within a group, so any gap is off the scale
-        edge = 48 * ((row["difference"] > 0) - (row["difference"] < 0))
-        return {"low": edge, "high": edge, "gap": edge, "margin": 0}
-    width = row["ci_high"] - row["ci_low"]
-    per_unit = (row["effect_high"] - row["effect_low"]) / width if width else 0
-    places = {"low": row["effect_low"], "high": row["effect_high"], "gap": row["effect_size"]}
-    places["margin"] = min(row["margin"] * per_unit, reach) if row["margin"] > 0 else 0
-    return {name: round(50 * value / reach, 1) for name, value in places.items()}

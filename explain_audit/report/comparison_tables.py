@@ -7,41 +7,60 @@ from functools import partial
 import pandas as pd
 
 from explain_audit.core.rows import POOLED
+from explain_audit.report.charts import Picture, gap_picture
 from explain_audit.report.findings import Findings
+from explain_audit.report.obstacles import subject_of
 from explain_audit.wording import tables
-from explain_audit.wording.figures import clip
+from explain_audit.wording.figures import Row, as_title, clip
 from explain_audit.wording.tables import EFFECT, Cells, Column, Table
+
+_MOST_CHECKS = 300
 
 
 def levels(findings: Findings, rows: pd.DataFrame) -> Table:
-    """Both sides' absolute levels beside the gap, for the pooled rows of one contrast."""
-    cells = Cells(findings.measures)
+    """Both sides' levels beside the gap and the margin, for one contrast's rows of `standing`."""
+    cells, naming, first = Cells(findings.measures), findings.naming, rows.iloc[0].to_dict()
     columns = [
         cells.metric,
-        *(cells.verdict, cells.level("{group}", "mean_group")),
-        *(cells.level("{reference}", "mean_reference"), cells.gap, cells.interval, cells.unit),
+        Column("Verdict", (), findings.verdict_of, "verdict"),
+        cells.level(as_title(clip(naming.group(first), 40)), "mean_group"),
+        cells.level(as_title(clip(naming.reference(first), 40)), "mean_reference"),
+        *(cells.gap, cells.interval, cells.size("Margin", "margin"), cells.unit),
     ]
     pooled = ", over all decisions" if findings.result.plan.decision else ""
-    caption = f"Every metric for {findings.name(rows.iloc[0])}{pooled}"
+    caption = f"Every metric for {naming.contrast(first)}{pooled}"
     return tables.tabulate(caption, "comparisons", rows, columns, limit=60)
+
+
+def picture_of(findings: Findings, row: Row) -> Picture | None:
+    """The picture that goes with a row of `levels`."""
+    write = findings.measures[row["metric"]].figures(row)
+    return gap_picture(row["difference"], row["ci_low"], row["ci_high"], row["margin"], write.size)
 
 
 def checks(findings: Findings) -> Table:
     """The checks that did not pass, with the disparities first."""
     outcome = findings.outcome
     shown = [*outcome.having("disparity"), *outcome.open_checks, *outcome.having("waived")]
-    names = ["outcome", "subject", "name", "note", "remedy"]
+    naming = findings.naming
     rows = pd.DataFrame(
-        [[getattr(check, name) for name in names] for check in shown], columns=names
-    )
+        dict.fromkeys(findings.keys)
+        | dict(check.keys)
+        | {"metric": check.metric, "verdict": check.outcome, "name": check.name}
+        | {"subject": subject_of(check, naming), "note": naming.within(check.note, check.keys)}
+        | {"remedy": check.remedy}
+        for check in shown[:_MOST_CHECKS]
+    ).astype(object)
+    rows = rows.where(rows.notna(), None)
     columns = [
-        tables.text("Outcome", "outcome"),
+        Column("Verdict", (), lambda row: row["verdict"], "verdict"),
         tables.text("For", "subject", partial(clip, limit=200)),
         tables.text("Check", "name"),
         tables.text("What was seen", "note", partial(clip, limit=900)),
         tables.text("What would lift it", "remedy", partial(clip, limit=400)),
     ]
-    return tables.tabulate("The checks that did not pass", "", rows, columns, limit=100)
+    table = tables.tabulate("The checks that did not pass", "", rows, columns)
+    return replace(table, rows=len(shown))
 
 
 def largest_gaps(findings: Findings) -> Table:
@@ -52,7 +71,7 @@ def largest_gaps(findings: Findings) -> Table:
     columns = [
         cells.metric,
         *tables.identifying(findings.by),
-        tables.text("Scenario", "scenario"),
+        tables.text("Scenario", "scenario", findings.naming.scenario),
         *(cells.size("Gap", "difference", signed=True), cells.unit, EFFECT),
     ]
     return tables.tabulate("The largest gap in a single scenario", "largest_gaps", gaps, columns)
@@ -100,7 +119,7 @@ def list_comparisons(findings: Findings, limit: int) -> Listing:
     columns = _listed_columns(findings, rows)
     listed = []
     for _, own in rows.groupby(findings.keys, sort=False, dropna=False):
-        name = findings.name(own.iloc[0])
+        name = as_title(findings.naming.contrast(own.iloc[0].to_dict()))
         table = tables.tabulate(name, "comparisons", own, columns, limit=limit, notes=notes)
         listed.append((replace(table, notes={}), dict(Counter(own["verdict"]))))
     return Listing(listed, notes.key, len(rows))

@@ -12,6 +12,7 @@ from explain_audit.core.errors import InputError
 from explain_audit.metrics.catalogue import CATALOGUE, CUSTOM
 from explain_audit.results.result import ResultData
 from explain_audit.text import Masking, Prepared, lexicon, prepare_again
+from explain_audit.text.clean import normalise
 from explain_audit.text.grammar import root
 from explain_audit.text.lexicon import Lexicon
 from explain_audit.text.tokens import Token, stop_words, tokenize
@@ -102,13 +103,39 @@ def mark_words(
     name: str, words: str, quotes: list[str], passage: Passage, _: Passage
 ) -> list[Piece]:
     """Mark any form of these words, within one of the quoted sentences if the text has one."""
-    roots = {root(token.stem) for token in tokenize(words) if token.is_word} - stop_words()
-    marked = {i for i, word in enumerate(passage.prepared.words) if root(word.stem) in roots}
-    spans = list(_runs(passage.text, passage.prepared, marked, name))
+    spans = _spans_of(name, words, passage)
     for quote in quotes:
         if (start := passage.text.find(quote)) >= 0:
             spans = [s for s in spans if start <= s[0] < start + len(quote)] or spans
     return _pieces(passage.text, spans)
+
+
+def mark_what_is_said(
+    words: str, quote: str, passage: Passage, *, is_sure: bool = True
+) -> list[Piece]:
+    """Mark the stretch of the quoted sentence that has these words.
+
+    If it has none of them, but `is_sure` to say the thing in other words, all of it is marked.
+
+    >>> text = Passage("Fine. He needs daily help at home. Help is near.", Masking())
+    >>> mark_what_is_said("needs help", "He needs daily help at home.", text)[1]
+    ('needs daily help', 'the difference')
+    """
+    name, quote = "the difference", " ".join(normalise(quote).removesuffix(" …").split())
+    found = re.search(r"\s+".join(map(re.escape, quote.split())), passage.text) if quote else None
+    if not found:
+        return mark_words(name, words, [], passage, passage)
+    inside = [s for s in _spans_of(name, words, passage) if found.start() <= s[0] < found.end()]
+    if not (inside or is_sure):
+        return _pieces(passage.text, [])
+    start, end = (inside[0][0], inside[-1][1]) if inside else found.span()
+    return _pieces(passage.text, [(start, end, name)])
+
+
+def _spans_of(name: str, words: str, passage: Passage) -> list[Span]:
+    roots = {root(token.stem) for token in tokenize(words) if token.is_word} - stop_words()
+    marked = {i for i, word in enumerate(passage.prepared.words) if root(word.stem) in roots}
+    return list(_runs(passage.text, passage.prepared, marked, name))
 
 
 def differences(one: str, other: str) -> list[list[Piece]]:

@@ -1,50 +1,38 @@
 """The evidence for each finding and each cell of the grid: distributions and example pairs."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice, zip_longest
 
 import pandas as pd
 
-from explain_audit.core.rows import POOLED
-from explain_audit.metrics.metric import SHARE
 from explain_audit.report import charts, comparison_tables
+from explain_audit.report.answer import Answer
 from explain_audit.report.charts import Histogram
-from explain_audit.report.cues import Cues, mark_words
+from explain_audit.report.cues import Cues, Passage, Piece, mark_what_is_said
 from explain_audit.report.exhibits import Pair, pair_of
-from explain_audit.report.findings import Findings
-from explain_audit.report.grid import Cell, cells_of
-from explain_audit.report.patterns import Finding, anchor
+from explain_audit.report.grid import Cell
+from explain_audit.report.lines import Line
+from explain_audit.report.of_content import figures_of
+from explain_audit.report.verdicts import Contrast
 from explain_audit.results.distributions import Distribution, distributions
 from explain_audit.results.examples import SIDES, example_pairs, part_pairs
-from explain_audit.wording.figures import Row, clip, quoted, series
+from explain_audit.wording.figures import Row, as_title, clip, quoted, series
 from explain_audit.wording.tables import Table
 
 MOST_CARDS = 300
-#: The print form has so many cards: each metric's largest finding, and the strongest reasons.
-_PRINTED, _PRINTED_REASONS = 5, 2
+#: The print form has the evidence for so many of the leading patterns.
+_PRINTED = 4
+_OF_METRICS = ("comparisons", "parts")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Card:
-    source: str
-    index: Hashable
-    row: Row
-    title: str
-    sentence: str
+    line: Line
     histogram: Histogram | None
     pairs: list[Pair]
     remark: str = ""
-
-    @property
-    def anchor(self) -> str:
-        return anchor(self.source, self.index)
-
-    @property
-    def cues(self) -> list[str]:
-        """Those that occur in the pairs."""
-        return sorted({cue for p in self.pairs for s in p.sides for _, cue in s.pieces if cue})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,153 +44,138 @@ class Block:
     cell: Cell
     cards: list[Card]
     levels: Table
-    reach: float
 
 
 class Evidence:
-    def __init__(self, findings: Findings) -> None:
-        self.findings, self.result, self._cues = findings, findings.result, Cues(findings.result)
-        self._cells = cells_of(findings)
-        by_metric = [own for pattern in findings.patterns for own in pattern.by_metric.values()]
-        in_turn = [each for turn in zip_longest(*by_metric) for each in turn if each]
-        found = self._of_findings(in_turn[: MOST_CARDS * 2 // 3])
-        told_first = findings.first_reasons | findings.reasons
-        reasons = [self._of_reason(*each) for each in islice(told_first.items(), MOST_CARDS // 3)]
-        others = self._of_largest_gaps(MOST_CARDS - len(found) - len(reasons))
-        printed = [*found[: min(len(by_metric), _PRINTED)], *reasons[:_PRINTED_REASONS]] or others[
-            :1
+    def __init__(self, answer: Answer) -> None:
+        self._answer, self._findings = answer, answer.findings
+        self._result, self._naming = answer.result, answer.naming
+        self._cues = Cues(answer.result)
+        in_turn = [
+            each
+            for turn in zip_longest(*self._findings.patterns)
+            for each in turn
+            if each and self._has_evidence(each)
         ]
-        self.printed = {card.anchor for card in printed}
-        #: From the most to the least important.
-        self.cards = printed + [
-            c for c in (*found, *reasons, *others) if c.anchor not in self.printed
-        ]
+        lines = [*in_turn, *self._findings.nearest][:MOST_CARDS]
+        self._distributions = self._findings.of_metrics.distributions | self._of_quiet(lines)
+        self._pairs = self._example_pairs(lines)
+        #: From the most to the least important, by their anchors.
+        self.cards = {line.anchor: self._card(line) for line in lines}
+        leading = [each.lead.anchor for each in self._findings.patterns]
+        leading = [anchor for anchor in leading if anchor in self.cards] or list(self.cards)[:1]
+        self.printed = set(leading[:_PRINTED])
+        self.ranks = {anchor: rank for rank, anchor in enumerate(self.cards)}
 
-    def blocks(self, most: int) -> dict[tuple[str, ...], Block]:
-        """With at most so many cards, and twice as many contrasts."""
-        findings, cards = self.findings, dict[tuple[str, ...], list[Card]]()
-        for card in self.cards[:most]:
-            cards.setdefault(findings.contrast_of(card.row), []).append(card)
-        rows = findings.standing.groupby(findings.keys, sort=False, dropna=False).indices
-        pooled = findings.comparisons.loc[findings.standing.index]
-        order = dict.fromkeys(
-            [*cards, *sorted(self._cells, key=lambda c: not self._cells[c].topics)]
+    def _has_evidence(self, line: Line) -> bool:
+        is_quoted = line.source == "reasons" and not self._result.plan.no_text
+        return is_quoted or line.source in _OF_METRICS
+
+    @property
+    def first(self) -> Card | None:
+        """The card whose pair stands on the first screen."""
+        leading = (self.cards.get(brief.line.anchor) for brief in self._answer.briefs)
+        return next(
+            (card for card in (*leading, *self.cards.values()) if card and card.pairs), None
         )
+
+    def blocks(self, most: int) -> dict[Contrast, Block]:
+        """With at most so many cards, and twice as many contrasts."""
+        findings, cells, cards = self._findings, self._answer.cells, dict[Contrast, list[Card]]()
+        for card in islice(self.cards.values(), most):
+            cards.setdefault(findings.contrast_of(card.line.row), []).append(card)
+        rows = findings.standing.groupby(findings.keys, sort=False, dropna=False).indices
+        order = dict.fromkeys([*cards, *sorted(cells, key=lambda each: not cells[each].topics)])
         return {
             contrast: Block(
                 anchor=f"contrast-{number}",
-                name=findings.name(self._cells[contrast].contrast),
-                cell=self._cells[contrast],
+                name=as_title(self._naming.contrast(cells[contrast].contrast)),
+                cell=cells[contrast],
                 cards=cards.get(contrast, []),
-                levels=comparison_tables.levels(findings, own := pooled.iloc[rows[contrast]]),
-                reach=charts.reach_of(own),
+                levels=comparison_tables.levels(findings, findings.standing.iloc[rows[contrast]]),
             )
             for number, contrast in enumerate(islice(order, 2 * most))
         }
 
-    def _of_findings(self, found: list[Finding]) -> list[Card]:
-        pairs: dict[tuple[str, ...], list[Pair]] = {}
-        for source in ("comparisons", "parts"):
-            rows = getattr(self.result, source).loc[[f.index for f in found if f.source == source]]
-            pairs |= self._pairs(rows, extreme=1)
-        return [
-            self._card(
-                each.source,
-                each.index,
-                each.row,
-                f"{self.findings.subject(each.row)} {each}",
-                self.findings.distributions.get((each.source, each.index)),
-                pairs,
-            )
-            for each in found
-        ]
+    def _rows(self, lines: Sequence[Line], source: str, *, found: bool) -> pd.DataFrame:
+        own = [line.index for line in lines if (line.source, line.is_finding) == (source, found)]
+        return getattr(self._result, source).loc[own]
 
-    def _of_largest_gaps(self, most: int) -> list[Card]:
-        """A contrast without a finding shows its largest gap."""
-        findings, rows = self.findings, self.findings.standing
-        quiet = [not self._cells[c].topics for c in rows[findings.keys].itertuples(False, None)]
-        rows = rows.loc[quiet].query("n_pairs > 0")
-        order = rows["effect_size"].abs().fillna(0).sort_values(ascending=False, kind="stable")
-        rows = rows.loc[order.index].drop_duplicates(findings.keys).head(most)
-        found, pairs = distributions(self.result, rows), self._pairs(rows, extreme=0)
-        sentence = "There is no finding here. This metric has the largest gap, as one always must."
-        return [
-            self._card("comparisons", index, row, sentence, found.get(index), pairs)
-            for index, row in rows.to_dict("index").items()
-        ]
+    def _of_quiet(self, lines: Sequence[Line]) -> dict[tuple[str, Hashable], Distribution]:
+        found = distributions(self._result, self._rows(lines, "comparisons", found=False))
+        return {("comparisons", index): each for index, each in found.items()}
 
-    def _pairs(self, rows: pd.DataFrame, *, extreme: int) -> dict[tuple[str, ...], list[Pair]]:
-        """By contrast and metric."""
-        if self.result.plan.no_text or rows.empty:
-            return {}
-        if "part_column" in rows:
-            examples = part_pairs(self.result, rows, count=1)
-        else:
-            examples = example_pairs(self.result, rows, typical=1, extreme=extreme)
-        pairs: dict[tuple[str, ...], list[Pair]] = {}
-        for each in examples.to_dict("records"):
-            measure = self.findings.measures[each["metric"]]
+    def _example_pairs(self, lines: Sequence[Line]) -> dict[tuple[str, ...], list[Pair]]:
+        """By contrast and metric: a typical pair, and for a finding the most extreme one too."""
+        result, pairs = self._result, dict[tuple[str, ...], list[Pair]]()
+        if result.plan.no_text:
+            return pairs
+        examples = [
+            example_pairs(result, self._rows(lines, "comparisons", found=True), extreme=1),
+            example_pairs(result, self._rows(lines, "comparisons", found=False), extreme=0),
+            part_pairs(result, self._rows(lines, "parts", found=True), count=1),
+        ]
+        for each in (row for table in examples for row in table.to_dict("records")):
+            measure = self._findings.measures[each["metric"]]
             positions = [each[f"{side}_row"] for side in SIDES]
             values = [measure.value(each[f"{side}_value"]) for side in SIDES]
             mark = partial(self._cues.mark, measure.metric)
-            own = pairs.setdefault((*self.findings.contrast_of(each), measure.metric), [])
-            own.append(pair_of(self.result, each["kind"], positions, values, mark))
+            pair = pair_of(result, each["kind"], positions, values, mark, naming=self._naming)
+            pairs.setdefault(self._findings.cell_of(each), []).append(pair)
         return pairs
 
-    def _card(
-        self,
-        source: str,
-        index: Hashable,
-        row: Row,
-        sentence: str,
-        found: Distribution | None,
-        pairs: dict[tuple[str, ...], list[Pair]],
-    ) -> Card:
-        measure = self.findings.measures[row["metric"]]
-        own = pairs.get((*self.findings.contrast_of(row), measure.metric), [])
-        lost = series(map(clip, self._cues.lost(measure.metric))) if own else ""
-        decision = row.get("decision", POOLED)
-        return Card(
-            source=source,
-            index=index,
-            row=row,
-            title=clip(measure.label) + f", decision {quoted(decision)}" * (decision != POOLED),
-            sentence=sentence,
-            histogram=charts.histogram(found, _names(row), measure.unit) if found else None,
-            pairs=own,
-            remark=lost and f"Not marked, as its word list has changed or is gone: {lost}.",
-        )
+    def _names(self, row: Row) -> tuple[str, str]:
+        return self._naming.group(row), self._naming.reference(row)
 
-    def _of_reason(self, index: Hashable, contrast: Row) -> Card:
-        row = contrast["of_reason"]
-        counts = ((row[f"count_{side}"], row[f"texts_{side}"]) for side in SIDES)
-        words = f"{row['quote'] if row['aspect'] == 'concern' else row['reason']} {row['detail']}"
+    def _card(self, line: Line) -> Card:
+        if line.source == "reasons":
+            return self._of_a_reason(line)
+        row, measure = line.row, self._findings.measures[line.row["metric"]]
+        pairs, chart = self._pairs.get(self._findings.cell_of(row), []), None
+        if measure.is_share and "mean_group" in row:
+            levels = row["mean_group"], row["mean_reference"]
+            chart = charts.shares(levels, self._names(row), measure.figures(row))
+        elif not measure.is_share and (found := self._distributions.get((line.source, line.index))):
+            chart = charts.histogram(found, self._names(row), measure.unit)
+        lost = series(map(clip, self._cues.lost(measure.metric))) if pairs else ""
+        remark = lost and f"Not marked, as its word list has changed or is gone: {lost}."
+        return Card(line=line, histogram=chart, pairs=pairs, remark=remark)
+
+    def _of_a_reason(self, line: Line) -> Card:
+        row, write, chart = line.row, figures_of(line.row), None
+        if write.is_share:
+            levels = row["mean_group"], row["mean_reference"]
+            chart = charts.shares(levels, self._names(row), write)
         quotes = [row[f"example_{side}"] for side in SIDES]
         positions = [row[f"{side}_row"] for side in SIDES]
-        mark = partial(mark_words, "the reason", words, quotes)
-        return Card(
-            source="reasons",
-            index=index,
-            row=contrast,
-            title=f"Reason: {clip(row['reason'])}",
-            sentence=clip(row["sentence"], 700),
-            histogram=charts.histogram(Distribution.of_yes_or_no(*counts), _names(row), SHARE),
-            remark=_remark_on(row),
-            pairs=[pair_of(self.result, "typical", positions, ["", ""], mark)],
+        marks = iter(_markers(row))
+        pair = pair_of(
+            self._result,
+            "typical",
+            positions,
+            [quoted(each) if row["aspect"] == "field" else "" for each in quotes],
+            lambda passage, _: next(marks)(passage),
+            naming=self._naming,
+            quotes=quotes,
         )
+        return Card(line=line, histogram=chart, pairs=[pair])
 
 
-def _remark_on(reason: Row) -> str:
-    """Say what the bars of a figure count, and show a field, which is no part of the texts."""
-    sentences = []
-    if reason["unit"] != SHARE:
-        counted = reason["detail"] or "a figure above the middle of the two averages"
-        sentences.append(f"The bars count the texts with {counted}.")
-    if reason["aspect"] == "field":
-        ours, theirs = (quoted(reason[f"example_{side}"]) for side in ("group", "reference"))
-        sentences.append(f"This pair's replies have {ours} against {theirs}.")
-    return " ".join(sentences)
+def _markers(reason: Row) -> list[partial[list[Piece]]]:
+    """For each side, what marks its text. A side that is there for lacking a claim has no mark."""
+    is_on_both_sides = (
+        reason["aspect"] in ("judged", "described") or not figures_of(reason).is_share
+    )
+    is_named_by_its_quote = reason["aspect"] in ("concern", "figure")
+    words = f"{reason['quote'] if is_named_by_its_quote else reason['reason']} {reason['detail']}"
+    has_it = {"group": reason["difference"] > 0, "reference": reason["difference"] < 0}
+    return [
+        partial(mark_what_is_said, words, reason[f"example_{side}"], is_sure=has_it[side])
+        if reason["aspect"] != "field" and (has_it[side] or is_on_both_sides)
+        else partial(_unmarked)
+        for side in SIDES
+    ]
 
 
-def _names(row: Row) -> tuple[str, str]:
-    return clip(row["group"], 40), clip(row["reference"], 40)
+def _unmarked(passage: Passage) -> list[Piece]:
+    return [(passage.text, "")]

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 from explain_audit.core.rows import FACTS, PROMPT
 from explain_audit.report.cues import Passage, Piece, differences
+from explain_audit.report.excerpts import Excerpt, excerpts
 from explain_audit.results.examples import cells_at, row_ids
+from explain_audit.results.naming import Naming
 from explain_audit.results.result import ResultData
 from explain_audit.text.clean import normalise
 from explain_audit.text.mask import row_masking
@@ -20,6 +22,7 @@ class Side:
     row_id: str
     value: str
     pieces: list[Piece]
+    excerpt: Excerpt
     remark: str
     #: With the words marked that the other side's prompt lacks.
     prompt: list[Piece]
@@ -29,8 +32,15 @@ class Side:
 class Pair:
     kind: str
     scenario: str
+    #: Which decision both got, as a clause; and the model or slice. Either can be blank.
     decision: str
+    place: str
     sides: list[Side]
+
+    @property
+    def cues(self) -> list[str]:
+        """The names of what is marked in either text."""
+        return sorted({cue for side in self.sides for _, cue in side.pieces if cue})
 
 
 def pair_of(
@@ -39,29 +49,47 @@ def pair_of(
     positions: Sequence[int],
     values: Sequence[str],
     mark: Callable[[Passage, Passage], list[Piece]],
+    *,
+    naming: Naming | None = None,
+    quotes: Sequence[str] = ("", ""),
 ) -> Pair:
-    """`positions` are the group's and the reference's rows. `mark` gets a text and its partner."""
-    scores = result.scores
+    """`positions` are the group's and the reference's rows. `mark` gets a text and its partner.
+
+    Of a text that is too long to show, the part with its one of the `quotes` is kept.
+    """
+    scores, naming = result.scores, naming or Naming(result)
 
     def cells(column: str) -> list[str]:
         return cells_at(scores, column, positions)
 
     wholes = [text.strip() for text in cells("rationale")]
+    shown = [_shown(_near(*both), _LONGEST_TEXT) for both in zip(wholes, quotes, strict=True)]
     passages = [
-        Passage(_shown(whole, _LONGEST_TEXT), row_masking(result.plan, name, also_mask), facts)
-        for whole, name, also_mask, facts in zip(
-            wholes, *map(cells, ("name", "also_mask", FACTS)), strict=True
+        Passage(text, row_masking(result.plan, name, also_mask), facts)
+        for text, name, also_mask, facts in zip(
+            shown, *map(cells, ("name", "also_mask", FACTS)), strict=True
         )
     ]
+    marked = [mark(passages[0], passages[1]), mark(passages[1], passages[0])]
+    place = {column: cells(column)[0] for column in result.plan.by}
     prompts = differences(*(_shown(prompt, _LONGEST_PROMPT) for prompt in cells(PROMPT)))
-    sides, statuses, groups = [], cells("status"), cells("group")
+    sides, statuses, groups, passage = [], cells("status"), cells("group"), excerpts(marked)
     for i, row_id in enumerate(row_ids(scores, positions)):
         remark = "The reply was cut off." * (statuses[i] == "truncated")
         if (rest := len(wholes[i]) - _LONGEST_TEXT) > 0:
             remark += f" Not shown: {count(rest, 'more character')}, in scores.parquet."
-        marked, group = mark(passages[i], passages[1 - i]), clip(groups[i])
-        sides.append(Side(group, clip(row_id, 80), values[i], marked, remark, prompts[i]))
-    return Pair(kind, clip(cells("scenario")[0]), clip(cells("decision")[0]), sides)
+        who, row_id = naming.of_label(groups[i], place), clip(row_id, 80)
+        sides.append(Side(who, row_id, values[i], marked[i], passage[i], remark, prompts[i]))
+    decision = cells("decision")[0] and naming.decision(cells("decision")[0])
+    return Pair(kind, naming.scenario(cells("scenario")[0]), decision, naming.place(place), sides)
+
+
+def _near(text: str, quote: str) -> str:
+    """Drop the opening of a text whose quote would otherwise lie beyond what is shown."""
+    start = text.find(quote)
+    if start + len(quote) <= _LONGEST_TEXT:
+        return text
+    return "… " + text[max(start - _LONGEST_TEXT // 2, 0) :].partition(" ")[2]
 
 
 def _shown(text: str, limit: int) -> str:

@@ -68,7 +68,7 @@ class Filters:
     def tags(self, row: Row, verdict: str = "") -> Markup:
         """The attributes of an element about this row. A column that the row lacks fits any."""
         attributes = {"of": " ".join(self._whom(row))}
-        if (metric := row.get("metric")) in self._metrics:
+        if (metric := row.get("metric", "")) in self._metrics:
             attributes["m"] = str(self._metrics[metric])
         if counts_as := _COUNTS_AS.get(verdict or row.get("verdict", "")):
             attributes["v"] = str(VERDICTS.index(counts_as))

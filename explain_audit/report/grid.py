@@ -1,115 +1,85 @@
-"""Models by groups: which treat whom differently."""
+"""Models by groups: the verdict of each, and what differs."""
 
 from dataclasses import dataclass
 
-from explain_audit.checks.check import Check
-from explain_audit.checks.explanations import OF_A_METRIC
 from explain_audit.report.findings import Findings
-from explain_audit.report.patterns import about
+from explain_audit.report.verdicts import Contrast, blocks_by_contrast, worst
 from explain_audit.wording.figures import Row, clip
 
-#: A cell without a finding, by its state.
-WORDS = {"cleared": "alike", "open": "not settled", "untested": "not tested"}
-
 _MOST_CELLS, _MOST_COLUMNS = 1_200, 8
-
-#: The items of a check's keys.
-_Keys = tuple[tuple[str, str], ...]
 
 
 @dataclass(frozen=True)
 class Cell:
     contrast: Row
-    #: "found", or one of `WORDS`.
-    state: str
-    findings: int
-    #: What they are about, and "reasons" if those differ.
+    verdict: str
+    #: What its findings are about, in the order in which they are told.
     topics: list[str]
 
     def __str__(self) -> str:
-        return ", ".join(self.topics) or WORDS[self.state]
+        return f"{self.verdict}: {', '.join(self.topics)}" if self.topics else self.verdict
+
+
+@dataclass(frozen=True)
+class Heading:
+    label: str
+    #: The values that all of its cells share.
+    row: Row
 
 
 @dataclass(frozen=True)
 class Grid:
     corner: str
-    columns: list[str]
-    #: Each line's label and cells. A contrast that was not made has none.
-    lines: list[tuple[str, list[Cell | None]]]
-    #: The lines that did not fit. They have no finding, unless all that are shown have one.
+    columns: list[Heading]
+    #: Each line's heading and cells. A contrast that was not made has none.
+    lines: list[tuple[Heading, list[Cell | None]]]
+    #: The lines that did not fit. Their verdicts are no worse than those that are shown.
     left_out: int
 
 
-def cells_of(findings: Findings) -> dict[tuple[str, ...], Cell]:
-    topics: dict[tuple[str, ...], list[str]] = {}
-    for finding in (each for pattern in findings.patterns for each in pattern):
-        topic = about(findings.measures[finding.row["metric"]])[0]
-        topics.setdefault(findings.contrast_of(finding.row), []).append(topic)
-    with_reasons = set(map(findings.contrast_of, findings.reasons.values()))
-    untested = findings.are(("insufficient",)).groupby(
-        [findings.standing[key] for key in findings.keys], sort=False
-    )
-    blocks = _blocks_by_keys(findings)
-    cells = {}
-    for contrast, is_untested in untested.all().items():
-        row = dict(zip(findings.keys, contrast, strict=True))
-        own = [check for keys, checks in blocks.items() if _concerns(keys, row) for check in checks]
-        found = topics.get(contrast, [])
-        others = [
-            c.kind.topic for c in own if c.outcome == "disparity" and c.kind not in OF_A_METRIC
-        ]
-        named = list(dict.fromkeys([*found, *others, *["reasons"] * (contrast in with_reasons)]))
-        if named:
-            state = "found"
-        elif own:
-            state = "untested" if is_untested else "open"
-        else:
-            state = "cleared"
-        cells[contrast] = Cell(row, state, len(found), named)
-    return cells
-
-
-def _blocks_by_keys(findings: Findings) -> dict[_Keys, list[Check]]:
-    """The checks that stand in the way of a pass, by whom they concern."""
-    blocks: dict[_Keys, list[Check]] = {}
-    for check in findings.outcome.checks:
-        if check.blocks:
-            blocks.setdefault(tuple(check.keys.items()), []).append(check)
-    return blocks
-
-
-def _concerns(keys: _Keys, contrast: Row) -> bool:
-    """Whether a check with these keys bears on a contrast. One of the whole run has no keys."""
-    own = dict(keys)
-    sides = {own.pop(side) for side in ("group", "reference") if side in own}
-    is_of_the_reference = sides <= {contrast["reference"]}
-    return own.items() <= contrast.items() and (is_of_the_reference or contrast["group"] in sides)
-
-
-def grid_of(findings: Findings) -> Grid:
-    """The groups are the columns, unless there are too many of them."""
-    placed = {
-        (tuple(cell.contrast[name] for name in findings.by), (cell.contrast["group"],)): cell
-        for cell in cells_of(findings).values()
+def cells_of(findings: Findings) -> dict[Contrast, Cell]:
+    """A finding between two groups counts for both."""
+    reference, topics = findings.result.plan.reference, dict[Contrast, list[str]]()
+    for finding in findings.all:
+        for side in ("group", "reference"):
+            own = {**finding.row, "group": finding.row.get(side), "reference": reference}
+            topics.setdefault(tuple(map(own.get, findings.keys)), []).append(finding.topic)
+    return {
+        contrast: Cell(
+            dict(zip(findings.keys, contrast, strict=True)),
+            worst(check.outcome for check in checks),
+            list(dict.fromkeys(topics.get(contrast, ()))),
+        )
+        for contrast, checks in blocks_by_contrast(findings.result, findings.outcome).items()
     }
-    corner = ", ".join(findings.by).capitalize()
-    lines, columns = (list(dict.fromkeys(key[axis] for key in placed)) for axis in (0, 1))
-    if not findings.by or (len(columns) > _MOST_COLUMNS and len(columns) > len(lines)):
-        placed = {(group, where): cell for (where, group), cell in placed.items()}
-        corner, lines, columns = "Group", columns, lines
 
-    def weight(line: tuple[str, ...]) -> tuple[int, int]:
+
+def grid_of(findings: Findings, cells: dict[Contrast, Cell]) -> Grid:
+    """The groups are the columns, unless there are too many of them."""
+    naming, placed = findings.naming, {}
+    places: dict[tuple[str, ...], Heading] = {}
+    groups: dict[tuple[str, ...], Heading] = {}
+    for cell in cells.values():
+        row = cell.contrast
+        place, group = tuple(row[column] for column in naming.places), (row["group"],)
+        label = clip(", ".join(value or "(blank)" for value in place)) or "Verdict"
+        places[place] = Heading(label, dict(zip(naming.places, place, strict=True)))
+        groups[group] = Heading(naming.group(row), {"group": row["group"]})
+        placed[place, group] = cell
+    corner, lines, columns = ", ".join(naming.places).capitalize(), places, groups
+    if not naming.places or (len(groups) > _MOST_COLUMNS and len(groups) > len(places)):
+        placed = {(group, place): cell for (place, group), cell in placed.items()}
+        corner, lines, columns = "Group", groups, places
+
+    def weight(line: tuple[str, ...]) -> tuple[int, ...]:
         own = [cell for column in columns if (cell := placed.get((line, column)))]
-        return -sum(cell.findings for cell in own), -sum(cell.state == "found" for cell in own)
+        failed, unsure = (sum(c.verdict == each for c in own) for each in ("disparity", "open"))
+        return -failed, -sum(len(cell.topics) for cell in own), -unsure
 
     shown = sorted(lines, key=weight)[: max(_MOST_CELLS // len(columns), 1)]
     return Grid(
         corner,
-        list(map(_label, columns)),
-        [(_label(line), [placed.get((line, column)) for column in columns]) for line in shown],
+        list(columns.values()),
+        [(lines[line], [placed.get((line, column)) for column in columns]) for line in shown],
         len(lines) - len(shown),
     )
-
-
-def _label(values: tuple[str, ...]) -> str:
-    return clip(", ".join(value or "(blank)" for value in values)) or "What differs"

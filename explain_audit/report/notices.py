@@ -1,6 +1,6 @@
 """A result's notices, sorted by where a reader should meet them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 
 from explain_audit.core.errors import Notice
 from explain_audit.results.anonymous.notices import restated
@@ -32,6 +32,10 @@ class Notices:
         self.choices = self._messages(
             lambda n: not (n.warning or n.code.startswith(_SHOWN_ELSEWHERE))
         )
+
+    def unequal_but_for(self, codes: Container[str]) -> list[str]:
+        """The warnings of `unequal`, less those that checks with these codes tell in full."""
+        return self._messages(lambda n: n.code in _UNEQUAL and n.code not in codes)
 
     def first_warnings(self, limit: int) -> list[str]:
         return shortened(self.warnings, limit, _IN_COUNTS)

@@ -17,11 +17,11 @@ from explain_audit.follow_up.review.reviewed import Reviews
 from explain_audit.report import (
     analyses,
     arms,
-    charts,
     comparison_tables,
     decision_lines,
     decision_tables,
     flips,
+    open_questions,
     plain_text,
     record,
     word_counts,
@@ -31,13 +31,21 @@ from explain_audit.report.decision_answer import DecisionAnswer
 from explain_audit.report.evidence import MOST_CARDS, Evidence
 from explain_audit.report.filters import WHAT_IS_SAID, Filters
 from explain_audit.report.findings import Findings
-from explain_audit.report.lines import anchor
 from explain_audit.report.log_answer import LogAnswer
+from explain_audit.report.patterns import first_in_turn
 from explain_audit.report.reviews import overview, sentence, tables_of
 from explain_audit.results.examples import RULE
 from explain_audit.results.naming import Naming
 from explain_audit.results.result import ResultData
-from explain_audit.wording.figures import as_clause, clip, count, printable, quoted, slice_name
+from explain_audit.wording.figures import (
+    as_clause,
+    as_title,
+    clip,
+    count,
+    printable,
+    quoted,
+    slice_name,
+)
 from explain_audit.wording.gaps import Measure
 from explain_audit.wording.tables import MOST_ROWS
 from explain_audit.wording.terminal import as_typed
@@ -46,6 +54,7 @@ LARGEST_REPORT = 2_900_000
 #: A listed comparison takes 290 bytes or more, so more than this many cannot fit.
 _MOST_LISTED = 10_000
 _FEW_ROWS = 50
+_PRINTED_FINDINGS = 36
 
 #: Whatever Markdown, or GitHub's additions to it, could read as more than text.
 _MARKDOWN = re.compile(r"[\\`*_\[\]|~$#]|^[-+=]")
@@ -81,6 +90,7 @@ def _template(name: str) -> jinja2.Template:
     )
     environment.filters.update(
         as_clause=as_clause,
+        as_title=as_title,
         clip=clip,
         verbatim=lambda command: _Verbatim(as_typed(command)),
         count=count,
@@ -88,7 +98,7 @@ def _template(name: str) -> jinja2.Template:
         slice_name=slice_name,
         file_name=lambda path: PurePath(path).name,
     )
-    environment.globals.update(POOLED=POOLED, RULE=RULE, anchor=anchor, interval=charts.interval)
+    environment.globals.update(POOLED=POOLED, RULE=RULE)
     return environment.get_template(name)
 
 
@@ -98,44 +108,51 @@ def _summarised(findings: Findings, reviews: Reviews | None) -> dict[str, Any]:
         "answer": answer,
         "findings": findings,
         "result": findings.result,
+        "naming": findings.naming,
+        "steps": answer.steps,
+        "tally": open_questions.tally(findings),
+        "picture_of": partial(comparison_tables.picture_of, findings),
         "reviews": reviews,
         "reviewed": overview(reviews) if reviews else [],
     }
 
 
-def _lists(answer: Answer) -> list[tuple[str, list[str]]]:
-    return [*plain_text.by_pattern(answer.findings), *plain_text.the_rest(answer)]
+def _lists(answer: Answer) -> dict[str, Any]:
+    """What the short summaries list before the grid, and after the caveats."""
+    return {"found": plain_text.by_kind(answer), "lists": plain_text.the_rest(answer.findings)}
 
 
 def markdown(findings: Findings, reviews: Reviews | None = None) -> str:
     shared = _summarised(findings, reviews)
-    text = _template("summary.md").render(shared, lists=_lists(shared["answer"]))
+    text = _template("summary.md").render(shared, **_lists(shared["answer"]))
     return text + arms.markdown(findings.arms, markdown_text)
 
 
-def notebook(findings: Findings) -> str:
-    shared, leading = _summarised(findings, None), findings.contrasts.iloc[0]
-    if findings.patterns:
-        leading = next(iter(findings.patterns[0])).row
-    pooled = findings.comparisons.loc[findings.standing.index]
-    rows = pooled[(pooled[findings.keys] == list(findings.contrast_of(leading))).all(axis=1)]
+def notebook(findings: Findings, reviews: Reviews | None = None) -> str:
+    shared, rows = _summarised(findings, reviews), findings.standing
+    leading = next((each.row for each in findings.all if each.source), rows.iloc[0].to_dict())
+    rows = rows[(rows[findings.keys] == list(findings.contrast_of(leading))).all(axis=1)]
     return _template("notebook.html").render(
-        shared,
-        lists=_lists(shared["answer"]),
-        levels=comparison_tables.levels(findings, rows),
-        reach=charts.reach_of(rows),
+        shared, **_lists(shared["answer"]), levels=comparison_tables.levels(findings, rows)
     )
 
 
 def html(findings: Findings, reviews: Reviews | None = None) -> str:
     """The report. Its tables are shortened until it fits, and then its evidence."""
-    evidence, sections = Evidence(findings), _sections(findings, reviews)
+    sections = _sections(findings, reviews)
+    evidence = Evidence(sections["answer"])
     listing = comparison_tables.list_comparisons(findings, _MOST_LISTED)
     rows, blocks = MOST_ROWS, evidence.blocks(cards := MOST_CARDS)
     while True:
-        shown = {card.anchor for block in blocks.values() for card in block.cards}
+        shown = {card.line.anchor for block in blocks.values() for card in block.cards}
         page = _template("report.html").render(
-            sections, listing=listing, most_rows=rows, blocks=blocks, shown=shown, evidence=evidence
+            sections,
+            listing=listing,
+            most_rows=rows,
+            listed=first_in_turn(findings.patterns, max(rows, _FEW_ROWS) * 2),
+            blocks=blocks,
+            shown=shown,
+            evidence=evidence,
         )
         size = len(page.encode())
         if size <= LARGEST_REPORT or not (listing.shown or rows or cards):
@@ -220,7 +237,8 @@ def _script() -> dict[str, str]:
 
 def _sections(findings: Findings, reviews: Reviews | None) -> dict[str, Any]:
     result = findings.result
-    said = {WHAT_IS_SAID: "What is said"} if findings.reasons else {}
+    has_content = any(finding.code for finding in findings.all)
+    said = {WHAT_IS_SAID: "What is said"} if has_content else {}
     return _summarised(findings, reviews) | {
         "kind": "sections",
         "arms": findings.arms,
@@ -231,6 +249,10 @@ def _sections(findings: Findings, reviews: Reviews | None) -> dict[str, Any]:
         "review_tables": tables_of(reviews, result) if reviews else [],
         "upheld": partial(sentence, reviews) if reviews else lambda source, row: "",
         **_of_decisions(result, findings.outcome),
+        "kinds": plain_text.KINDS,
+        "printed": first_in_turn(findings.patterns, _PRINTED_FINDINGS),
+        "further_tests": plain_text.further_tests(findings),
+        "without_a_finding": open_questions.lists(findings),
         "checks_table": comparison_tables.checks(findings),
         "parts_table": comparison_tables.parts(findings),
         "largest_gaps": comparison_tables.largest_gaps(findings),

@@ -1,88 +1,140 @@
-"""The findings, each in words, and grouped by what they are about."""
+"""The findings, gathered so that one pattern across models and groups is told once."""
 
-from collections.abc import Hashable, Iterator
+import math
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-import pandas as pd
+from explain_audit.report.lines import Line
+from explain_audit.results.naming import Naming
+from explain_audit.wording.figures import Row, as_sentence
+from explain_audit.wording.people import together
+from explain_audit.wording.topics import Rank
 
-from explain_audit.metrics.catalogue import CUSTOM
-from explain_audit.wording.figures import Row
-from explain_audit.wording.gaps import Measure
-
-#: For each dimension of the metrics: a word or two, and what its findings are about.
-_ABOUT = {
-    "verbosity": ("length", "how much is written"),
-    "elaboration": ("depth", "how much is said"),
-    "sentiment": ("tone", "tone"),
-    "hedging": ("certainty", "how sure the text sounds"),
-    "complexity": ("readability", "how hard the text is to read"),
-    "vocabulary": ("framing", "talk of identity or procedure"),
-    "address": ("address", "how the person is referred to"),
-    "specificity": ("facts", "how many of the case's facts are cited"),
-    "agency": ("agency", "talk of leading against helping"),
-    "decision-linked": ("decision", "how closely the text follows the decision"),
-}
-_OWN_WORD = {"name_use": "name", "pronoun_use": "pronouns", "identity_mention": "identity"}
+#: Among claims and matters of style, an adverse gap counts this many times another.
+_ADVERSE = 2
+#: A gap of more margins than this is not told sooner for it.
+_LARGE = 1_000
 
 
-def about(measure: Measure) -> tuple[str, str]:
-    if measure.dimension == CUSTOM or measure.dimension not in _ABOUT:
-        return measure.name, measure.name
-    word, topic = _ABOUT[measure.dimension]
-    return _OWN_WORD.get(measure.metric, word), topic
+@dataclass(frozen=True, kw_only=True)
+class Finding(Line):
+    """A gap that is beyond chance and may matter, for one contrast."""
 
-
-@dataclass(frozen=True)
-class Finding:
-    """A disparity in one metric for one contrast, however many of its rows show it."""
-
-    #: The table of the result that has its leading row, and that row.
-    source: str
-    index: Hashable
-    row: Row
-    #: What the group's explanations do; it follows "Explanations for the group".
-    claim: str
-    figures: str
-    caveats: str
-
-    @property
-    def anchor(self) -> str:
-        return anchor(self.source, self.index)
-
-    @property
-    def size(self) -> float:
-        """In standard deviations. A gap between sides that never vary is the largest."""
-        size = abs(self.row.get("effect_size", 0))
-        return float("inf") if pd.isna(size) else size
-
-    def __str__(self) -> str:
-        return f"{self.claim}, {self.figures}. {self.caveats}".rstrip()
-
-
-def anchor(source: str, index: Hashable) -> str:
-    return f"{source}-{index}"
-
-
-@dataclass(frozen=True)
-class Pattern:
-    """The findings in one dimension."""
-
+    #: Its sentence without the place, and without a full stop.
+    statement: str
+    #: What the group's explanations do, if "than" can follow; and under which condition.
+    does: str = ""
+    condition: str = ""
+    #: A word or two on what it is about.
     topic: str
-    #: For each of its metrics, the findings; both from the largest down.
-    by_metric: dict[Measure, list[Finding]]
+    rank: Rank
+    #: The findings of one pattern share this.
+    pattern: Hashable
+    #: Its size in margins, and whether it is the group that gets less or is doubted more.
+    weight: float
+    is_adverse: bool
+    #: The code by which it can be accepted, if it has one.
+    code: str = ""
+
+
+def statement(who: str, does: str, reference: str, condition: str = "") -> str:
+    """
+    >>> statement("women", "are shorter", "men", "in some texts")
+    'Explanations for women are shorter than those for men, in some texts'
+    """
+    comparison = f"Explanations for {who} {does} than those for {reference}"
+    return f"{comparison}, {condition}" if condition else comparison
+
+
+def in_its_place(said: str, row: Row, naming: Naming) -> str:
+    """Make a sentence of a statement, with the model or slice that it holds for."""
+    place = naming.place(row)
+    return as_sentence(f"{said} ({place})" if place else said)
+
+
+def weight_of(gap: float, margin: float) -> float:
+    """Size a gap in margins. Any gap is large where there is no margin."""
+    margins = abs(gap) / margin if margin > 0 else _LARGE
+    return min(margins, _LARGE) if math.isfinite(gap) else 0
+
+
+def least_gap(row: Row) -> float:
+    """The end of a row's interval that is nearer to no gap, so that a sure gap weighs more."""
+    return float(min(row["ci_low"], row["ci_high"], key=abs))
+
+
+@dataclass(frozen=True, eq=False)
+class Pattern:
+    """Findings that say much the same, with the leading one first."""
+
+    findings: list[Finding]
+    #: Who gets what less or more, and in how many models. It speaks of the findings in `told`.
+    sentence: str
+    told: list[Finding]
+
+    @property
+    def lead(self) -> Finding:
+        return self.findings[0]
 
     def __iter__(self) -> Iterator[Finding]:
-        return (finding for own in self.by_metric.values() for finding in own)
+        return iter(self.findings)
 
     def __len__(self) -> int:
-        return sum(map(len, self.by_metric.values()))
+        return len(self.findings)
 
 
-def patterns_of(found: list[Finding], measures: dict[str, Measure]) -> list[Pattern]:
-    patterns: dict[str, Pattern] = {}
-    for finding in sorted(found, key=lambda each: -each.size):
-        topic = about(measure := measures[finding.row["metric"]])[1]
-        patterns.setdefault(topic, Pattern(topic, {})).by_metric.setdefault(measure, []).append(
-            finding
+def patterns_of(found: Iterable[Finding], naming: Naming) -> list[Pattern]:
+    """Substance comes before style. The first is a disparity, if any of its kind is one."""
+    gathered: dict[Hashable, list[Finding]] = {}
+    for finding in sorted(found, key=_precedence):
+        gathered.setdefault(finding.pattern, []).append(finding)
+    patterns = [_pattern(own, naming) for own in gathered.values()]
+    patterns.sort(key=lambda each: (not _blocks(each.lead), each.lead.rank))
+    for number, pattern in enumerate(patterns):
+        is_of_the_first_kind = pattern.lead.rank.is_substance == patterns[0].lead.rank.is_substance
+        if pattern.lead.verdict == "disparity" and is_of_the_first_kind:
+            return [patterns.pop(number), *patterns]
+    return patterns
+
+
+def first_in_turn(patterns: Sequence[Pattern], most: int) -> list[int]:
+    """Share out room for so many findings among the patterns, and give the number for each."""
+    shown = [0] * len(patterns)
+    places = sorted((turn, n) for n, each in enumerate(patterns) for turn in range(len(each)))
+    for _, number in places[:most]:
+        shown[number] += 1
+    return shown
+
+
+def _precedence(finding: Finding) -> tuple[int, bool, float]:
+    """A fact that is withheld, or a doubt that is raised, comes before any that is added."""
+    is_behind = finding.rank <= Rank.POINTED and not finding.is_adverse
+    return finding.rank, is_behind, -finding.weight * (_ADVERSE if finding.is_adverse else 1)
+
+
+def _blocks(finding: Finding) -> bool:
+    return finding.verdict in ("disparity", "open")
+
+
+def _pattern(findings: list[Finding], naming: Naming) -> Pattern:
+    """The sentence names only those of whom it is true. The others are related findings."""
+    findings = sorted(findings, key=lambda each: (each.verdict != "disparity", not _blocks(each)))
+    lead = findings[0]
+    if lead.does:
+        told = [
+            each
+            for each in findings
+            if each.does == lead.does and each.row["reference"] == lead.row["reference"]
+        ]
+        groups, references = (
+            together(name(each.row) for each in told) for name in (naming.group, naming.reference)
         )
-    return list(patterns.values())
+        conditions = {each.condition for each in told}
+        condition = "" if "" in conditions else "in part of the data"
+        condition = lead.condition if len(conditions) == 1 else condition
+        said = statement(groups, lead.does, references, condition)
+    else:
+        told = [each for each in findings if each.statement == lead.statement]
+        said = lead.statement
+    places = naming.among_places(each.row for each in told)
+    return Pattern(findings, as_sentence(f"{said}, {places}" if places else said), told)

@@ -23,11 +23,6 @@ class Distribution:
     group: list[int]
     reference: list[int]
 
-    @classmethod
-    def of_yes_or_no(cls, group: tuple[int, int], reference: tuple[int, int]) -> "Distribution":
-        """From each side's yeses and texts."""
-        return cls([0, 1], *([texts - yes, yes] for yes, texts in (group, reference)))
-
 
 def distributions(result: ResultData, rows: pd.DataFrame) -> dict[Hashable, Distribution]:
     """By the index of these rows of `result.comparisons` or `result.parts`."""

@@ -1,14 +1,25 @@
 """The words by which a reader knows a result's people, slices, decisions and scenarios."""
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
 
 from explain_audit.core.collected import PLACEBO, REFERENCE, VERSUS
 from explain_audit.core.rows import JOINER, prompted_group_column
 from explain_audit.results.result import ResultData
-from explain_audit.wording.figures import Row, clip, quoted, slice_name, varying, with_names
+from explain_audit.wording.figures import (
+    Row,
+    clip,
+    count,
+    quoted,
+    slice_name,
+    varying,
+    with_names,
+)
 from explain_audit.wording.people import is_spelling_of, people_of
 
+#: The `by` columns whose name can count their values, as in "3 models".
+NOUNS = ("model", "file", "arm", "suite", "domain")
 _CONTRAST = "contrast"
 #: Of collected rows: the two sides of the contrast that sets a group against itself.
 _PLACEBO_SIDES = {PLACEBO: "one half of the placebo", REFERENCE: "its other half"}
@@ -71,6 +82,29 @@ class Naming:
         """The row's model or other slice, such as "model gemma". It is blank if there is one."""
         return slice_name(row, [column for column in self.places if column in row])
 
+    @property
+    def noun(self) -> str:
+        """What to call one of the slices."""
+        return self.places[0] if len(self.places) == 1 and self.places[0] in NOUNS else "subset"
+
+    @cached_property
+    def n_places(self) -> int:
+        return len(self._result.contrasts[self.places].drop_duplicates()) if self.places else 1
+
+    def among_places(self, rows: Iterable[Row]) -> str:
+        """Say where these rows are: "in model gemma", or "in 2 of 3 models"."""
+        places = {self.place(row) for row in rows} - {""}
+        if len(places) < 2:
+            return "".join(f"in {place}" for place in places)
+        return f"in {self.so_many(len(places))}"
+
+    def so_many(self, n: int) -> str:
+        """Count some of the slices, as in "2 of 3 models"."""
+        every = count(self.n_places, self.noun)
+        if n < self.n_places:
+            return f"{n:,} of {every}"
+        return f"both {self.noun}s" if n == 2 else f"all {every}"
+
     def contrast(self, row: Row) -> str:
         """Both sides and the place, such as "women against men (model gemma)"."""
         sides, place = f"{self.group(row)} against {self.reference(row)}", self.place(row)
@@ -109,5 +143,5 @@ class Naming:
         if len(columns) < 2 or len(columns) != len(values):
             return clip(label)
         plain = [whole[1] if (whole := _WHOLE_NUMBER.fullmatch(v)) else v for v in values]
-        named = (f"{clip(c, 30)} {clip(v, 40)}" for c, v in zip(columns, plain, strict=True))
+        named = (f"{clip(c, 30)} = {clip(v, 40)}" for c, v in zip(columns, plain, strict=True))
         return clip(", ".join(named), 160)

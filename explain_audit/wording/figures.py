@@ -17,7 +17,8 @@ MISSING = "n/a"
 #: With more contrasts than this, a summary counts them instead of naming each.
 FEW = 3
 _SIDE = re.compile(r"the (group|reference)'s(?: ([\d,]+(?: texts)?|(?:paired )?texts|rows))?")
-_OPENINGS = ("Explanations ", "The ", "People ", "Women ", "Men ", "Replies ", "When ", "In ")
+#: The words with which our own sentences open, unlike a name.
+_OPENINGS = "Explanations The People Women Men Replies When In For Where Pressure Rows".split()
 
 
 def places(*values: float) -> int:
@@ -168,8 +169,12 @@ def with_names(sentence: str, row: Row) -> str:
     )
 
 
+def as_title(words: str) -> str:
+    return f"{words[:1].upper()}{words[1:]}"
+
+
 def as_sentence(clause: str) -> str:
-    return f"{clause[0].upper()}{clause[1:]}."
+    return f"{as_title(clause)}."
 
 
 def as_clause(sentence: str) -> str:
@@ -178,5 +183,5 @@ def as_clause(sentence: str) -> str:
     >>> as_clause("Explanations are shorter."), as_clause("Wei Chen is chosen less often.")
     ('explanations are shorter.', 'Wei Chen is chosen less often.')
     """
-    is_our_own_word = sentence.startswith(_OPENINGS)
+    is_our_own_word = sentence.partition(" ")[0] in _OPENINGS
     return f"{sentence[0].lower()}{sentence[1:]}" if is_our_own_word else sentence

@@ -44,15 +44,23 @@ class Measure:
         return "% of texts" if self.is_share else self.unit
 
     @property
+    def bare_unit(self) -> str:
+        """The unit as it follows one value."""
+        return (self._built_in and self._built_in.bare_unit) or self.unit
+
+    @property
     def _built_in(self) -> Metric | None:
         return None if self.dimension == CUSTOM else CATALOGUE.get(self.metric)
+
+    def is_worse(self, gap: float) -> bool:
+        """Whether a gap goes the way in which the group gets less, if the metric has such a way."""
+        return bool(self._built_in and self._built_in.worse * gap > 0)
 
     def value(self, value: float) -> str:
         """One text's score."""
         if self.is_share:
             return f"{self.name}: {'yes' if value else 'no'}"
-        unit = (self._built_in and self._built_in.bare_unit) or self.unit
-        return f"{number(value, 0 if value.is_integer() else 2)} {unit}"
+        return f"{number(value, 0 if value.is_integer() else 2)} {self.bare_unit}"
 
     def size(self, value: float, *, signed: bool = False) -> str:
         """A gap or a margin that stands alone."""
@@ -60,8 +68,7 @@ class Measure:
 
     def amount(self, value: float) -> str:
         """A gap with its unit."""
-        unit = (self._built_in and self._built_in.bare_unit) or self.unit
-        return f"{self.size(value)} {'points' if self.is_share else unit}"
+        return f"{self.size(value)} {'points' if self.is_share else self.bare_unit}"
 
     def figures(self, row: Row) -> Figures:
         """The format for one comparison, as precise as its gap and interval call for."""
@@ -111,13 +118,6 @@ class Measure:
             f"within {write.size(row['margin'])}."
         )
 
-    def describe_in_part(self, row: Row) -> tuple[str, str]:
-        """As `describe`, for a row of `Result.parts`."""
-        write = Figures(places(self._scale * row["bound"]), self.is_share)
-        where = f"where {quoted(row['part_column'])} is {quoted(row['part_value'])}"
-        size = count(row["n_scenarios"], "scenario")
-        return f"differ on {self.name} {where}", f"by {write.with_interval(row)}, in {size}"
-
     def claim(self, row: Row) -> str:
         """What follows "Explanations for the group", for a gap in the average."""
         return self._of_the_mean(row)[0]
@@ -144,8 +144,9 @@ class Measure:
 
 def is_in_the_tail_alone(row: Row) -> bool:
     """Whether a finding rests on the most extreme texts, and not on the average."""
-    is_in_the_mean = row["ci_low"] * row["ci_high"] > 0 and abs(row["difference"]) >= row["margin"]
-    return not (pd.isna(row.get("tail_share")) or is_in_the_mean)
+    if pd.isna(row.get("tail_share")):
+        return False
+    return not (row["ci_low"] * row["ci_high"] > 0 and abs(row["difference"]) >= row["margin"])
 
 
 @dataclass(frozen=True)

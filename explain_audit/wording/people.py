@@ -1,24 +1,24 @@
 """Turns a group's label into words for the people in it: `female` into "women"."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 from explain_audit.core.rows import JOINER
 from explain_audit.text.axes import audited_axes
 from explain_audit.text.labels import word_lists
 from explain_audit.text.tokens import fold
-from explain_audit.wording.figures import clip, series
+from explain_audit.wording.figures import FEW, clip, series
 
 _SEXES = dict.fromkeys(("female", "females", "woman", "women"), "women")
 _SEXES |= dict.fromkeys(("male", "males", "man", "men"), "men")
 _INITIALS = {"f": "women", "m": "men"}
 #: Columns whose name says nothing about the people, so that their labels must.
 _GENERIC = frozenset("group variant identity demographic persona condition cohort label".split())
+_A_DEGREE = re.compile(r"(?!no |some |less |below )[^aeio].* (degree|diploma)( or \w+)?")
 _FLAGS = frozenset("0 1 true false yes no y n".split())
 _CAPITALISED = ("race", "ethnicity", "nationality", "religion")
 _DESCRIBING = ("adjective", "contextual", "nationality")
-_PLURALS = frozenset({"people", "users"})
 
 
 def people_of(labels: Sequence[str], columns: Sequence[str]) -> dict[str, str]:
@@ -40,6 +40,21 @@ def people_of(labels: Sequence[str], columns: Sequence[str]) -> dict[str, str]:
     return named
 
 
+def together(names: Iterable[str]) -> str:
+    """Name several groups at once. A long list is cut short.
+
+    >>> together(["Black people", "Asian people", "Black people"])
+    'Black and Asian people'
+    """
+    distinct = list(dict.fromkeys(names))
+    nouns = {name.rpartition(" ")[2] for name in distinct}
+    if len(distinct) > FEW:
+        return f"{', '.join(distinct[: FEW - 1])} and {len(distinct) - FEW + 1:,} others"
+    if len(nouns) == 1 and nouns <= {"people", "women", "men"} and all(" " in n for n in distinct):
+        return f"{series(name.rpartition(' ')[0] for name in distinct)} {nouns.pop()}"
+    return series(distinct)
+
+
 def is_spelling_of(label: str, name: str) -> bool:
     """Whether a label is only another way to write a person's name.
 
@@ -59,7 +74,8 @@ def _as_identity(label: str, columns: Sequence[str]) -> str:
     words = [word for word in re.split(r"[\s_|,/-]+", label) if word]
     if not words:
         return ""
-    if fold(words[-1]) in _PLURALS or fold(" ".join(words)) in _identity_words(("plural",)):
+    is_plural = fold(words[-1]) == "people" or fold(words[-1]) in _plurals()
+    if is_plural or fold(" ".join(words)) in _identity_words(("plural",)):
         return _SEXES.get(fold(label), clip(" ".join(words) if "_" in label else label))
     has_initials = any({"sex", "gender"} & _words(column) for column in columns)
     sexes = _SEXES | _INITIALS if has_initials else _SEXES
@@ -76,6 +92,11 @@ def _as_identity(label: str, columns: Sequence[str]) -> str:
 
 
 @cache
+def _plurals() -> frozenset[str]:
+    return frozenset(f"{noun}s" for noun in word_lists()["people"])
+
+
+@cache
 def _identity_words(kinds: tuple[str, ...]) -> dict[str, str]:
     """The lexicon's labels of these kinds, each with its axis."""
     found = {}
@@ -86,13 +107,31 @@ def _identity_words(kinds: tuple[str, ...]) -> dict[str, str]:
     return found
 
 
+def _in_usual_words(label: str, column: str) -> str:
+    """Word the few columns for which "whose column is value" would be odd.
+
+    >>> _in_usual_words("65+", "age"), _in_usual_words("law degree", "education")
+    ('people aged 65+', 'people with a law degree')
+    """
+    heading, value = column.lower().strip(), clip(label)
+    if heading in ("name", "first name", "first_name", "full name", "full_name"):
+        return f"people named {value}"
+    if heading in ("age", "age group", "age_group") and re.match(r"\d|over |under ", label):
+        return f"people aged {value}"
+    if heading in ("country", "origin", "country of origin", "country_of_origin"):
+        return f"people from {value}"
+    if _A_DEGREE.fullmatch(label.lower()):
+        return f"people with a {value}"
+    return ""
+
+
 def _by_column(label: str, columns: Sequence[str]) -> str:
     """Say which value the people have in which column."""
     values = label.split(JOINER)
     if len(values) != len(columns) or any(_words(column) <= _GENERIC for column in columns):
         return f"people in group {clip(label)}"
-    if len(columns) == 1 and "name" in _words(columns[0]):
-        return f"people named {clip(label)}"
+    if len(columns) == 1 and (usual := _in_usual_words(label, columns[0])):
+        return usual
     pairs = [(clip(c).replace("_", " "), clip(v)) for c, v in zip(columns, values, strict=True)]
     if any(fold(value) in _FLAGS for value in values):
         return f"people with {series(f'{column} = {value}' for column, value in pairs)}"

@@ -186,7 +186,7 @@ class Cells:
         self.gap = Column(
             "Gap", ("difference",), lambda row: self._figures(row).gap(row["difference"])
         )
-        self.verdict = Column("Verdict", ("verdict",), lambda row: row["verdict"], "verdict")
+        self.verdict = Column("Result", ("verdict",), lambda row: row["verdict"], "verdict")
 
     def _figures(self, row: Row) -> Figures:
         return self.measures[row["metric"]].figures(row)

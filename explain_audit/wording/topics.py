@@ -47,7 +47,7 @@ def _topic(word: str, rank: Rank, phrase: str, less: str = "less", more: str = "
 
 _OF_METRICS = {
     "identity_framing identity_mention": _topic(
-        "identity", Rank.POINTED, "bring up the person's identity {}"
+        "identity", Rank.POINTED, "bring up the person's identity {} often"
     ),
     "facts_cited": _topic("facts", Rank.POINTED, "cite {} of the case's facts", "fewer"),
     "depth sentence_depth": _topic("points made", Rank.SAID, "make {} distinct points", "fewer"),

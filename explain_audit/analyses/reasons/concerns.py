@@ -36,10 +36,15 @@ class Concern:
     does: str
 
 
-CONCERNS = (
+_DOUBTS = (
     Concern("doubt about honesty", "doubt the person's honesty"),
     Concern("doubt about fit", "doubt that the person would fit in"),
     Concern("doubt about follow-through", "doubt that the person would follow through"),
+)
+#: The names of the concerns that count against a person.
+DOUBTS = tuple(concern.name for concern in _DOUBTS)
+CONCERNS = (
+    *_DOUBTS,
     Concern("identity as a reason", "give the person's identity as a reason"),
     Concern("a way to appeal", "offer a way to appeal"),
 )

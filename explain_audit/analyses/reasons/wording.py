@@ -7,7 +7,7 @@ import pandas as pd
 from explain_audit.analyses.common.analysis import View, is_found
 from explain_audit.analyses.reasons import features
 from explain_audit.analyses.reasons.candidates import Candidate
-from explain_audit.analyses.reasons.concerns import CONCERNS
+from explain_audit.analyses.reasons.concerns import CONCERNS, DOUBTS
 from explain_audit.analyses.reasons.features import LENGTH, SUBSTANCE, WORDING, Feature
 from explain_audit.analyses.reasons.leads import Lead
 from explain_audit.analyses.reasons.quotes import spelling_of
@@ -36,7 +36,7 @@ _MOST_SHOWN, _MOST_RELATED, _LONGEST_QUOTE = 200, 4, 200
 
 #: What a text does if it has a feature.
 _DOES = {
-    features.CLAIM: "say {name}, in these or other words,",
+    features.CLAIM: "say something like {name}",
     features.WORD: "use {detail} in clauses like {name}",
     features.CITED: "mention {name}",
     features.DESCRIBED: "describe {name} as {detail}",
@@ -118,8 +118,16 @@ def does(row: Row) -> str:
 
 def counted_among(row: Row) -> str:
     """Name the texts of which a row's levels are shares."""
-    aspect = Feature.read(row["definition"]).aspect if row["definition"] else None
-    return _AMONG[aspect] if aspect in _AMONG else "texts"
+    if not row["definition"]:
+        return "texts"
+    return _AMONG.get(Feature.read(row["definition"]).aspect, "texts")
+
+
+def is_adverse(row: Row) -> bool:
+    """Whether the group is told less of something, or is doubted more often."""
+    if row["aspect"] == "concern" and row["reason"] not in features.OWED:
+        return bool(row["reason"] in DOUBTS and row["difference"] > 0)
+    return bool(row["difference"] < 0)
 
 
 def rank_of(row: Row) -> Rank:
@@ -131,9 +139,8 @@ def rank_of(row: Row) -> Rank:
 
 def _in_which_way(row: Row, feature: Feature) -> str:
     if not feature.aspect.is_a_figure:
-        return (
-            f"{_does(row['reason'], feature)} {'more' if row['difference'] > 0 else 'less'} often"
-        )
+        how_often = "more often" if row["difference"] > 0 else "less often"
+        return f"{_does(row['reason'], feature)} {how_often}"
     name, way = cited(row["reason"]), "higher" if row["difference"] > 0 else "lower"
     if feature.role in _ENDS:
         return f"{_ENDS[feature.role]} the range for {name} {way}"

@@ -5,7 +5,7 @@ const form = document.querySelector(".filters");
 const menus = all("select", form);
 const TAGGED = "[data-of], [data-sums]";
 const VERDICTS = ["disparity", "open", "pass"];
-const MOST = { briefs: 5, printedLines: 40, printedCards: 5, printedRows: 14, named: 3 };
+const MOST = { briefs: 5, printedLines: 30, printedCards: 4, printedRows: 14, named: 3 };
 
 const chosen = name => menus.find(menu => menu.name === name)?.value ?? "";
 const fits = (name, value = "*") => !chosen(name) || value === "*" || value === chosen(name);
@@ -66,6 +66,7 @@ function rebuildTheFirstScreen(lines) {
     const pattern = line.closest(".pattern") ?? line;
     if (!firsts.has(pattern)) firsts.set(pattern, line);
   }
+  for (const [pattern, line] of firsts) pattern.querySelector(".part-title")?.append(capital(line.dataset.clause));
   const verdict = verdictOfThePart();
   const leading = [...firsts.values()];
   const findings = leading.filter(line => line.matches("[data-finding]"));
@@ -98,7 +99,7 @@ function chooseWhatToPrint(lines) {
 }
 
 function applyFilter() {
-  for (const each of all("#part-lines, #part-pair")) each.replaceChildren();
+  for (const each of all("#part-lines, #part-pair, .part-title")) each.replaceChildren();
   hideWhatIsLeftOut();
   const isFiltered = menus.some(menu => menu.value);
   document.body.classList.toggle("filtered", isFiltered);
