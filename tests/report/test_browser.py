@@ -143,7 +143,7 @@ def test_back_returns_to_the_same_place_and_the_same_filter(tab):
 
 
 def test_an_address_carries_its_filter_and_a_link_to_what_is_hidden_lifts_it(browser, saved, page):
-    card = page.all("article")[0].attributes["id"]
+    card = page.all("article", data_rank="0")[0].attributes["id"]
     tab, address = browser.new_page(), (saved / "report.html").as_uri()
     tab.goto(f"{address}#answer?s=0&m=nonsense")
     assert tab.locator(".of-part .kept").inner_text() == "model: clean"

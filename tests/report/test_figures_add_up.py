@@ -39,7 +39,7 @@ def recompute(sentence):
         return checked
     ours, theirs = map(exact, levels.groups())
     rest = re.sub(rf"\({NUMBER} of {NUMBER}\)", "", sentence.replace(levels[0], "against "))
-    gap, *others = re.findall(NUMBER, rest)
+    gap, *others = re.findall(NUMBER, rest) or ["0"]
     assert abs(exact(gap)) == abs(ours - theirs), sentence
     says_less = re.search(r"\b(shorter|fewer|less|lower|easier|smaller)\b|gap of -", rest)
     assert bool(says_less) == (ours < theirs), sentence
