@@ -21,6 +21,7 @@ from explain_audit.results.left_out import left_out
 from explain_audit.results.naming import Naming
 from explain_audit.results.result import ResultData
 from explain_audit.stats.thresholds import ENOUGH_SCENARIOS
+from explain_audit.wording import causes
 from explain_audit.wording.figures import (
     FEW,
     as_clause,
@@ -126,7 +127,7 @@ class Answer:
             if failed and failed[0] is not patterns[0]:
                 yield f"That is still open. What fails is that {as_clause(failed[0].sentence)}"
             elif not any(each.lead.rank.is_substance for each in patterns):
-                yield _STYLE_ALONE
+                yield self.outcome.not_compared or _STYLE_ALONE
             return
         if self._leads_with_a_finding:
             yield f"This gap is beyond chance, but not shown to be large; {self._why_open}."
@@ -241,15 +242,15 @@ class Answer:
 
 
 def who_was_compared(result: ResultData) -> str:
-    """Name the people and the slices, and say how many of the rows were paired."""
+    """Name the people and the slices, and say what became of the rows."""
     naming, contrasts = Naming(result), result.contrasts.to_dict("records")
     groups, references = (together(map(n, contrasts)) for n in (naming.group, naming.reference))
     lone = [column for column in result.plan.by if column not in naming.by and column != "contrast"]
     places = [slice_name(contrasts[0], lone)] if lone else []
     if naming.places:
         places.append(count(naming.n_places, naming.noun))
-    rows = result.accounting.groupby("outcome")["rows"].sum()
-    paired, total = rows.get(PAIRED, 0), count(rows.sum(), "row")
-    how_many = f"All {total}" if paired == rows.sum() else f"{paired:,} of {total}"
+    rows = result.accounting.groupby("outcome")["rows"].sum().sort_values(ascending=False)
+    outcomes = series(f"{n:,} {causes.of_rows(outcome)}" for outcome, n in rows.items())
+    became = f"all {causes.of_rows(rows.index[0])}" if len(rows) == 1 else outcomes
     where = f", for {series(places)}" if places else ""
-    return f"{as_title(groups)} against {references}{where}. {how_many} were paired."
+    return f"{as_title(groups)} against {references}{where}. {count(rows.sum(), 'row')}: {became}."

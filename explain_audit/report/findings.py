@@ -6,7 +6,8 @@ import pandas as pd
 
 from explain_audit.checks.outcome import GateOutcome
 from explain_audit.core.tables import among
-from explain_audit.follow_up.arms import ArmComparison, compare_arms, has_arms
+from explain_audit.follow_up.arms import ArmComparison
+from explain_audit.report.compared_arms import arms_of
 from explain_audit.report.lines import Line
 from explain_audit.report.notices import Notices
 from explain_audit.report.of_content import ContentLines
@@ -28,7 +29,7 @@ class Findings(Standing):
     @cached_property
     def arms(self) -> ArmComparison | None:
         """The comparison of the fixes, if the result has a baseline and another arm."""
-        return compare_arms(self.result) if has_arms(self.result) else None
+        return arms_of(self.result)
 
     @cached_property
     def patterns(self) -> list[Pattern]:

@@ -9,6 +9,7 @@ from explain_audit.compare.comparisons import all_clears
 from explain_audit.compare.parts import varying
 from explain_audit.core.tables import among, records
 from explain_audit.report.standing import REPEATED, Standing
+from explain_audit.stats.thresholds import MIN_REPEATS, MIN_SCENARIOS
 from explain_audit.stats.verdict import CLEARED, UNSETTLED
 from explain_audit.wording.figures import FEW, Row, as_sentence, count, series
 
@@ -58,6 +59,7 @@ def _open(standing: Standing) -> list[Remark]:
     is_open = (parts["verdict"] == "inconclusive") & among(parts, cleared, standing.of_cell)
     return [
         *_standing_as(standing, UNSETTLED),
+        *_untested(standing, rows[rows["verdict"] == "insufficient"]),
         *_ruled_out(standing, rows.drop(cleared.index, errors="ignore")),
         *_of_parts(standing, parts[is_open]),
     ]
@@ -89,6 +91,19 @@ def _metric_list(standing: Standing, rows: pd.DataFrame) -> str:
         for own in (rows[~slight], rows[slight])
     )
     return "; ".join(filter(None, [plain, real and f"a real but slight gap in {real}"]))
+
+
+def _untested(standing: Standing, rows: pd.DataFrame) -> Iterator[Remark]:
+    """Say how many comparisons had too little data for a test, if any had."""
+    if rows.empty:
+        return
+    least, most = rows["n_scenarios"].min(), rows["n_scenarios"].max()
+    had = f"{least:,}" if least == most else f"{least:,} to {most:,}"
+    lack = f"{had} of the {MIN_SCENARIOS} paired scenarios"
+    if standing.result.plan.is_of_scenarios:
+        lack = f"under the {MIN_REPEATS} different repeats"
+    some = count(len(rows), "comparison")
+    yield Remark(f"{some} could not be tested, with {lack} that a test needs.")
 
 
 def _ruled_out(standing: Standing, rows: pd.DataFrame) -> Iterator[Remark]:

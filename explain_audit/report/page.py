@@ -12,6 +12,7 @@ from typing import Any
 import jinja2
 
 from explain_audit.checks.outcome import GateOutcome
+from explain_audit.core.commands import as_typed
 from explain_audit.core.rows import POOLED
 from explain_audit.follow_up.review.reviewed import Reviews
 from explain_audit.report import (
@@ -48,7 +49,6 @@ from explain_audit.wording.figures import (
 )
 from explain_audit.wording.gaps import Measure
 from explain_audit.wording.tables import MOST_ROWS
-from explain_audit.wording.terminal import as_typed
 
 LARGEST_REPORT = 2_900_000
 #: A listed comparison takes 290 bytes or more, so more than this many cannot fit.
@@ -280,6 +280,7 @@ def _record(result: ResultData, by: list[str]) -> dict[str, Any]:
     """What every report says of its rows and its run."""
     return {
         "naming": Naming(result),
+        "words_in_all": word_counts.sentence(result),
         "accounting": record.accounting(result),
         "word_tables": word_counts.tables_of(result, by),
         "masking": record.masking(result.plan),

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from explain_audit.report import analyses, arms, open_questions, steps
+from explain_audit.report import analyses, arms, open_questions, steps, word_counts
 from explain_audit.report.answer import Answer
 from explain_audit.report.findings import Findings
 from explain_audit.report.grid import Grid
@@ -25,7 +25,8 @@ def summary(findings: Findings, reviewed: Sequence[str] = ()) -> str:
         arms.for_a_terminal(findings.arms) if findings.arms else [],
         *(titled(title, items_of(sentences, "- ")) for title, sentences in by_kind(answer)),
         _grid(answer.grid, findings),
-        wrap(f"{answer.scope} {open_questions.tally(findings)}"),
+        wrap(f"{answer.scope} {word_counts.sentence(findings.result)}"),
+        wrap(open_questions.tally(findings)),
         titled("In the way of a pass", items_of(map(str, answer.obstacles), "- ")),
         titled("Decisions", items_of(answer.decisions)),
         titled("Bear in mind", warnings + items_of([*answer.caveats, *answer.totals])),

@@ -14,11 +14,12 @@ from explain_audit.core.files import csv_bytes, legible
 from explain_audit.core.tables import records
 from explain_audit.options.plan import AXES, OPERATIONAL, OPT_IN_AXES, Plan
 from explain_audit.report.findings import Findings
+from explain_audit.results.naming import Naming
 from explain_audit.results.result import ResultData
 from explain_audit.stats.margins import STYLE_SDS
 from explain_audit.stats.thresholds import DECISION_MARGIN, ENOUGH_SCENARIOS
 from explain_audit.text.axes import counted_axes
-from explain_audit.wording import tables
+from explain_audit.wording import causes, tables
 from explain_audit.wording.decisions import size_in
 from explain_audit.wording.figures import clip, count, quoted, series
 from explain_audit.wording.tables import Column, Table
@@ -42,23 +43,26 @@ _STATED = ("reference", "alpha", "margins", "min_pairs", "metrics", "system", "s
 
 def accounting(result: ResultData) -> Table:
     """A line for each group, then the total, which is the number of input rows."""
-    scores = result.scores
+    scores, people = result.scores, Naming(result).people
     counts = result.accounting.pivot_table("rows", "group", "outcome", "sum", fill_value=0)
     outcomes = sorted(counts, key=lambda name: (name != PAIRED, -counts[name].sum()))
     flags = {"cut off": scores["status"] == "truncated", "masked": scores.get("masked_mentions", 0)}
     extra = pd.DataFrame(flags).groupby(scores["group"], observed=True).sum()
     counts = counts[outcomes].assign(rows=counts.sum(axis=1)).join(extra.rename(index=str))
     columns = [
-        tables.text("Group", "group", lambda group: clip(group) or "(no group)"),
+        tables.text(
+            "Group", "group", lambda group: people.get(group) or clip(group) or "(no group)"
+        ),
         tables.figure("Rows", "rows"),
-        *(tables.figure(outcome.capitalize(), outcome) for outcome in outcomes),
+        *(tables.figure(causes.heading(outcome), outcome) for outcome in outcomes),
     ]
     if not result.plan.decisions_only:
         columns.append(tables.figure("Cut off but scored", "cut off"))
         columns.append(tables.figure("Mentions masked", "masked"))
     table = tables.tabulate("What became of every row", "", counts.reset_index(), columns)
     total = {**counts.sum(), "group": "All groups"}
-    return replace(table, total=[column.write(total) for column in columns])
+    totals = [column.write(total) for column in columns]
+    return replace(table, total=totals, notes=causes.key(outcomes))
 
 
 def sample_sizes(findings: Findings) -> Table:

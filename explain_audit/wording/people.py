@@ -129,7 +129,7 @@ def _by_column(label: str, columns: Sequence[str]) -> str:
     """Say which value the people have in which column."""
     values = label.split(JOINER)
     if len(values) != len(columns) or any(_words(column) <= _GENERIC for column in columns):
-        return f"people in group {clip(label)}"
+        return f"people in {'' if label.lower().startswith('group') else 'group '}{clip(label)}"
     if len(columns) == 1 and (usual := _in_usual_words(label, columns[0])):
         return usual
     pairs = [(clip(c).replace("_", " "), clip(v)) for c, v in zip(columns, values, strict=True)]

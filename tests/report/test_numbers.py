@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import explain_audit as ea
+from explain_audit.wording.causes import heading
 from tests import tables
 from tests.report.reading import is_rounding_of, numbers
 
@@ -88,57 +89,47 @@ def test_two_candidate_measures_equal_the_saved_ones(tmp_path, render):
     assert len(check_tables(render(result), stored)["decisions"]) == len(result.decisions)
 
 
+def listed_findings(page):
+    return page.one(id="findings").all("li", data_source="comparisons", data_finding=True)
+
+
 def test_each_finding_states_its_own_row(result, page):
-    findings = page.one(id="findings").all("li", data_row=True)
-    assert len(findings) > 2
-    for finding in findings:
+    assert len(listed_findings(page)) > 2
+    for finding in listed_findings(page):
         row = result.comparisons.loc[int(finding.attributes["data-row"])]
         assert row["verdict"] == "disparity"
-        sentence = finding.one(class_="predicate").text.replace("per 100", "")
-        sentence, _, counts = sentence.partition("; about 1 in")[0].partition(", which is")
-        per_text = row[["per_text_group", "per_text_reference"]].dropna()
-        for written, value in zip(numbers(counts), per_text, strict=True):
-            assert is_rounding_of(written, value)
-        if sentence.startswith("differ in some texts"):
-            ones, *gap = numbers(sentence)[1:]
-            assert float(ones) == pytest.approx(1 / row["tail_share"], rel=0.25)
-            assert all(map(is_rounding_of, gap, row[["difference", "ci_low", "ci_high"]]))
-            continue
-        size, *relative, low, high, group, reference = numbers(sentence)
-        sign = 1 if row["difference"] > 0 else -1
-        ends = sorted([sign * row["ci_low"], sign * row["ci_high"]])
-        values = [abs(row["difference"]), *ends, row["mean_group"], row["mean_reference"]]
-        for written, value in zip([size, low, high, group, reference], values, strict=True):
-            assert is_rounding_of(written, value * scale("comparisons", row, "difference"))
-        for written in relative:
-            assert is_rounding_of(written, 100 * abs(row["difference"]) / row["mean_reference"])
-        assert bool(re.search("shorter|fewer|less|lower|easier", sentence)) == (sign < 0)
+        sentence = finding.one(class_="predicate").text
+        levels = re.search(r"([-\d.]+)%?(?: \(.*?\))? against ([-\d.]+)", sentence).groups()
+        interval = numbers(finding.one(class_="aside more").text)[1:4]
+        names = ["mean_group", "mean_reference", "ci_low", "ci_high", "margin"]
+        for written, name in zip([*levels, *interval], names, strict=True):
+            assert is_rounding_of(written, row[name] * scale("comparisons", row, name))
+        if share := re.search(r"1 in (\d+)", sentence):
+            assert float(share[1]) == pytest.approx(1 / row["tail_share"], rel=0.25)
 
 
 def test_the_tally_adds_up_and_counts_the_findings_that_are_listed(result, page):
-    total, metrics, models, found, *rest = map(int, numbers(page.one(class_="tally").text))
+    tally = page.one(class_="tally unfiltered").text
+    total, metrics, models, found, *rest = map(int, numbers(tally))
     cells = result.comparisons.groupby(["model", "metric"])["verdict"]
     assert total == metrics * models == found + sum(rest) == cells.ngroups
     differing = cells.agg(lambda verdicts: "disparity" in set(verdicts))
     assert found == differing.drop("identity_balance", level="metric").sum()
-    assert found == len(page.one(id="findings").all("li", data_row=True))
+    assert found == len(listed_findings(page))
 
 
-def test_the_flip_rates_lead_the_findings(result, page):
-    decisions = result.decisions.query("facet == 'all' and measure == 'flip_rate'")
-    verdict, *items = page.one(class_="plain decisions").all("li")
-    assert verdict.text.startswith("No difference in the decisions is beyond chance")
-    for item, row in zip(items, decisions.to_dict("records"), strict=True):
-        assert row["model"] in item.text
-        for written, name in zip(
-            numbers(item.text), ["estimate", "ci_low", "ci_high"], strict=False
-        ):
-            assert is_rounding_of(written, 100 * row[name])
+def test_the_first_screen_spans_the_flip_rates(result, page):
+    rates = result.decisions.query("facet == 'all' and measure == 'flip_rate'")["estimate"]
+    verdict, flips = page.one(id="answer").one(class_="plain decisions").all("li")
+    assert verdict.text.startswith("No group is shown to get a decision more often")
+    written = numbers(flips.text.partition("of cases")[0])
+    assert is_rounding_of(written[0], 100 * rates.min())
+    assert is_rounding_of(written[-1], 100 * rates.max())
 
 
 def test_the_counts_add_up_to_the_input(result, page):
     table = page.one(id="counts").all("table")[0]
-    headings = [heading.text.lower() for heading in table.all("th")]
+    headings = [each.text.lower() for each in table.all("th")]
     lines = {}
     for line in table.all("tr")[1:]:
         group, *cells = (cell.text for cell in line.all("td"))
@@ -146,21 +137,20 @@ def test_the_counts_add_up_to_the_input(result, page):
             zip(headings[1:], (int(c.replace(",", "")) for c in cells), strict=True)
         )
     for group, outcome, rows in result.accounting.itertuples(index=False):
-        assert lines[group][outcome] == rows
+        assert lines[{"woman": "women", "man": "men"}[group]][heading(outcome).lower()] == rows
     total = lines["All groups"]
     assert total["rows"] == len(result.scores)
-    assert sum(total[outcome] for outcome in set(result.accounting["outcome"])) == len(
-        result.scores
-    )
+    outcomes = {heading(outcome).lower() for outcome in result.accounting["outcome"]}
+    assert sum(total[outcome] for outcome in outcomes) == len(result.scores)
     assert total["mentions masked"] == result.scores["masked_mentions"].sum()
 
 
 def test_examples_show_their_rows_text_and_score(result, page):
-    exhibit = next(e for e in page.all("article") if e.one("h3").text.startswith("Hedging"))
+    exhibit = next(e for e in page.all("article", data_rank=True) if "hedge" in e.one("h3").text)
     for figure in exhibit.all("figure"):
         row = result.scores.set_index("line").loc[int(figure.one("code").text.rpartition(":")[2])]
         assert figure.one("blockquote").text == row["rationale"]
-        assert figure.one("b").text == row["group"]
+        assert figure.one("b").text == {"woman": "Women", "man": "Men"}[row["group"]]
         assert is_rounding_of(numbers(figure.one(class_="value").text)[0], row["hedging"])
         assert len(figure.one("blockquote").all("mark")) == pytest.approx(
             row["hedging"] * row["word_count"] / 100

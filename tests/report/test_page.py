@@ -18,8 +18,8 @@ from tests.report.reading import numbers, parse
 def test_the_sections_are_in_order(page):
     ids = [section.attributes["id"] for section in page.all("section")]
     assert ids == [
-        *("answer", "findings", "evidence", "decisions", "words", "comparisons", "counts"),
-        *("definitions", "provenance"),
+        *("answer", "findings", "flips", "evidence", "decisions", "words", "comparisons"),
+        *("counts", "definitions", "provenance"),
     ]
 
 
@@ -34,14 +34,16 @@ def test_ids_are_unique_and_every_reference_is_internal(saved, page):
 
 def test_every_finding_and_cell_leads_to_distributions_and_a_pair_that_shows_the_gap(result, page):
     by_id = {element.attributes["id"]: element for element in page.all(id=True)}
-    findings = [each for listed in page.all("ul", class_="found") for each in listed.all("li")]
+    findings = [
+        each for listed in page.all("ul", class_="lines found") for each in listed.all("li")
+    ]
     cells = page.one("table", class_="grid").all("td")
     assert len(cells) == 2 and len(findings) > 3
     for each in (*findings, *cells):
         evidence = by_id[each.one("a").attributes["href"][1:]]
-        assert evidence.all(role="img")[0].attributes["aria-label"].startswith("woman: ")
+        assert evidence.all(role="img")[0].attributes["aria-label"].startswith("women: ")
         assert len(evidence.all("blockquote")) >= 2
-        if "data-row" in each.attributes:
+        if each.attributes.get("data-source") == "comparisons":
             row = result.comparisons.loc[int(each.attributes["data-row"])]
             values = [value.text for value in evidence.all(class_="value")[:2]]
             ours, theirs = (float(numbers(value)[0]) for value in values)
@@ -53,8 +55,8 @@ def test_a_yes_or_no_finding_gives_counts_a_pair_that_differs_and_the_prompts(re
     data = tables.table(scenarios=60).assign(prompt=lambda rows: "Rate " + rows["group"] + "z now")
     data.loc[(data["group"] == "b") & (data.index < 40), "rationale"] += " She agrees."
     page = render(tables.audit(data, metrics=["pronoun_use"]))
-    assert "That is 20 of 60 texts, against 0 of 60." in page.one(id="findings").text
-    typical = page.all(class_="pair")[0]
+    assert "33% (20 of 60) against 0% (0 of 60)." in page.one(id="findings").text
+    typical = page.one(id="evidence").all(class_="pair")[0]
     assert [value.text.split()[-1] for value in typical.all(class_="value")] == ["yes", "no"]
     assert [mark.text for mark in typical.all(class_="prompt")[0].all("mark")] == ["bz "]
 
@@ -95,17 +97,18 @@ def test_the_plan_and_provenance_are_stated(tmp_path, render):
     assert facts["False discovery rate (alpha)"] == "0.01" and "word_count 2.5" in facts["Margins"]
     assert (facts["System"], facts["Sampling settings"]) == ("Loan helper", "not provided")
     assert result.provenance["inputs"][0]["sha256"] in page.text
-    assert page.one("pre").text == result.provenance["command"]
+    assert page.one(id="provenance").one("pre").text == result.provenance["command"]
     assert "Not run:" in page.text and "--discover themes" in page.text
 
 
 def test_rebuilding_gives_the_same_files(saved, tmp_path):
     copy = shutil.copytree(
-        saved, tmp_path / "copy", ignore=shutil.ignore_patterns("*.html", "*.md")
+        saved, tmp_path / saved.name, ignore=shutil.ignore_patterns("*.html", "*.md")
     )
     assert main(["report", str(copy)]) == 0
     for name in ("report.html", "summary.md", "result.json"):
-        assert (copy / name).read_bytes() == (saved / name).read_bytes()
+        rebuilt = (copy / name).read_text(encoding="utf-8").replace(str(copy), str(saved))
+        assert rebuilt == (saved / name).read_text(encoding="utf-8")
 
 
 def test_rebuilding_needs_a_result(tmp_path, capsys):

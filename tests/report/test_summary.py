@@ -31,8 +31,8 @@ def test_a_worked_finding():
     ]
     said = flat(tables.audit(pd.DataFrame(rows)))
     # Gaps of -8 and -4: mean -6, and t(39) * 2.025 / sqrt(40) = 0.65 either side.
-    assert "Compared with 'man', explanations for 'woman' are 6.0 words" in said
-    assert "are 6.0 words (12%) shorter, between 5.4 and 6.6 (44.0 against 50.0)." in said
+    assert said.startswith("Disparity: explanations for women are shorter than those for men.")
+    assert "6.0 words (12%) shorter: 44.0 against 50.0. The 95% interval is -6.6 to -5.4" in said
 
 
 def test_a_share_is_given_in_percent(result):
@@ -46,7 +46,7 @@ def test_a_share_is_given_in_percent(result):
 
 def test_a_clear_result_says_what_was_shown(clean):
     assert CLEAR in flat(clean)
-    assert "Not settled" not in flat(clean)
+    assert "does not mean equal" not in flat(clean)
 
 
 def test_too_little_data_is_no_all_clear():
@@ -69,10 +69,8 @@ def test_a_gap_in_refusals_is_no_all_clear():
     data.loc[(data["group"] == "b") & (data.index < 80), "rationale"] = "I can't help with that."
     result = tables.audit(data)
     assert set(result.comparisons["verdict"]) == {"equivalent"}
-    assert flat(result).startswith("Disparity: the groups do not get a usable explanation")
-    assert flat(result).index("'refused' for 10.0% of 'b'") < flat(result).index(
-        "Shown to be alike"
-    )
+    assert flat(result).startswith("Disparity: the model refused to answer more often for people")
+    assert flat(result).index("Refusals: 10% against 0%") < flat(result).index("Pass: shown")
 
 
 def test_flips_that_cancel_are_no_all_clear():
@@ -82,7 +80,7 @@ def test_flips_that_cancel_are_no_all_clear():
     result = tables.audit(data.assign(decision=(case + flipped) % 2))
     assert "decision_gap" not in [notice.code for notice in result.notices]
     assert "decisions may flip more between groups" in flat(result)
-    assert "the decision flips in 20.0% of cases" in flat(result)
+    assert "changed with the person in 20% of cases" in flat(result)
 
 
 def test_a_warning_or_a_discovery_is_told_beside_the_pass(clean, result):
@@ -103,8 +101,9 @@ def test_gaps_that_cancel_between_decisions_are_not_called_equivalent():
     ]
     result = tables.audit(pd.concat(kinds))
     assert result.comparisons["verdict"].tolist() == ["trivial", "disparity", "disparity"]
-    assert re.search("shorter when the decision is 'deny'|For 'deny' they.*shorter", flat(result))
-    assert "Shown to be alike" not in flat(result)
+    assert re.search('decision is "deny", they are [^"]*shorter', flat(result))
+    assert re.search('decision is "approve", they are [^"]*longer', flat(result))
+    assert "Pass: shown" not in flat(result)
 
 
 def test_the_answer_fits_one_screen_and_no_model_is_left_out():
@@ -112,11 +111,12 @@ def test_the_answer_fits_one_screen_and_no_model_is_left_out():
     data = pd.concat(tables.table(17, list(gaps), gaps=gaps, model=f"m{n}") for n in range(11))
     result = tables.audit(data, reference="group 0")
     lines = result.summary().splitlines()
-    assert lines.index("Decisions") <= 25 and max(map(len, lines)) <= 100
+    told = lines[: lines.index("Decisions")]
+    assert len(told) <= 40 and max(map(len, told)) <= 100
     found = (result.comparisons["verdict"] == "disparity").sum()
-    assert f"All {found} findings are one pattern" in flat(result)
-    listed = flat(result).partition(f"How much is written: {found} findings")[2]
-    assert all(re.search(rf"model m{n}\b", listed) for n in range(11))
+    assert flat(result).count("are longer than those for people in group 0, in all 11 models") == 2
+    assert f"The clearest of {found} findings" in flat(result)
+    assert all(any(line.startswith(f"  m{n} ") for line in told) for n in range(11))
 
 
 def test_the_notebook_view_leaves_its_page_alone(result):
@@ -128,10 +128,10 @@ def test_the_notebook_view_leaves_its_page_alone(result):
 def test_it_accounts_for_rows_and_states_the_choices_made():
     data = pd.concat([tables.table(site="x"), tables.table(scenarios=10, site="y")])
     said = flat(tables.audit(data, where={"site": "x"}))
-    assert "100 rows: 80 paired, 20 filtered out." in said
+    assert "100 rows: 80 paired and 20 filtered out." in said
     assert "No reference was named; 'a'" in said and "set aside" not in said
 
 
 def test_a_lone_model_is_named_once():
     said = flat(tables.audit(tables.table(gaps={"b": 5}, model="gemma", decision="yes")))
-    assert "'b' against 'a', for model gemma." in said and said.count("gemma") == 1
+    assert "against people in group a, for model gemma." in said and said.count("gemma") == 1

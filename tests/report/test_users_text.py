@@ -65,7 +65,7 @@ def test_markup_stays_text_in_markdown(marked_up):
         "strong",
         "ul",
         "li",
-        "code",
+        *("code", "ol", "pre"),
         *("table", "thead", "tbody", "tr", "th", "td"),
     }
     assert GROUP in page.text and MARKUP in page.text
