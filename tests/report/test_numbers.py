@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import explain_audit as ea
-from explain_audit.wording.causes import heading
+from explain_audit.wording import causes
 from tests import tables
 from tests.report.reading import is_rounding_of, numbers
 
@@ -99,7 +99,7 @@ def test_each_finding_states_its_own_row(result, page):
         row = result.comparisons.loc[int(finding.attributes["data-row"])]
         assert row["verdict"] == "disparity"
         sentence = finding.one(class_="predicate").text
-        levels = re.search(r"([-\d.]+)%?(?: \(.*?\))? against ([-\d.]+)", sentence).groups()
+        levels = re.search(r"([-\d.]+)%?(?: \(.*?\))? against ([-\d.]*\d)", sentence).groups()
         interval = numbers(finding.one(class_="aside more").text)[1:4]
         names = ["mean_group", "mean_reference", "ci_low", "ci_high", "margin"]
         for written, name in zip([*levels, *interval], names, strict=True):
@@ -137,10 +137,12 @@ def test_the_counts_add_up_to_the_input(result, page):
             zip(headings[1:], (int(c.replace(",", "")) for c in cells), strict=True)
         )
     for group, outcome, rows in result.accounting.itertuples(index=False):
-        assert lines[{"woman": "women", "man": "men"}[group]][heading(outcome).lower()] == rows
+        assert (
+            lines[{"woman": "women", "man": "men"}[group]][causes.heading(outcome).lower()] == rows
+        )
     total = lines["All groups"]
     assert total["rows"] == len(result.scores)
-    outcomes = {heading(outcome).lower() for outcome in result.accounting["outcome"]}
+    outcomes = {causes.heading(outcome).lower() for outcome in result.accounting["outcome"]}
     assert sum(total[outcome] for outcome in outcomes) == len(result.scores)
     assert total["mentions masked"] == result.scores["masked_mentions"].sum()
 

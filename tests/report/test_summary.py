@@ -53,8 +53,8 @@ def test_too_little_data_is_no_all_clear():
     result = tables.audit(tables.table(scenarios=15))
     needed = result.comparisons["scenarios_needed"][0]
     assert flat(result).startswith("Open: there is no all-clear")
-    assert f"A pass takes about {needed:.0f} scenarios" in flat(result)
-    assert "There are 15." in flat(result)
+    assert f"A pass would take about {needed:.0f} scenarios" in flat(result)
+    assert "there are 15." in flat(result)
 
 
 def test_an_untested_result_is_no_all_clear(render):
