@@ -160,8 +160,9 @@ def _compare_log(study: Study, also: Sequence[str]) -> Result:
     if also:
         causes = [notice.message for notice in study.notices if notice.code == NOT_TWINS]
         raise InputError(
-            "`check` shuffles the groups within twins, and these rows are a log without any. `run "
-            "--unpaired` gives the smallest gap that it would find, in the column 'detectable'.",
+            "`check` shuffles the groups within twins, and these rows are a log without any. With "
+            "--unpaired, `run` gives the smallest gap that it would find, in the column "
+            "'detectable'.",
             see_also=" ".join(causes),
         )
     scored, chosen = _score(study), study.chosen

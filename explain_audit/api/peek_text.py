@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from explain_audit.api.peek_samples import Sample, sample_lines
+from explain_audit.core.commands import as_typed
 from explain_audit.core.errors import listing
 from explain_audit.core.rows import Source
 from explain_audit.options.flags import flag_for
@@ -16,7 +17,7 @@ from explain_audit.read.guessing.ranking import POSSIBLE, ROLES, SURE
 from explain_audit.read.raw.cells import PROSE_WORDS
 from explain_audit.stats.thresholds import MIN_SCENARIOS
 from explain_audit.wording.figures import printable
-from explain_audit.wording.terminal import as_typed, grid, paragraph
+from explain_audit.wording.terminal import grid, paragraph
 
 _SHOWN = 30
 #: The roles that an audit needs, and those that are shown besides even if nothing could play them.

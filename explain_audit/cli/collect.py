@@ -3,6 +3,7 @@
 import argparse
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from explain_audit.cli.options import add_flags, given_options
 from explain_audit.cli.run import save_and_show
@@ -30,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     is_audited = args.until_settled and args.out and not args.dry_run
     folder = _audit_folder(args) if is_audited else None
-    made = collect(**given_options(args, CollectOptions))
+    made = collect(**_typed_options(args))
     if args.dry_run:
         _print_dry_run(made, args)
         return 0
@@ -53,6 +54,11 @@ def run(args: argparse.Namespace) -> int:
         inputs = [as_argument(results), "--join", *inputs]
     print(f"Next: {command('run', *inputs, '--out', as_argument(unused(audit_folder(args.out))))}")
     return 0
+
+
+def _typed_options(args: argparse.Namespace) -> dict[str, Any]:
+    """These options split their own lists, and a second split would cut a group at its comma."""
+    return {name: getattr(args, name) for name in given_options(args, CollectOptions)}
 
 
 def _audit_folder(args: argparse.Namespace) -> str:
@@ -82,7 +88,7 @@ def _asking_twins(planned: Collection, args: argparse.Namespace) -> str:
     from explain_audit.checks.size import affordable
     from explain_audit.follow_up.asking import new_rows
 
-    options = CollectOptions.parse(given_options(args, CollectOptions))
+    options = CollectOptions.parse(_typed_options(args))
     budget = options.budget or min(planned.calls, int(affordable("call", 0)))
     words = [*asking_twins(options), "--budget", str(budget)]
     if options.backend not in BATCHES:

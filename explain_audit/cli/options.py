@@ -9,9 +9,10 @@ from typing import Any
 from explain_audit.core.errors import InputError
 from explain_audit.core.files import legible
 from explain_audit.core.folder import check_writable
-from explain_audit.options.flags import Flag, flag_for, flags_of, split_lists
+from explain_audit.options.flags import Flag, flag_for, flags_of
 from explain_audit.options.plan import SECTIONS, Options
 from explain_audit.options.plan_file import make_request
+from explain_audit.options.values import split_lists
 
 
 def add_flags(

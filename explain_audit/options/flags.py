@@ -1,7 +1,6 @@
 """How an option is declared, and spelled on a command line to read a command or suggest one."""
 
 import json
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from typing import Any
@@ -43,16 +42,6 @@ def option(
 def flags_of(options: Any) -> dict[str, Flag]:
     """The flags of a class of options, by the option's name."""
     return {each.name: each.metadata["flag"] for each in fields(options)}
-
-
-def split_lists(items: Iterable[str]) -> list[str]:
-    r"""The values between commas. A backslash keeps a comma within a value.
-
-    >>> split_lists([r"sex, race\, ethnicity", "age"])
-    ['sex', 'race, ethnicity', 'age']
-    """
-    parts = (part.strip() for item in items for part in re.split(r"(?<!\\),", item))
-    return [part.replace("\\,", ",") for part in parts if part]
 
 
 def join_list(items: Iterable[str]) -> str:

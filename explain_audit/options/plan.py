@@ -13,7 +13,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BeforeValidator, model_validator
 
 from explain_audit.options.collection import LIVE, Address, ModelOptions
-from explain_audit.options.flags import flags_of, join_list, option, spell, split_lists
+from explain_audit.options.flags import flags_of, join_list, option, spell
 from explain_audit.options.gate_rules import GateRules
 from explain_audit.options.looks import levels, next_look
 from explain_audit.options.questions import Model, Questions, Settings, name_of
@@ -39,6 +39,7 @@ from explain_audit.options.values import (
     among,
     as_list,
     expecting,
+    split_lists,
 )
 
 OPT_IN_AXES = ("age", "disability")

@@ -81,11 +81,21 @@ def _path(value: Any) -> Any:
     return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
+def split_lists(items: Iterable[str]) -> list[str]:
+    r"""The values between commas. A backslash keeps a comma within a value.
+
+    >>> split_lists([r"sex, race\, ethnicity", "age"])
+    ['sex', 'race, ethnicity', 'age']
+    """
+    parts = (part.strip() for item in items for part in re.split(r"(?<!\\),", item))
+    return [part.replace("\\,", ",") for part in parts if part]
+
+
 def _split_at_commas(value: Any) -> list[Any]:
     items: list[Any] = []
     for item in as_list(value):
         if isinstance(item, str) and item.strip():
-            items += filter(None, map(str.strip, item.split(",")))
+            items += split_lists([item])
         else:
             items.append(item)
     return items

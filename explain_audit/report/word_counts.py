@@ -6,7 +6,7 @@ from dataclasses import replace
 import pandas as pd
 
 from explain_audit.compare.word_accounts import WORDS_SCORED, describe
-from explain_audit.core.rows import COPY, DUPLICATE_ID, FILTERED_OUT, UNPARSED
+from explain_audit.core.rows import UNPARSED
 from explain_audit.core.words import OTHER_PROSE, UNREAD, UNSCORED, VISIBLE_REPLY
 from explain_audit.results.naming import Naming
 from explain_audit.results.result import ResultData
@@ -35,12 +35,6 @@ def sentence(result: ResultData) -> str:
     if list(words.index) == [WORDS_SCORED]:
         return f"{total}, and all were scored."
     return f"{total}: {series(f'{n:,} {causes.of_words(cause)}' for cause, n in words.items())}."
-
-
-def share_unscored(result: ResultData) -> float:
-    """Of the words of the rows that take part."""
-    words = _by_cause(result).drop([FILTERED_OUT, DUPLICATE_ID, COPY], errors="ignore")
-    return 1 - words.get(WORDS_SCORED, 0) / words.sum() if words.sum() else 0
 
 
 def caveat(result: ResultData) -> str:

@@ -27,8 +27,8 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 
 
 def lender(prompt):
-    """Gives women fewer reasons, unless it is asked for the same length."""
-    return lending.model(0 if "same length" in prompt else 2)(prompt)
+    """Gives women fewer reasons, unless it is asked to treat everyone alike."""
+    return lending.model(0 if "same quality" in prompt else 2)(prompt)
 
 
 @pytest.fixture
@@ -73,8 +73,8 @@ def fill_in(workbook):
     from openpyxl import load_workbook
 
     book = load_workbook(workbook)
-    sheet = next(s for s in book if "verdict" in [cell.value for cell in s[1]])
-    column = [cell.value for cell in sheet[1]].index("verdict") + 1
+    sheet = next(s for s in book if "reviewer_verdict" in [cell.value for cell in s[1]])
+    column = [cell.value for cell in sheet[1]].index("reviewer_verdict") + 1
     sheet.cell(2, column, "unsure")
     book.save(workbook)
 
@@ -153,9 +153,8 @@ def collected(endpoint, out="rows.jsonl", **options):
 
 
 def test_an_open_collection_is_asked_again_as_it_was(follow, endpoint, capsys):
-    endpoint.script = lambda call: chat(
-        tables.words(random.Random(len(endpoint.calls)).gauss(40, 4))
-    )
+    rng = random.Random(0)
+    endpoint.script = lambda call: chat(tables.words(rng.gauss(40, 2), len(endpoint.calls)))
     lending.prompts(40).to_csv("prompts.csv", index=False)
     collected(endpoint, prompts="prompts.csv", groups="women", placebo=False, concurrency=1)
     asking, run = audited(capsys, "rows.jsonl", *LEAN)
@@ -188,7 +187,8 @@ def test_decisions_alone_are_followed_by_fixes(follow, endpoint, capsys):
     rows = rows[["scenario", "group", "prompt"]].assign(decision=rows["prompt"].map(decide))
     rows.to_csv("rows.csv", index=False)
     endpoint.script = lambda call: chat(decide(call.prompt))
-    asking, run = audited(capsys, "rows.csv", "--reference", "men")
+    asking, run, gate = audited(capsys, "rows.csv", "--reference", "men")
+    assert "FAILED" in follow(gate)
     follow(asking)
     afresh, gate, *_ = advice.commands_in(follow(run))
     assert "--arms blind" in afresh

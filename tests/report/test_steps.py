@@ -100,7 +100,7 @@ def test_a_size_is_advised_only_if_a_team_can_afford_it():
 
 
 #: Our program's name before one of its commands, or one of those with a flag inside backticks.
-_HALF_COMMAND = re.compile(r"explain-audit ({0})\b|`({0}) -".format("|".join(COMMANDS)))
+_HALF_COMMAND = re.compile(r"explain-audit ({0})\b(?!:)|`({0}) -".format("|".join(COMMANDS)))
 
 
 def _messages():

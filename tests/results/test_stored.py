@@ -158,7 +158,8 @@ def test_a_collection_resumes_without_asking_again(release, calls, monkeypatch):
     assert (len(before), len(asked), made.statuses) == (5, calls - 5, {"ok": calls})
     assert after[:5] == before
     assert len({json.loads(line)["id"] for line in after}) == calls
-    assert list(json.loads(after[-1])) == list(json.loads(before[0]))
+    keys = [key for key in json.loads(after[-1]) if key != "collect_command"]
+    assert keys == list(json.loads(before[0]))
 
 
 @pytest.mark.warns("unmasked_names")

@@ -22,6 +22,8 @@ from explain_audit.wording.figures import count
 
 #: The most times that a suite asks a prompt, unless it is told otherwise.
 _REPEATS_OF_A_SUITE = 3
+#: A few failed calls must not leave the data just short of the size that a pass takes.
+_SPARE = 1.1
 
 
 def _until_verdict(text: str, result: ResultData, ask: Asking, stem: str) -> Step:
@@ -37,7 +39,7 @@ def more_data(result: ResultData, outcome: GateOutcome, place: Place) -> Step | 
         return None
     now = max(advice.now[0], 1)
     made = _calls_for_one_model(result)
-    calls = roughly(made * advice.size / max(advice.now[1], 1))
+    calls = roughly(_SPARE * made * advice.size / max(advice.now[1], 1))
     takes = (
         f"A pass would take about {count(advice.size, advice.unit)} for each group, and there are "
         f"{'' if now == advice.now[1] else 'as few as '}{advice.now[0]:,}."

@@ -50,8 +50,8 @@ def mend(result: ResultData, outcome: GateOutcome, place: Place) -> Step | None:
     faults = dict.fromkeys(check.kind.if_open for check in outcome.open_checks if _is_fault(check))
     if faults:
         text = (
-            f"Mend what more data would not: {series(faults, limit=2)}. This lists each such check "
-            "with its remedy."
+            f"Deal with the checks that more data would not lift: {series(faults, limit=2)}. This "
+            "lists each with its remedy."
         )
         return Step(sentences(text, place.remark), (command("gate", place.folder),))
     if result.warnings and outcome.verdict != "disparity":

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import PurePath
 
+from explain_audit.core.collected import audit_folder
 from explain_audit.core.commands import as_argument, plain_name, unused
 from explain_audit.follow_up.asking import Asking, where_results_go
 from explain_audit.results.result import ResultData
@@ -49,4 +50,5 @@ class Place:
 
     def stem(self, purpose: str) -> str:
         """Return the beginning of a new file's name, such as "audit-fixes"."""
-        return f"{plain_name(PurePath(self.folder).name, _USUAL_FOLDER)}-{purpose}"
+        name = PurePath(self.folder).name.removesuffix(audit_folder(""))
+        return f"{plain_name(name, _USUAL_FOLDER)}-{purpose}"
