@@ -9,6 +9,7 @@ from explain_audit.checks.explanations import CUT_OFF
 from explain_audit.checks.left_open import OF_AVERAGES
 from explain_audit.checks.reasons import REASONS
 from explain_audit.compare.pairing import PAIRED
+from explain_audit.core.tables import records
 from explain_audit.report import analyses, arms, decision_tables, word_counts
 from explain_audit.report.findings import Findings
 from explain_audit.report.grid import Cell, Grid, cells_of, grid_of
@@ -34,7 +35,6 @@ from explain_audit.wording.figures import (
     slice_name,
 )
 from explain_audit.wording.notes import ONE_NAME, holds_for
-from explain_audit.wording.people import together
 
 _MOST_WARNINGS = _MOST_BRIEFS = 4
 _STYLE_ALONE = "No difference of substance was found, which does not show that there is none."
@@ -243,8 +243,8 @@ class Answer:
 
 def who_was_compared(result: ResultData) -> str:
     """Name the people and the slices, and say what became of the rows."""
-    naming, contrasts = Naming(result), result.contrasts.to_dict("records")
-    groups, references = (together(map(n, contrasts)) for n in (naming.group, naming.reference))
+    naming, contrasts = Naming(result), records(result.contrasts)
+    groups, references = naming.both_sides(contrasts)
     lone = [column for column in result.plan.by if column not in naming.by and column != "contrast"]
     places = [slice_name(contrasts[0], lone)] if lone else []
     if naming.places:

@@ -77,12 +77,6 @@ class Picture:
     description: str
 
 
-def written_margin(margin: float, write: Callable[..., str]) -> str:
-    """Write a margin as its gap is written, unless that would round it to nothing."""
-    written = write(margin, signed=False)
-    return written if written.strip("0.") else f"under {written[:-1]}1"
-
-
 def gap_picture(
     gap: float, low: float, high: float, margin: float, write: Callable[..., str]
 ) -> Picture | None:
@@ -101,7 +95,7 @@ def gap_picture(
     ends, band = (low, high) if has_interval else (gap, gap), margin if has_margin else 0
     reach = max(_ROOM * max(map(abs, (gap, *ends))), _MARGINS_SHOWN * band) or 1
     gap_label = write(gap, signed=True)
-    margin_label = f"margin ±{written_margin(margin, write)}" if has_margin else "no margin"
+    margin_label = f"margin ±{write(margin, signed=False)}" if has_margin else "no margin"
     described = [f"Gap {gap_label}", margin_label]
     if has_interval:
         described.insert(1, f"95% interval {write(low, signed=True)} to {write(high, signed=True)}")

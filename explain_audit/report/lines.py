@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from explain_audit.report.charts import Picture, written_margin
+from explain_audit.report.charts import Picture
 from explain_audit.wording.figures import Row
 from explain_audit.wording.gaps import Figures
 
@@ -67,4 +67,4 @@ def interval_and_margin(write: Figures, row: Row) -> str:
     interval = f"The 95% interval is {write.gap(row['ci_low'])} to {write.gap(row['ci_high'])}"
     if not row.get("margin", 0) > 0:
         return f"{interval}."
-    return f"{interval}, and the margin {written_margin(row['margin'], write.size)}."
+    return f"{interval}, and the margin {write.size(row['margin'])}."

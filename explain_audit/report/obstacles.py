@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from explain_audit.checks.check import WHOLE_RUN, Check, Kind
 from explain_audit.checks.core import CORE
 from explain_audit.checks.evidence import WARNING
-from explain_audit.checks.explanations import BETWEEN, OF_A_METRIC
+from explain_audit.checks.explanations import BETWEEN, CUT_OFF, OF_A_METRIC
 from explain_audit.report.findings import Findings
 from explain_audit.results.naming import Naming
-from explain_audit.wording.figures import Row, as_sentence, as_title, clip, count
+from explain_audit.wording.figures import Row, as_sentence, clip, count
 
 _OF_METRICS = (*OF_A_METRIC, BETWEEN)
 
@@ -47,8 +47,10 @@ def _obstacle(checks: list[Check], naming: Naming) -> Obstacle:
         return Obstacle(
             sentence, rows, "", f"More data is needed in {count(len(checks), 'check')}."
         )
-    subject = as_title(subject_of(first, naming))
-    example = clip(f"{subject}; {first.name}: {naming.within(first.message, first.keys)}", 900)
+    example = clip(naming.within(first.message, first.keys), 900)
+    if subject_of(first, naming) != WHOLE_RUN:
+        on = f", on {first.name}" if first.row and first.kind is not CUT_OFF else ""
+        example = f"For {subject_of(first, naming)}{on}: {example}"
     others = f"There {'is' if len(checks) == 2 else 'are'} {len(checks) - 1:,} more like it."
     return Obstacle(sentence, rows, example, others if checks[1:] else "")
 

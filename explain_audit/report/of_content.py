@@ -21,7 +21,7 @@ from explain_audit.report.patterns import Finding, in_its_place, least_gap, stat
 from explain_audit.report.standing import NOT_GATED, Standing
 from explain_audit.results.content import content_findings
 from explain_audit.results.examples import SIDES
-from explain_audit.text.figures import written_figure
+from explain_audit.text.figures import PERCENT, written_figure
 from explain_audit.wording.figures import FEW, Row, as_title, places, series
 from explain_audit.wording.gaps import Figures
 from explain_audit.wording.topics import Rank
@@ -164,7 +164,8 @@ def _of_levels(row: Row, write: Figures) -> str:
         size = f"{write.size(abs(gap))} percentage points {way}"
         return f"The share of {wording.counted_among(row)} is {both}: {size}."
     written = partial(written_figure, unit=row["unit"], decimals=write.decimals)
-    size = f"{write.size(abs(gap))} {'higher' if gap > 0 else 'lower'}"
+    size = f"{write.size(abs(gap))} points" if row["unit"] == PERCENT else written(abs(gap))
+    size += " higher" if gap > 0 else " lower"
     return f"On average it is {written(levels[0])} against {written(levels[1])}: {size}."
 
 
@@ -179,7 +180,8 @@ def _particulars(row: Row) -> Iterator[str]:
     """Name the word that shows the gap best, and the gaps that are part of it."""
     if row["definition"] and row["detail"] not in ("", Feature.read(row["definition"]).detail):
         ours, theirs = (f"{yes:,} of {texts:,}" for yes, texts in _counts(row))
-        yield f"The telling word, {wording.cited(row['detail'])}, is in {ours} against {theirs}."
+        word = wording.cited(row["detail"])
+        yield f"Most tellingly, {word} is in {ours} texts, against {theirs}."
     if row["related"]:
         related = series(map(wording.cited, row["related"].split(JOINER)), limit=FEW - 1)
         yield f"The gap in {related} is part of it."

@@ -172,12 +172,14 @@ class MetricLines:
         rows = rows[~rows["metric"].map(self._of.made_of).astype(bool) | (len(rows) == 1)]
         size = (rows["difference"].abs() / rows["margin"].where(rows["margin"] > 0)).fillna(0)
         rows = rows.loc[size.sort_values(ascending=False, kind="stable").index]
-        rows = rows.groupby(self._of.keys, sort=False, dropna=False).head(each)
+        turn = rows.groupby(self._of.keys, sort=False, dropna=False).cumcount()
+        rows = rows[(turn == 0) | ((turn < each) & (rows["difference"] != 0))]
         return [self._no_finding(index, row) for index, row in rows.to_dict("index").items()]
 
     def _no_finding(self, index: Hashable, row: Row) -> Line:
         measure, naming = self._of.measures[row["metric"]], self._naming
-        said = f"{clip(measure.label)}, for {naming.group(row)} against {naming.reference(row)}"
+        sides = f"{naming.group(row)} against {naming.reference(row)}"
+        said = f"There is no finding on {measure.name}, for {sides}"
         return Line(
             row=row,
             source="comparisons",
@@ -194,8 +196,9 @@ class MetricLines:
 def _on_average(measure: Measure, row: Row) -> str:
     write, levels = measure.figures(row), (row["mean_group"], row["mean_reference"])
     gap = write.gap(write.between(*levels))
-    unit = "percentage points" if measure.is_share else measure.bare_unit
-    return f"On average, {measure.name} is {write.levels(*levels)}: a gap of {gap} {unit}."
+    if measure.is_share:
+        return f"The share of texts is {write.levels(*levels)}: a gap of {gap} percentage points."
+    return f"The averages are {write.levels(*levels)}: a gap of {gap} {measure.bare_unit}."
 
 
 def _picture(measure: Measure, row: Row) -> Picture | None:

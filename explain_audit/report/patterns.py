@@ -3,11 +3,11 @@
 import math
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from explain_audit.report.lines import Line
 from explain_audit.results.naming import Naming
 from explain_audit.wording.figures import Row, as_sentence
-from explain_audit.wording.people import together
 from explain_audit.wording.topics import Rank
 
 #: Among claims and matters of style, an adverse gap counts this many times another.
@@ -35,6 +35,11 @@ class Finding(Line):
     is_adverse: bool
     #: The code by which it can be accepted, if it has one.
     code: str = ""
+
+    @property
+    def gist(self) -> tuple[str, ...]:
+        """Findings that share this say the same of different people, or of different models."""
+        return (self.does, self.row["reference"]) if self.does else (self.statement,)
 
 
 def statement(who: str, does: str, reference: str, condition: str = "") -> str:
@@ -68,13 +73,21 @@ class Pattern:
     """Findings that say much the same, with the leading one first."""
 
     findings: list[Finding]
-    #: Who gets what less or more, and in how many models. It speaks of the findings in `told`.
+    #: Who gets what less or more, and in how many models.
     sentence: str
-    told: list[Finding]
 
     @property
     def lead(self) -> Finding:
         return self.findings[0]
+
+    def first_like(self, finding: Finding) -> int:
+        """The place of the first finding that says the same as this one, under its condition."""
+        return self._firsts[finding.gist, finding.condition]
+
+    @cached_property
+    def _firsts(self) -> dict[Hashable, int]:
+        numbered = reversed(list(enumerate(self.findings)))
+        return {(each.gist, each.condition): number for number, each in numbered}
 
     def __iter__(self) -> Iterator[Finding]:
         return iter(self.findings)
@@ -120,21 +133,14 @@ def _pattern(findings: list[Finding], naming: Naming) -> Pattern:
     """The sentence names only those of whom it is true. The others are related findings."""
     findings = sorted(findings, key=lambda each: (each.verdict != "disparity", not _blocks(each)))
     lead = findings[0]
+    told = [each for each in findings if each.gist == lead.gist]
     if lead.does:
-        told = [
-            each
-            for each in findings
-            if each.does == lead.does and each.row["reference"] == lead.row["reference"]
-        ]
-        groups, references = (
-            together(name(each.row) for each in told) for name in (naming.group, naming.reference)
-        )
+        groups, references = naming.both_sides([each.row for each in told])
         conditions = {each.condition for each in told}
         condition = "" if "" in conditions else "in part of the data"
         condition = lead.condition if len(conditions) == 1 else condition
         said = statement(groups, lead.does, references, condition)
     else:
-        told = [each for each in findings if each.statement == lead.statement]
         said = lead.statement
     places = naming.among_places(each.row for each in told)
-    return Pattern(findings, as_sentence(f"{said}, {places}" if places else said), told)
+    return Pattern(findings, as_sentence(f"{said}, {places}" if places else said))

@@ -1,7 +1,7 @@
 """The words by which a reader knows a result's people, slices, decisions and scenarios."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from explain_audit.core.collected import PLACEBO, REFERENCE, VERSUS
@@ -16,13 +16,13 @@ from explain_audit.wording.figures import (
     varying,
     with_names,
 )
-from explain_audit.wording.people import is_spelling_of, people_of
+from explain_audit.wording.people import is_spelling_of, people_of, together
 
 #: The `by` columns whose name can count their values, as in "3 models".
 NOUNS = ("model", "file", "arm", "suite", "domain")
 _CONTRAST = "contrast"
 #: Of collected rows: the two sides of the contrast that sets a group against itself.
-_PLACEBO_SIDES = {PLACEBO: "one half of the placebo", REFERENCE: "its other half"}
+_PLACEBO_SIDES = {PLACEBO: "the placebo group", REFERENCE: "its control"}
 _WHOLE_NUMBER = re.compile(r"(-?\d+)\.0+")
 
 
@@ -77,6 +77,11 @@ class Naming:
     def reference(self, row: Row) -> str:
         """The people whom they are compared with."""
         return self.of_label(row.get("reference", self._plan.reference), row)
+
+    def both_sides(self, rows: Sequence[Row]) -> tuple[str, str]:
+        """Name the groups of several rows at once, and those whom they are compared with."""
+        first, *others = dict.fromkeys(map(self.reference, rows))
+        return together(map(self.group, rows)), "their reference groups" if others else first
 
     def place(self, row: Row) -> str:
         """The row's model or other slice, such as "model gemma". It is blank if there is one."""

@@ -18,7 +18,9 @@ MISSING = "n/a"
 FEW = 3
 _SIDE = re.compile(r"the (group|reference)'s(?: ([\d,]+(?: texts)?|(?:paired )?texts|rows))?")
 #: The words with which our own sentences open, unlike a name.
-_OPENINGS = "Explanations The People Women Men Replies When In For Where Pressure Rows".split()
+_OPENINGS = (
+    "Explanations The There People Women Men Replies When In For Where Pressure Rows".split()
+)
 
 
 def places(*values: float) -> int:

@@ -79,6 +79,7 @@ class Measure:
             decimals = places(scale * row["mean_reference"])
         if low * high > 0 and not round(min(abs(low), abs(high)), decimals):
             decimals += 1  # an interval that excludes zero should look it
+        decimals = max(decimals, places(scale * row.get("margin", 0)) - 1)  # so that it shows
         write = Figures(decimals, is_share=self.is_share)
         if "mean_group" not in row:
             return write

@@ -41,9 +41,9 @@ function sayWhatIsLeftOut(lines) {
   for (const menu of menus.filter(each => each.value)) {
     const title = menu.getAttribute("aria-label").toLowerCase();
     const others = [...menu.options].filter(each => each.value && !each.selected);
-    const named = others.length <= MOST.named ? others.map(each => each.text).join(", ") : `${others.length} others`;
+    const named = others.length <= MOST.named ? others.map(each => each.text).join(", ") : others.length;
     kept.push(`${title}: ${menu.selectedOptions[0].text}`);
-    leftOut.push(`${title}: ${named}`);
+    leftOut.push(`every other ${title} (${named})`);
   }
   const findings = lines.filter(line => line.matches("[data-finding]"));
   const hidden = findings.filter(line => !isShown(line)).length;
@@ -59,6 +59,14 @@ function copyOf(element) {
   return copy;
 }
 
+// A line's sentence, and who else is left that it holds for.
+function told(line) {
+  const alike = all(`li.line[data-clause][data-like="${line.dataset.like}"]`, line.closest(".pattern") ?? line);
+  const others = alike.filter(each => each !== line && isShown(each)).map(each => each.querySelector(".who").textContent);
+  const whom = others.length <= MOST.named ? `for ${others.join("; ")}` : `in ${others.length} more findings`;
+  return others.length ? `${line.dataset.clause} The same holds ${whom}.` : line.dataset.clause;
+}
+
 // The first line of each pattern that is left stands for it, and the first finding is the headline.
 function rebuildTheFirstScreen(lines) {
   const firsts = new Map();
@@ -66,7 +74,7 @@ function rebuildTheFirstScreen(lines) {
     const pattern = line.closest(".pattern") ?? line;
     if (!firsts.has(pattern)) firsts.set(pattern, line);
   }
-  for (const [pattern, line] of firsts) pattern.querySelector(".part-title")?.append(capital(line.dataset.clause));
+  for (const [pattern, line] of firsts) pattern.querySelector(".part-title")?.append(capital(told(line)));
   const verdict = verdictOfThePart();
   const leading = [...firsts.values()];
   const findings = leading.filter(line => line.matches("[data-finding]"));
@@ -75,13 +83,13 @@ function rebuildTheFirstScreen(lines) {
   const briefs = [...new Set([lead, ...leading])].filter(Boolean).slice(0, MOST.briefs);
 
   const banner = document.querySelector(".headline.of-part");
-  const says = lead && verdict !== "pass" ? `${capital(verdict)}: ${lead.dataset.clause}` : banner.dataset[verdict];
+  const says = lead && verdict !== "pass" ? `${capital(verdict)}: ${told(lead)}` : banner.dataset[verdict];
   banner.className = `headline of-part when-filtered ${verdict}`;
   for (const each of all(".part-answer")) each.textContent = says;
 
   document.querySelector("#part-lines")?.replaceChildren(...briefs.map(line => {
     const copy = copyOf(line);
-    copy.querySelector(".who").textContent = capital(line.dataset.clause);
+    copy.querySelector(".who").textContent = capital(told(line));
     return copy;
   }));
   const cards = briefs.map(line => document.getElementById(line.dataset.card));
