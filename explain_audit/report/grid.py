@@ -43,7 +43,8 @@ def cells_of(findings: Findings) -> dict[Contrast, Cell]:
     for finding in findings.all:
         for side in ("group", "reference"):
             own = {**finding.row, "group": finding.row.get(side), "reference": reference}
-            topics.setdefault(tuple(map(own.get, findings.keys)), []).append(finding.topic)
+            contrast = tuple(str(own.get(key)) for key in findings.keys)
+            topics.setdefault(contrast, []).append(finding.topic)
     return {
         contrast: Cell(
             dict(zip(findings.keys, contrast, strict=True)),
@@ -56,7 +57,8 @@ def cells_of(findings: Findings) -> dict[Contrast, Cell]:
 
 def grid_of(findings: Findings, cells: dict[Contrast, Cell]) -> Grid:
     """The groups are the columns, unless there are too many of them."""
-    naming, placed = findings.naming, {}
+    naming = findings.naming
+    placed: dict[tuple[tuple[str, ...], tuple[str, ...]], Cell] = {}
     places: dict[tuple[str, ...], Heading] = {}
     groups: dict[tuple[str, ...], Heading] = {}
     for cell in cells.values():

@@ -121,7 +121,12 @@ class ContentLines:
             line = Line(row=row, sentence="", figures=note, verdict=check.outcome)
         gap = row.get("difference", math.nan)
         return Finding(
-            **vars(line) | {"sentence": in_its_place(said, row, naming), "is_finding": True},
+            row=row,
+            sentence=in_its_place(said, row, naming),
+            figures=line.figures,
+            detail=line.detail,
+            verdict=check.outcome,
+            picture=line.picture,
             statement=said,
             topic=check.kind.topic,
             rank=Rank.POINTED if check.kind is UNSCORED else Rank.OUTCOME,

@@ -188,7 +188,7 @@ class MetricLines:
             figures=_on_average(measure, row),
             detail=interval_and_margin(measure.figures(row), row),
             verdict=self._of.verdict_of(row),
-            picture=_picture(measure, row | {"tail_share": None}),
+            picture=_picture(measure, {**row, "tail_share": None}),
             is_finding=False,
         )
 

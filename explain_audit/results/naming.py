@@ -124,7 +124,7 @@ class Naming:
 
     def within(self, sentence: str, row: Row) -> str:
         """A sentence of a note or a check, with the row's two sides named as people."""
-        sides = {"group": "", "reference": self._plan.reference} | dict(row)
+        sides: Row = {"group": "", "reference": self._plan.reference, **row}
         named = {
             quoted(sides[side]): self.of_label(sides[side], row)
             for side in ("group", "reference")

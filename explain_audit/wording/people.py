@@ -99,7 +99,7 @@ def _plurals() -> frozenset[str]:
 @cache
 def _identity_words(kinds: tuple[str, ...]) -> dict[str, str]:
     """The lexicon's labels of these kinds, each with its axis."""
-    found = {}
+    found: dict[str, str] = {}
     for heading, phrases in word_lists().items():
         axis, _, kind = heading.partition(": ")
         if kind in kinds:
