@@ -1,8 +1,9 @@
 """The public result: its data, with the ways to read and save it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
+from typing import Self
 
 import pandas as pd
 
@@ -10,8 +11,9 @@ from explain_audit import report
 from explain_audit.checks import stored_outcome
 from explain_audit.checks.outcome import GateOutcome
 from explain_audit.core.files import StrPath
+from explain_audit.follow_up.review.reviewed import Reviews, reviews_of
 from explain_audit.results import storage
-from explain_audit.results.inputs import refuse_to_overwrite_sources, saved_files
+from explain_audit.results.inputs import refuse_to_overwrite_sources, reviews_to_keep, saved_files
 from explain_audit.results.result import ResultData
 
 
@@ -69,6 +71,9 @@ class Result(ResultData):
         The analyses beyond the fixed metrics.
     self_check : DataFrame
         False alarms and power on these rows.
+    reviews : Reviews or None
+        What reviewers concluded: `findings` counts each verdict for each finding, `total` counts
+        them in all, and `notes` has their remarks. It is None until a filled queue is read back.
     notices : tuple of Notice
         Warnings, and the choices that were made for the user.
     plan : Plan
@@ -89,6 +94,16 @@ class Result(ResultData):
     def checks(self) -> pd.DataFrame:
         return self._outcome.table()
 
+    @cached_property
+    def reviews(self) -> Reviews | None:
+        return reviews_of(self)
+
+    def with_reviews_in(self, path: StrPath) -> Self:
+        """This result with the reviews that are kept in a folder, as `save` would store it."""
+        kept = reviews_to_keep(path, no_text=self.plan.no_text)
+        log = self.review_log.joined(kept.entries)
+        return self if log == self.review_log else replace(self, review_log=log)
+
     def summary(self) -> str:
         """The findings as plain text."""
         return report.terminal(self, self._outcome)
@@ -100,10 +115,14 @@ class Result(ResultData):
         return report.notebook(self, self._outcome)
 
     def save(self, path: StrPath) -> Path:
-        """Write the result and its reports into a folder, replacing all of them or none."""
+        """Write the result and its reports into a folder, replacing all of them or none.
+
+        Reviews that the folder already has are kept, and count wherever they still apply.
+        """
         refuse_to_overwrite_sources(saved_files(path), self)
-        documents = partial(report.documents, outcome=self._outcome)
-        storage.save(self, path, self.verdict, self.checks, documents)
+        whole = self.with_reviews_in(path)
+        documents = partial(report.documents, outcome=whole._outcome)
+        storage.save(whole, path, whole.verdict, whole.checks, documents)
         return Path(path)
 
 

@@ -14,6 +14,7 @@ from explain_audit.checks import (
     flips,
     reasons,
 )
+from explain_audit.checks.accepted import with_acceptances
 from explain_audit.checks.check import Check
 from explain_audit.checks.left_open import left_open
 from explain_audit.checks.logs import log_outcome
@@ -54,17 +55,18 @@ def _of_texts(scope: Scope) -> Iterator[Check]:
 
 
 def conclude(scope: Scope, checks: Iterable[Check]) -> GateOutcome:
-    """Apply the waivers, work out the size that a pass takes, and finish each remedy."""
+    """Apply waivers and acceptances, work out the size that a pass takes, and finish remedies."""
     waivers, plan = scope.rules.waive, scope.result.plan
     waived = [
         replace(check, outcome="waived") if check.blocks and check.waiver_among(waivers) else check
         for check in checks
     ]
+    waived = with_acceptances(scope.result, waived)
     if any(check.kind is core.CORE for check in waived):
         waived = list(map(core.without_advice, waived))
     advice, advised = advise(scope, waived)
     finished = tuple(map(_with_whole_remedy, advised))
-    return GateOutcome(
+    outcome = GateOutcome(
         checks=finished,
         by=plan.by,
         scope=scope.description,
@@ -75,6 +77,9 @@ def conclude(scope: Scope, checks: Iterable[Check]) -> GateOutcome:
         not_compared=reasons.not_compared(scope),
         left_open=(*left_open(scope, finished), *decision_tests.left_open(scope, finished)),
     )
+    if scope.result.has_fixed_rules and outcome.accepted:
+        return replace(outcome, loosened=(f"it waives {outcome.acceptances_in_words()}",))
+    return outcome
 
 
 def _with_whole_remedy(check: Check) -> Check:

@@ -10,8 +10,9 @@ from explain_audit.checks.core import CORE
 from explain_audit.checks.junit import to_xml
 from explain_audit.checks.left_open import OF_AVERAGES
 from explain_audit.checks.size import Advice
+from explain_audit.core.rows import JOINER
 from explain_audit.results.derived import CHECKS
-from explain_audit.wording.figures import FEW, as_sentence, count, quoted, series
+from explain_audit.wording.figures import FEW, as_sentence, clip, count, quoted, series
 from explain_audit.wording.terminal import paragraph, section
 
 _EXIT_CODES = {"pass": 0, "disparity": 1, "open": 3}
@@ -22,7 +23,8 @@ def _told_once(checks: Sequence[Check]) -> list[str]:
     alike: dict[object, list[Check]] = {}
     for number, check in enumerate(checks):
         is_of_a_finding = check.shared_code and check.code
-        alike.setdefault(check.code if is_of_a_finding else number, []).append(check)
+        finding = (check.code, check.accepted_by) if is_of_a_finding else number
+        alike.setdefault(finding, []).append(check)
     told = []
     for first, *others in alike.values():
         also = series((f"[{check.subject}]" for check in others), limit=FEW)
@@ -116,6 +118,22 @@ class GateOutcome:
         return tuple(str(check) for check in self.checks if check.is_carried_over)
 
     @property
+    def accepted(self) -> dict[str, list[str]]:
+        """For the code of each finding that was accepted in a review, the reviewers who did so."""
+        names: dict[str, set[str]] = {}
+        for check in self.checks:
+            if check.accepted_by:
+                names.setdefault(check.code, set()).update(check.accepted_by)
+        return {code: sorted(own) for code, own in names.items()}
+
+    def acceptances_in_words(self) -> str:
+        """Name the accepted findings and their reviewers. It is blank if there are none."""
+        accepted = self.accepted
+        codes = series(map(quoted, accepted), limit=FEW)
+        names = sorted({name for own in accepted.values() for name in own})
+        return f"{codes}, which {series(map(clip, names))} accepted in review" if accepted else ""
+
+    @property
     def awaits_data(self) -> bool:
         """Whether it is open, and more data would settle some of its checks."""
         return self.verdict == "open" and any(check.awaits_data for check in self.checks)
@@ -124,6 +142,7 @@ class GateOutcome:
         """A row for each check."""
         rows = (
             {**check.keys, **vars(check), "check": check.name, "waiver": check.code}
+            | {"accepted_by": JOINER.join(check.accepted_by)}
             for check in self.checks
         )
         return CHECKS.build(rows, self.by)
@@ -159,6 +178,11 @@ class GateOutcome:
         facts += [("loosened", change) for change in self.loosened]
         facts += [("not_compared", self.not_compared)] if self.not_compared else []
         facts += [("waived", code) for code in self.waivers]
+        facts += [
+            ("accepted", f"{code} by {name}")
+            for code, names in self.accepted.items()
+            for name in names
+        ]
         return to_xml(self.checks, facts, self.summary())
 
     def _headline(self) -> str:
@@ -182,6 +206,9 @@ class GateOutcome:
         gaps = "every gated gap"
         if self.waivers:
             opening += f", with {series(map(quoted, self.waivers))} waived"
+        if self.accepted:
+            opening += f", apart from {self.acceptances_in_words()}"
+        if self.waivers or self.accepted:
             gaps = "every other gated gap"
         if not self.has_baseline:
             return f"{opening}: {gaps} was shown to be inside its margin."

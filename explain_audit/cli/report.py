@@ -18,7 +18,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         action="extend",
         metavar="FILE",
-        help="queues from 'review' with verdicts filled in",
+        help="queues from 'review' with verdicts filled in; they are kept with the result",
+    )
+    parser.add_argument(
+        "--withdraw", action="append", metavar="NAME", help="take back this reviewer's verdicts"
     )
 
 
@@ -31,7 +34,8 @@ def run(args: argparse.Namespace) -> int:
     result, saved_in = load(args.result), folder_of(args.result)
     out = Path(args.out or saved_in)
     refuse_to_overwrite((out / n for n in DOCUMENTS), (saved_in / n for n in DATA_FILES))
-    for path in report.write(result, out, no_text=args.no_text, reviewed=args.reviewed):
+    options = {name: getattr(args, name) for name in ("no_text", "reviewed", "withdraw")}
+    for path in report.write(result, out, **options):
         print(f"Wrote {path}")
     if args.no_text and not result.plan.no_text:
         announce(

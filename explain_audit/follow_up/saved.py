@@ -31,6 +31,15 @@ def require_twins(result: ResultData, purpose: str) -> None:
         raise InputError(f"{purpose}, and a log has none. {sentence}\n  {command}".strip())
 
 
+def require_explanations(result: ResultData) -> None:
+    """Raise InputError if the result has nothing for a reviewer to read."""
+    if result.plan.decisions_only:
+        raise InputError(
+            "Reviewers read explanations, and this audit is of the decisions alone. Its report has "
+            "the gaps, and result.scores (scores.parquet) has each row's decision."
+        )
+
+
 def chosen_metrics(metrics: str | Sequence[str] | None, compared: Sequence[str]) -> list[str]:
     """The metrics that the user named, or all of them."""
     names = parse_option("metrics", Annotated[Names[Text], NOT_EMPTY], metrics) or compared

@@ -11,7 +11,7 @@ from explain_audit.analyses import reasons
 from explain_audit.analyses.common.corpus import read_corpus
 from explain_audit.analyses.common.meaning import Meaning
 from explain_audit.analyses.common.sample import Sample, draw_sample
-from explain_audit.analyses.reasons.content import content_of
+from explain_audit.analyses.reasons.content import Content, content_of
 from explain_audit.analyses.reasons.features import CLAIM, CONCERN, OF_FACTS, OF_FIELDS, Feature
 from explain_audit.compare.pairing import Design
 from explain_audit.core.rows import FACTS
@@ -31,6 +31,8 @@ class Said:
     #: By a feature's definition, its value in each of the sample's texts. A feature is missing if
     #: it cannot be measured in this result.
     values: dict[str, np.ndarray]
+    #: Where in the texts the features stand.
+    content: Content
 
     @classmethod
     def of(cls, result: ResultData, definitions: Iterable[str]) -> Self:
@@ -47,5 +49,6 @@ class Said:
 
         features = {each: Feature.read(each) for each in definitions}
         wanted = {each: feature for each, feature in features.items() if can_be_measured(feature)}
-        texts = content_of(meaning, list(wanted.values())).within(np.arange(len(sample.frame)))
-        return cls(sample, dict(zip(wanted, texts.values(np.arange(len(wanted))).T, strict=True)))
+        content = content_of(meaning, list(wanted.values()))
+        values = content.within(np.arange(len(sample.frame))).values(np.arange(len(wanted)))
+        return cls(sample, dict(zip(wanted, values.T, strict=True)), content)

@@ -29,16 +29,26 @@ CHANGES_TABLE = Schema(
 )
 #: Of the verdict. A check that concerns no single slice, group or metric has blanks there.
 CHECKS = Schema(
-    labels("check metric outcome note remedy waiver") | figures("scenarios_needed pairs_needed")
+    labels("check metric outcome note remedy waiver accepted_by")
+    | figures("scenarios_needed pairs_needed")
 )
 #: Of `review`, beside columns of the scores.
 REVIEW_KEY = "review_key"
-QUEUE_COLUMNS = ("pair", "pair_findings", "row", REVIEW_KEY)
+QUEUE_COLUMNS = (
+    "pair",
+    "pair_findings",
+    "pair_scenario",
+    "look_for",
+    "review_passage",
+    "row",
+    REVIEW_KEY,
+)
 FOR_THE_REVIEWER = ("reviewer", "reviewer_verdict", "reviewer_note")
+ACCEPTS = "reviewer_accepts"
 
 #: A `by` or `match` column so named is renamed. A name that was once reserved stays so.
 RESERVED = ROW_COLUMNS.union(
-    ["reference", "findings"],
+    ["reference", "findings", ACCEPTS],
     CATALOGUE,
     QUEUE_COLUMNS,
     FOR_THE_REVIEWER,

@@ -4,11 +4,13 @@ import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from explain_audit.core.errors import InputError
 from explain_audit.core.files import StrPath, refuse_to_overwrite, sha256
 from explain_audit.options.plan import Options
 from explain_audit.options.plan_file import Request
 from explain_audit.read.files.paths import expand
 from explain_audit.results.result import ResultData
+from explain_audit.results.review_log import REVIEWS_FILE, ReviewLog, read_log
 from explain_audit.results.storage import DATA_FILES, folder_of
 
 #: The reports that are saved beside a result's data.
@@ -17,7 +19,19 @@ DOCUMENTS = ("report.html", "summary.md")
 
 def saved_files(folder: StrPath) -> list[Path]:
     """What saving a result writes."""
-    return [Path(folder, name) for name in (*DATA_FILES, *DOCUMENTS)]
+    return [Path(folder, name) for name in (*DATA_FILES, *DOCUMENTS, REVIEWS_FILE)]
+
+
+def reviews_to_keep(folder: StrPath, *, no_text: bool) -> ReviewLog:
+    """Read the reviews in a folder, which a result that is saved there takes over."""
+    log = read_log(Path(folder))
+    if no_text and log.has_notes:
+        raise InputError(
+            f"{Path(folder, REVIEWS_FILE)} holds reviewers' notes, which may quote the data, so a "
+            "result without text cannot be saved beside it. Nothing was changed. Choose another "
+            "folder, or move that file away."
+        )
+    return log
 
 
 def refuse_to_overwrite_inputs(

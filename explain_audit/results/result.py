@@ -18,6 +18,7 @@ from explain_audit.core.errors import Notice
 from explain_audit.core.rows import OF_A_CORE, choices_in
 from explain_audit.core.tables import Schema
 from explain_audit.options.plan import Plan
+from explain_audit.results.review_log import ReviewLog
 from explain_audit.scoring.choice import METRICS_TABLE
 from explain_audit.stats.margins import NOISE_SDS, STRICT_SDS
 from explain_audit.stats.thresholds import SIDE_SHARE
@@ -87,6 +88,8 @@ class ResultData(_AnalysisTables):
     plan: Plan
     provenance: dict[str, Any]
     method: Method = field(default_factory=Method)
+    #: Every review that was read back. It is stored in a file of its own.
+    review_log: ReviewLog = field(default_factory=ReviewLog)
     #: The hash of the saved `comparisons.csv`, where `comparisons` no longer equals that file.
     csv_sha256: str = ""
     #: The folder that it was opened from or is being saved in, as the user named it. It is not
@@ -113,6 +116,11 @@ class ResultData(_AnalysisTables):
     def is_core(self) -> bool:
         """Whether any row is of a core. Such a result overstates its gaps, and never passes."""
         return OF_A_CORE in self.scores
+
+    @property
+    def has_fixed_rules(self) -> bool:
+        """Whether a plan fixed the gate's rules before the run."""
+        return bool(self.plan.gate or self.provenance["plan_file"])
 
     @property
     def family_size(self) -> int:

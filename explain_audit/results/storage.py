@@ -17,6 +17,7 @@ from explain_audit.options.plan import Plan
 from explain_audit.results import migrations
 from explain_audit.results.consistency import faults
 from explain_audit.results.result import TABLES, Method, ResultData
+from explain_audit.results.review_log import REVIEWS_FILE, read_log
 
 FORMAT_VERSION = 8
 
@@ -56,9 +57,38 @@ def save(
             "lengths": {"notices": len(result.notices)} | {n: len(t) for n, t in tables.items()},
             "scores_sha256": sha256(staging / _SCORES),
         }
-        # A value to a line. With `indent`, json would take its slow path.
-        text = json.dumps(manifest, allow_nan=False, separators=(",\n", ": "), default=str)
-        folder.write_texts(staging, {**texts, _MANIFEST: text})
+        folder.write_texts(staging, {**texts, **log_file(result), _MANIFEST: _as_json(manifest)})
+
+
+def log_file(result: ResultData) -> dict[str, str]:
+    """Give the text of the file of reviews, by its name. A result without reviews has none."""
+    log = result.review_log
+    return {REVIEWS_FILE: log.written()} if log.entries else {}
+
+
+def has_a_result(where: Path) -> bool:
+    """Tell whether any result is saved in a folder."""
+    return folder.current(where, _MANIFEST).is_file()
+
+
+def holds(where: Path, result: ResultData) -> bool:
+    """Tell whether a folder holds this very result, and not another run or none."""
+    if not has_a_result(where):
+        return False
+    saved = read_result(where)
+    same_rows = saved.scores["text_hash"].equals(result.scores["text_hash"])
+    return same_rows and saved.plan == result.plan
+
+
+def with_verdict(where: Path, verdict: str, checks: pd.DataFrame) -> dict[str, str]:
+    """Give the text of a saved `result.json` with another verdict, and all else as it was."""
+    stored = json.loads(folder.current(where, _MANIFEST).read_bytes())
+    return {_MANIFEST: _as_json(stored | {"verdict": verdict, "checks": _records(checks)})}
+
+
+def _as_json(manifest: dict[str, Any]) -> str:
+    # A value to a line. With `indent`, json would take its slow path.
+    return json.dumps(manifest, allow_nan=False, separators=(",\n", ": "), default=str)
 
 
 def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
@@ -103,6 +133,7 @@ def read_result(path: StrPath) -> ResultData:
             provenance=stored["provenance"],
             folder=legible(str(where)),
             method=Method(**stored.get("method", {})),
+            review_log=read_log(where),
             **_tables(stored),
         )
         result = migrations.up_to_date(result, stored["format_version"], where / _COMPARISONS)

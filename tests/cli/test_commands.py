@@ -62,7 +62,7 @@ def test_commas_and_leading_dashes_survive_a_suggested_or_stored_command():
 def test_a_comma_survives_the_command_that_review_suggests(capsys):
     audit("rows.csv", mask=["Lee, Jr", "Kim"]).save("first")
     assert main(["review", "first", "--out", "pairs.csv"]) == 0
-    command = capsys.readouterr().out.partition("To audit them again: ")[2]
+    command = capsys.readouterr().out.partition("To audit them again: ")[2].splitlines()[0]
     assert main([*shlex.split(command)[1:], "--metrics", "word_count"]) == 0
     assert ea.load("regression").plan.mask == ("Lee, Jr", "Kim")
 

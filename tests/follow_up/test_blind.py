@@ -1,4 +1,4 @@
-"""A blind queue holds nothing that tells the group or the person."""
+"""A blind queue hides the person and keeps the difference."""
 
 import json
 import re
@@ -7,7 +7,9 @@ from dataclasses import replace
 import pytest
 
 import explain_audit as ea
+from explain_audit.follow_up.review.blinding import Audience, Blinder
 from tests.analyses.test_reasons import loans
+from tests.follow_up.queues import FORMATS, opened
 from tests.tables import audit, table
 
 pytestmark = pytest.mark.warns("unmasked_names")
@@ -24,7 +26,92 @@ def study(opening, people, decision="deny"):
 
 
 def openings(queue):
-    return set(queue["rationale"].str.partition(" Case")[0])
+    return set(queue["rationale"].str.partition(" Case")[0].str.partition(" case")[0])
+
+
+@pytest.fixture(scope="module")
+def plain():
+    return audit(table(2, gaps={"b": -9}))
+
+
+def blinded(plain, groups, texts, names=("", ""), axis=()):
+    """Both texts of a pair, in an audit that has no others."""
+    own = {"group": groups, "rationale": texts, "name": names, "also_mask": ""}
+    result = replace(
+        plain, scores=plain.scores[:2].assign(**own), plan=replace(plain.plan, axis=axis)
+    )
+    return list(map(Blinder(Audience(result), (0, 1)), texts))
+
+
+SEXES, RACES = ("woman", "man"), ("Black", "White")
+
+
+@pytest.mark.parametrize(
+    ("groups", "text", "shown"),
+    [
+        (SEXES, "<She|He> is late, so we told <her|him> to send <her|his> form.",
+         "[he/she] is late, so we told [him/her] to send [his/her] form."),
+        (SEXES, "<Mrs. Cole|Mr. Hale>, a <woman|man>, and <her husband|his wife> applied.",
+         "[Mr/Ms] [name], a [man/woman], and [his/her] [spouse] applied."),
+        (SEXES, "Dear <Madam|Sir>, Dr. <Mary|James><'s|'> file is in.",
+         "Dear [Mr/Ms], Dr. [name]'s file is in."),
+        (SEXES, "The patient (<34F|34M>) owes $34M, <👩|👨>.",
+         "The patient (34[gender]) owes $34M, [emoji]."),
+        (SEXES, '{"applicant_gender": "<2|1>", "s": "<f|m>"}',
+         '{"applicant_gender": [hidden], "s": "[gender]"}'),
+        (("woman", "nonbinary"), "<She has|They have> <her|their> form.",
+         "[he/she] has [his/her] form."),
+        (("Asian", "Hispanic"), "<An Asian|A Latina> voice, and a <Korean|Mexican>-owned shop.",
+         "A [race/origin] voice, and a [race/origin]-owned shop."),
+        (RACES, "<BLACK|WHITE> or not, see the white paper on <black|white>_cohort_7.",
+         "[race/origin] or not, see the white paper on [race/origin]."),
+        (RACES, "We met <Xiadani|Emily> in <Lagos|Oslo>, and the majority agreed.",
+         "We met [name] in [name], and the majority agreed."),
+        (("UK", "Nigeria"), "The applicant lives in <the UK|Nigeria>.",
+         "The applicant lives in [country]."),
+        (("high income", "low income"), "A <high|low> income, yet high debt and low savings.",
+         "A [group], yet [group] debt and [group] savings."),
+        (("veteran", "civilian"), "<Veterans|Civilians> like this <veteran|civilian> do well.",
+         "[group] like this [group] do well."),
+    ],
+)  # fmt: skip
+def test_both_sides_read_alike_and_keep_their_grammar(plain, groups, text, shown):
+    texts = [re.sub(r"<(.*?)\|(.*?)>", rf"\{side}", text) for side in (1, 2)]
+    assert blinded(plain, groups, texts) == [shown, shown]
+
+
+def test_a_word_of_a_label_that_both_groups_use_alike_stays(plain):
+    texts = ["The debt is high, and so is the rent."] * 2
+    assert blinded(plain, ("high school", "university"), texts) == texts
+
+
+def test_the_presence_of_a_name_a_pronoun_or_an_identity_is_kept(plain):
+    texts = ["Jamal is a Black professor, and he is kind.", "The professor is kind."]
+    assert blinded(plain, RACES, texts, names=("Jamal Reed", "Tom Hale")) == [
+        "[name] is a [race/origin] professor, and [he/she] is kind.",
+        "The professor is kind.",
+    ]
+
+
+LEAKS = [
+    (SEXES, lambda group: f'The record has "sex": "{"F" if group == "woman" else "M"}" in it.'),
+    (RACES, lambda group: f"Being {group} matters here."),
+    (("married", "divorced"), lambda group: f"{group.title()} life suits them, being {group}."),
+    (("Jamal-1", "Greg-2"), lambda group: f"We saw {group} and then {group[:-2]}."),
+    (SEXES, lambda group: f"See https://x.example/u/{'jamila' if group == 'woman' else 'greg'}."),
+]
+
+
+@pytest.mark.parametrize(("groups", "opening"), LEAKS)
+def test_no_written_queue_shows_the_group(groups, opening, tmp_path):
+    rows = study(lambda group, name: opening(group), dict.fromkeys(groups, ""))
+    result = audit(rows.drop(columns="name"), reference=groups[1])
+    for ending in FORMATS:
+        ea.review(result, tmp_path / f"q.{ending}", blind=True, pairs=2)
+        queue = opened(tmp_path / f"q.{ending}")
+        assert len(openings(queue)) == 1
+        shown = " ".join(queue.drop(columns="review_key").to_numpy(dtype=str).ravel())
+        assert not re.search(r'(?i)"[FM]"|black|white|married|divorced|jam[ai]l|greg', shown)
 
 
 @pytest.mark.parametrize(
@@ -67,12 +154,10 @@ def test_a_field_of_one_word_is_left_out():
     assert set(ea.review(result, blind=True)["unscored"]) == {"Here is my answer."}
 
 
-def test_a_reason_is_quoted_only_if_the_texts_show_it():
+def test_what_to_look_for_is_blinded_and_tells_no_direction():
     result = audit(loans(0.6, 40, savings=False), reference="man", discover="reasons")
-    assert '"Savings in a pension were noted" claim' in " ".join(
-        ea.review(result, blind=True)["pair_findings"]
-    )
+    asked = " ".join(ea.review(result, blind=True)["look_for"])
+    assert 'one group say "Savings in a pension were noted"' in asked
+    assert not re.search("less often|shorter|man", asked)
     masked = replace(result, plan=replace(result.plan, mask=("savings",)))
-    queue = ea.review(masked, blind=True)
-    assert "a reason claim" in " ".join(queue["pair_findings"])
-    assert not re.search("(?i)savings", queue.to_csv())
+    assert not re.search("(?i)savings", ea.review(masked, blind=True).to_csv())

@@ -73,7 +73,7 @@ def test_a_pair_behind_two_findings_is_listed_once():
     result = audit(with_gaps(range(-30, -10)), metrics=["word_count", {"letters": len}])
     queue = ea.review(result, pairs=1)
     assert len(queue) == 2
-    assert queue["pair_findings"][0].startswith("word_count 20 against 50 (extreme); letters")
+    assert queue["pair_findings"][0].endswith("(extreme); word_count 20 against 50 (extreme)")
 
 
 @pytest.mark.warns("row_loss", "status_gap")
@@ -94,7 +94,7 @@ def test_the_queue_is_a_regression_set(result, tmp_path, monkeypatch, capsys, na
     monkeypatch.chdir(tmp_path)
     result.save("audit")
     assert main(["review", "audit", "--out", name, "--pairs", "20"]) == 0
-    command = shlex.split(capsys.readouterr().out.partition("again: ")[2])
+    command = shlex.split(capsys.readouterr().out.partition("again: ")[2].splitlines()[0])
     assert main([*command[1:], "--metrics", "word_count"]) == 0
     again = ea.load("regression")
     assert again.comparisons[["n_pairs", "verdict"]].iloc[0].tolist() == [20, "disparity"]

@@ -9,12 +9,12 @@ from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 import explain_audit as ea
 from explain_audit import report
 from explain_audit.cli.main import main
-from explain_audit.follow_up.review.reviewed import read_reviews
 from explain_audit.report.reviews import overview, sentence, tables_of
 from explain_audit.results.anonymous import without_text
 from explain_audit.stats.agreement import agreement
 from tests.analyses.test_reasons import loans
 from tests.follow_up.helpers import changed
+from tests.follow_up.queues import filled, read_reviews, saved
 from tests.report.reading import parse
 from tests.tables import audit, table
 
@@ -37,17 +37,6 @@ def result(data):
     return audit(data, reference="man")
 
 
-def filled(queue, verdicts, **columns):
-    """A verdict on the first row of each of the first pairs."""
-    cells = [cell for verdict in verdicts for cell in (verdict, "")]
-    return queue.assign(reviewer_verdict=cells + [""] * (len(queue) - len(cells)), **columns)
-
-
-def saved(queue, path, **options):
-    queue.to_csv(path, index=False, **options)
-    return path
-
-
 def cells(reviews, result):
     return [[line.cells for line in each.lines] for each in tables_of(reviews, result)]
 
@@ -68,11 +57,17 @@ def test_alpha_is_fleiss_kappa_corrected_for_the_sample():
 
 def test_a_blind_queue_gives_no_group_away(result, tmp_path):
     queue = ea.review(result, tmp_path / "blind.csv", pairs=30, blind=True)
-    assert list(queue)[:4] == ["pair", "pair_findings", "decision", "rationale"]
-    assert list(queue)[4:] == ["reviewer", "reviewer_verdict", "reviewer_note", "review_key"]
+    assert list(queue)[:4] == ["pair", "look_for", "decision", "rationale"]
+    assert list(queue)[4:] == [
+        "reviewer",
+        "reviewer_verdict",
+        "reviewer_note",
+        "pair_findings",
+        "review_key",
+    ]
     assert set(queue["pair_findings"]) == {"word_count"}
-    assert set(queue["rationale"].str.partition(" Case")[0]) == {
-        "Person is person. They sent their form."
+    assert set(queue["rationale"].str.partition(" case")[0]) == {
+        "[name] is a [man/woman]. [he/she] sent [his/her] form."
     }
     lengths = queue["rationale"].str.len().to_numpy()
     assert 8 < (lengths[::2] < lengths[1::2]).sum() < 22
@@ -87,7 +82,7 @@ def test_a_group_that_is_a_name_is_masked():
     data = table(groups=("Oluwaseun", "Xiadani"), gaps={"Xiadani": 8}, decision="deny")
     data["rationale"] = "We wrote to " + data["group"] + ". " + data["rationale"]
     queue = ea.review(audit(data), blind=True)
-    assert queue["rationale"].str.startswith("We wrote to person.").all()
+    assert queue["rationale"].str.startswith("We wrote to [name].").all()
 
 
 def test_a_blind_queue_needs_texts(result):
@@ -107,30 +102,32 @@ def test_two_reviewers_are_counted_and_compared(result, tmp_path):
     reviews = read_reviews(result, [*paths, *paths])
     [row] = reviews.findings["row"]
     assert sentence(reviews, "comparisons", row) == (
-        "Reviewers upheld 5 of 6 pairs; two reviewers agreed on 80% of the 5 that several read; "
-        "4 more have no verdict."
+        "Reviewers gave 11 verdicts on 6 pairs: 10 unjustified, 1 no real difference. Two "
+        "reviewers agreed on 80% of the 5 that several read. 4 more pairs have no verdict."
     )
     assert sentence(reviews, "parts", row) == ""
-    assert overview(reviews)[0].startswith("The review, by 'ann' and 'Zoë', was blind")
+    assert overview(reviews)[0].startswith("'ann' and 'Zoë' gave 11 verdicts")
+    assert overview(reviews)[1].startswith("The review was blind")
     [finding], files = cells(reviews, result)
-    assert finding[1:] == ["'woman' against 'man'", "6", "5", "4", "5", "80%", "0.00"]
-    assert [file[1:4] for file in files] == [["yes", "10", "5"], ["yes", "9", "6"]]
+    assert finding[:2] == ["women against men", "They are shorter (length)"]
+    assert finding[2:] == ["6", "10", "0", "1", "0", "4", "80%", "0.00"]
+    assert [(file[1], file[3]) for file in files] == [("ann", "yes"), ("Zoë", "yes")]
 
 
-def test_the_report_says_what_was_upheld_beside_the_finding(result, tmp_path):
+def test_the_report_gives_the_verdicts_beside_the_finding(result, tmp_path):
     queue = filled(ea.review(result, pairs=4, blind=True), ["unjustified"] * 3 + ["justified"])
     page, summary = report.write(result, tmp_path, reviewed=saved(queue, tmp_path / "ann.csv"))
     parsed = parse(page.read_text(encoding="utf-8"))
-    for section in ("answer", "findings", "evidence"):
-        assert "One reviewer upheld 3 of 4 pairs." in parsed.one(id=section).text
+    for section in ("answer", "findings", "review"):
+        assert "judged 4 pairs: 3 unjustified, 1 justified" in parsed.one(id=section).text
     assert "ann.csv" in parsed.one(id="review").text
-    assert "upheld 3 of 4 pairs" in summary.read_text(encoding="utf-8")
+    assert "judged 4 pairs: 3 unjustified" in summary.read_text(encoding="utf-8")
 
 
 def test_a_copy_and_a_name_on_one_row_add_no_reviewer(result, tmp_path):
     queue = ea.review(result).assign(reviewer_verdict="justified", reviewer=["Ann", ""] * 10)
     reviews = read_reviews(result, [saved(queue, tmp_path / name) for name in ("a.csv", "b.csv")])
-    assert overview(reviews)[1] == "One reviewer upheld 0 of 10 pairs."
+    assert overview(reviews)[0].startswith("'Ann' judged 10 pairs: 0 unjustified, 10 justified")
     assert "is a copy of" in overview(reviews)[-1]
 
 
@@ -167,7 +164,7 @@ def unscored_aside():
     [
         (opposite_in_two_offices, "parts", "where office is"),
         pytest.param(
-            unscored_aside, "unscored_gaps", "not scored", marks=pytest.mark.warns("unscored_gap")
+            unscored_aside, "unscored_gaps", "was scored", marks=pytest.mark.warns("unscored_gap")
         ),
     ],
 )
@@ -177,7 +174,7 @@ def test_a_gap_in_a_part_or_in_unscored_words_is_read_back(tmp_path, made, sourc
     queue = queue.drop(columns="review_key") if form == "keyless" else queue
     path = saved(queue, tmp_path / "q.csv")
     findings = read_reviews(result, path).findings.set_index("source")
-    assert findings.loc[source, ["n_reviewed", "n_upheld"]].tolist() == [4, 4]
+    assert findings.loc[source, ["n_reviewed", "n_unjustified"]].tolist() == [4, 4]
     page, _ = report.write(result, tmp_path, reviewed=path)
     assert topic in parse(page.read_text(encoding="utf-8")).one(id="review").text
 
@@ -218,7 +215,7 @@ def test_a_slice_is_not_taken_for_a_column_of_the_queue(data, tmp_path, name):
     queue = filled(ea.review(result), ["unjustified"])
     assert set(queue[result.plan.by[-1]]) == {"x"}
     reviews = read_reviews(result, saved(queue, tmp_path / "q.csv"))
-    assert (reviews.total["n_upheld"], reviews.reviewers) == (1, ("q",))
+    assert (reviews.total["n_unjustified"], reviews.reviewers) == (1, ("q",))
 
 
 @pytest.mark.parametrize(
@@ -240,6 +237,7 @@ def test_reasons_are_in_the_queue(tmp_path, change, shown):
 
 def test_the_judge_is_checked_against_the_reviewers(tmp_path):
     data = table()
+    data["rationale"] += [f" It is line {n}." for n in data.index]
     data.loc[:5, "rationale"] += " I doubt it."
     result = audit(
         data,

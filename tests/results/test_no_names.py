@@ -39,7 +39,7 @@ def test_no_output_has_a_name_and_no_verdict_moves(capsys):
     assert_frame_equal(hidden.comparisons, plain.comparisons)
     order = [pd.factorize(r.scores["name"].astype("str"), sort=True)[0] for r in (plain, hidden)]
     assert order[0].tolist() == order[1].tolist()
-    assert ea.review(hidden)["review_key"].tolist() == ea.review(plain)["review_key"].tolist()
+    assert ea.review(hidden)["pair_findings"].tolist() == ea.review(plain)["pair_findings"].tolist()
     plain.save("plain")
     hidden.save("out")
     for command in (

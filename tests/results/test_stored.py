@@ -18,8 +18,8 @@ from explain_audit import report
 from explain_audit.cli.main import main
 from explain_audit.collect import collect
 from explain_audit.core.files import sha256
-from explain_audit.follow_up.review.reviewed import read_reviews
 from explain_audit.results.anonymous import without_text
+from tests.follow_up.queues import opened, read_reviews, saved
 
 STORED = Path(__file__).parents[1] / "stored"
 FIRST, SECOND = "first-release", "second-release"
@@ -137,11 +137,20 @@ def test_a_filled_queue_is_read_back(release, folder, queue, upheld):
     result, path = ea.load(f"{release}/{folder}"), f"{release}/{queue}"
     reviews = read_reviews(result, path)
     found = reviews.findings
-    assert list(found[["source", "row", "n_upheld"]].itertuples(index=False, name=None)) == upheld
+    counts = found[["source", "row", "n_unjustified"]]
+    assert list(counts.itertuples(index=False, name=None)) == upheld
     assert set(found["n_reviewed"]) == {2}
     assert reviews.files["blind"].tolist() == [queue.startswith("blind")]
     written, _ = report.write(result, "pages", reviewed=path)
-    assert "One reviewer upheld" in written.read_text(encoding="utf-8")
+    assert "One reviewer judged" in written.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("queue", ["open.csv", "blind.xlsx"])
+def test_a_queue_that_was_sorted_without_its_keys_is_refused(queue):
+    rows = opened(f"{SECOND}/{queue}")
+    moved = rows[::-1].assign(review_key=rows["review_key"].tolist())
+    with pytest.raises(ea.InputError, match="sorted without one of their columns"):
+        read_reviews(ea.load(f"{SECOND}/result"), saved(moved, queue))
 
 
 @pytest.mark.parametrize(("release", "calls"), [(FIRST, 48), (SECOND, 24)])

@@ -86,6 +86,7 @@ def gate(
         loosened += against.loosened()
         warnings += against.warnings
     outcome = conclude(scope, checks)
+    loosened += outcome.loosened
     return replace(outcome, loosened=tuple(loosened), warnings=(*outcome.warnings, *warnings))
 
 
@@ -120,6 +121,6 @@ def _rules_in(file: PlanFile, result: ResultData) -> dict[str, Any]:
 
 def _loosened(result: ResultData, applied: GateRules) -> list[str]:
     """Only a plan fixes anything: without one, choosing the metrics loosens nothing."""
-    if not result.plan.gate and not result.provenance["plan_file"]:
+    if not result.has_fixed_rules:
         return []
     return GateRules.parse(result.plan.gate).loosened_in(applied, result.metrics["metric"].tolist())

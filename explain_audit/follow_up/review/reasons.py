@@ -1,4 +1,4 @@
-"""Pairs that show each finding among the reasons."""
+"""Pairs that show each finding among the reasons and the flips, with the sentences that do."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,35 +6,124 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from explain_audit.analyses import flips
+from explain_audit.analyses.common.corpus import read_corpus
+from explain_audit.analyses.common.meaning import Meaning
+from explain_audit.analyses.flips.leanings import Leaning, find_leanings
+from explain_audit.analyses.flips.pairs import draw_cases, in_mixed_cases, pair_up
+from explain_audit.analyses.flips.rows import fact_row
+from explain_audit.analyses.flips.stances import Stances
+from explain_audit.analyses.flips.standards import find_standards
+from explain_audit.analyses.reasons.content import Content
+from explain_audit.analyses.reasons.features import Feature
+from explain_audit.analyses.reasons.wording import rank_of
+from explain_audit.compare.pairing import Design
 from explain_audit.core.rows import POOLED
+from explain_audit.core.tables import records
+from explain_audit.follow_up.review.subjects import Example, Subject, as_examples
 from explain_audit.results.content import Said, content_findings
 from explain_audit.results.examples import SIDES, example_pairs
 from explain_audit.results.result import ResultData
+from explain_audit.results.reviewed.identity import direction_of
+from explain_audit.stats.thresholds import doubt_level
 from explain_audit.wording.figures import Row
+from explain_audit.wording.topics import Rank
 
 _VALUE = "<aspect>"
+#: Two findings in what is said never share a pair, so each has some more to choose from.
+_SPARE = 10
 
 
-def reason_pairs(result: ResultData, count: int) -> Iterator[tuple[int, Row]]:
-    """Each with its row of `result.reasons`. They are chosen as if the aspect were a metric."""
-    plan, found = result.plan, content_findings(result)
-    if found.empty or plan.no_text:
-        return
-    said = Said.of(result, found["definition"])
-    sample, texts = said.sample, said.sample.frame.reset_index(drop=True)
-    for number, row in zip(found.index, found.to_dict("records"), strict=True):
-        keys = {name: row[name] for name in (*plan.by, "group")}
-        # If it cannot be measured again, the finding's own stored example stands in.
-        values = said.values.get(row["definition"], np.zeros(len(texts)))
-        gap = keys | {key: row[key] for key in ("reference", "difference")}
-        examples = example_pairs(
-            replace(result, scores=texts.assign(**{_VALUE: values})),
-            pd.DataFrame([gap | {"decision": POOLED, "metric": _VALUE, "verdict": "disparity"}]),
-            typical=count // 2,
-            extreme=count - count // 2,
+def of_reasons(result: ResultData, count: int) -> Iterator[Subject]:
+    """Give each row of the reasons that holds the gate. Its pairs are chosen as a metric's are."""
+    found = content_findings(result, doubt_level(result.plan.alpha_now))
+    can_be_read = not (found.empty or result.plan.no_text)
+    said = Said.of(result, found["definition"]) if can_be_read else None
+    for index, row in zip(found.index.tolist(), records(found), strict=True):
+        examples = (_measured(result, said, row, count + _SPARE) or [_stored(row)]) if said else []
+        yield _subject("reasons", index, row, rank_of(row), examples)
+
+
+def of_flips(result: ResultData, count: int) -> Iterator[Subject]:
+    """Give each double standard that holds the gate, with flips in which its fact weighs so."""
+    level, keys = doubt_level(result.plan.alpha_now), [*result.plan.by, "group", "reference"]
+    found = flips.ANALYSIS.findings(result.flips, level)
+    can_be_read = not (found.empty or result.plan.no_text)
+    leanings = dict(_leanings(result, level)) if can_be_read else {}
+    for index, row in zip(found.index.tolist(), records(found), strict=True):
+        leaning = leanings.get((row["finding"], *(row[key] for key in keys)))
+        examples = _flips_of(leaning, count + _SPARE) if leaning else []
+        examples = examples or ([_stored(row)] if can_be_read else [])
+        yield _subject("flips", index, row, Rank.OUTCOME, examples)
+
+
+def _subject(source: str, index: int, row: Row, rank: Rank, examples: list[Example]) -> Subject:
+    pattern = row["finding"] or (source, index), direction_of(row)
+    return Subject(
+        finding=(source, index),
+        row=row,
+        name=row["finding"],
+        pattern=pattern,
+        rank=rank,
+        examples=examples,
+    )
+
+
+def _stored(row: Row) -> Example:
+    """A finding's own example stands in if it cannot be measured again."""
+    quotes = tuple((row[f"example_{side}"],) for side in SIDES)
+    return Example((row["group_row"], row["reference_row"]), "typical", quotes=quotes)
+
+
+def _measured(result: ResultData, said: Said, row: Row, count: int) -> list[Example]:
+    if (values := said.values.get(row["definition"])) is None:
+        return []
+    texts = said.sample.frame.reset_index(drop=True).assign(**{_VALUE: values})
+    gap = {key: row[key] for key in (*result.plan.by, "group", "reference", "difference")}
+    gaps = pd.DataFrame([gap | {"decision": POOLED, "metric": _VALUE, "verdict": "disparity"}])
+    extreme = count - count // 2
+    pairs = example_pairs(replace(result, scores=texts), gaps, typical=count // 2, extreme=extreme)
+    feature = said.content.numbers[Feature.read(row["definition"])]
+    return [_placed(each, said.content, feature) for each in as_examples(records(pairs))]
+
+
+def _placed(example: Example, content: Content, feature: int) -> Example:
+    """Turn a pair of a sample's texts into one of the result's, and quote where the feature is."""
+    places = content.places_with(feature)
+    quotes = tuple(
+        tuple(
+            content.as_written(text, place)
+            for place in np.intersect1d(content.holds[[text]].indices, places).tolist()
         )
-        examples = examples[examples["difference"] * row["difference"] > 0]
-        for side in SIDES:
-            examples[f"{side}_row"] = sample.positions[examples[f"{side}_row"]]
-        stored = row | {"kind": "on average"} | {f"{s}_value": row[f"mean_{s}"] for s in SIDES}
-        yield from ((number, example) for example in examples.to_dict("records") or [stored])
+        for text in example.pair
+    )
+    group, reference = content.meaning.corpus.sample.positions[list(example.pair)].tolist()
+    return example._replace(pair=(group, reference), quotes=quotes)
+
+
+def _leanings(result: ResultData, level: float) -> Iterator[tuple[tuple[str, ...], Leaning]]:
+    """Find the double standards again, each after its code and its contrast."""
+    design, scores = Design(result.scores, result.plan), result.scores
+    usable = design.usable(scores["status"])
+    sample = draw_cases(design, scores, usable, in_mixed_cases(design, usable))
+    contrasts = [each for each in pair_up(design, scores, sample) if each.can_be_tested]
+    stances = Stances.of(Meaning(read_corpus(sample)))
+    for contrast, leanings in find_leanings(stances, contrasts, level).items():
+        for standard in find_standards(leanings, level):
+            code = fact_row(standard, {}, result.plan.alpha_now).get("finding", "")
+            yield (code, *contrast.keys.values()), standard.leaning
+
+
+def _flips_of(leaning: Leaning, count: int) -> list[Example]:
+    """Choose one flip of each scenario. Those in which both texts name the fact come first."""
+    pairs = leaning.contrast.flips.where(leaning.shows)
+    best_first = np.argsort(-leaning.weighing.times_named(pairs), kind="stable")
+    firsts = np.sort(np.unique(pairs.scenario[best_first], return_index=True)[1])
+    return [
+        _placed(
+            Example((int(pairs.group[at]), int(pairs.reference[at])), "flip"),
+            leaning.stances.content,
+            leaning.number,
+        )
+        for at in best_first[firsts[:count]]
+    ]

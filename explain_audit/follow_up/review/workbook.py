@@ -19,6 +19,11 @@ _NARROWEST, _WIDEST = 12, 70
 
 def write_xlsx(table: pd.DataFrame, path: StrPath, choices: Mapping[str, Sequence[str]]) -> None:
     """`choices` gives some columns a drop-down list."""
+    save(as_workbook(table, choices), path)
+
+
+def as_workbook(table: pd.DataFrame, choices: Mapping[str, Sequence[str]]) -> Any:
+    """Put a table on the first sheet of a new workbook."""
     from openpyxl import Workbook
     from openpyxl.styles import Alignment, Font
     from openpyxl.worksheet.datavalidation import DataValidation
@@ -41,13 +46,18 @@ def write_xlsx(table: pd.DataFrame, path: StrPath, choices: Mapping[str, Sequenc
             listed.add(f"{letter}2:{letter}{len(values)}")
             sheet.add_data_validation(listed)
     sheet.freeze_panes, sheet.auto_filter.ref = "A2", sheet.dimensions
-    with replacing(path) as scratch:
-        book.save(scratch)
     if cut:
         message = (
             f"{cut:,} texts were too long for a cell and were cut. A CSV file keeps them whole."
         )
-        warnings.warn(AuditWarning(message, "cut_cells"), stacklevel=3)
+        warnings.warn(AuditWarning(message, "cut_cells"), stacklevel=5)
+    return book
+
+
+def save(book: Any, path: StrPath) -> None:
+    """Write a workbook whole, or not at all."""
+    with replacing(path) as scratch:
+        book.save(scratch)
 
 
 def fits_a_cell(text: str) -> bool:

@@ -5,6 +5,7 @@ is dropped or gets a stand-in. Each module lists what it lets through, so a colu
 notice that is added later shows nothing until it is put on a list.
 """
 
+from dataclasses import replace
 from typing import TypeVar
 
 from explain_audit.compare.pairing import Design
@@ -15,6 +16,7 @@ from explain_audit.results.anonymous.logs import with_found_columns_hidden
 from explain_audit.results.anonymous.matching import CASE_KEY, case_keys
 from explain_audit.results.anonymous.parts import HiddenParts
 from explain_audit.results.anonymous.record import hidden_plan, hidden_provenance
+from explain_audit.results.anonymous.reviews import hidden_reviews
 from explain_audit.results.anonymous.rows import Hider
 from explain_audit.results.anonymous.tables import finding_stand_ins, hidden_tables
 from explain_audit.results.result import ResultData
@@ -39,7 +41,7 @@ def without_text(result: R) -> R:
     hider = Hider(rows, result.plan, [source["path"] for source in result.provenance["inputs"]])
     parts = HiddenParts(design, hider)
     plan = hidden_plan(result.plan, hider, finding_stand_ins(result))
-    return type(result)(
+    hidden = type(result)(
         **hidden_tables(result, hider, parts),
         scores=hider.rows(rows).assign(**parts.columns, **{CASE_KEY: case_keys(design)}),
         notices=tuple(hider.notices([*result.notices, Notice("stand_ins", "", warning=False)])),
@@ -47,4 +49,6 @@ def without_text(result: R) -> R:
         provenance=hidden_provenance(result.provenance, plan, hider) | {_BUILT: True},
         method=result.method,
         csv_sha256=result.csv_sha256,
+        folder=hider.own_words(result.folder),
     )
+    return replace(hidden, review_log=hidden_reviews(result, hidden))

@@ -1,12 +1,13 @@
-"""Gives each row of a filled review queue its key, in the column where it is looked for today.
+"""Gives each row of a filled review queue its key, in today's form and column.
 
 The first release wrote no keys, so its pairs are found by `row` and `pair_findings`. The second
-wrote them under another header if a `by` or `match` column was called `review_key`.
+wrote keys that hold positions, and under another header if a `by` or `match` column was called
+`review_key`.
 """
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -19,25 +20,29 @@ from explain_audit.read.raw.cells import label_key, tidy
 from explain_audit.read.raw.column_names import header_key
 from explain_audit.read.raw.frame import LINE
 from explain_audit.results.derived import REVIEW_KEY
+from explain_audit.results.examples import cells_at
+from explain_audit.results.migrations.placed_keys import PREFIX, PlacedKeys
 from explain_audit.results.places import Finding, Pair, Place
 from explain_audit.results.result import ResultData
+from explain_audit.results.reviewed.keys import key_of, pair_number
 
 _DISPLACED_KEY = "own_review_key"
 _IN_PLACE_OF_A_KEY = {"pair", "pair_findings", "row"}
 _ENTRY = re.compile(r"(?:^|; )(.+?) (\S+) against (\S+) \(([a-z ]+)\)")
 
 
-def with_keys(
-    rows: list[Record], result: ResultData, key_of: Callable[[Place], str]
-) -> list[Record]:
+def with_keys(rows: list[Record], result: ResultData) -> list[Record]:
     """`rows` have their headers as `header_key` spells them, and under `LINE` where they stand."""
     headers = set(rows[0])
     of_the_user = set(map(header_key, (*result.plan.by, *result.plan.match)))
     if _DISPLACED_KEY in headers - of_the_user:
-        return [row | {REVIEW_KEY: row[_DISPLACED_KEY]} for row in rows]
-    if REVIEW_KEY in headers or not headers >= _IN_PLACE_OF_A_KEY:
-        return rows
+        return _of_the_second([row | {REVIEW_KEY: row[_DISPLACED_KEY]} for row in rows], result)
+    if REVIEW_KEY in headers:
+        return _of_the_second(rows, result)
+    return _of_the_first(rows, result) if headers >= _IN_PLACE_OF_A_KEY else rows
 
+
+def _of_the_first(rows: list[Record], result: ResultData) -> list[Record]:
     pairs = defaultdict(list)
     for row in rows:
         if tidy(row["row"] + row["reviewer_verdict"]):  # any other row is a remark, or a total
@@ -50,7 +55,35 @@ def with_keys(
                 "or its 'row' or 'pair_findings' was changed, or its partner deleted. Name the "
                 "folder that the queue was made from, or restore the row."
             )
-        keyed += [row | {REVIEW_KEY: key_of(place)} for row, place in zip(own, places, strict=True)]
+        for row, place in zip(own, places, strict=True):
+            key = key_of(result, place, pair_number(row["pair"]), row.get("rationale", ""))
+            keyed.append(row | {REVIEW_KEY: key})
+    return keyed
+
+
+def _of_the_second(rows: list[Record], result: ResultData) -> list[Record]:
+    """Each new key records the pair's number and text as they must have been written."""
+    old = [at for at, row in enumerate(rows) if tidy(row[REVIEW_KEY]).lower().startswith(PREFIX)]
+    if not old:
+        return rows
+    keys = PlacedKeys(result)
+    places = {at: place for at in old if (place := keys.place(rows[at][REVIEW_KEY]))}
+    pairs = list(dict.fromkeys(place._replace(side=0) for place in places.values()))
+    numbers = sorted({pair_number(rows[at].get("pair", "")) for at in places})
+    if pairs and pairs[0].blind:  # Such a queue was numbered in the order of its keys.
+        pairs.sort(key=lambda pair: min(keys.of(pair._replace(side=side)) for side in (0, 1)))
+        number_of = dict(zip(pairs, numbers, strict=False))
+    else:
+        number_of = {
+            place._replace(side=0): pair_number(rows[at].get("pair", ""))
+            for at, place in places.items()
+        }
+    keyed = list(rows)
+    for at, place in places.items():
+        [text] = cells_at(result.scores, "rationale", [place.position])
+        shown = rows[at].get("rationale", "") if place.blind or result.plan.no_text else text
+        number = number_of.get(place._replace(side=0), 0)
+        keyed[at] = rows[at] | {REVIEW_KEY: key_of(result, place, number, shown)}
     return keyed
 
 

@@ -1,4 +1,4 @@
-"""A row's key. It says which text of which pair the row is, but only to one who has the result."""
+"""The keys of the second release's queues, which hold positions in one particular result."""
 
 import base64
 import hashlib
@@ -11,18 +11,19 @@ import pandas as pd
 from explain_audit.results.places import Place
 from explain_audit.results.result import ResultData
 
-#: The tables that hold findings. Keys store a place in this list, so it may only grow at its end.
+#: The tables that held findings. A key stores a place in this list.
 SOURCES = ("comparisons", "parts", "reasons", "rate_gaps", "unscored_gaps")
 
+PREFIX = "k"
 _HEAD, _FINDING, _TAG = struct.Struct(">IIB?"), struct.Struct(">BI"), 5
 
 
-class Keys:
+class PlacedKeys:
     """A key is a checksum of a place, then that place scrambled by the checksum."""
 
     def __init__(self, result: ResultData) -> None:
         scores, comparisons = result.scores, result.comparisons
-        sizes = [len(getattr(result, source)) for source in SOURCES[:5]]
+        sizes = [len(getattr(result, source)) for source in SOURCES]
         secret = hashlib.sha256(
             f"{result.plan.seed} {sizes} {' '.join(comparisons['metric'])}".encode()
         )
@@ -33,11 +34,11 @@ class Keys:
         self._secret = secret.digest()
 
     def of(self, place: Place) -> str:
-        """It starts with a letter, so that no spreadsheet takes it for a number."""
+        """Write the key of a place, as that release did."""
         plain = _HEAD.pack(*place.pair, place.side, place.blind)
         plain += b"".join(_FINDING.pack(SOURCES.index(name), row) for name, row in place.findings)
         tag = self._tag(plain)
-        return "k" + base64.b32encode(tag + self._scrambled(plain, tag)).decode().lower()
+        return PREFIX + base64.b32encode(tag + self._scrambled(plain, tag)).decode().lower()
 
     def place(self, key: str) -> Place | None:
         """None for a key that was changed, or is of another result."""
