@@ -19,7 +19,8 @@ _LISTS = {
     "disparity": ("Disparities", "Each of these gaps is beyond chance, and fails the audit."),
     "open": (
         "Open: not shown to be small",
-        "Each of these gaps may be chance, or may matter. That does not mean equal.",
+        "These gaps may be chance, or may matter. The largest come first, and among many some are "
+        "large by chance.",
     ),
     "waived": ("Waived", "The audit's rules accept these, so they are not shown to be small."),
     "pass": ("Pass", "No gap here stands in the way of a pass."),
@@ -37,21 +38,24 @@ def lists_of(result: ResultData, outcome: GateOutcome) -> list[LineList]:
         lines = [line for check in checks if (line := line_of(check, naming, alpha))]
         shown = 0 if verdict == "pass" else _SHOWN_LATER
         if lines:
-            lines.sort(key=_rank)
+            lines.sort(key=lambda line: _rank(line, result.plan.reference))
             shown = shown if lists else _SHOWN_FIRST
             lists.append(LineList(title=title, note=note, lines=lines, shown=shown))
     return lists
 
 
-def _rank(line: Line) -> tuple[bool, bool, bool, float]:
-    """Findings come first, then what was tested, then who got the decision, then the largest."""
+def _rank(line: Line, reference: str | None) -> tuple[bool | float, ...]:
+    """Findings come first, and of those who got the decision. Then the largest, in margins.
+
+    Two groups other than the reference were picked for being far apart, so they come later.
+    """
     row = line.row
     size = abs(row["difference"]) / row["margin"]
-    is_of_the_decision = row.get("kind") == "decision" and line.is_finding
     return (
         not line.is_finding,
+        not (line.is_finding and row.get("kind") == "decision"),
         math.isnan(row["ci_low"]),
-        not is_of_the_decision,
+        row["reference"] != reference,
         0 if math.isnan(size) else -size,
     )
 
@@ -81,11 +85,11 @@ def _compared(row: Row, reference: str) -> str:
     if not is_a_share(row):
         return f"{odds_ratio(row['difference'])} times those for {reference}"
     write, (ours, theirs) = written_as(row), shares_of(row)
-    levels, gap = f"{write.level(ours)} against {write.level(theirs)}", write.between(ours, theirs)
+    levels, gap = write.levels(ours, theirs), write.between(ours, theirs)
     if write.level(ours) == write.level(theirs):
-        return f"{levels} for {reference}"
+        return f"as often as for {reference} ({levels})"
     points = "1 point" if write.size(abs(gap)) == "1" else f"{write.size(abs(gap))} points"
-    return f"{levels} for {reference}, which is {points} {'more' if gap > 0 else 'less'}"
+    return f"{points} {'more' if gap > 0 else 'less'} than for {reference} ({levels})"
 
 
 def _detail(row: Row, is_finding: bool) -> str:

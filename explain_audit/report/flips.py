@@ -10,6 +10,7 @@ from explain_audit.analyses.flips.wording import ALL_FLIPS, NEAR_MISS, sides_of
 from explain_audit.analyses.reasons.wording import cited
 from explain_audit.compare.rate_gaps import unequal_decisions
 from explain_audit.core.tables import among, records
+from explain_audit.report import decision_tables
 from explain_audit.report.flip_pairs import FlipPair, pair_of
 from explain_audit.results.naming import Naming
 from explain_audit.results.result import ResultData
@@ -37,7 +38,7 @@ class Card:
     title: str
     sentences: list[str]
     bars: list[Bar]
-    pair: FlipPair | None
+    pair: FlipPair | None = None
     #: The card's id in the page. Only a finding has one.
     anchor: str = ""
     #: What a statistician and the gate need to know of a finding.
@@ -46,14 +47,15 @@ class Card:
 
 @dataclass(frozen=True, kw_only=True)
 class Section:
-    #: What was found, over all contrasts.
+    #: What was found; and how often the decision flips, if no card tells that of every contrast.
     answer: str
+    how_often: list[str]
     findings: list[Card]
     #: How often the decision flips and which way, for the leading contrasts.
     leading: list[Card]
     #: The same for every contrast, if there are more.
     table: tables.Table | None
-    #: The facts that look like a double standard, and are no finding.
+    #: What is no finding: the facts that look like one, and a flip if no card shows any.
     others: list[Card]
     is_sampled: bool
 
@@ -91,14 +93,19 @@ class _Layout:
     def section(self) -> Section:
         result, contrasts = self._result, self._contrasts
         found = enumerate(self._found.to_dict("index").items())
-        others = [] if result.plan.no_text else records(self._others.head(_MOST_OTHERS))
         are_few = len(contrasts) <= FEW
+        # Of many contrasts, the one with the most flips has them largely by chance.
+        leading = contrasts if are_few else contrasts[among(contrasts, self._found, self._keys)]
+        others = [*records(self._others.head(_MOST_OTHERS))]
+        if self._found.empty:
+            others += records(contrasts.head(1))
         return Section(
             answer=self._answer(),
+            how_often=[] if are_few else decision_tables.how_often(result),
             findings=[self._finding(index, row, rank) for rank, (index, row) in found],
-            leading=[self._overview(row) for row in records(contrasts.head(FEW if are_few else 1))],
+            leading=[self._overview(row) for row in records(leading.head(FEW))],
             table=None if are_few else self._table(),
-            others=[self._look_alike(row) for row in others],
+            others=[] if result.plan.no_text else [self._no_finding(row) for row in others],
             is_sampled=any(notice.code == SAMPLED for notice in result.notices),
         )
 
@@ -109,14 +116,14 @@ class _Layout:
         needs = f"that takes flips in {MIN_SCENARIOS} scenarios"
         if untested == total:
             return f"There are too few flips to look for a double standard: {needs}."
-        answer = "No double standard was found, which does not show that there is none."
+        answer = "No double standard was found, though that does not rule one out."
         if len(self._found):
             is_sure = (self._found["q_value"] < self._result.plan.alpha_now).all()
             noun = "double standard" if is_sure else "possible double standard"
             codes = self._found["finding"].nunique()
             answer = f"{count(codes, noun)} {'was' if codes == 1 else 'were'} found."
         if untested:
-            answer += f" In {untested:,} of the {total:,} comparisons none was looked for: {needs}."
+            answer += f" {untested:,} of the {total:,} comparisons could not be searched: {needs}."
         return answer
 
     def _finding(self, index: Hashable, row: Row, rank: int) -> Card:
@@ -150,21 +157,21 @@ class _Layout:
 
     def _overview(self, row: Row) -> Card:
         """Tell who got which decision in a contrast's flips, and how often there are any."""
-        rates = {"When the person changes": row["flip_rate"]}
+        rates = {"Flips when the person changes": row["flip_rate"]}
         sentences = [self._which_way(row)]
         if pd.isna(row["repeat_flip_rate"]):
             sentences.append(
                 "No case was asked twice, so it is not known how many flips are chance."
             )
         else:
-            rates["By chance: the same person, asked again"] = row["repeat_flip_rate"]
-        title = self._naming.contrast(row)
+            rates["By chance: the same person asked again"] = row["repeat_flip_rate"]
         return Card(
             row=row,
-            title=title[0].upper() + title[1:],
+            title=f"Flips for {self._naming.contrast(row)}",
             sentences=sentences,
-            bars=[Bar(label, f"{percent(rate)} of cases", rate) for label, rate in rates.items()],
-            pair=pair_of(self._result, self._naming, row),
+            bars=[
+                Bar(label, f"{percent(rate)} of the time", rate) for label, rate in rates.items()
+            ],
         )
 
     def _which_way(self, row: Row) -> str:
@@ -184,32 +191,27 @@ class _Layout:
             f"It was the other way round in {reverse}. {test}"
         )
 
-    def _look_alike(self, row: Row) -> Card:
+    def _no_finding(self, row: Row) -> Card:
+        title, sentences = f"One flip for {self._naming.group(row)}, which shows nothing alone", []
+        if row["kind"] != ALL_FLIPS:
+            title = f"No finding: {clip(row['fact'], 120)}"
+            sentences = [self._naming.within(row["sentence"], row)]
+        pair = pair_of(self._result, self._naming, row)
         return Card(
-            row=row,
-            title=self._placed(f"No finding: {clip(row['fact'], 120)}", row),
-            sentences=[self._naming.within(row["sentence"], row)],
-            bars=[],
-            pair=pair_of(self._result, self._naming, row),
+            row=row, title=self._placed(title, row), sentences=sentences, bars=[], pair=pair
         )
 
     def _table(self) -> tables.Table:
-        def commonest(row: Row) -> str:
-            return f"{clip(row['decision_group'], 24)} for {clip(row['decision_reference'], 24)}"
-
+        reference = self._naming.people[self._result.plan.reference]
         columns = [
-            tables.Column("Who", tuple(self._keys), self._naming.contrast, "text"),
-            tables.figure("Flips when the person changes", "flip_rate", percent),
-            tables.figure("Flips by chance", "repeat_flip_rate", percent),
+            tables.Column("Who", tuple(self._keys), self._naming.who, "text"),
+            tables.figure("Flips, another person", "flip_rate", percent),
+            tables.figure("Flips, the same person", "repeat_flip_rate", percent),
             tables.figure("Scenarios with a flip", "n_scenarios"),
-            tables.Column(
-                "Commonest flip: the first named gets",
-                ("decision_group", "decision_reference"),
-                commonest,
-                "text",
-            ),
+            tables.text("Most often got", "decision_group"),
+            tables.text(f"Where {clip(reference, 24)} got", "decision_reference"),
             tables.figure("Scenarios that way", "count_group"),
             tables.figure("The other way", "count_reference"),
         ]
-        caption = "Every comparison with a flip, those with most beyond chance first"
+        caption = f"Flips against {reference}, the most first. The first of many are high by chance"
         return tables.tabulate(caption, "flips", self._contrasts, columns)

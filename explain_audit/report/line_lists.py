@@ -23,5 +23,5 @@ class LineList:
 
     def sentences(self, naming: Naming) -> list[str]:
         """Tell the first lines, for a terminal or Markdown."""
-        told = [f"For {naming.who(line.row)}: {line.figures} {line.detail}" for line in self.lines]
+        told = [f"[{naming.who(line.row)}] {line.figures} {line.detail}" for line in self.lines]
         return shortened(told, _MOST_TOLD, "the report")

@@ -31,9 +31,7 @@ from tests.api.test_decisions_alone import decided
 from tests.report.reading import is_rounding_of, parse
 
 HOSTILE = "<img src=x>{0}{{7*7}} *b* [l](u)"
-LEVELS = re.compile(
-    r"([\d.]+)% against ([\d.]+)% for .*?(?:, which is ([\d.]+) points? (more|less))?\.$"
-)
+LEVELS = re.compile(r"(?:([\d.]+) points? (more|less) than|as often as) .*\((.*)% against (.*)%\)")
 
 
 def audit(rows, **options):
@@ -55,7 +53,7 @@ def headline(page):
 
 
 def assert_the_gap_follows_from_the_levels(figures):
-    ours, theirs, gap, way = LEVELS.search(figures).groups()
+    gap, way, ours, theirs = LEVELS.search(figures).groups()
     assert Decimal(ours) - Decimal(theirs) == Decimal(gap or 0) * (-1 if way == "less" else 1)
 
 
@@ -91,7 +89,7 @@ def test_a_double_standard_names_who_lost_and_marks_the_fact(double_standard):
     assert (
         f'{lost} scenarios with a flip, women got "reject" where men got "approve"' in section.text
     )
-    assert f"{lost / len(rows):.1%} of cases" in section.text and "'woman'" not in section.text
+    assert f"{lost / len(rows):.1%} of the time" in section.text and "'woman'" not in section.text
 
 
 def test_without_text_a_double_standard_keeps_its_card_and_quotes_nothing(double_standard):
@@ -111,7 +109,7 @@ def test_flips_by_chance_are_no_finding_and_their_labels_stay_text():
     result = flipped(NULLS["chance, 5 repeats"], woman=HOSTILE)
     text = page_of(result).one(id="flips").text
     assert "No double standard was found" in text and "Neither is shown to get" in text
-    assert "By chance: the same person, asked again" in text and HOSTILE in text
+    assert "By chance: the same person asked again" in text and HOSTILE in text
     assert_it_stays_text(result)
 
 
@@ -248,8 +246,8 @@ def fixed():
 def test_the_fixes_lead_with_the_one_that_helps_and_picture_each_on_one_scale(fixed):
     compared = ea.compare_arms(fixed)
     said = re.fullmatch(
-        f'The fix "{re.escape(HOSTILE[:30])}" helps: it narrows the gap in length for women against '
-        r'men, from (\S+) to (\S+) words\. The fix "levels" does harm\.',
+        f'The fix "{re.escape(HOSTILE[:30])}" helps: it narrows the gap in length for women '
+        r'against men, from (\S+) to (\S+) words\. The fix "levels" does harm\.',
         arms.headline(compared),
     )
     means = fixed.scores.pivot_table("word_count", "arm", "group", observed=True)
