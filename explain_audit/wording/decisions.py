@@ -57,9 +57,10 @@ def shares_of_contests(gap: float) -> tuple[float, float]:
 
 
 def written_as(row: Row) -> Figures:
-    """Choose the format of a row's shares: whole points, unless the gap is small."""
+    """Choose the format of a row's shares: whole points, unless its whole interval is small."""
     ours, theirs = shares_of(row)
-    return Figures(0 if abs(ours - theirs) >= 0.1 else 1, is_share=True).adding_up(ours, theirs)
+    is_small = max(abs(row["ci_low"]), abs(row["ci_high"])) < 0.05
+    return Figures(1 if is_small else 0, is_share=True).adding_up(ours, theirs)
 
 
 def odds_ratio(lean: float) -> str:
