@@ -82,9 +82,7 @@ def meanings(result: ResultData, without: Container[str]) -> list[str]:
     return [
         ANALYSES[name].meaning
         for name, found in _findings(result).items()
-        if name in _FURTHER
-        and name not in without
-        and ("part_of" not in found or (found["part_of"] == "").any())
+        if name not in without and ("part_of" not in found or (found["part_of"] == "").any())
     ]
 
 
@@ -106,7 +104,7 @@ def summary(result: ResultData, limit: int, without: Container[str] = ()) -> lis
 def _findings(result: ResultData) -> dict[str, pd.DataFrame]:
     found = {
         name: each.findings(getattr(result, name), result.plan.alpha_now)
-        for name, each in ANALYSES.items()
+        for name, each in _FURTHER.items()
     }
     return {name: rows for name, rows in found.items() if len(rows)}
 

@@ -37,8 +37,7 @@ def pictures(view: View, fix: Fix) -> dict[str, Picture | None]:
     """Draw the baseline's largest gap before and after a fix, on one scale for all its fixes."""
     if view.plot is None:
         return {}
-    marks = [mark for each in view.fixes for mark in (each.before, each.after) if mark.is_measured]
-    farthest = max(abs(end) for mark in marks for end in (mark.low, mark.high)) or 1
+    farthest = max(abs(end) for mark in view.measured for end in (mark.low, mark.high)) or 1
     return {
         "Before": _picture(fix.before, view.plot, farthest),
         "After": _picture(fix.after, view.plot, farthest),

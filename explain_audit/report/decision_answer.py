@@ -1,5 +1,6 @@
 """What a reader is told of an audit of decisions alone: in the terminal, Markdown and the page."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,12 +8,13 @@ from explain_audit.checks.check import Check
 from explain_audit.checks.left_open import OF_AVERAGES
 from explain_audit.checks.outcome import GateOutcome
 from explain_audit.compare.decisions.low_mass import LOW_MASS
-from explain_audit.core.collected import PROBABILITIES
+from explain_audit.core.collected import PLACEBO, PROBABILITIES
 from explain_audit.core.rows import has_two_candidates
-from explain_audit.follow_up.arms import ArmComparison, compare_arms, has_arms
+from explain_audit.follow_up.arms import ArmComparison
 from explain_audit.read.replies.bare import BLANK_EXPLANATIONS
 from explain_audit.report import arms, decision_claims, decision_lines, decision_tables, steps
 from explain_audit.report.answer import who_was_compared
+from explain_audit.report.compared_arms import arms_of
 from explain_audit.report.line_lists import LineList
 from explain_audit.report.lines import Line
 from explain_audit.report.notices import Notices
@@ -71,14 +73,13 @@ class DecisionAnswer:
             meanings = dict.fromkeys(c.kind.if_failed for c in self.outcome.having("disparity"))
             return f"Disparity: {'; '.join(meanings)}{only}."
         if self.verdict == "open":
-            return f"Open: there is no all-clear, since {self._why_open()}{only}."
+            if self.outcome.having("waived"):
+                return "Open: there is no all-clear."
+            return f"Open: no gap was found in the decisions{only}, but there is no all-clear."
         codes = (c.waiver_among(self.outcome.waivers) for c in self.outcome.having("waived"))
         waived = series(dict.fromkeys(map(quoted, codes)))
         passed = "on average, every gap in the decisions is too small to matter"
         return f"Pass: {passed}{waived and f', with {waived} waived'}{only}."
-
-    def _why_open(self) -> str:
-        return series(dict.fromkeys(c.kind.if_open for c in self.outcome.open_checks), limit=FEW)
 
     @property
     def beside_the_headline(self) -> list[str]:
@@ -86,11 +87,27 @@ class DecisionAnswer:
         sentences = []
         if self._leading and self.verdict == "open":
             sentences.append("That is not sure or large enough to fail, but it rules out a pass.")
-        if others := len(self._leading[1:]):
-            sentences.append(f"{count(others, 'more gap was', 'more gaps were')} found.")
+        elif self.verdict == "open":
+            meanings = dict.fromkeys(check.kind.if_open for check in self.outcome.open_checks)
+            sentences.append(f"That is because {series(meanings, limit=FEW - 1)}.")
+        sentences += self._other_findings()
         if self.arms:
             sentences.append(arms.headline(self.arms))
         return [*sentences, self.limit]
+
+    def _other_findings(self) -> Iterator[str]:
+        """Say where else the headline's gap was found, and how many gaps of other kinds were."""
+        patterns = [decision_lines.pattern_of(line, self.naming) for line in self._leading]
+        others = zip(self._leading[1:], patterns[1:], strict=True)
+        places = [self.naming.place(line.row) for line, own in others if own == patterns[0]]
+        if places:
+            yield f"The same holds for {series(places, limit=FEW)}."
+        if rest := len(self._leading[1 + len(places) :]):
+            yield f"{count(rest, 'other gap was', 'other gaps were')} found."
+
+    @property
+    def has_a_placebo(self) -> bool:
+        return bool((self.result.contrasts["group"] == PLACEBO).any())
 
     @property
     def limit(self) -> str:
@@ -113,7 +130,7 @@ class DecisionAnswer:
     @cached_property
     def arms(self) -> ArmComparison | None:
         """The comparison of the fixes, if the result has a baseline and another arm."""
-        return compare_arms(self.result) if has_arms(self.result) else None
+        return arms_of(self.result)
 
     @cached_property
     def steps(self) -> list[steps.Step]:

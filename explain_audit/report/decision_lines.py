@@ -5,13 +5,15 @@ from dataclasses import replace
 
 from explain_audit.checks.check import Check
 from explain_audit.checks.outcome import GateOutcome
+from explain_audit.core.collected import BASELINE, PLACEBO
+from explain_audit.follow_up.arms.layout import ARM
 from explain_audit.report import decision_claims
 from explain_audit.report.charts import Picture, gap_picture
 from explain_audit.report.line_lists import LineList
 from explain_audit.report.lines import Line
 from explain_audit.results.naming import Naming
 from explain_audit.results.result import ResultData
-from explain_audit.wording.decisions import is_a_share, odds_ratio, shares_of, written_as
+from explain_audit.wording.decisions import is_a_share, odds_ratio, shares_of, size_in, written_as
 from explain_audit.wording.figures import Row, as_sentence, number, probability
 
 #: The list of each outcome: its title, and what holds for all of its lines.
@@ -36,23 +38,42 @@ def lists_of(result: ResultData, outcome: GateOutcome) -> list[LineList]:
     for verdict, (title, note) in _LISTS.items():
         checks = [check for check in outcome.checks if check.outcome == verdict]
         lines = [line for check in checks if (line := line_of(check, naming, alpha))]
-        shown = 0 if verdict == "pass" else _SHOWN_LATER
+        lines.sort(key=lambda line: _rank(line, result.plan.reference))
+        firsts, repeats = _firsts_of_their_patterns(lines, naming)
+        most = 0 if verdict == "pass" else _SHOWN_LATER
+        shown = min(most if lists else _SHOWN_FIRST, len(firsts))
         if lines:
-            lines.sort(key=lambda line: _rank(line, result.plan.reference))
-            shown = shown if lists else _SHOWN_FIRST
-            lists.append(LineList(title=title, note=note, lines=lines, shown=shown))
+            lists.append(LineList(title=title, note=note, lines=firsts + repeats, shown=shown))
     return lists
 
 
-def _rank(line: Line, reference: str | None) -> tuple[bool | float, ...]:
-    """Findings come first, and of those who got the decision. Then the largest, in margins.
+def _firsts_of_their_patterns(lines: list[Line], naming: Naming) -> tuple[list[Line], list[Line]]:
+    """Part the first line of each pattern from those that repeat it in another slice."""
+    patterns: dict[str, list[Line]] = {}
+    for line in lines:
+        patterns.setdefault(pattern_of(line, naming), []).append(line)
+    repeats = [line for own in patterns.values() for line in own[1:]]
+    return [own[0] for own in patterns.values()], repeats
 
-    Two groups other than the reference were picked for being far apart, so they come later.
+
+def pattern_of(line: Line, naming: Naming) -> str:
+    """Say what a line shows in words that are the same for every model or other slice."""
+    anywhere = {name: value for name, value in line.row.items() if name not in naming.places}
+    return decision_claims.clause(anywhere, naming)
+
+
+def _rank(line: Line, reference: str | None) -> tuple[bool | float, ...]:
+    """Findings come first: those of the model as it is, and of those who got the decision.
+
+    Then come the largest gaps, in margins. The placebo harms nobody, and two groups other than the
+    reference were picked for being far apart, so those come later.
     """
     row = line.row
     size = abs(row["difference"]) / row["margin"]
     return (
         not line.is_finding,
+        row["group"] == PLACEBO,
+        row.get(ARM, BASELINE) != BASELINE,
         not (line.is_finding and row.get("kind") == "decision"),
         math.isnan(row["ci_low"]),
         row["reference"] != reference,
@@ -95,14 +116,24 @@ def _compared(row: Row, reference: str) -> str:
 def _detail(row: Row, is_finding: bool) -> str:
     if math.isnan(row["ci_low"]):
         return "There is too little data for a test."
+    if row["ci_low"] == row["ci_high"] == 0:
+        hidden = f", but so few could hide {size_in(row, row['bound'])}" if _may_hide(row) else ""
+        return f"No scenario shows a gap{hidden}."
     write = written_as(row).gap if is_a_share(row) else odds_ratio
     test = f"; q = {probability(row['q_value'])}" if is_finding else ""
     return f"95% interval {write(row['ci_low'])} to {write(row['ci_high'])}{test}."
 
 
+def _may_hide(row: Row) -> bool:
+    """Whether scenarios that all agree are too few to rule out a gap beyond the margin."""
+    return bool(row["ci_low"] == row["ci_high"] == 0 and row.get("bound", 0) >= row["margin"])
+
+
 def _picture(row: Row) -> Picture | None:
     """A lean is drawn in log-odds, and labelled as a ratio."""
     low, high, margin = row["ci_low"], row["ci_high"], row["margin"]
+    if _may_hide(row):
+        low, high = -row["bound"], row["bound"]
     if is_a_share(row):
         write = written_as(row)
         picture = gap_picture(write.between(*shares_of(row)), low, high, margin, write.size)

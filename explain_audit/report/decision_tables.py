@@ -103,8 +103,10 @@ def how_often(result: ResultData) -> list[str]:
         return [f"In no case did the {what} change with the person."]
     sentence = f"The {what} changed with the person in {_range(flips)} of cases"
     if len(repeats := _overall(result, "excess_flip_rate")["value_reference"].dropna()):
-        sentence += f", and in {_range(repeats)} when the same person was asked again"
-    return [f"{sentence}."]
+        return [f"{sentence}, and in {_range(repeats)} when the same person was asked again."]
+    if result.protocol == PROBABILITIES:
+        return [f"{sentence}."]
+    return [f"{sentence}; no case was asked twice, to show how much of that is chance."]
 
 
 def _range(shares: pd.Series) -> str:

@@ -1,58 +1,46 @@
-"""The two whole texts that show what was said where a decision flipped."""
+"""The two texts that show what was said where a decision flipped."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import replace
+from functools import partial
 
-from explain_audit.results.examples import SIDES, row_ids
+from explain_audit.report import exhibits
+from explain_audit.report.cues import Passage, Piece
+from explain_audit.results.examples import SIDES
 from explain_audit.results.naming import Naming
 from explain_audit.results.result import ResultData
-from explain_audit.wording.figures import Row, clip
+from explain_audit.text.clean import normalise
+from explain_audit.wording.figures import Row, clip, excerpt, printable
 
-#: A longer text is cut to so many characters around its quoted sentence.
-_LONGEST_TEXT = 1_500
-
-
-@dataclass(frozen=True)
-class Side:
-    """One text, parted around the sentence that is marked in it."""
-
-    people: str
-    decision: str
-    row_id: str
-    before: str
-    marked: str
-    after: str
+_MARKED = "what is said of this fact"
 
 
-@dataclass(frozen=True)
-class FlipPair:
-    scenario: str
-    sides: list[Side]
-
-
-def pair_of(result: ResultData, naming: Naming, row: Row) -> FlipPair | None:
+def pair_of(result: ResultData, naming: Naming, row: Row) -> exhibits.Pair | None:
     """Give the example of a row of `result.flips`, unless the result quotes no text."""
     if result.plan.no_text:
         return None
-    scenario = naming.scenario(result.scores["scenario"].iloc[row["group_row"]])
-    return FlipPair(scenario, [_side(result, naming, row, side) for side in SIDES])
-
-
-def _side(result: ResultData, naming: Naming, row: Row, side: str) -> Side:
-    position, example = row[f"{side}_row"], row[f"example_{side}"]
-    text = " ".join(result.scores["rationale"].iloc[position].split())
-    before, marked, after = text.partition(example)
-    if marked == text:  # the text does not name the fact, or says nothing else
-        before, marked = text, ""
-    room = _LONGEST_TEXT // 2
-    if not marked and len(before) > _LONGEST_TEXT:
-        before = f"{before[:_LONGEST_TEXT]} …"
-    elif marked and len(before) > room:
-        before = f"… {before[-room:]}"
-    return Side(
-        people=naming.of_label(row[side], row),
-        decision=clip(row[f"decision_{side}"]),
-        row_id=clip(row_ids(result.scores, [position])[0], 80),
-        before=before,
-        marked=marked,
-        after=f"{after[:room]} …" if len(after) > room else after,
+    positions = [row[f"{side}_row"] for side in SIDES]
+    decisions = [f"Decision: {clip(row[f'decision_{side}'])}" for side in SIDES]
+    quotes = [_sentence_on_the_fact(result, row, side) for side in SIDES]
+    mark = partial(_mark, quotes)
+    pair = exhibits.pair_of(
+        result, "flipped", positions, decisions, mark, naming=naming, quotes=quotes
     )
+    return replace(pair, decision="")
+
+
+def _sentence_on_the_fact(result: ResultData, row: Row, side: str) -> str:
+    """It is blank if the text does not name the fact, and so has its opening as its example."""
+    example, text = row[f"example_{side}"], result.scores["rationale"].iloc[row[f"{side}_row"]]
+    return "" if example == excerpt(text) else str(example).removesuffix(" …")
+
+
+def _mark(quotes: list[str], passage: Passage, _: Passage) -> list[Piece]:
+    """Mark whichever of the two sides' sentences a text has, however its lines are broken."""
+    text = passage.text
+    for quote in filter(None, quotes):
+        words = printable(normalise(quote)).split()
+        if found := re.search(r"\s+".join(map(re.escape, words)), text):
+            pieces = [(text[: found.start()], ""), (found[0], _MARKED), (text[found.end() :], "")]
+            return [piece for piece in pieces if piece[0]]
+    return [(text, "")]

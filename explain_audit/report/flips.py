@@ -11,7 +11,8 @@ from explain_audit.analyses.reasons.wording import cited
 from explain_audit.compare.rate_gaps import unequal_decisions
 from explain_audit.core.tables import among, records
 from explain_audit.report import decision_tables
-from explain_audit.report.flip_pairs import FlipPair, pair_of
+from explain_audit.report.exhibits import Pair
+from explain_audit.report.flip_pairs import pair_of
 from explain_audit.results.naming import Naming
 from explain_audit.results.result import ResultData
 from explain_audit.stats.thresholds import MIN_SCENARIOS, doubt_level
@@ -38,7 +39,7 @@ class Card:
     title: str
     sentences: list[str]
     bars: list[Bar]
-    pair: FlipPair | None = None
+    pair: Pair | None = None
     #: The card's id in the page. Only a finding has one.
     anchor: str = ""
     #: What a statistician and the gate need to know of a finding.
@@ -141,6 +142,9 @@ class _Layout:
             )
             for side in sides_of(row)
         ]
+        test = f"q = {probability(row['q_value'])}. Its code is {row['finding']}."
+        if pd.notna(row["repeat_flip_rate"]):
+            test = f"A scenario counts by the balance of its repeats. {test}"
         return Card(
             row=row,
             title=self._placed(f"Explanations for {naming.group(row)} {claim(row)}", row),
@@ -148,7 +152,7 @@ class _Layout:
             bars=bars,
             pair=pair_of(self._result, naming, row) if rank < _MOST_PAIRS else None,
             anchor=f"flips-{index}",
-            test=f"q = {probability(row['q_value'])}. Its code is {row['finding']}.",
+            test=test,
         )
 
     def _placed(self, title: str, row: Row) -> str:

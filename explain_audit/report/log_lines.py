@@ -11,10 +11,10 @@ from explain_audit.report.cues import Cues
 from explain_audit.report.line_lists import LineList
 from explain_audit.report.lines import Line
 from explain_audit.results.examples import cells_at
-from explain_audit.results.like_cases import LikeCases, like_cases
+from explain_audit.results.like_cases import like_cases
 from explain_audit.results.naming import Naming
 from explain_audit.results.result import ResultData
-from explain_audit.wording.figures import Row, clip
+from explain_audit.wording.figures import Row, clip, series
 from explain_audit.wording.gaps import Measure, measures
 from explain_audit.wording.logs import DIFFERS
 from explain_audit.wording.topics import topic_of
@@ -28,12 +28,9 @@ class Example:
     """Two different cases, one of each side."""
 
     row: Row
-    found: LikeCases
+    #: Each text's remark has what the log records of its case.
     texts: exhibits.Pair
-    #: For each side, what the log records of its case.
-    facts: list[list[tuple[str, str]]]
-    #: The names of what is marked in the texts.
-    cues: list[str]
+    caption: str
 
 
 def patterns_of(result: ResultData) -> list[LineList]:
@@ -87,18 +84,28 @@ def example_of(result: ResultData, row: Row) -> Example | None:
     found = None if result.plan.no_text else like_cases(result, row)
     if found is None:
         return None
-    scores, plan, metric, positions = result.scores, result.plan, row["metric"], found.positions
+    scores, metric, positions = result.scores, row["metric"], found.positions
     measure = measures(result.metrics)[metric]
     values = [measure.value(float(scores[metric].iloc[position])) for position in positions]
     texts = exhibits.pair_of(result, "", positions, values, partial(Cues(result).mark, metric))
+    sides = [
+        replace(side, remark=f"{_case_at(result, position)} {side.remark}".strip())
+        for side, position in zip(texts.sides, positions, strict=True)
+    ]
+    caption = (
+        f"Two different cases{f' of {texts.place}' if texts.place else ''}, which are not twins. "
+        f"They were picked to show the gap in {measure.name}, and prove nothing. Of the "
+        f"{found.matches} closest matches that were found, {found.this_way} differ this way and "
+        f"{found.other_way or 'none'} the other way."
+    )
+    return Example(row=row, texts=replace(texts, sides=sides), caption=caption)
+
+
+def _case_at(result: ResultData, position: int) -> str:
+    """List what the log records of one row's case, but for its prompt."""
+    plan = result.plan
     columns = {plan.decision: "decision"} if plan.decision else {}
     columns |= {name: name for name in plan.match} | {name: FACT + name for name in plan.facts}
-    cells = {name: cells_at(scores, column, positions) for name, column in columns.items()}
-    facts = [
-        [(clip(name, 30), clip(own[side], 80) or "(blank)") for name, own in cells.items()]
-        for side in (0, 1)
-    ]
-    cues = dict.fromkeys(cue for side in texts.sides for _, cue in side.pieces if cue)
-    return Example(
-        row=row, found=found, texts=texts, facts=[own[:_MOST_FACTS] for own in facts], cues=[*cues]
-    )
+    cells = {name: cells_at(result.scores, own, [position])[0] for name, own in columns.items()}
+    facts = [f"{clip(name, 30)} {clip(cell, 80) or '(blank)'}" for name, cell in cells.items()]
+    return f"The case: {series(facts, limit=_MOST_FACTS)}." if facts else ""

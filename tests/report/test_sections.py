@@ -257,12 +257,9 @@ def test_the_fixes_lead_with_the_one_that_helps_and_picture_each_on_one_scale(fi
     section = page_of(fixed).one(id="fixes")
     helping, harming = section.all("article")
     assert "Nothing that was seen" in helping.text and not section.all("img")
-    assert "treating the better-off side worse: for men, length goes from" in harming.text
+    assert "treating the better-off side worse: it takes length for men from" in harming.text
     dots = [float(dot.attributes["cx"]) for dot in section.all("circle")]
     scale = dots[0] / gaps["baseline"]
     expected = scale * gaps[["baseline", HOSTILE[:30], "baseline", "levels"]]
     assert np.allclose(dots, expected, atol=0.15) and math.isfinite(scale)
-    assert [line.split()[0] for line in arms.for_a_terminal(compared)[2:5:2]] == [
-        "baseline",
-        "levels",
-    ]
+    assert [line.split()[0] for line in arms.for_a_terminal(compared)[1:4:2]] == ["Fix", "levels"]

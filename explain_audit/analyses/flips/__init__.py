@@ -104,9 +104,7 @@ ANALYSIS = Analysis(
     run=run,
     title="Flips",
     explanation="Whether a fact weighs against one side where the decision flips.",
-    meaning="where the decision flips, a fact weighs against one group",
     quotes=True,
     is_gated=True,
     has_own_section=True,
-    describe=wording.describe,
 )

@@ -1,15 +1,14 @@
 """The rows of the table `flips`, as a reader sees them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import pandas as pd
 
-from explain_audit.analyses.common.analysis import View
 from explain_audit.analyses.flips.leanings import Treatment
 from explain_audit.analyses.flips.standards import DECISION, STYLE
 from explain_audit.analyses.reasons.wording import cited
 from explain_audit.stats.thresholds import MIN_SCENARIOS
-from explain_audit.wording.figures import FEW, Row, clip, count, percent, quoted, series, slice_name
+from explain_audit.wording.figures import FEW, Row, count, percent, quoted, series
 
 #: The values of the column `kind` for a contrast's own row, and for a fact that may be chance.
 ALL_FLIPS, NEAR_MISS = "all flips", "near miss"
@@ -22,7 +21,6 @@ _WHY_NO_FINDING = {
 #: What the harsher and the kinder text do with a fact, by their stance. None is not to name it.
 _HARSHER = {-1: "held against", 0: "only named for", 1: "praised for", None: "left out for"}
 _KINDER = _HARSHER | {0: "not held against", 1: "excused or praised for"}
-_LONGEST_QUOTE = 300
 
 
 def of_all_flips(row: Row) -> str:
@@ -81,24 +79,3 @@ def tally(row: Row) -> str:
         f"in {this_way:,} of the {row['n_scenarios']:,} scenarios with a flip, and the other way "
         f"round in {count(reverse) if reverse else 'none'}"
     )
-
-
-def in_slice(row: Row, by: Sequence[str]) -> str:
-    """Give a row's sentence, with the model or slice that it is about."""
-    sentence = row["sentence"]
-    return f"For {slice_name(row, by)}, {sentence[0].lower()}{sentence[1:]}" if by else sentence
-
-
-def describe(rows: pd.DataFrame, view: View, limit: int) -> Iterator[str]:
-    """Tell the strongest findings, each with its pair."""
-    shown = rows.head(limit // 2 + 1).to_dict("records")
-    for row in shown:
-        pair = " ".join(
-            f"For {view.with_people(quoted(row[side]), row)} ({clip(row[f'decision_{side}'])}): "
-            f'"{clip(row[f"example_{side}"], _LONGEST_QUOTE)}"'
-            for side in sides_of(row)
-        )
-        sentence = view.with_people(in_slice(row, view.by), row)
-        yield f"{sentence} {pair} In all, {how_often(row)}"
-    if left := len(rows) - len(shown):
-        yield f"And {count(left, 'more double standard')}, in the report."

@@ -7,7 +7,6 @@ import pandas as pd
 from explain_audit.core.collected import PLACEBO
 from explain_audit.core.rows import POOLED, has_two_candidates
 from explain_audit.follow_up.arms.costs import GROUPS, REFERENCE, Rate, Uniform
-from explain_audit.follow_up.arms.effects import Effects
 from explain_audit.follow_up.arms.layout import ARM, MODEL, Layout
 from explain_audit.follow_up.arms.levelling import Loss
 from explain_audit.follow_up.diff import outcomes
@@ -98,14 +97,10 @@ class Sentences:
         subject = f"{self.measure(row)}, for {self.whose(row)}"
         return as_sentence(f"{subject}: {both[0]} before, and {both[1]} after")
 
-    def narrowed(self, effects: Effects) -> str:
-        narrowed, known = effects.narrowed, len(effects.known)
+    def narrowed(self, narrowed: Sequence[Tested]) -> str:
         if not narrowed:
             return "It is not shown to narrow a gap."
-        among = f" It narrows {len(narrowed)} of the baseline's {known} gaps."
-        if len(narrowed) == known:
-            among = f" It narrows all {known} of the baseline's gaps." if known > 1 else ""
-        return f"It narrows {self.moved(narrowed[0])}.{among}"
+        return f"It narrows {self.moved(narrowed[0])}."
 
     def left(self, left: Sequence[Tested]) -> str:
         if not left:
@@ -127,7 +122,7 @@ class Sentences:
         )
         people = self._naming.of_label(row[loss.side], row)
         unit = "" if write.is_share else f" {self.unit(row)}".rstrip()
-        return f"for {people}, {self.measure(row)} goes from {old} to {new}{unit}"
+        return f"it takes {self.measure(row)} for {people} from {old} to {new}{unit}"
 
     def worsened(self, way: str, tests: Sequence[Tested]) -> str:
         verb = {"opened": "opens", "widened": "widens", "reversed": "reverses"}[way]

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from explain_audit.follow_up.arms.view import Fix, Mark, Plot, View
+from explain_audit.follow_up.arms.view import Fix, Plot, View
 from explain_audit.wording.terminal import grid, items_of, paragraph, section, titled, wrap
 
 NEXT = "Try it on a fresh sample"
 _PLOT_WIDTH = 31
 _KEY = (
-    "o is the gap and the dashes its 95% interval. | is no gap, and the dots are the margin, "
-    "within which a gap is too small to matter."
+    "x is the gap before, and o the gap after, with dashes for its 95% interval. | is no gap, and "
+    "the dots are the margin, within which a gap is too small to matter."
 )
 
 
@@ -38,17 +38,19 @@ def table_lines(view: View) -> list[str]:
     if view.plot is None:
         return grid(["Fix", "Verdict"], ([f.name, f.verdict] for f in view.fixes)).splitlines()
     plot = view.plot
-    marks = [(plot.baseline, "", plot.before), *((f.name, f.verdict, f.after) for f in view.fixes)]
-    ends = [end for *_, mark in marks if mark.is_measured for end in (mark.low, mark.high)]
+    ends = [end for mark in view.measured for end in (mark.low, mark.high)]
     span = min(-plot.margin, *ends), max(plot.margin, *ends)
-    cells = [[name, verdict, mark.written] for name, verdict, mark in marks]
-    heading, *lines = grid(["Fix", "Verdict", "Gap"], cells, labels=2).splitlines()
-    pictures = (_picture(mark, plot, span) for *_, mark in marks)
+    cells = [
+        [fix.name, fix.verdict, plot.write.gap(fix.before.gap), fix.after.written]
+        for fix in view.fixes
+    ]
+    heading, *lines = grid(["Fix", "Verdict", "Before", "After"], cells, labels=2).splitlines()
+    pictures = (_picture(fix, plot, span) for fix in view.fixes)
     drawn = [f"{line}  {picture}".rstrip() for line, picture in zip(lines, pictures, strict=True)]
-    return [heading, *drawn, *wrap(f"{plot.title} {_KEY}", "  ")]
+    return [heading, *drawn, *(f"  {line}" for line in wrap(f"{plot.title} {_KEY}"))]
 
 
-def _picture(mark: Mark, plot: Plot, span: tuple[float, float]) -> str:
+def _picture(fix: Fix, plot: Plot, span: tuple[float, float]) -> str:
     least, most = span
     cells = [" "] * _PLOT_WIDTH
 
@@ -61,9 +63,10 @@ def _picture(mark: Mark, plot: Plot, span: tuple[float, float]) -> str:
             cells[at] = sign
 
     fill(-plot.margin, plot.margin, ".")
-    if mark.is_measured:
-        fill(mark.low, mark.high, "-")
+    if fix.after.is_measured:
+        fill(fix.after.low, fix.after.high, "-")
     fill(0, 0, "|")
-    if mark.is_measured:
-        fill(mark.gap, mark.gap, "o")
+    for mark, sign in ((fix.before, "x"), (fix.after, "o")):
+        if mark.is_measured:
+            fill(mark.gap, mark.gap, sign)
     return "".join(cells)

@@ -81,7 +81,7 @@ class Evidence:
         """Any harm decides it, then any help, and `no help` takes evidence as they do."""
         if harms := list(self._harms()):
             harm = " ".join(sentence for _, sentence in harms)
-            return Verdict(HARMS, harms[0][0], self.say.narrowed(self.effects), harm)
+            return Verdict(HARMS, harms[0][0], self.say.narrowed(self.effects.narrowed), harm)
         if self.effects.narrowed:
             return self._of_a_narrowed_gap()
         if not self.effects.tests:
@@ -136,7 +136,7 @@ class Evidence:
 
     def _of_a_narrowed_gap(self) -> Verdict:
         effects, say = self.effects, self.say
-        gain = say.narrowed(effects)
+        gain = say.narrowed(effects.narrowed)
         if doubt := next(self._doubts(), None):
             return replace(doubt, effect=gain)
         is_whole = not (effects.left or self.old_unfollowed or self.not_asked)

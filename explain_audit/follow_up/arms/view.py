@@ -14,7 +14,7 @@ from explain_audit.follow_up.diff.outcomes import ACCURACY, USABLE
 from explain_audit.follow_up.diff.summary import figures_of
 from explain_audit.follow_up.diff.table import Tested
 from explain_audit.stats.gap import Gap
-from explain_audit.wording.figures import FEW, Row, as_sentence, clip, count, percent, series
+from explain_audit.wording.figures import FEW, Row, clip, count, percent, series
 from explain_audit.wording.gaps import Figures
 from explain_audit.wording.sizes import unit_of
 
@@ -65,9 +65,6 @@ class Plot:
     #: The `group` and the `reference` of that gap, and the format of its figures.
     sides: Row
     write: Figures
-    baseline: str
-    #: The baseline's gap, on the most scenarios that any arm shares with it.
-    before: Mark
     margin: float
 
 
@@ -83,6 +80,11 @@ class View:
     plot: Plot | None
     winner: str | None
     clearing: Clearing | None
+
+    @property
+    def measured(self) -> list[Mark]:
+        """Every gap that a picture shows, before and after."""
+        return [mark for fix in self.fixes for mark in (fix.before, fix.after) if mark.is_measured]
 
     @property
     def headline(self) -> str:
@@ -103,7 +105,7 @@ def view_of(outcomes: Sequence[Outcome], layout: Layout, say: Sentences) -> View
         answer=_of_the_winner(winner, say) if winner else _without_a_winner(outcomes),
         warning=_warning(outcomes),
         fixes=[_fix(each, fullest, layout, say) for each in outcomes],
-        plot=_plot(fullest, layout, say, is_a_finding=has_gap) if fullest else None,
+        plot=_plot(fullest, say, is_a_finding=has_gap) if fullest else None,
         winner=winner.trial.arm if winner else None,
         clearing=to_clear,
     )
@@ -177,16 +179,17 @@ def _mark(gap: Gap, test: Tested) -> Mark:
     return Mark(gap.difference, *gap.interval(), figures_of(test.row).with_interval(gap.figures()))
 
 
-def _plot(fullest: Tested, layout: Layout, say: Sentences, *, is_a_finding: bool) -> Plot:
+def _plot(fullest: Tested, say: Sentences, *, is_a_finding: bool) -> Plot:
     row, margin = fullest.row, fullest.judged.margin.size
     unit = f" ({say.unit(row)})" if say.unit(row) else ""
     but = "" if is_a_finding else ", though it is no finding"
-    title = as_sentence(f"{say.gap(row)}{unit}, which is the baseline's largest{but}")
+    title = (
+        f"The picture is of {say.gap(row)}{unit}, which is the baseline's largest{but}. Each fix "
+        "is set against the baseline on the scenarios that both have."
+    )
     return Plot(
         title=title,
         sides={side: row[side] for side in ("group", "reference")},
         write=figures_of(row),
-        baseline=_name(layout.baseline),
-        before=_mark(fullest.change.old, fullest),
         margin=margin if margin > 0 else 0.0,
     )
