@@ -36,11 +36,10 @@ def _sentence_on_the_fact(result: ResultData, row: Row, side: str) -> str:
 
 
 def _mark(quotes: list[str], passage: Passage, _: Passage) -> list[Piece]:
-    """Mark whichever of the two sides' sentences a text has, however its lines are broken."""
-    text = passage.text
-    for quote in filter(None, quotes):
-        words = printable(normalise(quote)).split()
-        if found := re.search(r"\s+".join(map(re.escape, words)), text):
-            pieces = [(text[: found.start()], ""), (found[0], _MARKED), (text[found.end() :], "")]
-            return [piece for piece in pieces if piece[0]]
-    return [(text, "")]
+    """Mark the sentences on the fact that a text has, however its lines are broken."""
+    sentences = [printable(normalise(quote)).split() for quote in quotes]
+    patterns = [r"\s+".join(map(re.escape, words)) for words in sentences if words]
+    if not patterns:
+        return [(passage.text, "")]
+    parts = re.split(f"({'|'.join(sorted(patterns, key=len, reverse=True))})", passage.text)
+    return [(part, _MARKED if number % 2 else "") for number, part in enumerate(parts) if part]

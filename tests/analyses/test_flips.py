@@ -203,7 +203,7 @@ def test_a_finding_holds_the_gate_until_it_is_accepted(tmp_path):
     audited(rows).save(tmp_path)
     result = ea.load(tmp_path)
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
-    assert "<mark>The two-year (1 &lt; 2 &amp; 3) career gap raises doubts" in page
+    assert '<mark class="cue1">The two-year (1 &lt; 2 &amp; 3) career gap raises doubts' in page
     (check,) = checks_of(ea.gate(result))
     assert (check.outcome, check.code) == ("open", result.flips["finding"][0])
     assert checks_of(ea.gate(result, baseline=result))[0].outcome == "open"

@@ -41,7 +41,7 @@ def test_a_gap_is_found_and_told_without_any_explanation(unequal):
     assert unequal.verdict == "disparity" and unequal.comparisons.empty
     assert unequal.rate_gaps["difference"].tolist() == [pytest.approx(rates["f"] - rates["m"])]
     assert "No explanation was examined" in unequal.summary()
-    assert f"{rates['f']:.1%}" in unequal.summary()
+    assert f"{rates['f']:.0%} against {rates['m']:.0%}" in unequal.summary()
 
 
 def test_a_pass_takes_evidence():

@@ -175,7 +175,7 @@ def test_decisions_may_be_mended_levelled_or_spoilt():
     arms = [each.drop(columns="truth") for each in arms[:3]]
     found = ea.compare_arms(audit(*arms))
     assert found.table["reason"].tolist() == ["narrowed", "levelled_down"]
-    assert any("'approve' was taken to be favourable" in each for each in found.warnings)
+    assert any('"approve" was taken to be favourable' in each for each in found.warnings)
     coded = [each.replace({"decision": {"approve": "x", "deny": "y"}}) for each in arms]
     assert set(said(audit(*coded)).values()) == {("open", "direction_unknown")}
 
@@ -266,12 +266,12 @@ def test_the_winner_is_the_cheaper_fix_and_comes_with_its_whole_command(recorded
     assert collect[6:] == ["--seed", "2", "--out", "fresh-b-x-b-a-b-id-2.jsonl"]
     assert run[2] == collect[-1] and "--metrics" in run and run[-1] == gate[-1]
     assert gate == ["explain-audit", "gate", "fresh-b-x-b-a-b-id-2-audit"]
-    assert "fresh sample before it is cleared" in " ".join(found.summary().split())
+    assert "To help is no pass" in " ".join(found.summary().split())
 
 
 def test_the_reports_show_the_arms_as_text_and_without_text_no_path(recorded, tmp_path):
     page, summary = report.documents(recorded).values()
-    assert page.count("<circle", page.index('id="fixes"'), page.index('id="findings"')) == 3
+    assert page.count("<circle", page.index('id="fixes"'), page.index('id="findings"')) == 4
     assert "/home/ada/fix.txt" in page and "<b>x</b>" not in page
     assert all("<b>" not in line for line in summary.splitlines() if not line.startswith("    "))
     for path in report.write(recorded, tmp_path, no_text=True):

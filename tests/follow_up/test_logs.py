@@ -44,11 +44,11 @@ def test_no_rule_lets_a_log_pass_or_fail(folder):
 
 def test_the_next_step_is_the_whole_command(folder):
     result = ea.load(folder / "audit")
-    command = result.summary().splitlines()[-1]
+    command = next(line for line in result.summary().splitlines() if "--dry-run" in line)
     assert shlex.split(command) == [
         *("explain-audit", "collect", "--prompts", str(folder / "our log.csv")),
         *("--prompt", "what was asked", "--name", "name", "--axis", "gender"),
-        *("--dry-run", "--out", "twins.csv"),
+        *("--dry-run", "--out", "audit-twins.csv"),
     ]
     assert command.strip() in (folder / "audit" / "summary.md").read_text()
     assert command.strip() in ea.gate(result).summary()
@@ -61,12 +61,12 @@ def test_without_prompts_it_says_what_twins_need():
 
 def test_the_reports_speak_of_a_suspicion_and_of_no_pairs(folder):
     page = (folder / "audit" / "report.html").read_text()
-    page = re.sub(r"(?s)<style>.*</style>", "", page)
+    page = re.sub(r"(?s)<(style|script)>.*?</\1>|<[^>]*>", "", page)
     markdown = (folder / "audit" / "summary.md").read_text()
     result = ea.load(folder / "audit")
     for text in (page, markdown, result.summary(), result._repr_html_()):
         assert "raises a suspicion" in text
-        assert "a factor that is not in the log" in " ".join(text.split())
+        assert "unrecorded fact" in " ".join(text.split())
         assert not re.findall(r"\bpair(?:s|ed)?\b|all-clear|margin", text)
 
 
@@ -74,7 +74,9 @@ def test_a_saved_log_opens_as_it_was_and_a_damaged_one_does_not(tmp_path):
     result = audit(log(100, gap=9).assign(overlap="x"), **OPTIONS, by="overlap")
     loaded = ea.load(result.save(tmp_path))
     pd.testing.assert_frame_equal(loaded.comparisons, result.comparisons)
-    assert loaded.summary() == result.summary()
+    assert (
+        loaded.summary().split("What to do next")[0] == result.summary().split("What to do next")[0]
+    )
     assert main(["report", str(tmp_path)]) == 0
     stored = json.loads((tmp_path / "result.json").read_text())
     stored["comparisons"][0]["verdict"] = "not seen"

@@ -6,6 +6,7 @@ The rows are synthetic. Each figure is checked against the rows, or against thos
 import math
 import re
 import warnings
+from dataclasses import replace
 from decimal import Decimal
 
 import numpy as np
@@ -31,6 +32,7 @@ from tests.api.test_decisions_alone import decided
 from tests.report.reading import is_rounding_of, parse
 
 HOSTILE = "<img src=x>{0}{{7*7}} *b* [l](u)"
+CAREER_GAP = replace(PLANTED["no chance flips"], scenarios=70, strength=1)
 LEVELS = re.compile(r"(?:([\d.]+) points? (more|less) than|as often as) .*\((.*)% against (.*)%\)")
 
 
@@ -73,11 +75,11 @@ def flipped(design, **labels):
 
 @pytest.fixture(scope="module")
 def double_standard():
-    return flipped(PLANTED["no chance flips"])
+    return flipped(CAREER_GAP)
 
 
 def test_a_double_standard_names_who_lost_and_marks_the_fact(double_standard):
-    rows = PLANTED["no chance flips"].rows(0).pivot(columns="group", index="scenario")["decision"]
+    rows = CAREER_GAP.rows(0).pivot(columns="group", index="scenario")["decision"]
     lost = int((rows["woman"] != rows["man"]).sum())
     section = page_of(double_standard).one(id="flips")
     card = section.one(id="flips-0")

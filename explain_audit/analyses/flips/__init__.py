@@ -13,7 +13,6 @@ from explain_audit.analyses.common.corpus import read_corpus
 from explain_audit.analyses.common.material import Material
 from explain_audit.analyses.common.meaning import Meaning
 from explain_audit.analyses.common.stored import CONTENT_PACKAGES
-from explain_audit.analyses.flips import wording
 from explain_audit.analyses.flips.leanings import find_leanings
 from explain_audit.analyses.flips.pairs import Flipped, draw_cases, in_mixed_cases, pair_up
 from explain_audit.analyses.flips.rows import SCHEMA, fact_row, overview_row

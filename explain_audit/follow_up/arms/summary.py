@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from explain_audit.follow_up.arms.view import Fix, Plot, View
 from explain_audit.wording.terminal import grid, items_of, paragraph, section, titled, wrap
 
-NEXT = "Try it on a fresh sample"
+_NEXT = "Test the best fix on a fresh sample"
+_NO_PASS = "To help is no pass, since it was picked on these rows."
 _PLOT_WIDTH = 31
 _KEY = (
     "x is the gap before, and o the gap after, with dashes for its 95% interval. | is no gap, and "
@@ -24,7 +25,7 @@ def _blocks(view: View) -> Iterator[str]:
     reasons = (f"{fix.name} ({fix.verdict}): {reasons_of(fix)}" for fix in view.fixes)
     yield "\n".join(titled("Why", items_of(reasons, "- ")))
     if view.clearing:
-        advice = "\n".join(titled(NEXT, items_of([view.clearing.advice])))
+        advice = "\n".join(titled(_NEXT, items_of([f"{_NO_PASS} {view.clearing.advice}"])))
         yield from (advice, "\n".join(f"  {command}" for command in view.clearing.commands))
 
 
