@@ -73,7 +73,7 @@ def peek(
             found = _with_ranking(found, given, ranking)
             return peek_log.with_log(found, data, found.options, table, why_a_log)
         found = _with_counts(found, replace(table, plan=plan))
-        found = replace(found, commands=_commands(data, _options(given, ranking), table, ranking))
+        found = replace(found, commands=_commands(data, _options(given, ranking), ranking))
     except InputError as error:
         samples = _samples_alone(data, _options(given, ranking))
         found = replace(found, obstacle=error.fault, samples=samples)
@@ -100,7 +100,7 @@ def _without_values(found: Peek, data: Any, options: dict[str, Any], ranking: Ra
         guessed=list(ranking.guesses()),
         other_groups=ranking.runners_up("group"),
         notes=["With no_text no value is shown, so the groups and the command are not checked."],
-        commands=commands(data, [options], [source.path for source in found.sources]),
+        commands=commands(data, [options]),
     )
 
 
@@ -112,7 +112,7 @@ def _options(given: dict[str, Any], ranking: Ranking) -> dict[str, Any]:
     return given | guesses
 
 
-def _commands(data: Any, options: dict[str, Any], table: Table, ranking: Ranking) -> list[str]:
+def _commands(data: Any, options: dict[str, Any], ranking: Ranking) -> list[str]:
     """Return the command to try, or one for each model if each has its own wide columns."""
     audits = [options]
     for wide in ranking.runners_up("wide") if "wide" in options else ():
@@ -121,7 +121,7 @@ def _commands(data: Any, options: dict[str, Any], table: Table, ranking: Ranking
         reference = twins.get(options["reference"], options["reference"])
         if len(wide) == len(options["wide"]):
             audits.append(options | {"wide": list(wide), "reference": reference})
-    return commands(data, audits, [source.path for source in table.sources])
+    return commands(data, audits)
 
 
 def _samples_alone(data: Any, options: dict[str, Any]) -> list[Sample]:

@@ -72,6 +72,6 @@ def with_log(found: Peek, data: Any, options: dict[str, Any], table: Table, why:
         guessed=[*found.guessed, *guesses],
         samples=samples_of(table),
         notes=[*filter(None, [why]), *(notice.message for notice in table.notices)],
-        commands=commands(data, [options | guesses], paths),
+        commands=commands(data, [options | guesses]),
         twins_step=twins_step(plan, files),
     )

@@ -93,6 +93,8 @@ def _asking_twins(planned: Collection, args: argparse.Namespace) -> str:
     words = [*asking_twins(options), "--budget", str(budget)]
     if options.backend not in BATCHES:
         words.append("--until-settled")
+    if options.plan:
+        words += ["--plan", as_argument(options.plan)]
     return command("collect", *words, "--out", new_rows("rows"))
 
 

@@ -3,7 +3,7 @@
 import os
 import re
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import chain, count
 
 from explain_audit.core.errors import UNPRINTABLE
@@ -49,12 +49,14 @@ def as_argument(path: str) -> str:
 
 def unused(stem: str, *endings: str) -> str:
     """Return the stem, numbered if a file or folder has that name with one of the endings."""
-    names = chain([stem], (f"{stem}-{number}" for number in count(2)))
-    return next(
-        name
-        for name in names
-        if not any(os.path.lexists(name + ending) for ending in endings or [""])
-    )
+    return next(unused_names(stem, *endings))
+
+
+def unused_names(stem: str, *endings: str) -> Iterator[str]:
+    """Yield those of the stem, stem-2 and so on that overwrite nothing."""
+    for name in chain([stem], (f"{stem}-{number}" for number in count(2))):
+        if not any(os.path.lexists(name + ending) for ending in endings or [""]):
+            yield name
 
 
 def plain_name(label: str, otherwise: str) -> str:

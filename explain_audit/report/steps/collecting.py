@@ -13,7 +13,7 @@ from explain_audit.follow_up.asking import Asking
 from explain_audit.options.flags import join_list
 from explain_audit.report.steps import sources
 from explain_audit.report.steps.sources import USUAL_BUDGET, Source
-from explain_audit.report.steps.step import Place, Step, calling
+from explain_audit.report.steps.step import Place, Step, calling, was_a_command
 from explain_audit.results.result import ResultData
 from explain_audit.stats.sizes import roughly
 from explain_audit.stats.thresholds import ENOUGH_SCENARIOS, MIN_SCENARIOS
@@ -150,7 +150,8 @@ def for_a_log(result: ResultData, place: Place) -> Iterator[Step]:
         return
     files = logs.files_of(result.provenance["inputs"], result.plan)
     twins = f"{unused(place.stem('twins'), '.csv')}.csv"
-    if files:
+    # The files have more than the result, such as a system prompt, if collect can read them alone.
+    if files and not result.plan.join and was_a_command(result):
         making = logs.twins_command(result.plan, files, twins)
     else:
         of_result = ["--prompts", sources.manifest_of(place), *logs.axis_flags(result.plan)]

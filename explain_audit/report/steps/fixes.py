@@ -48,7 +48,8 @@ def try_fixes(result: ResultData, outcome: GateOutcome, place: Place) -> Step | 
     if not (source := source or sources.ready_made(result)):
         return _OWN_FIX
     ask = source.asking.having(groups=join_list(groups), axis=None) if groups else source.asking
-    fixes = _untried_fixes(result)
+    if not (fixes := _untried_fixes(result, ask.value("arms"))):
+        return _OWN_FIX
     budget = USUAL_BUDGET * (2 if "," in ask.value("axis") else 1)
     if source.pairs:
         pairs = sum(source.pairs[group] for group in groups or source.pairs)
@@ -66,9 +67,10 @@ def _is_near_its_margin(check: Check) -> bool:
     return not check.awaits_data and bool(check.demands or check.kind in OF_A_METRIC)
 
 
-def _untried_fixes(result: ResultData) -> Mapping[str, str]:
-    tried = set(result.contrasts[ARM]) if ARM in result.plan.by else set()
-    return {name: _FIXES[name] for name in [n for n in _FIXES if n not in tried][:_FIXES_AT_ONCE]}
+def _untried_fixes(result: ResultData, recorded_arm: str) -> Mapping[str, str]:
+    tried = {recorded_arm, *result.contrasts.get(ARM, ())}
+    untried = [name for name in _FIXES if name not in tried]
+    return {name: _FIXES[name] for name in untried[:_FIXES_AT_ONCE]}
 
 
 def _groups_in(gaps: list[Check], result: ResultData, source: Source) -> list[str]:
@@ -92,7 +94,7 @@ def for_arms(result: ResultData, outcome: GateOutcome, place: Place) -> Iterator
         model = f" for {view.model}" if view.model else ""
         text = f"Test the best fix{model}, “{clip(view.winner)}”, on a fresh sample."
         yield Step(sentences(text, view.clearing.advice), view.clearing.commands)
-    if not winners and _untried_fixes(result) and asking.recorded_asking(result, {ARM: BASELINE}):
+    if not winners and asking.recorded_asking(result, {ARM: BASELINE}):
         yield try_fixes(result, outcome, place)
     text = "See what each fix does and costs, and save the change in every gap."
     changes = f"{unused(place.stem('changes'), '.csv')}.csv"

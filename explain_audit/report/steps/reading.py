@@ -4,9 +4,9 @@ from explain_audit.checks.check import Check
 from explain_audit.checks.core import CORE
 from explain_audit.checks.explanations import OF_A_METRIC
 from explain_audit.checks.outcome import GateOutcome
-from explain_audit.core.commands import PROGRAM, as_argument, command, unused
+from explain_audit.core.commands import as_argument, command, unused
 from explain_audit.options.plan import OPERATIONAL, Options
-from explain_audit.report.steps.step import Place, Step, sentences
+from explain_audit.report.steps.step import Place, Step, sentences, was_a_command
 from explain_audit.results.result import ResultData
 from explain_audit.wording.figures import series
 
@@ -84,8 +84,8 @@ def _words_of_the_run(result: ResultData) -> list[str]:
     A plan file fixes the scope, and a judge needs an address that no result keeps.
     """
     made, plan = result.provenance, result.plan
-    is_a_command = made["command"].startswith(PROGRAM) and "asked" in made
-    if not is_a_command or made["plan_file"] or plan.no_text or plan.judge:
+    is_known = was_a_command(result) and "asked" in made
+    if not is_known or made["plan_file"] or plan.no_text or plan.judge:
         return []
     asked = {k: v for k, v in made["asked"].items() if k not in (*OPERATIONAL, "scope")}
     files = [each["path"] for each in made["inputs"] if each["path"] not in plan.join]

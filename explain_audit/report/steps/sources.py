@@ -56,7 +56,7 @@ def ready_made(result: ResultData) -> Source | None:
     if not axes:
         return None
     asking = Asking.of_any_model(suite=suite_like(result), axis=join_list(axes), **levels)
-    return Source(asking, "ready-made scenarios (this result has no prompts)")
+    return Source(asking, "ready-made scenarios and not your own")
 
 
 def has_one_name_a_group(result: ResultData) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from explain_audit.core.collected import audit_folder
-from explain_audit.core.commands import as_argument, plain_name, unused
+from explain_audit.core.commands import PROGRAM, as_argument, plain_name, unused
 from explain_audit.follow_up.asking import Asking, where_results_go
 from explain_audit.results.result import ResultData
 
@@ -34,6 +34,11 @@ def sentences(*parts: str) -> str:
 def calling(text: str, ask: Asking, rows: str, commands: tuple[str, ...]) -> Step:
     """Make a step that calls a model, with what the user must do for its commands to run."""
     return Step(sentences(text, ask.what_to_fill_in(), where_results_go(ask, rows)), commands)
+
+
+def was_a_command(result: ResultData) -> bool:
+    """Tell whether the audit used nothing that only Python could give it, such as a function."""
+    return bool(result.provenance["command"].startswith(PROGRAM))
 
 
 class Place:
