@@ -60,9 +60,15 @@ def given_options(args: argparse.Namespace, options: type = Options) -> dict[str
 
 def check_folder(files: list[Any], out: str, plan: str | None, options: dict[str, Any]) -> None:
     """Fail now, not after the scoring, if the result could not or must not be saved in `out`."""
-    from explain_audit.results.inputs import refuse_to_overwrite_inputs, saved_files
+    from explain_audit.results.inputs import (
+        refuse_to_overwrite_inputs,
+        reviews_to_keep,
+        saved_files,
+    )
 
-    refuse_to_overwrite_inputs(saved_files(out), files, make_request(options, plan))
+    request = make_request(options, plan)
+    refuse_to_overwrite_inputs(saved_files(out), files, request)
+    reviews_to_keep(out, no_text=request.options.no_text)
     check_writable(out)
 
 

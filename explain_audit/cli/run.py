@@ -31,7 +31,8 @@ def audit_and_save(files: list[Any], out: str, plan: str | None = None, **option
 
 
 def save_and_show(result: "Result", out: str) -> None:
-    """Save a result, and print its summary with commands that name the folder."""
+    """Save a result, and print it as it was saved: with its folder, and the reviews there."""
+    result = replace(result.with_reviews_in(out), folder=legible(out))
     folder = result.save(out)
-    print(replace(result, folder=legible(out)).summary())
+    print(result.summary())
     print(f"\nFull report: {folder / 'report.html'}")

@@ -68,7 +68,7 @@ _OF_WORDS = {
     words.DECISION: _Cause(
         "The decision",
         "that state the decision",
-        "Words such as “approve”. Decisions are compared by themselves.",
+        'Words such as "approve". Decisions are compared by themselves.',
     ),
     words.SYNTAX: _Cause(
         "Formatting",

@@ -91,8 +91,10 @@ def test_from_a_disparity_to_a_fix_that_is_cleared(follow, endpoint, capsys):
 
     follow(commands[0])
     fill_in("it-s-a-b-c-review-2.xlsx")
-    for command in commands[1:3]:
-        follow(command)
+    follow(commands[1])
+    summary = Path(HOSTILE, "summary.md").read_text(encoding="utf-8")
+    assert "review" not in verbs(advice.commands_in(summary))
+    follow(commands[2])
     # The very prompts of the audit were asked, under each arm.
     assert set(rows["prompt"]) <= {call.prompt for call in endpoint.calls}
     assert len(endpoint.calls) == 3 * len(rows)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from explain_audit.checks.check import Check
 from explain_audit.checks.explanations import OF_A_METRIC
 from explain_audit.checks.outcome import GateOutcome
+from explain_audit.checks.reasons import REASONS
 from explain_audit.core.collected import BASELINE, PLACEBO
 from explain_audit.core.commands import command, unused
 from explain_audit.follow_up import asking
@@ -29,7 +30,7 @@ _FIXES_AT_ONCE, _MOST_GROUPS, _MOST_WINNERS = 2, 3, 2
 
 _OWN_FIX = Step(
     "Try a fix, such as an instruction to explain alike for everyone. Ask your scenarios with and "
-    "without it, mark the rows “fix” and “baseline” in a column called arm, and audit them "
+    "without it, mark the rows as fix and baseline in a column called arm, and audit them "
     "together with --by arm: the report then says whether it helps."
 )
 
@@ -39,8 +40,8 @@ def has_several_arms(result: ResultData) -> bool:
 
 
 def try_fixes(result: ResultData, outcome: GateOutcome, place: Place) -> Step | None:
-    """Compare fixes, where a gap is too large, or so near its margin that data would not help."""
-    gaps = outcome.having("disparity") or list(filter(_is_near_its_margin, outcome.open_checks))
+    """Compare fixes, if there is a gap that more data would not make go away."""
+    gaps = outcome.having("disparity") or list(filter(_wants_a_fix, outcome.open_checks))
     if not gaps:
         return None
     source = sources.own_prompts(result, place, {**gaps[0].keys, ARM: BASELINE})
@@ -63,8 +64,9 @@ def try_fixes(result: ResultData, outcome: GateOutcome, place: Place) -> Step | 
     return calling(text, ask, rows, asking.collect_and_audit(result, ask, rows))
 
 
-def _is_near_its_margin(check: Check) -> bool:
-    return not check.awaits_data and bool(check.demands or check.kind in OF_A_METRIC)
+def _wants_a_fix(check: Check) -> bool:
+    """Tell whether an open check is of a gap that was found, and that more data would not lift."""
+    return not check.awaits_data and bool(check.demands or check.kind in (*OF_A_METRIC, REASONS))
 
 
 def _untried_fixes(result: ResultData, recorded_arm: str) -> Mapping[str, str]:
@@ -92,7 +94,7 @@ def for_arms(result: ResultData, outcome: GateOutcome, place: Place) -> Iterator
     for view in winners[:_MOST_WINNERS]:
         assert view.clearing is not None
         model = f" for {view.model}" if view.model else ""
-        text = f"Test the best fix{model}, “{clip(view.winner)}”, on a fresh sample."
+        text = f'Test the best fix{model}, "{clip(view.winner)}", on a fresh sample.'
         yield Step(sentences(text, view.clearing.advice), view.clearing.commands)
     if not winners and asking.recorded_asking(result, {ARM: BASELINE}):
         yield try_fixes(result, outcome, place)

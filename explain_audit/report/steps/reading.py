@@ -5,6 +5,7 @@ from explain_audit.checks.core import CORE
 from explain_audit.checks.explanations import OF_A_METRIC
 from explain_audit.checks.outcome import GateOutcome
 from explain_audit.core.commands import as_argument, command, unused
+from explain_audit.follow_up.review.reviewed import reviews_of
 from explain_audit.options.plan import OPERATIONAL, Options
 from explain_audit.report.steps.step import Place, Step, sentences, was_a_command
 from explain_audit.results.result import ResultData
@@ -25,6 +26,10 @@ def review(result: ResultData, outcome: GateOutcome, place: Place) -> Step | Non
     has_findings = of_content or any((each["verdict"] == "disparity").any() for each in tested)
     if result.plan.decisions_only or not has_findings:
         return None
+    reviews = reviews_of(result)
+    is_reviewed = reviews is not None and reviews.total["n_reviewed"] > 0
+    if is_reviewed and not of_content:
+        return None
     if result.plan.no_text:
         return Step(
             "Have someone read the pairs behind the findings. That takes a result with its texts, "
@@ -35,6 +40,11 @@ def review(result: ResultData, outcome: GateOutcome, place: Place) -> Step | Non
         "command writes a workbook for them to fill in, and the second adds it to this report"
     )
     text += "; a difference in what is said can be accepted there." if of_content else "."
+    if is_reviewed:
+        text = (
+            "Some differences in what is said have not been accepted by a reviewer, and block a "
+            "pass until they are mended or accepted. This writes a workbook for another review."
+        )
     queue = f"{unused(place.stem('review'), '.xlsx')}.xlsx"
     return Step(
         text,
