@@ -3,7 +3,6 @@
 import textwrap
 from collections.abc import Iterable, Sequence
 
-from explain_audit.core.commands import as_typed, command_line  # noqa: F401
 from explain_audit.core.errors import escaped
 from explain_audit.wording.figures import printable, shortened
 

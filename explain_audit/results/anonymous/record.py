@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
+from explain_audit.core.commands import as_argument, command
 from explain_audit.options.gate_rules import GateRules
 from explain_audit.options.plan import OPERATIONAL, Plan, PlanTables
 from explain_audit.read.raw.labels import respell
 from explain_audit.results.anonymous.rows import Hider
 from explain_audit.results.anonymous.stand_ins import HIDDEN, StandIns
-from explain_audit.wording.terminal import command_line
 
 #: Options that name columns, metrics, questions or models, or choose among words of ours.
 #: Numbers and switches pass too. Any other option that `hidden_plan` does not set is left out.
@@ -98,4 +98,4 @@ def _command(files: list[str], asked: dict[str, Any], plan: Plan) -> str:
     without_flag = {*OPERATIONAL, *vars(PlanTables())}
     names = [name for name in asked if name not in without_flag and asked[name] is not None]
     data = [file for file in files if file not in plan.join]
-    return command_line(["explain-audit", "run", *data, *plan.as_flags(names), "--out", "audit"])
+    return command("run", *map(as_argument, data), *plan.as_flags(names), "--out", "audit")
