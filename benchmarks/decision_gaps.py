@@ -1,6 +1,6 @@
 """False alarms and power of the gate on decisions: leans in probabilities, and FairStress's gaps.
 
-    python -m benchmarks.decision_gaps leans|fairstress|hidden|coverage [--runs N]
+    python benchmarks/decision_gaps.py leans|fairstress|hidden|coverage [--runs N]
 
 Each run collects the two-candidate suite from a synthetic function with a known truth, and audits
 the rows under the default rules.
@@ -9,6 +9,7 @@ the rows under the default rules.
 import argparse
 import contextlib
 import io
+import sys
 import tempfile
 import warnings
 from collections import Counter
@@ -18,6 +19,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
 
 import explain_audit as ea
 from explain_audit.collect import collect
