@@ -244,7 +244,8 @@ class Answer:
 def who_was_compared(result: ResultData) -> str:
     """Name the people and the slices, and say what became of the rows."""
     naming, contrasts = Naming(result), records(result.contrasts)
-    groups, references = naming.both_sides(contrasts)
+    of_people = [row for row in contrasts if not naming.is_placebo(row)] or contrasts
+    groups, references = naming.both_sides(of_people)
     lone = [column for column in result.plan.by if column not in naming.by and column != "contrast"]
     places = [slice_name(contrasts[0], lone)] if lone else []
     if naming.places:
@@ -253,4 +254,6 @@ def who_was_compared(result: ResultData) -> str:
     outcomes = series(f"{n:,} {causes.of_rows(outcome)}" for outcome, n in rows.items())
     became = f"all {causes.of_rows(rows.index[0])}" if len(rows) == 1 else outcomes
     where = f", for {series(places)}" if places else ""
+    if len(of_people) < len(contrasts):
+        where += ". A placebo also sets one group against itself"
     return f"{as_title(groups)} against {references}{where}. {count(rows.sum(), 'row')}: {became}."

@@ -2,12 +2,14 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from functools import partial
-from itertools import islice, zip_longest
+from functools import cached_property, partial
+from itertools import chain, islice, zip_longest
 
 import pandas as pd
 
-from explain_audit.report import charts, comparison_tables
+from explain_audit.analyses.flips.wording import ALL_FLIPS
+from explain_audit.core.tables import among, records
+from explain_audit.report import charts, comparison_tables, flip_pairs
 from explain_audit.report.answer import Answer
 from explain_audit.report.charts import Histogram
 from explain_audit.report.cues import Cues, Passage, Piece, mark_what_is_said
@@ -71,13 +73,25 @@ class Evidence:
         is_quoted = line.source == "reasons" and not self._result.plan.no_text
         return is_quoted or line.source in _OF_METRICS
 
-    @property
-    def first(self) -> Card | None:
-        """The card whose pair stands on the first screen."""
-        leading = (self.cards.get(brief.line.anchor) for brief in self._answer.briefs)
-        return next(
-            (card for card in (*leading, *self.cards.values()) if card and card.pairs), None
-        )
+    @cached_property
+    def first_pair(self) -> Pair | None:
+        """The pair of the first screen: that of the first leading line that has one."""
+        leading = (self._pair_for(brief.line) for brief in self._answer.briefs)
+        others = (card.pairs[0] for card in self.cards.values() if card.pairs)
+        return next(filter(None, chain(leading, others)), None)
+
+    def _pair_for(self, line: Line) -> Pair | None:
+        """A gap in the decisions is shown by a case in which the decision flipped."""
+        flips = self._result.flips
+        if line.source == "flips":
+            return flip_pairs.pair_of(self._result, self._naming, line.row)
+        if line.row.get("kind") == "decision" and len(flips):
+            contrast = pd.DataFrame([line.row], columns=self._findings.keys)
+            own = flips[among(flips, contrast, self._findings.keys) & (flips["kind"] == ALL_FLIPS)]
+            for row in records(own):
+                return flip_pairs.pair_of(self._result, self._naming, row)
+        card = self.cards.get(line.anchor)
+        return card.pairs[0] if card and card.pairs else None
 
     def blocks(self, most: int) -> dict[Contrast, Block]:
         """With at most so many cards, and twice as many contrasts."""

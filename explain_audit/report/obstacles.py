@@ -37,12 +37,14 @@ def obstacles(findings: Findings) -> list[Obstacle]:
         is_a_finding = check.code in codes or result == "disparity"
         if not (is_a_finding or check.kind is WARNING):
             by_kind.setdefault(check.kind, []).append(check)
-    return [_obstacle(checks, findings.naming) for checks in by_kind.values()]
+    return [obstacle_of(checks, findings.naming) for checks in by_kind.values()]
 
 
-def _obstacle(checks: list[Check], naming: Naming) -> Obstacle:
+def obstacle_of(checks: list[Check], naming: Naming) -> Obstacle:
+    """Tell some checks of one kind by the first of them."""
     first, rows = checks[0], [check.keys for check in checks]
-    sentence = as_sentence(first.kind.if_open)
+    has_failed = first.outcome == "disparity"
+    sentence = as_sentence(first.kind.if_failed if has_failed else first.kind.if_open)
     if first.awaits_data:
         return Obstacle(
             sentence, rows, "", f"More data is needed in {count(len(checks), 'check')}."

@@ -5,6 +5,8 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from explain_audit.core.collected import BASELINE
+from explain_audit.follow_up.arms.layout import ARM
 from explain_audit.report.lines import Line
 from explain_audit.results.naming import Naming
 from explain_audit.wording.figures import Row, as_sentence
@@ -102,10 +104,9 @@ def patterns_of(found: Iterable[Finding], naming: Naming) -> list[Pattern]:
     for finding in sorted(found, key=_precedence):
         gathered.setdefault(finding.pattern, []).append(finding)
     patterns = [_pattern(own, naming) for own in gathered.values()]
-    patterns.sort(key=lambda each: (not _blocks(each.lead), each.lead.rank))
+    patterns.sort(key=lambda each: (_kind(each.lead), each.lead.rank))
     for number, pattern in enumerate(patterns):
-        is_of_the_first_kind = pattern.lead.rank.is_substance == patterns[0].lead.rank.is_substance
-        if pattern.lead.verdict == "disparity" and is_of_the_first_kind:
+        if pattern.lead.verdict == "disparity" and _kind(pattern.lead) == _kind(patterns[0].lead):
             return [patterns.pop(number), *patterns]
     return patterns
 
@@ -125,13 +126,22 @@ def _precedence(finding: Finding) -> tuple[int, bool, float]:
     return finding.rank, is_behind, -finding.weight * (_ADVERSE if finding.is_adverse else 1)
 
 
+def _kind(finding: Finding) -> tuple[bool, bool, bool]:
+    """What blocks comes first; then what the team runs today, before its fixes; then substance."""
+    return not _blocks(finding), _is_of_a_fix(finding), not finding.rank.is_substance
+
+
+def _is_of_a_fix(finding: Finding) -> bool:
+    return bool(finding.row.get(ARM, BASELINE) != BASELINE)
+
+
 def _blocks(finding: Finding) -> bool:
     return finding.verdict in ("disparity", "open")
 
 
 def _pattern(findings: list[Finding], naming: Naming) -> Pattern:
     """The sentence names only those of whom it is true. The others are related findings."""
-    findings = sorted(findings, key=lambda each: (each.verdict != "disparity", not _blocks(each)))
+    findings = sorted(findings, key=lambda each: (_kind(each), each.verdict != "disparity"))
     lead = findings[0]
     told = [each for each in findings if each.gist == lead.gist]
     if lead.does:

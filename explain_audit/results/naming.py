@@ -78,6 +78,10 @@ class Naming:
         """The people whom they are compared with."""
         return self.of_label(row.get("reference", self._plan.reference), row)
 
+    def is_placebo(self, row: Row) -> bool:
+        """Whether a row is of a collection's contrast between a group and itself."""
+        return self._is_collected and row["group"] == PLACEBO
+
     def both_sides(self, rows: Sequence[Row]) -> tuple[str, str]:
         """Name the groups of several rows at once, and those whom they are compared with."""
         first, *others = dict.fromkeys(map(self.reference, rows))

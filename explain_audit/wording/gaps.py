@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from dataclasses import dataclass, fields, replace
 
 import pandas as pd
@@ -11,6 +12,8 @@ from explain_audit.metrics.catalogue import CATALOGUE, CUSTOM
 from explain_audit.metrics.metric import ANY_RATE, ANY_SCORE, ANY_SHARE, RATE, SHARE, Metric
 from explain_audit.wording.figures import Row, clip, count, number, percent, places, quoted
 
+#: In a gap with so many digits, an error of one in the last does not mislead.
+_AMPLE_DIGITS = 3
 _ANY_EXTREMES = ("is much lower on {name}", "is much higher on {name}")
 
 
@@ -185,7 +188,9 @@ class Figures:
         written = [self.level(level) for level in (ours, theirs)]
         decimals = max(len(each.removesuffix("%").partition(".")[2]) for each in written)
         write = replace(self, decimals=max(decimals, self.decimals)) if self.is_share else self
-        if write.gap(write.between(ours, theirs)) == write.gap(ours - theirs):
+        gap = write.gap(ours - theirs)
+        digits = re.sub(r"\D", "", gap).lstrip("0")
+        if len(digits) >= _AMPLE_DIGITS or gap == write.gap(write.between(ours, theirs)):
             return write
         return replace(write, decimals=write.decimals + 1)
 
