@@ -1,13 +1,13 @@
 """The comparison of arms on the first screen, in the terminal and in the Markdown summary."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 
 from explain_audit.follow_up.arms import ArmComparison
 from explain_audit.follow_up.arms.summary import reasons_of, table_lines
 from explain_audit.follow_up.arms.verdicts import HARMS
-from explain_audit.follow_up.arms.view import Fix, Mark, Plot, View
-from explain_audit.report.charts import Picture, gap_picture
+from explain_audit.follow_up.arms.view import Fix, View
+from explain_audit.report.charts import Picture
+from explain_audit.report.scales import picture_reaching
 from explain_audit.wording.figures import FEW, count, series
 from explain_audit.wording.terminal import items_of, titled
 
@@ -37,21 +37,12 @@ def pictures(view: View, fix: Fix) -> dict[str, Picture | None]:
     """Draw the baseline's largest gap before and after a fix, on one scale for all its fixes."""
     if view.plot is None:
         return {}
-    farthest = max(abs(end) for mark in view.measured for end in (mark.low, mark.high)) or 1
+    reach = max(abs(end) for mark in view.measured for end in (mark.low, mark.high))
+    margin, write = view.plot.margin, view.plot.write.size
     return {
-        "Before": _picture(fix.before, view.plot, farthest),
-        "After": _picture(fix.after, view.plot, farthest),
+        when: picture_reaching(reach, (mark.gap, mark.low, mark.high), margin, write)
+        for when, mark in (("Before", fix.before), ("After", fix.after))
     }
-
-
-def _picture(mark: Mark, plot: Plot, farthest: float) -> Picture | None:
-    """Draw a gap on the scale of a picture that reaches as far as `farthest`."""
-    own = gap_picture(mark.gap, mark.low, mark.high, plot.margin, plot.write.size)
-    widest = gap_picture(farthest, farthest, farthest, plot.margin, plot.write.size)
-    if not (own and widest):
-        return None
-    gap, low, high = (round(widest.gap * x / farthest, 1) for x in (mark.gap, mark.low, mark.high))
-    return replace(own, gap=gap, low=low, high=high, margin=widest.margin)
 
 
 def for_a_terminal(arms: ArmComparison) -> list[str]:

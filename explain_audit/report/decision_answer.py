@@ -103,7 +103,7 @@ class DecisionAnswer:
         if places:
             yield f"The same holds for {series(places, limit=FEW)}."
         if rest := len(self._leading[1 + len(places) :]):
-            yield f"{count(rest, 'other gap was', 'other gaps were')} found."
+            yield f"There {'is' if rest == 1 else 'are'} {count(rest, 'other finding')}."
 
     @property
     def has_a_placebo(self) -> bool:

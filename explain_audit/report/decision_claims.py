@@ -123,7 +123,7 @@ def _event(row: Row, naming: Naming) -> Event:
         return _CHOSEN
     if done := _PAST.get(decision):
         return Event(done, f"the model {done} {{group}} {{way}} often than {{reference}}")
-    told = "for {group}, {decision} {way} often than for {reference}"
+    told = "the cases where {decision} were {way} common for {group} than for {reference}"
     return Event(naming.decision(decision), told)
 
 

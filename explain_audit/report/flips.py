@@ -217,5 +217,7 @@ class _Layout:
             tables.figure("Scenarios that way", "count_group"),
             tables.figure("The other way", "count_reference"),
         ]
-        caption = f"Flips against {reference}, the most first. The first of many are high by chance"
+        if self._contrasts["repeat_flip_rate"].isna().all():
+            columns = [each for each in columns if each.fields != ("repeat_flip_rate",)]
+        caption = f"Flips against {reference}. Among many, some are high by chance"
         return tables.tabulate(caption, "flips", self._contrasts, columns)

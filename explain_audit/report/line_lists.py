@@ -20,8 +20,12 @@ class LineList:
     lines: list[Line]
     #: So many lines stand open on the page, and are printed.
     shown: int
+    #: Whom the other lines are about, if they only repeat the first.
+    also: str = ""
 
     def sentences(self, naming: Naming) -> list[str]:
         """Tell the first lines, for a terminal or Markdown."""
         told = [f"[{naming.who(line.row)}] {line.figures} {line.detail}" for line in self.lines]
+        if self.also:
+            return [f"{told[0]} {self.also}."]
         return shortened(told, _MOST_TOLD, "the report")

@@ -34,9 +34,10 @@ from explain_audit.wording.logs import (
 from explain_audit.wording.notes import holds_for
 from explain_audit.wording.tables import Column, Table
 from explain_audit.wording.terminal import items_of, titled, wrap
+from explain_audit.wording.topics import topic_of
 
 _MOST_LISTED = 6
-#: With more overlap than this, no factor is named as setting the groups apart.
+#: With more overlap than this, the groups' cases are not said to differ.
 _ALIKE = 0.85
 
 #: The keys of a contrast, and a sentence about it.
@@ -72,8 +73,12 @@ class LogAnswer:
     def beside_the_headline(self) -> list[str]:
         """The other patterns, and why a log gets no other verdict."""
         sentences = []
-        if others := sum(len(pattern.lines) for pattern in self.patterns) - bool(self.patterns):
-            sentences.append(f"It raises {count(others, 'more suspicion')}.")
+        lines = self.patterns[0].lines if self.patterns else []
+        if (contrasts := len({self.naming.who(line.row) for line in lines})) > 1:
+            sentences.append(f"The same is seen in {count(contrasts - 1, 'more comparison')}.")
+        measured = (self.measures[each.lines[0].row["metric"]] for each in self.patterns[1:])
+        if topics := dict.fromkeys(topic_of(measure).word for measure in measured):
+            sentences.append(f"Other suspicions concern {series(topics, limit=FEW + 1)}.")
         if any(notice.code == NOT_TWINS for notice in self.result.notices):
             sentences.append("These rows are not twins, so they were audited as a log.")
         return [*sentences, self.limit]
@@ -112,7 +117,7 @@ class LogAnswer:
     def remarks(self) -> dict[str, list[Remark]]:
         """What else is said of each contrast, under its titles."""
         remarks = {
-            "How much the groups' cases have in common": list(self._overlaps()),
+            "The groups bring different cases": list(self._overlaps()),
             "Not comparable": list(self._not_comparable()),
             "No gap seen, which does not mean equal": list(self._not_seen()),
         }
@@ -125,12 +130,11 @@ class LogAnswer:
     def _overlaps(self) -> Iterator[Remark]:
         fullest = self.table.sort_values("n_group", ascending=False, kind="stable")
         fullest = fullest.drop_duplicates(self._keys).dropna(subset="overlap")
-        for row in records(fullest[fullest["telling_factor"] != ""].sort_values("overlap")):
-            sizes = f"{row['n_group']:,} and {count(row['n_reference'], 'row')}"
-            told = f", with {sizes}, the cases overlap by {percent(row['overlap'], 0)}"
-            if row["overlap"] < _ALIKE:
-                told += f', and differ most in "{clip(row["telling_factor"])}"'
-            yield self._remark(row, f"{told}.")
+        apart = fullest[(fullest["telling_factor"] != "") & (fullest["overlap"] < _ALIKE)]
+        for row in records(apart.sort_values("overlap")):
+            overlap, factor = percent(row["overlap"], 0), clip(row["telling_factor"])
+            told = f', the cases have {overlap} in common, and differ most in "{factor}".'
+            yield self._remark(row, told)
 
     def _not_seen(self) -> Iterator[Remark]:
         for _, own in self._having(NOT_SEEN).groupby(self._keys, sort=False):
@@ -175,7 +179,7 @@ class LogAnswer:
         """The suspicions and all that follows them as sentences, under their titles."""
         patterns = [(each.title, each.sentences(self.naming)) for each in self.patterns]
         remarks = [
-            (title, shortened([sentence for _, sentence in own], _MOST_LISTED, "the report"))
+            (title, shortened([sentence for _, sentence in own], FEW, "the report"))
             for title, own in self.remarks.items()
         ]
         return [*patterns, *remarks, *self.caveats]
