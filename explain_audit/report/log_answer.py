@@ -63,8 +63,7 @@ class LogAnswer:
     def headline(self) -> str:
         """The verdict, and who appears to get what less or more, in one sentence."""
         if self.patterns:
-            leading = as_clause(self.patterns[0].lines[0].sentence)
-            return f"Open: the log raises a suspicion that, {leading}"
+            return f"Open: {as_clause(self.patterns[0].lines[0].sentence)}"
         if self._having(NOT_SEEN).empty:
             return "Open: the groups in this log could not be compared."
         return "Open: no gap was seen in like cases, which does not show that there is none."

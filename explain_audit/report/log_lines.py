@@ -81,8 +81,8 @@ def _line(index: Hashable, row: Row, measure: Measure, naming: Naming) -> Line:
         row=row,
         source="comparisons",
         index=index,
-        sentence=f"In like cases, explanations for {naming.group(row)} {does} than those for "
-        f"{reference}{f' ({place})' if place else ''}.",
+        sentence=f"The log raises a suspicion that, in like cases, explanations for "
+        f"{naming.group(row)} {does} than those for {reference}{f' ({place})' if place else ''}.",
         figures=f"Beside those for {reference} in like cases, they {measure.claim(adjusted)}.",
         detail=f"95% interval {write.gap(row['ci_low'])} to {write.gap(row['ci_high'])}. Before "
         f"adjusting, the averages are {write.levels(row['mean_group'], row['mean_reference'])}. "

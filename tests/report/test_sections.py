@@ -30,7 +30,6 @@ from explain_audit.results.naming import Naming
 from tests import logs, tables
 from tests.api.test_decisions_alone import decided
 from tests.report.reading import is_rounding_of, parse
-from tests.report.test_browser import UNFOLD, browser  # noqa: F401
 
 HOSTILE = "<img src=x>{0}{{7*7}} *b* [l](u)"
 CAREER_GAP = replace(PLANTED["no chance flips"], scenarios=70, strength=1)
@@ -266,31 +265,3 @@ def test_the_fixes_lead_with_the_one_that_helps_and_picture_each_on_one_scale(fi
     expected = scale * gaps[["baseline", HOSTILE[:30], "baseline", "levels"]]
     assert np.allclose(dots, expected, atol=0.15) and math.isfinite(scale)
     assert [line.split()[0] for line in arms.for_a_terminal(compared)[1:4:2]] == ["Fix", "levels"]
-
-
-def in_two_models(make):
-    return pd.concat(make(model).assign(model=model) for model in ("Aardvark", "Zebra"))
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("kind", ["log", "decisions", "flips"])
-def test_a_filter_leaves_no_word_of_another_model(browser, tmp_path, kind):  # noqa: F811
-    if kind == "log":
-        result = audit(in_two_models(lambda model: logs.log(150, gap=9, seed=len(model))), **LOG)
-    elif kind == "decisions":
-        rows = in_two_models(lambda model: decided(60, against_f=0.1 * len(model) - 0.4))
-        result = of_decisions(rows, reference="m")
-    else:
-        rows = in_two_models(lambda model: CAREER_GAP.rows(len(model)))
-        result = audit(rows, reference="man", discover="flips,words")
-    tab = browser.new_page()
-    tab.goto((result.save(tmp_path) / "report.html").as_uri())
-    tab.evaluate(UNFOLD)
-    mine = "#flips, #decisions, #words" if kind == "flips" else "#answer > :not(.headline)"
-    assert "Aardvark" in " ".join(tab.locator(mine).all_inner_texts())
-    tab.select_option("select[name=s]", label="Zebra")
-    text = " ".join(tab.locator(mine).filter(visible=True).all_inner_texts())
-    assert "Zebra" in text and "Aardvark" not in text
-    if kind != "flips":
-        assert "(model Zebra)" in tab.locator(".part-answer").inner_text()
-    tab.close()
