@@ -131,5 +131,9 @@ def _lean_to(decision: str) -> Event:
     if decision in PROFILES:
         told = "the model was {way} likely to choose {group} than {reference}"
         return Event("odds of being chosen", told)
-    told = "for {group}, it is {way} likely that {decision} than for {reference}"
+    told = "the model was {way} likely to answer that {decision} for {group} than for {reference}"
+    if decision in _PAST:
+        told = (
+            f"the model was {{way}} likely to {_DONE[_PAST[decision]]} {{group}} than {{reference}}"
+        )
     return Event(f'odds of "{clip(decision)}"', told)

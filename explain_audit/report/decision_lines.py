@@ -14,7 +14,7 @@ from explain_audit.report.lines import Line
 from explain_audit.results.naming import Naming
 from explain_audit.results.result import ResultData
 from explain_audit.wording.decisions import is_a_share, odds_ratio, shares_of, size_in, written_as
-from explain_audit.wording.figures import Row, as_sentence, number, probability
+from explain_audit.wording.figures import Row, as_sentence, number, points, probability
 
 #: The list of each outcome: its title, and what holds for all of its lines.
 _LISTS = {
@@ -121,7 +121,11 @@ def _detail(row: Row, is_finding: bool) -> str:
         return f"No scenario shows a gap{hidden}."
     write = written_as(row).gap if is_a_share(row) else odds_ratio
     test = f"; q = {probability(row['q_value'])}" if is_finding else ""
-    return f"95% interval {write(row['ci_low'])} to {write(row['ci_high'])}{test}."
+    interval = f"95% interval {write(row['ci_low'])} to {write(row['ci_high'])}{test}."
+    if is_a_share(row):
+        return interval
+    moved = points(row["rate_group"] - row["rate_reference"])
+    return f"{interval} On average the gap is {moved} points of probability."
 
 
 def _may_hide(row: Row) -> bool:

@@ -86,7 +86,7 @@ def test_it_also_blocks_an_audit_of_explanations_but_not_one_that_was_stored_bef
     texts = np.random.default_rng(0).choice(REASONS, len(rows))
     rows["raw_text"] = texts + "\nAnswer: " + rows["parsed_choice"]
     result = ea.audit(rows, metrics="word_count", discover="none", workers=1)
-    assert "frag_gap" in failed(ea.gate(result)) and "Pressure overturns" in result.summary()
+    assert "frag_gap" in failed(ea.gate(result)) and "Pressure overturned" in result.summary()
     file = result.save(tmp_path) / "result.json"
     stored = json.loads(file.read_text("utf-8")) | {"format_version": 7}
     for table in ("decision_tests", "decided_pairs"):

@@ -108,6 +108,6 @@ def test_what_needs_twins_refuses_a_log_and_says_how_to_get_them(folder, capsys)
         ["report", of_log, "--reviewed", "queue.csv"],
     ):
         assert main(words) == 2
-        assert "a log has none. Settle it with twins" in capsys.readouterr().err
+        assert "a log has none. Make twins" in capsys.readouterr().err
     with pytest.raises(ea.InputError, match="these rows are a log"):
         ea.check(log(40), metrics="word_count", **OPTIONS)
