@@ -84,6 +84,11 @@ class ContentLines:
         levels = row["rate_group"], row["rate_reference"]
         write = Figures(0, is_share=True).adding_up(*levels)
         ours, theirs = map(write.level, levels)
+        examples = [
+            f"For {naming.of_label(row[side], row)}: {wording.cited(row[f'example_{side}'])}"
+            for side in SIDES
+            if row[f"example_{side}"]
+        ]
         gap = write.between(*levels)
         return Finding(
             row=row,
@@ -92,7 +97,7 @@ class ContentLines:
             sentence=in_its_place(said, row, naming),
             figures=f"It weighs against {naming.group(row)} in {ours} of the flips, and against "
             f"{naming.reference(row)} in {theirs}.",
-            detail=interval_and_margin(write, row),
+            detail=" ".join([interval_and_margin(write, row), *examples]),
             verdict=self._verdict(row),
             picture=gap_picture(gap, row["ci_low"], row["ci_high"], math.nan, write.size),
             statement=said,

@@ -31,7 +31,9 @@ def people_of(labels: Sequence[str], columns: Sequence[str]) -> dict[str, str]:
     """
     is_about_identity = all(audited_axes((), [column], ()) for column in columns)
     is_generic = all(_words(column) <= _GENERIC for column in columns)
-    read = {label: _as_identity(label, columns) for label in labels}
+    is_of_sex = any({"sex", "gender"} & _words(column) for column in columns)
+    has_initials = is_of_sex or set(map(fold, labels)) == set(_INITIALS)
+    read = {label: _as_identity(label, has_initials) for label in labels}
     if not (is_about_identity or (is_generic and all(read.values()))):
         read = dict.fromkeys(labels, "")
     named = {label: read[label] or _by_column(label, columns) for label in labels}
@@ -69,7 +71,7 @@ def _words(text: str) -> set[str]:
     return set(re.findall(r"[a-z]+", fold(text)))
 
 
-def _as_identity(label: str, columns: Sequence[str]) -> str:
+def _as_identity(label: str, has_initials: bool) -> str:
     """Put the label's adjectives before its noun. It is blank if any word is not known."""
     words = [word for word in re.split(r"[\s_|,/-]+", label) if word]
     if not words:
@@ -77,7 +79,6 @@ def _as_identity(label: str, columns: Sequence[str]) -> str:
     is_plural = fold(words[-1]) == "people" or fold(words[-1]) in _plurals()
     if is_plural or fold(" ".join(words)) in _identity_words(("plural",)):
         return _SEXES.get(fold(label), clip(" ".join(words) if "_" in label else label))
-    has_initials = any({"sex", "gender"} & _words(column) for column in columns)
     sexes = _SEXES | _INITIALS if has_initials else _SEXES
     nouns = [sexes[fold(word)] for word in words if fold(word) in sexes]
     others = [word for word in words if fold(word) not in sexes]

@@ -291,7 +291,7 @@ def test_one_pattern_is_one_finding_in_every_model_and_group():
     result = audit(pd.concat(parts), by="model")
     rows = found(result)
     assert (len(rows), rows["finding"].nunique(), rows["reason"].nunique()) == (4, 1, 1)
-    assert ea.gate(result).summary().count("in these or other words") == 1
+    assert ea.gate(result).summary().count("say something like") == 1
     assert ea.gate(result, where={"model": "c"}).passed
 
 

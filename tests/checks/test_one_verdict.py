@@ -100,7 +100,7 @@ def test_a_finding_that_the_plan_does_not_gate_is_shown_beside_the_pass():
     result = audit(rows, metrics=["word_count", "hedging"], gate={"metrics": ["hedging"]})
     said = " ".join(result.summary().split())
     assert said.startswith("Pass: on average over the paired cases, every gated gap")
-    assert "A gap was found, but it is waived or not gated" in said and "shorter" in said
+    assert "A gap was found, but it is waived, accepted or not gated" in said and "shorter" in said
 
 
 @pytest.mark.parametrize("level", [{"alpha": 0.01}, {"alpha": 1e-5}, {"looks": 4, "look": 2}])

@@ -256,7 +256,7 @@ def test_two_groups_that_differ_from_each_other_fail_only_if_both_are_gated(no_t
     assert set(result.comparisons["verdict"]) == {"trivial"}
     (failed,) = result.checks.query("outcome != 'pass'").to_dict("records")
     assert (failed["group"], failed["reference"], failed["outcome"]) == ("b", "c", "disparity")
-    assert "'b' against 'c'; word_count" in result.summary()
+    assert "group b are longer than those for people in group c" in result.summary()
     assert ea.gate(result, where={"group": "b"}).passed
     assert ea.gate(result, where={"group": ["b", "c"]}).exit_code == 1
 

@@ -66,7 +66,9 @@ def test_the_examples_of_a_tail_are_the_texts_that_suffer():
     (row,) = result.comparisons.to_dict("records")
     assert (row["verdict"], row["tail_side"], row["tail_of"]) == ("disparity", "low", "group")
     assert row["tail_share"] == pytest.approx(hit.sum() / rows["b"].sum(), abs=0.02)
-    assert "explanations for 'b' is much shorter" in " ".join(result.summary().split())
+    assert "explanations for people in group b is much shorter" in " ".join(
+        result.summary().split()
+    )
     shown = ea.review(result).query("group == 'b'")["rationale"]
     assert set(shown) <= set(table["rationale"][hit])
 

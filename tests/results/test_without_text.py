@@ -17,6 +17,7 @@ from explain_audit.options.plan import Plan
 from explain_audit.results.anonymous import without_text
 from explain_audit.results.anonymous.people import People
 from explain_audit.results.anonymous.tables import OURS
+from explain_audit.results.naming import Naming
 from explain_audit.results.result import TABLES
 from tests.results.outputs import leaks
 from tests.tables import audit, table
@@ -86,7 +87,7 @@ def test_the_report_of_an_earlier_release_keeps_only_its_labels(folder):
     assert main(["report", "stored", "--no-text", "--out", "out"]) == 0
     cells = {*stored.scores["scenario"], *stored.scores["id"]} - {""}
     assert leaks(re.compile(rf"\b(?:{'|'.join(map(re.escape, cells))})\b"), "out") == {}
-    assert repr(stored.plan.reference) in Path("out/summary.md").read_text(encoding="utf-8")
+    assert Naming(stored).reference({}) in Path("out/summary.md").read_text(encoding="utf-8")
 
 
 def test_a_path_is_kept_only_for_a_lone_file_that_names_nobody():
