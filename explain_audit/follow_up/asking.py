@@ -17,7 +17,7 @@ from explain_audit.core.commands import (
     command,
     unused,
 )
-from explain_audit.metrics.catalogue import CATALOGUE
+from explain_audit.metrics.catalogue import CATALOGUE, CUSTOM
 from explain_audit.options.collection import BATCHES
 from explain_audit.options.flags import flag_for, flags_of, spell
 from explain_audit.options.plan import Plan
@@ -26,7 +26,7 @@ from explain_audit.wording.figures import series
 
 _SWITCH = "--no-placebo"
 #: The options of an audit that hold for any reply to the same prompts, and for any rows at all.
-_OF_REPLIES = ("decision_pattern", "part", "reasoning", "mask", "decisions_only")
+_OF_REPLIES = ("decision_pattern", "part", "reasoning", "mask", "decisions_only", "scope")
 _OF_TESTING = ("alpha", "min_pairs", "discover")
 
 
@@ -131,10 +131,14 @@ def new_rows(stem: str) -> str:
     return f"{unused(stem, *endings)}.jsonl"
 
 
-def collect_and_audit(result: ResultData, asking: Asking, rows: str) -> tuple[str, ...]:
-    """Spell the commands that collect the rows, and then audit them as this result was."""
+def collect_and_audit(
+    result: ResultData, asking: Asking, rows: str, *flags: str
+) -> tuple[str, ...]:
+    """Spell the commands that collect the rows, and audit them as this result was, with `flags`."""
     data = [collected.results_file(rows), "--join", rows] if asking.is_batch else [rows]
-    run = command("run", *data, *_judging(result, asking), "--out", collected.audit_folder(rows))
+    run = command(
+        "run", *data, *_judging(result, asking), *flags, "--out", collected.audit_folder(rows)
+    )
     return asking.command("--out", rows), run
 
 
@@ -179,7 +183,8 @@ def _of_metrics(result: ResultData) -> list[str]:
     lexicons = {name: file for name, file in plan.lexicons.items() if isinstance(file, str)}
     known = {*CATALOGUE, *lexicons}
     named = result.metrics["metric"].tolist() if plan.metrics else []
-    is_repeatable = all(name in lexicons or _suits_any_rows(name) for name in named)
+    own = set(result.metrics["metric"][result.metrics["dimension"] == CUSTOM]) - set(lexicons)
+    is_repeatable = not own and all(name in lexicons or _suits_any_rows(name) for name in named)
     options = {
         "lexicons": lexicons,
         "metrics": named if is_repeatable else [],

@@ -127,6 +127,17 @@ def test_few_scenarios_with_repeats_get_a_verdict_on_those(follow, capsys):
     assert ea.load("audit-scenarios").plan.scope == "scenarios"
 
 
+def test_few_prompts_are_repeated_for_a_verdict_on_those(follow, endpoint, capsys):
+    rng = random.Random(0)
+    endpoint.script = lambda call: chat(tables.words(rng.gauss(40, 2), len(endpoint.calls)))
+    logs.twins(12)[["scenario", "group", "prompt", "rationale"]].to_csv("rows.csv", index=False)
+    asking, run = audited(capsys, "rows.csv", "--reference", "man", *LEAN)
+    follow(asking.replace("--budget 1008", "--budget 420"))  # the same plan, cut short
+    follow(run)
+    result = ea.load("audit-repeats-audit")
+    assert (result.plan.scope, result.verdict) == ("scenarios", "pass")
+
+
 @pytest.mark.parametrize("source", ["file", "frame"])
 def test_a_log_gets_twins_and_then_a_verdict(source, follow, endpoint, capsys):
     log = logs.log(40)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from explain_audit.checks.outcome import GateOutcome
-from explain_audit.report.steps import collecting, fixes, reading
+from explain_audit.report.steps import collecting, fixes, reading, sizes
 from explain_audit.report.steps.step import Place, Step
 from explain_audit.results.result import ResultData
 from explain_audit.wording.terminal import titled, wrap
@@ -41,12 +41,12 @@ def _all_steps(result: ResultData, outcome: GateOutcome, place: Place) -> Iterat
         yield fixes.try_fixes(result, outcome, place)
         yield collecting.with_more_names(result, outcome, place)
         yield reading.mend(result, outcome, place)
-        yield reading.on_these_scenarios(result, place)
+        yield sizes.on_these_scenarios(result, place)
     elif outcome.verdict == "open":
         yield reading.mend(result, outcome, place)
         yield reading.review(result, outcome, place)
-        yield reading.on_these_scenarios(result, place)
-        yield collecting.more_data(result, outcome, place)
+        yield sizes.on_these_scenarios(result, place)
+        yield sizes.more_data(result, outcome, place)
         yield fixes.try_fixes(result, outcome, place)
         yield collecting.with_more_names(result, outcome, place)
     else:

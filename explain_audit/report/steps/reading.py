@@ -1,13 +1,12 @@
-"""The steps that call no model: they work on the result, or on the data that it came from."""
+"""The steps that call no model: someone reads the result, or mends its data."""
 
 from explain_audit.checks.check import Check
 from explain_audit.checks.core import CORE
 from explain_audit.checks.explanations import OF_A_METRIC
 from explain_audit.checks.outcome import GateOutcome
-from explain_audit.core.commands import as_argument, command, unused
+from explain_audit.core.commands import command, unused
 from explain_audit.follow_up.review.reviewed import reviews_of
-from explain_audit.options.plan import OPERATIONAL, Options
-from explain_audit.report.steps.step import Place, Step, sentences, was_a_command
+from explain_audit.report.steps.step import Place, Step, sentences
 from explain_audit.results.result import ResultData
 from explain_audit.wording.figures import series
 
@@ -15,8 +14,6 @@ FILE_IT = Step(
     "File this report, and audit again when the model or its prompt changes. Keep this result: "
     "given to the gate as --baseline, it shows whether a gap has grown since."
 )
-#: The code of the notice that there are few scenarios, but repeats of each.
-_HAS_REPEATS = "use_scope"
 
 
 def review(result: ResultData, outcome: GateOutcome, place: Place) -> Step | None:
@@ -72,31 +69,3 @@ def mend(result: ResultData, outcome: GateOutcome, place: Place) -> Step | None:
 def _is_fault(check: Check) -> bool:
     has_another_step = check.demands or check.shared_code or check.kind in (*OF_A_METRIC, CORE)
     return not has_another_step
-
-
-def on_these_scenarios(result: ResultData, place: Place) -> Step | None:
-    """Offer the narrower verdict that a few scenarios can give if each was asked several times."""
-    if result.is_core or not any(notice.code == _HAS_REPEATS for notice in result.notices):
-        return None
-    text = (
-        "There are too few scenarios to show that a gap is small in general, but each was asked "
-        "several times. A verdict on these scenarios alone takes no new calls"
-    )
-    if not (words := _words_of_the_run(result)):
-        return Step(f'{text}: audit the same data again with the option scope set to "scenarios".')
-    folder = unused(place.stem("scenarios"))
-    return Step(f"{text}.", (command("run", *words, "--scope", "scenarios", "--out", folder),))
-
-
-def _words_of_the_run(result: ResultData) -> list[str]:
-    """Return the files and flags of the run, if a command can repeat it in another scope.
-
-    A plan file fixes the scope, and a judge needs an address that no result keeps.
-    """
-    made, plan = result.provenance, result.plan
-    is_known = was_a_command(result) and "asked" in made
-    if not is_known or made["plan_file"] or plan.no_text or plan.judge:
-        return []
-    asked = {k: v for k, v in made["asked"].items() if k not in (*OPERATIONAL, "scope")}
-    files = [each["path"] for each in made["inputs"] if each["path"] not in plan.join]
-    return [*map(as_argument, files), *Options.parse(asked).as_flags(asked)]

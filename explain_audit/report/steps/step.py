@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 from explain_audit.core.collected import audit_folder
 from explain_audit.core.commands import PROGRAM, as_argument, plain_name, unused
-from explain_audit.follow_up.asking import Asking, where_results_go
+from explain_audit.follow_up.asking import Asking, collect_until_verdict, new_rows, where_results_go
 from explain_audit.results.result import ResultData
 
 _USUAL_FOLDER = "audit"
@@ -34,6 +34,12 @@ def sentences(*parts: str) -> str:
 def calling(text: str, ask: Asking, rows: str, commands: tuple[str, ...]) -> Step:
     """Make a step that calls a model, with what the user must do for its commands to run."""
     return Step(sentences(text, ask.what_to_fill_in(), where_results_go(ask, rows)), commands)
+
+
+def until_verdict(text: str, result: ResultData, ask: Asking, stem: str) -> Step:
+    """Make a step that collects new rows and audits them, with no more calls than that takes."""
+    rows = new_rows(stem)
+    return calling(text, ask, rows, collect_until_verdict(result, ask, rows))
 
 
 def was_a_command(result: ResultData) -> bool:
