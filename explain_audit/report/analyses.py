@@ -48,7 +48,7 @@ def report_sections(result: ResultData) -> Iterator[Section]:
             outcome = "There was nothing to test."
         else:
             state, tables = "shown", analysis.report_tables(rows, view)
-            outcome = _outcome(analysis, found)
+            outcome = _outcome(analysis, rows, found)
             if found is not None and analysis.describe and not analysis.is_gated:
                 sentences = list(analysis.describe(found, view, _MOST_TOLD))
         yield Section(
@@ -63,11 +63,12 @@ def report_sections(result: ResultData) -> Iterator[Section]:
         )
 
 
-def _outcome(analysis: Analysis, found: pd.DataFrame | None) -> str:
+def _outcome(analysis: Analysis, rows: pd.DataFrame, found: pd.DataFrame | None) -> str:
     if not analysis.meaning:
         return ""
     if found is None:
-        return "Nothing was found."
+        is_tested = rows.filter(like="q_value").notna().any(axis=None)
+        return "Nothing was found." if is_tested else "There was too little data for a test."
     told = as_sentence(analysis.meaning)
     if "part_of" in found and (found["part_of"] != "").all():
         return f"{told} All follow from a reason or from length."

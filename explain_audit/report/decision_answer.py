@@ -1,10 +1,9 @@
 """What a reader is told of an audit of decisions alone: in the terminal, Markdown and the page."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 
-from explain_audit.checks.check import Check
+from explain_audit.checks.check import Check, Kind
 from explain_audit.checks.left_open import OF_AVERAGES
 from explain_audit.checks.outcome import GateOutcome
 from explain_audit.compare.decisions.low_mass import LOW_MASS
@@ -18,29 +17,19 @@ from explain_audit.report.compared_arms import arms_of
 from explain_audit.report.line_lists import LineList
 from explain_audit.report.lines import Line
 from explain_audit.report.notices import Notices
+from explain_audit.report.obstacles import Obstacle, obstacle_of
+from explain_audit.results.left_out import left_out
 from explain_audit.results.naming import Naming
 from explain_audit.results.result import ResultData
-from explain_audit.wording.figures import FEW, clip, count, quoted, series, shortened
-from explain_audit.wording.notes import NO_EXPLANATION, holds_for
+from explain_audit.wording.figures import FEW, count, quoted, series, shortened
+from explain_audit.wording.notes import MORE_NAMES, NO_EXPLANATION, ONE_NAME, holds_for
 from explain_audit.wording.terminal import items_of, titled, wrap
 
 _MOST_LISTED = 6
 #: The warnings that a check tells in full.
 _TOLD_BY_A_CHECK = (BLANK_EXPLANATIONS, LOW_MASS)
-
-
-@dataclass(frozen=True)
-class Obstacle:
-    """The checks of one name that block a pass, and are of no gap in a rate."""
-
-    #: Each check with its own sentence.
-    each: list[tuple[Check, str]]
-
-    @property
-    def sentence(self) -> str:
-        """Tell the first, and count the others."""
-        first, others = self.each[0][1], len(self.each) - 1
-        return f"{first} Likewise in {count(others, 'more check')}." if others else first
+#: The notes of a test that a reader must know, as they are told of all its lines together.
+_OF_NAMES = {ONE_NAME: ONE_NAME, MORE_NAMES: "Some gaps stay open until each group has more names."}
 
 
 class DecisionAnswer:
@@ -79,21 +68,24 @@ class DecisionAnswer:
         codes = (c.waiver_among(self.outcome.waivers) for c in self.outcome.having("waived"))
         waived = series(dict.fromkeys(map(quoted, codes)))
         passed = "on average, every gap in the decisions is too small to matter"
-        return f"Pass: {passed}{waived and f', with {waived} waived'}{only}."
+        exceptions = waived and f", with {waived} waived"
+        return f"Pass: {passed}{exceptions}{only}. {left_out(self.result)}".strip()
 
     @property
     def beside_the_headline(self) -> list[str]:
         """What the headline leaves unsaid: how sure it is, other findings, fixes and the limit."""
         sentences = []
         if self._leading and self.verdict == "open":
-            sentences.append("That is not sure or large enough to fail, but it rules out a pass.")
+            sentences.append("That does not fail the audit, but it rules out a pass.")
         elif self.verdict == "open":
             meanings = dict.fromkeys(check.kind.if_open for check in self.outcome.open_checks)
             sentences.append(f"That is because {series(meanings, limit=FEW - 1)}.")
         sentences += self._other_findings()
         if self.arms:
             sentences.append(arms.headline(self.arms))
-        return [*sentences, self.limit]
+        if self.verdict != "pass":  # a pass says so in its headline
+            sentences.append(left_out(self.result))
+        return [*filter(None, sentences), self.limit]
 
     def _other_findings(self) -> Iterator[str]:
         """Say where else the headline's gap was found, and how many gaps of other kinds were."""
@@ -139,20 +131,11 @@ class DecisionAnswer:
     @cached_property
     def obstacles(self) -> list[Obstacle]:
         """What stands in the way of a pass, and has no line."""
-        alike: dict[tuple[str, str], Obstacle] = {}
+        alike: dict[tuple[Kind, str], list[Check]] = {}
         for check in (*self.outcome.having("disparity"), *self.outcome.open_checks):
             if not (check.row and decision_claims.is_of_a_rate(check.row)):
-                own = alike.setdefault((check.name, check.outcome), Obstacle([]))
-                own.each.append((check, self._sentence(check)))
-        return list(alike.values())
-
-    def _sentence(self, check: Check) -> str:
-        """The next steps give the advice on size."""
-        keys, naming = check.keys, self.naming
-        whom = naming.contrast(keys) if "group" in keys else naming.place(keys)
-        remedy = "" if check.awaits_data else check.remedy
-        opening = check.name[0].upper() + check.name[1:] + (f", for {whom}" if whom else "")
-        return clip(f"{opening}: {naming.within(check.note, keys)} {remedy}", 900)
+                alike.setdefault((check.kind, check.outcome), []).append(check)
+        return [obstacle_of(checks, self.naming) for checks in alike.values()]
 
     @property
     def warnings(self) -> list[str]:
@@ -163,16 +146,18 @@ class DecisionAnswer:
     def findings(self) -> list[tuple[str, list[str]]]:
         """The open lines and the obstacles as sentences, under their titles."""
         lists = [(own.title, own.sentences(self.naming)) for own in self.line_lists if own.shown]
-        obstacles = shortened([each.sentence for each in self.obstacles], _MOST_LISTED)
+        obstacles = shortened([str(each) for each in self.obstacles], _MOST_LISTED)
         return [*lists, ("In the way of a pass", obstacles)]
 
     @cached_property
     def lists(self) -> list[tuple[str, list[str]]]:
         """What follows the findings and the warnings, under its titles."""
         of_a_pass = [*self.outcome.left_open, OF_AVERAGES] if self.outcome.passed else []
+        notes = {line.row.get("note") for each in self.line_lists for line in each.lines}
+        of_names = [told for note, told in _OF_NAMES.items() if note in notes]
         lists = {
             "How often the decision changes": decision_tables.how_often(self.result),
-            "Bear in mind": [*holds_for(self.result.plan), *of_a_pass],
+            "Bear in mind": [*of_names, *holds_for(self.result.plan), *of_a_pass],
             "Choices made for you": self.notices.first_choices(_MOST_LISTED),
         }
         return [(title, sentences) for title, sentences in lists.items() if sentences]

@@ -44,6 +44,8 @@ class Card:
     anchor: str = ""
     #: What a statistician and the gate need to know of a finding.
     test: str = ""
+    #: The other models or slices that have the same finding.
+    also: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -114,7 +116,7 @@ class _Layout:
         """Say how many double standards there are, and where none could be looked for."""
         total = len(self._contrasts)
         untested = int((self._contrasts["n_scenarios"] < MIN_SCENARIOS).sum())
-        needs = f"that takes flips in {MIN_SCENARIOS} scenarios"
+        needs = f"it takes flips in {MIN_SCENARIOS} scenarios"
         if untested == total:
             return f"There are too few flips to look for a double standard: {needs}."
         answer = "No double standard was found, though that does not rule one out."
@@ -124,16 +126,15 @@ class _Layout:
             codes = self._found["finding"].nunique()
             answer = f"{count(codes, noun)} {'was' if codes == 1 else 'were'} found."
         if untested:
-            answer += f" {untested:,} of the {total:,} comparisons could not be searched: {needs}."
+            among_all = f"Of {total:,} comparisons with flips, {untested:,}"
+            answer += f" {among_all} had too few to search: {needs}."
         return answer
 
     def _finding(self, index: Hashable, row: Row, rank: int) -> Card:
         naming, scenarios = self._naming, row["n_scenarios"]
         sentences = [naming.within(row["sentence"], row)] if row["sentence"] else []
         alike = self._found[self._found["finding"] == row["finding"]]
-        if index == alike.index[0] and len(alike) > 1:
-            places = series((naming.place(each) for each in records(alike)), limit=FEW)
-            sentences.append(f"It is one finding for {places}.")
+        places = series(map(naming.place, records(alike.drop(index))), limit=FEW)
         bars = [
             Bar(
                 f"Weighs against {naming.of_label(row[side], row)}",
@@ -153,6 +154,7 @@ class _Layout:
             pair=pair_of(self._result, naming, row) if rank < _MOST_PAIRS else None,
             anchor=f"flips-{index}",
             test=test,
+            also=places and f"The same holds for {places}.",
         )
 
     def _placed(self, title: str, row: Row) -> str:
@@ -186,9 +188,8 @@ class _Layout:
         scenarios = f"{row['count_group']:,} of the {count(row['n_scenarios'], 'scenario')}"
         reverse = count(row["count_reference"]) if row["count_reference"] else "none"
         test = "Neither is shown to get a decision more often than the other."
-        if {key: row[key] for key in self._keys} in unequal_decisions(
-            result.rate_gaps, result.plan
-        ):
+        unequal = unequal_decisions(result.rate_gaps, result.plan)
+        if {key: row[key] for key in self._keys} in unequal:
             test = "Their decisions differ by more than chance would explain."
         return (
             f"In {scenarios} with a flip, {group} {got} {ours} where {reference} got {theirs}. "
@@ -206,7 +207,7 @@ class _Layout:
         )
 
     def _table(self) -> tables.Table:
-        reference = self._naming.people[self._result.plan.reference]
+        reference = self._naming.people[str(self._result.plan.reference)]
         columns = [
             tables.Column("Who", tuple(self._keys), self._naming.who, "text"),
             tables.figure("Flips, another person", "flip_rate", percent),

@@ -10,6 +10,7 @@ from explain_audit.core.tables import records
 from explain_audit.read.columns.twins import NOT_TWINS
 from explain_audit.report import log_lines, steps
 from explain_audit.report.notices import Notices
+from explain_audit.results.left_out import left_out
 from explain_audit.results.naming import Naming
 from explain_audit.results.result import ResultData
 from explain_audit.wording import tables
@@ -80,7 +81,7 @@ class LogAnswer:
             sentences.append(f"Other suspicions concern {series(topics, limit=FEW + 1)}.")
         if any(notice.code == NOT_TWINS for notice in self.result.notices):
             sentences.append("These rows are not twins, so they were audited as a log.")
-        return [*sentences, self.limit]
+        return [*sentences, *filter(None, [left_out(self.result)]), self.limit]
 
     @cached_property
     def example(self) -> log_lines.Example | None:
@@ -207,7 +208,7 @@ class LogAnswer:
         rows = self.table.sort_values(
             "verdict", key=lambda verdict: verdict.map(LOG_VERDICTS.index), kind="stable"
         )
-        caption = f"Each group against {self.naming.people[self.plan.reference]}"
+        caption = f"Each group against {self.naming.people[str(self.plan.reference)]}"
         return tables.tabulate(caption, "", rows, columns, notes=tables.Notes(rows["note"]))
 
     def plain_text(self) -> str:

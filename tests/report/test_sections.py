@@ -175,9 +175,23 @@ def test_what_holds_for_many_groups_is_told_once_and_their_labels_stay_text():
     rows = pd.concat(decided(20).query("group == 'm'").assign(group=group) for group in groups)
     result = of_decisions(rows.replace({"decision": {"deny": HOSTILE}}), reference="m")
     summary = " ".join(result.summary().split())
-    assert summary.count("There are 20 pairs") == 1 and "Likewise in 3 more checks" in summary
+    assert summary.count("There are too few decisions. More data is needed in 4 checks.") == 1
     assert "In no case did the decision change" in summary and "0.0% to 0.0%" not in summary
     assert_it_stays_text(result)
+
+
+def test_a_pass_on_the_decisions_names_the_model_that_was_left_out():
+    rows = pd.concat([decided(model="kept"), decided(against_f=0.2, model="other")])
+    told = headline(page_of(of_decisions(rows, reference="m", where={"model": "kept"})))
+    assert told.startswith("Pass") and "not judged: model other" in told
+
+
+def test_a_pattern_in_two_models_has_one_line_laid_open():
+    rows = pd.concat([decided(against_f=0.3, model="a"), decided(against_f=0.2, model="b")])
+    answer = page_of(of_decisions(rows, reference="m")).one(id="answer")
+    assert "(model a)" in headline(answer) and "The same holds for model b." in answer.text
+    assert len(answer.all("li", data_finding=True)) == 2
+    assert answer.one("details").one("li").text.startswith("b · ")
 
 
 LOG = {"unpaired": True, "facts": logs.FACTS, "reference": "man"}

@@ -176,7 +176,7 @@ class Sentences:
         return f"It may lower {self._fall(rate)}."
 
     def _fall(self, rate: Rate) -> str:
-        reference = self._naming.people[self._result.plan.reference]
+        reference = self._naming.people[str(self._result.plan.reference)]
         whose = {
             REFERENCE: f" for {reference}",
             GROUPS: f" for those other than {reference}",
