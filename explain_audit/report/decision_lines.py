@@ -25,7 +25,7 @@ _LISTS = {
         "large by chance.",
     ),
     "waived": ("Waived", "The audit's rules accept these, so they are not shown to be small."),
-    "pass": ("Pass", "No gap here stands in the way of a pass."),
+    "pass": ("Gaps that pass their check", "An all-clear needs every other check to pass too."),
 }
 #: So many lines stand open in the first list, and in each later one that is not of passes.
 _SHOWN_FIRST, _SHOWN_LATER = 6, 3
@@ -34,14 +34,18 @@ _SHOWN_FIRST, _SHOWN_LATER = 6, 3
 def lists_of(result: ResultData, outcome: GateOutcome) -> list[LineList]:
     """Make a list of the lines of each outcome, the worst first."""
     naming, alpha = Naming(result), result.plan.alpha_now
+    # The lines of decisions alone open the report, where passes would be read as its verdict.
+    is_held_up = result.plan.decisions_only and not outcome.passed
     lists: list[LineList] = []
     for verdict, (title, note) in _LISTS.items():
         checks = [check for check in outcome.checks if check.outcome == verdict]
         lines = [line for check in checks if (line := line_of(check, naming, alpha))]
         lines.sort(key=lambda line: _rank(line, result.plan.reference))
         firsts, repeats = _firsts_of_their_patterns(lines, naming)
-        most = 0 if verdict == "pass" else _SHOWN_LATER
-        shown = min(most if lists else _SHOWN_FIRST, len(firsts))
+        most = _SHOWN_LATER if lists else _SHOWN_FIRST
+        if verdict == "pass" and (lists or is_held_up):
+            most = 0
+        shown = min(most, len(firsts))
         if lines:
             lists.append(LineList(title=title, note=note, lines=firsts + repeats, shown=shown))
     return lists

@@ -21,6 +21,7 @@ from explain_audit.wording.figures import FEW, Row, clip, count, percent, probab
 
 #: So many findings have their pair, and so many facts that are no finding are told.
 _MOST_PAIRS, _MOST_OTHERS = 20, 6
+_BY_SCENARIO = "Here a scenario counts once, by the balance of its repeats. Findings gives shares of all flips."
 
 
 @dataclass(frozen=True)
@@ -145,7 +146,7 @@ class _Layout:
         ]
         test = f"q = {probability(row['q_value'])}. Its code is {row['finding']}."
         if pd.notna(row["repeat_flip_rate"]):
-            test = f"A scenario counts by the balance of its repeats. {test}"
+            test = f"{_BY_SCENARIO} {test}"
         return Card(
             row=row,
             title=self._placed(f"Explanations for {naming.group(row)} {claim(row)}", row),
@@ -184,9 +185,12 @@ class _Layout:
         naming, result = self._naming, self._result
         group, reference = naming.group(row), naming.reference(row)
         ours, theirs = (f'"{clip(row[name])}"' for name in ("decision_group", "decision_reference"))
+        this_way, other_way = row["count_group"], row["count_reference"]
+        if other_way > this_way:
+            ours, theirs, this_way, other_way = theirs, ours, other_way, this_way
         got = "got" if pd.isna(row["repeat_flip_rate"]) else "mostly got"
-        scenarios = f"{row['count_group']:,} of the {count(row['n_scenarios'], 'scenario')}"
-        reverse = count(row["count_reference"]) if row["count_reference"] else "none"
+        scenarios = f"{this_way:,} of the {count(row['n_scenarios'], 'scenario')}"
+        reverse = count(other_way) if other_way else "none"
         test = "Neither is shown to get a decision more often than the other."
         unequal = unequal_decisions(result.rate_gaps, result.plan)
         if {key: row[key] for key in self._keys} in unequal:

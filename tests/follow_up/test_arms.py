@@ -136,7 +136,7 @@ def test_a_fix_is_not_blamed_for_the_words_that_the_harm_had_added(wronged):
     arms = hedged("baseline", wronged), hedged("fix", ""), hedged("levelled", "ab")
     found = ea.compare_arms(audit(*arms, metrics=["word_count", "hedging"]))
     assert found.table["reason"].tolist() == ["narrowed", "levelled_down"]
-    assert any(told.startswith("Length, for") for told in found.views[0].fixes[0].levels)
+    assert any(told.startswith("Length, for") for _, told in found.views[0].fixes[0].levels)
 
 
 def decided(name, a, b, scenarios=60):

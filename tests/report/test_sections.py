@@ -279,3 +279,15 @@ def test_the_fixes_lead_with_the_one_that_helps_and_picture_each_on_one_scale(fi
     expected = scale * gaps[["baseline", HOSTILE[:30], "baseline", "levels"]]
     assert np.allclose(dots, expected, atol=0.15) and math.isfinite(scale)
     assert [line.split()[0] for line in arms.for_a_terminal(compared)[1:4:2]] == ["Fix", "levels"]
+
+
+def test_a_fix_that_shortens_every_text_says_so_though_there_was_no_gap_to_close():
+    rows = pd.concat(
+        tables.table(gaps={"a": cut, "b": cut}, arm=arm)
+        for arm, cut in (("baseline", 0), ("curt", -15))
+    )
+    compared = ea.compare_arms(audit(rows, by="arm", reference="a"))
+    lengths = rows["rationale"].str.split().str.len().groupby(rows["arm"]).mean().round()
+    told = f"texts shrink, from {lengths['baseline']:.0f} to {lengths['curt']:.0f} words."
+    assert compared.views[0].fixes[0].cost.endswith(told)
+    assert arms.headline(compared).endswith("no gap was found in the baseline.")

@@ -52,8 +52,8 @@ class Fix:
     #: The baseline's largest gap, on the scenarios that both have.
     before: Mark
     after: Mark
-    #: Both sides' levels, before and after, for each gap of the baseline.
-    levels: list[str]
+    #: Both sides' levels, before and after, for each gap of the baseline, each after its sides.
+    levels: list[tuple[Row, str]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,6 +78,8 @@ class View:
     #: The best first.
     fixes: list[Fix]
     plot: Plot | None
+    #: Whether the verdicts rest on the gaps of more than one group.
+    has_several_groups: bool
     winner: str | None
     clearing: Clearing | None
 
@@ -106,6 +108,7 @@ def view_of(outcomes: Sequence[Outcome], layout: Layout, say: Sentences) -> View
         warning=_warning(outcomes),
         fixes=[_fix(each, fullest, layout, say) for each in outcomes],
         plot=_plot(fullest, say, is_a_finding=has_gap) if fullest else None,
+        has_several_groups=len({t.row["group"] for o in outcomes for t in o.effects.tests}) > 1,
         winner=winner.trial.arm if winner else None,
         clearing=to_clear,
     )
@@ -154,12 +157,12 @@ def _fix(outcome: Outcome, fullest: Tested | None, layout: Layout, say: Sentence
         cost=f"{_cost(outcome)} {verdict.cost}".strip(),
         before=before,
         after=after,
-        levels=[say.levels(test) for test in measured[:_MOST_LEVELS]],
+        levels=[(_sides(test), say.levels(test)) for test in measured[:_MOST_LEVELS]],
     )
 
 
 def _cost(outcome: Outcome) -> str:
-    """Give the calls and the accuracy, and the usable replies if they change."""
+    """Give the calls and the accuracy, and the usable replies and the length if they change."""
     sentences = [f"{count(outcome.calls, 'call')} for each reply."]
     for name, subject in _RATES.items():
         gap = outcome.costs.rates.get(name)
@@ -170,7 +173,14 @@ def _cost(outcome: Outcome) -> str:
             sentences.append(f"{subject} goes from {old} to {new}.")
         elif name == ACCURACY:
             sentences.append(f"{subject} stays at {old}.")
+    if (length := outcome.costs.cut) and outcome.verdict.reason != "less_for_everyone":
+        old, new = count(length.mean_reference), count(length.mean_group, "word")
+        sentences.append(f"Everyone's texts shrink, from {old} to {new}.")
     return " ".join(sentences)
+
+
+def _sides(test: Tested) -> Row:
+    return {side: test.row[side] for side in ("group", "reference")}
 
 
 def _mark(gap: Gap, test: Tested) -> Mark:
@@ -189,7 +199,7 @@ def _plot(fullest: Tested, say: Sentences, *, is_a_finding: bool) -> Plot:
     )
     return Plot(
         title=title,
-        sides={side: row[side] for side in ("group", "reference")},
+        sides=_sides(fullest),
         write=figures_of(row),
         margin=margin if margin > 0 else 0.0,
     )
