@@ -21,7 +21,9 @@ from explain_audit.wording.figures import FEW, Row, clip, count, percent, probab
 
 #: So many findings have their pair, and so many facts that are no finding are told.
 _MOST_PAIRS, _MOST_OTHERS = 20, 6
-_BY_SCENARIO = "Here a scenario counts once, by the balance of its repeats. Findings gives shares of all flips."
+_BY_SCENARIO = (
+    "A scenario counts once here, by the balance of its repeats; Findings has shares of all flips."
+)
 
 
 @dataclass(frozen=True)
