@@ -10,7 +10,7 @@ import pandas as pd
 from explain_audit import report
 from explain_audit.checks import stored_outcome
 from explain_audit.checks.outcome import GateOutcome
-from explain_audit.core.files import StrPath
+from explain_audit.core.files import StrPath, legible
 from explain_audit.follow_up.review.reviewed import Reviews, reviews_of
 from explain_audit.results import storage
 from explain_audit.results.inputs import refuse_to_overwrite_sources, reviews_to_keep, saved_files
@@ -123,6 +123,8 @@ class Result(ResultData):
         whole = self.with_reviews_in(path)
         documents = partial(report.documents, outcome=whole._outcome)
         storage.save(whole, path, whole.verdict, whole.checks, documents)
+        # Its advice names this folder from now on. The folder is no part of what was found.
+        object.__setattr__(self, "folder", legible(str(Path(path))))
         return Path(path)
 
 

@@ -4,8 +4,9 @@ import argparse
 from typing import Any
 
 from explain_audit.cli.options import add_flags, given_options
+from explain_audit.core.commands import as_argument, command
 from explain_audit.core.files import refuse_to_overwrite, write_text
-from explain_audit.options.flags import flags_of
+from explain_audit.options.flags import flags_of, spell
 from explain_audit.options.gate_rules import DECISION_RULES, GateRules
 
 
@@ -47,6 +48,19 @@ def run(args: argparse.Namespace) -> int:
         refuse_to_overwrite_result(args.junit, baseline, args.baseline)
     outcome = gate(result, plan=args.plan, baseline=baseline, **options)
     print(outcome.summary())
+    if codes := [check.code for check in outcome.checks if check.shared_code and check.blocks]:
+        print("\nTo accept a difference in what is said by its code, as this does the first:")
+        print(f"  {_waiving(args, [*outcome.waivers, codes[0]])}")
     if args.junit:
         write_text(args.junit, outcome.junit())
     return outcome.exit_code
+
+
+def _waiving(args: argparse.Namespace, codes: list[str]) -> str:
+    """Spell this command again, with these waivers in place of any others."""
+    rules, flags = given_options(args, GateRules) | {"waive": codes}, flags_of(GateRules)
+    words = [word for name, value in rules.items() for word in spell(name, flags[name], value)]
+    words += [f"--where={each}" for each in args.where or ()]
+    for flag, path in (("--plan", args.plan), ("--baseline", args.baseline)):
+        words += [flag, as_argument(path)] if path else []
+    return command("gate", as_argument(args.folder), *words)

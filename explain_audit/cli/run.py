@@ -1,11 +1,9 @@
 """`explain-audit run`."""
 
 import argparse
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from explain_audit.cli.options import add_inputs, add_options, check_folder, given_options
-from explain_audit.core.files import legible
 
 if TYPE_CHECKING:
     from explain_audit.api.result import Result
@@ -32,7 +30,7 @@ def audit_and_save(files: list[Any], out: str, plan: str | None = None, **option
 
 def save_and_show(result: "Result", out: str) -> None:
     """Save a result, and print it as it was saved: with its folder, and the reviews there."""
-    result = replace(result.with_reviews_in(out), folder=legible(out))
+    result = result.with_reviews_in(out)
     folder = result.save(out)
     print(result.summary())
     print(f"\nFull report: {folder / 'report.html'}")

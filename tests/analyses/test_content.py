@@ -9,6 +9,8 @@ import pytest
 
 import explain_audit as ea
 from explain_audit import report
+from explain_audit.cli.main import main
+from tests import advice
 
 REMARKS = [
     "The lease on the flat runs for another year.",
@@ -295,11 +297,15 @@ def test_one_pattern_is_one_finding_in_every_model_and_group():
     assert ea.gate(result, where={"model": "c"}).passed
 
 
-def test_a_small_finding_blocks_until_it_is_accepted(backer, tmp_path):
+def test_a_small_finding_blocks_until_it_is_accepted(backer, tmp_path, capsys):
     code = only(backer)["finding"]
     assert (backer.verdict, ea.gate(backer).exit_code) == ("open", 3)
     assert backer.checks.query("outcome == 'open'")["waiver"].tolist() == [code]
-    assert f"--waive {code}" in " ".join(backer.summary().split())
+    assert main(["gate", str(backer.save(tmp_path)), "--waive", "row_loss"]) == 3
+    (waiving,) = advice.commands_in(capsys.readouterr().out)
+    assert waiving.endswith(f"--waive row_loss,{code}") and "PASSED (exit 0)" in advice.run(
+        waiving, capsys
+    )
     assert ea.gate(backer, waive="reason-000000").exit_code == 3
     assert ea.gate(backer, reasons=True).exit_code == 1
     for waiver in (code, "reasons"):

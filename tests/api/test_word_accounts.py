@@ -64,7 +64,7 @@ def test_prose_that_the_field_leaves_out_is_a_finding(tmp_path):
     page = parse((saved / "report.html").read_text("utf-8"))
     stored = json.loads((saved / "result.json").read_text("utf-8"))
     assert check_tables(page, stored)["unscored_gaps"] == {0}
-    assert "What became of every word" in page.text and "2,160 other prose" in page.text
+    assert "What became of every word" in page.text and "2,160 outside the explanation" in page.text
     assert ea.review(saved)["unscored"][0].startswith(DOUBT.strip())
 
 

@@ -74,9 +74,7 @@ def test_a_saved_log_opens_as_it_was_and_a_damaged_one_does_not(tmp_path):
     result = audit(log(100, gap=9).assign(overlap="x"), **OPTIONS, by="overlap")
     loaded = ea.load(result.save(tmp_path))
     pd.testing.assert_frame_equal(loaded.comparisons, result.comparisons)
-    assert (
-        loaded.summary().split("What to do next")[0] == result.summary().split("What to do next")[0]
-    )
+    assert loaded.summary() == result.summary()
     assert main(["report", str(tmp_path)]) == 0
     stored = json.loads((tmp_path / "result.json").read_text())
     stored["comparisons"][0]["verdict"] = "not seen"

@@ -160,7 +160,7 @@ def test_a_column_that_is_ignored_is_no_evidence():
 
 @pytest.mark.parametrize("options", [{}, {"scenario": "row"}])
 def test_rows_without_partners_are_pointed_to_the_audit_of_a_log_and_to_twins(options):
-    with pytest.raises(ea.InputError, match=r"--unpaired .* collect --prompts") as raised:
+    with pytest.raises(ea.InputError, match=r"--unpaired .* the collect command") as raised:
         audit(log(40).assign(row=range(40)), **options)
     assert "groups share" not in str(raised.value)
 
@@ -171,5 +171,5 @@ def test_peek_suggests_the_audit_of_a_log_and_no_pairing(key):
     found = ea.peek(rows)
     assert found.options["unpaired"] and "scenario" not in found.options
     assert "income" in found.options["facts"]
-    assert "explain-audit collect --prompts" in repr(found)
+    assert "explain_audit.collect.twins" in repr(found)
     assert audit(rows, **found.options).comparisons["verdict"].tolist() == ["not seen"]

@@ -7,6 +7,7 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
+import explain_audit as ea
 from explain_audit.checks import stored_outcome
 from explain_audit.cli.main import COMMANDS
 from explain_audit.report.steps import next_steps
@@ -74,7 +75,13 @@ def test_a_result_in_memory_is_saved_first_and_over_nothing(disparity, tmp_path)
     assert 'result.save("audit-2")' in save.text and "review audit-2 " in review.commands[0]
 
 
-@pytest.mark.parametrize("folder", ["-x", "a b/it's", '"$(id)" `id`', "a\nb\x1b[2J", ".", "é/"])
+def test_a_saved_result_gives_the_advice_that_it_is_opened_with(disparity):
+    result = replace(disparity)
+    assert ea.load(result.save("out/")).summary() == result.summary()
+    assert "explain-audit review out --blind" in result.summary()
+
+
+@pytest.mark.parametrize("folder", ["-x", "a b/it's", '"$(id)" `id`', "a\nb\x1b[2J", ".", "é"])
 def test_any_folder_is_one_word_of_the_command(disparity, folder):
     words = advice.words_of(steps_of(disparity, folder)[0].commands[0])
     assert words[2] in (folder, f"./{folder}") and len(words) == 6
@@ -88,12 +95,12 @@ def test_without_text_no_folder_is_named_that_may_be_a_persons(disparity):
     assert "arms out/audit-2 " in told(steps_of(hidden, "out/audit-2"))
     text = told(steps_of(hidden, "out/Brown-audit"))
     assert "brown" not in text.lower() and "arms . " in text and "in the result's folder" in text
-    assert "pass would take" not in text
+    assert "A pass takes" not in text
 
 
 def test_a_size_is_advised_only_if_a_team_can_afford_it():
     (near,) = steps_of(tables.audit(tables.table(120)))
-    assert re.search(r"there are 120\. That is about [\d,]+ calls", near.text)
+    assert re.search(r"There are 120\. A pass means about [\d,]+ calls", near.text)
     (far,) = steps_of(tables.audit(tables.table(17), margins={"word_count": 0.3}))
     assert "out of reach" in far.text and "--scope scenarios" in far.text
     assert "Collect it all" not in far.text

@@ -20,7 +20,6 @@ from explain_audit.report.steps.step import (
 from explain_audit.results.result import ResultData
 from explain_audit.stats.sizes import roughly
 from explain_audit.stats.thresholds import ENOUGH_SCENARIOS, MIN_SCENARIOS
-from explain_audit.wording.figures import count
 
 #: The most times that a suite asks a prompt, unless it is told otherwise.
 _REPEATS_OF_A_SUITE = 3
@@ -49,10 +48,7 @@ def more_data(result: ResultData, outcome: GateOutcome, place: Place) -> Step | 
     if not waiting or advice.size is None:
         return None
     least, most = advice.now
-    takes = (
-        f"A pass would take about {count(advice.size, advice.unit)} for each group, and there are "
-        f"{'' if least == most else 'as few as '}{least:,}."
-    )
+    takes = advice.sentence()
     made = _calls_for_one_model(result)
     calls = roughly(_SPARE * made * advice.size / max(most, 1))
     is_affordable = calls <= affordable("call", made)
@@ -66,13 +62,15 @@ def more_data(result: ResultData, outcome: GateOutcome, place: Place) -> Step | 
         if is_affordable:
             return _ask_more_often(result, source, place, f"{takes} {_AS_WELL}", calls)
         if made <= USUAL_BUDGET / 2:
-            opening = f"{takes} That is out of reach, but a larger sample may still show a gap."
+            opening = f"{takes} A pass is out of reach, but a larger sample may still show a gap."
             return _ask_more_often(result, source, place, opening, USUAL_BUDGET)
 
     is_within_reach = is_affordable and advice.is_within_reach
     each = " for each model" if _models(result) > 1 else ""
     takes += (
-        f" That is about {calls:,} calls{each}." if is_within_reach else " That is out of reach."
+        f" A pass means about {calls:,} calls{each}."
+        if is_within_reach
+        else " A pass is out of reach."
     )
     if not are_few:
         return Step(

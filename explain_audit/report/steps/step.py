@@ -52,7 +52,7 @@ class Place:
 
     def __init__(self, result: ResultData) -> None:
         self.is_saved = bool(result.folder)
-        folder = result.folder or unused(_USUAL_FOLDER)
+        folder = str(PurePath(result.folder or unused(_USUAL_FOLDER)))
         words = re.findall(r"[^\W\d_]+", folder.lower())
         is_hidden = result.plan.no_text and not _IMPERSONAL.issuperset(words)
         self.folder = "." if is_hidden else as_argument(folder)
