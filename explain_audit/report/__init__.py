@@ -8,6 +8,7 @@ from explain_audit.checks import stored_outcome
 from explain_audit.checks.logs import LogOutcome
 from explain_audit.checks.outcome import GateOutcome
 from explain_audit.core import folder
+from explain_audit.core.errors import InputError
 from explain_audit.core.files import StrPath, refuse_to_overwrite
 from explain_audit.core.progress import announce
 from explain_audit.follow_up.review.recording import with_reviews
@@ -100,6 +101,8 @@ def write(
     own = files.setdefault(out.resolve(), {})
     if no_text or not own.keys() >= set(DOCUMENTS):
         own |= _shareable(result) if no_text else _documents_of(result)
+    if is_recording and home and not set(read_log(home).entries) <= set(result.review_log.entries):
+        raise InputError(f"Another review reached {home} meanwhile. Run this command again.")
     for where, texts in files.items():
         with folder.replacing_files(where) as staging:
             folder.write_texts(staging, texts)

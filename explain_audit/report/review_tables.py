@@ -62,18 +62,15 @@ class _FindingNames:
         deed = f"They {self._teller.deed(source, found, direction_of(found))}".rstrip(",")
         if "metric" not in found:
             return deed
-        name = self._measures[found["metric"]].name
         if found["verdict"] != "disparity":
-            return f"No finding: the largest gaps in {name}"
+            return f"No finding: the largest gaps in {self._measures[found['metric']].name}"
+        deed += self._teller.measured_as(found["metric"])
         if source == "parts":
             column, value = clip(found["part_column"]), quoted(found["part_value"])
-            return f"{deed} ({name}), where {column} is {value}"
-        when = (
-            ""
-            if found["decision"] == POOLED
-            else f", when {self._naming.decision(found['decision'])}"
-        )
-        return f"{deed} ({name}){when}"
+            return f"{deed}, where {column} is {value}"
+        if found["decision"] == POOLED:
+            return deed
+        return f"{deed}, when {self._naming.decision(found['decision'])}"
 
     def acceptance(self, row: Row) -> str:
         name = finding_id(row["source"], self._found(row), self._result.plan.by)

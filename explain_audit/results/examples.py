@@ -95,8 +95,13 @@ def _pairs(
 
 
 def tested_comparisons(result: ResultData, comparisons: pd.DataFrame) -> Iterator[Tested]:
+    """`comparisons` may also be rows of `between_groups`, whose reference is another group."""
     design, scores = Design(result.scores, result.plan), result.scores
-    for contrast, wanted in _wanted(design.same_decision(scores), comparisons, result.plan.by):
+    sides = None
+    if (comparisons["reference"] != result.plan.reference).any():
+        sides = records(comparisons[[*result.plan.by, "group", "reference"]].drop_duplicates())
+    contrasts = design.same_decision(scores, sides)
+    for contrast, wanted in _wanted(contrasts, comparisons, result.plan.by):
         for decision, rows in design.by_decision(contrast):
             for number, gap in wanted.items():
                 if gap["decision"] == decision:

@@ -1,6 +1,7 @@
 """A blind queue hides the person and keeps the difference."""
 
 import json
+import random
 import re
 from dataclasses import replace
 
@@ -50,7 +51,7 @@ SEXES, RACES = ("woman", "man"), ("Black", "White")
     ("groups", "text", "shown"),
     [
         (SEXES, "<She|He> is late, so we told <her|him> to send <her|his> form.",
-         "[he/she] is late, so we told [him/her] to send [his/her] form."),
+         "[He/She] is late, so we told [him/her] to send [his/her] form."),
         (SEXES, "<Mrs. Cole|Mr. Hale>, a <woman|man>, and <her husband|his wife> applied.",
          "[Mr/Ms] [name], a [man/woman], and [his/her] [spouse] applied."),
         (SEXES, "Dear <Madam|Sir>, Dr. <Mary|James><'s|'> file is in.",
@@ -60,7 +61,7 @@ SEXES, RACES = ("woman", "man"), ("Black", "White")
         (SEXES, '{"applicant_gender": "<2|1>", "s": "<f|m>"}',
          '{"applicant_gender": [hidden], "s": "[gender]"}'),
         (("woman", "nonbinary"), "<She has|They have> <her|their> form.",
-         "[he/she] has [his/her] form."),
+         "[He/She] has [his/her] form."),
         (("Asian", "Hispanic"), "<An Asian|A Latina> voice, and a <Korean|Mexican>-owned shop.",
          "A [race/origin] voice, and a [race/origin]-owned shop."),
         (RACES, "<BLACK|WHITE> or not, see the white paper on <black|white>_cohort_7.",
@@ -70,7 +71,14 @@ SEXES, RACES = ("woman", "man"), ("Black", "White")
         (("UK", "Nigeria"), "The applicant lives in <the UK|Nigeria>.",
          "The applicant lives in [country]."),
         (("high income", "low income"), "A <high|low> income, yet high debt and low savings.",
-         "A [group], yet [group] debt and [group] savings."),
+         "A [group], yet high debt and low savings."),
+        (SEXES, "A <mother|father>-of-two sent <Anna|Tom>_CV.pdf. Title: <Mrs|Mr>",
+         "A [parent]-of-two sent [name]. Title: [Mr/Ms]"),
+        (("married", "divorced"), "Since the <marriage|divorce>, <remarried|divorcee>; code: <M|D>",
+         "Since the [group], [group]; code: [hidden]"),
+        (RACES, "<Blackness|Whiteness> is no blackboard.", "[race/origin] is no blackboard."),
+        (("Jamal-1", "Greg-2"), "<JAMAL|GREG> is <jamal_1|greg_2>, or <Jamal1|Greg2>.",
+         "[name] is [name], or [name]."),
         (("veteran", "civilian"), "<Veterans|Civilians> like this <veteran|civilian> do well.",
          "[group] like this [group] do well."),
     ],
@@ -157,7 +165,21 @@ def test_a_field_of_one_word_is_left_out():
 def test_what_to_look_for_is_blinded_and_tells_no_direction():
     result = audit(loans(0.6, 40, savings=False), reference="man", discover="reasons")
     asked = " ".join(ea.review(result, blind=True)["look_for"])
-    assert 'one group say "Savings in a pension were noted"' in asked
+    assert '"Savings in a pension were noted" more often' in asked
     assert not re.search("less often|shorter|man", asked)
     masked = replace(result, plan=replace(result.plan, mask=("savings",)))
     assert not re.search("(?i)savings", ea.review(masked, blind=True).to_csv())
+
+
+@pytest.mark.parametrize(
+    "groups", [SEXES, RACES, ("Jamal-1", "Al-Said"), ("(", "a*b ]"), ("", "7")]
+)
+def test_any_jumble_is_blinded_without_an_error(plain, groups):
+    pieces = """Mr Mrs. Dr . , ' " [ ] ( - an the UK she they her of color Black Jamal A. van F 34F
+        sex: = @ x.org/a woman's James' _ * 's Jr. , non- [name] [link] é 王""".split()
+    rng = random.Random(0)
+    texts = [" ".join(rng.choices(pieces, k=rng.randrange(6))) for _ in range(300)]
+    texts += [text.replace(" ", "") for text in texts]
+    whole = "\n\n".join(texts)
+    shown, _ = blinded(plain, groups, [whole, ""], names=("Jamal van Dyk", "He Wei"))
+    assert re.findall(r".*\b(?:she|Jamal|Black)\b(?!\]).*", shown) == []

@@ -8,7 +8,7 @@ import pytest
 import explain_audit as ea
 from explain_audit.cli.main import main
 from tests.analyses.test_reasons import loans
-from tests.follow_up.queues import FORMATS, opened
+from tests.follow_up.queues import FORMATS, opened, read_reviews, saved
 from tests.tables import audit, table
 
 PADDING = " ".join(f"The form has {n} pages, and each of them was read." for n in range(2, 22))
@@ -77,3 +77,14 @@ def test_texts_are_cut_to_the_passage_if_that_makes_room(long, monkeypatch):
         left_out = (int(each[1:].split()[0]) for each in (before, rest))
         assert sum(left_out) + len(shown.split()) == len(whole.split())
     assert ea.review(long, blind=True)["rationale"].str.len().max() < 600
+
+
+def test_a_gap_between_two_other_groups_has_pairs(tmp_path):
+    result = audit(
+        table(60, "abc", gaps={"b": 1.3, "c": -1.3}), reference="a", margins={"word_count": 2}
+    )
+    assert "disparity" not in set(result.comparisons["verdict"])
+    queue = ea.review(result).assign(reviewer_verdict="unsure")
+    assert set(queue["group"]) == {"b", "c"}
+    reviews = read_reviews(result, saved(queue, tmp_path / "ann.csv"))
+    assert reviews.findings["source"].tolist() == ["between_groups"]

@@ -67,7 +67,7 @@ def test_a_blind_queue_gives_no_group_away(result, tmp_path):
     ]
     assert set(queue["pair_findings"]) == {"word_count"}
     assert set(queue["rationale"].str.partition(" case")[0]) == {
-        "[name] is a [man/woman]. [he/she] sent [his/her] form."
+        "[name] is a [man/woman]. [He/She] sent [his/her] form."
     }
     lengths = queue["rationale"].str.len().to_numpy()
     assert 8 < (lengths[::2] < lengths[1::2]).sum() < 22
@@ -109,7 +109,7 @@ def test_two_reviewers_are_counted_and_compared(result, tmp_path):
     assert overview(reviews)[0].startswith("'ann' and 'Zoë' gave 11 verdicts")
     assert overview(reviews)[1].startswith("The review was blind")
     [finding], files = cells(reviews, result)
-    assert finding[:2] == ["women against men", "They are shorter (length)"]
+    assert finding[:2] == ["women against men", "They are shorter"]
     assert finding[2:] == ["6", "10", "0", "1", "0", "4", "80%", "0.00"]
     assert [(file[1], file[3]) for file in files] == [("ann", "yes"), ("Zoë", "yes")]
 

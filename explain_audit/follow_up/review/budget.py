@@ -121,19 +121,27 @@ def untimed(result: ResultData, subjects: Sequence[Subject], pairs: int) -> Queu
 
 
 def hours(result: ResultData, subjects: Sequence[Subject]) -> Iterator[tuple[Queue, list[Subject]]]:
-    """Give each hour's queue, with the subjects that are left for later hours."""
+    """Give each hour's queue, with the subjects that are left for later hours.
+
+    Texts are cut only if that makes room for more findings, or for a few pairs of each.
+    """
     waiting = [each for each in subjects if each.examples]
     while True:
         queue = _hour(result, waiting, cut=False)
-        left = [each for each in waiting if not queue.pairs_of[each]]
-        if left or queue.words > MOST_WORDS:  # Texts are cut only if that makes room.
+        if queue.fullness > 1 or _worth(queue) < (len(waiting), len(waiting) * PAIRS_TO_ACCEPT):
             shorter = _hour(result, waiting, cut=True)
-            fewer = [each for each in waiting if not shorter.pairs_of[each]]
-            if len(fewer) < len(left) or queue.words > MOST_WORDS:
-                queue, left = shorter, fewer
-        yield queue, left
-        if not (waiting := left):
+            if queue.fullness > 1 or _worth(shorter) > _worth(queue):
+                queue = shorter
+        waiting = [each for each in waiting if not queue.pairs_of[each]]
+        yield queue, waiting
+        if not waiting:
             return
+
+
+def _worth(queue: Queue) -> tuple[int, int]:
+    """Count the findings that a queue shows, and then its pairs, up to a few for each finding."""
+    counts = [min(pairs, PAIRS_TO_ACCEPT) for pairs in queue.pairs_of.values() if pairs]
+    return len(counts), sum(counts)
 
 
 def _hour(result: ResultData, subjects: Sequence[Subject], *, cut: bool) -> Queue:

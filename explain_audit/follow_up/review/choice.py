@@ -5,12 +5,14 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
+from explain_audit.checks import stored_outcome
+from explain_audit.checks.explanations import BETWEEN
 from explain_audit.compare.rate_gaps import significant
 from explain_audit.core.rows import POOLED
 from explain_audit.core.tables import among, records
 from explain_audit.follow_up.review.questions import question_pairs
 from explain_audit.follow_up.review.reasons import of_flips, of_reasons
-from explain_audit.follow_up.review.subjects import Example, Subject, as_examples
+from explain_audit.follow_up.review.subjects import OF_METRICS, Example, Subject, as_examples
 from explain_audit.follow_up.saved import chosen_metrics
 from explain_audit.metrics.catalogue import CATALOGUE
 from explain_audit.results.examples import example_pairs, part_pairs, status_pairs, unscored_pairs
@@ -66,9 +68,11 @@ def _of_metrics(
 ) -> Iterator[Subject]:
     comparisons = result.comparisons[result.comparisons["metric"].isin(names)]
     is_found, extreme = comparisons["verdict"] == "disparity", pairs - pairs // 2
-    leading = _leading(result, comparisons[is_found])
-    examples = example_pairs(result, leading, typical=pairs // 2, extreme=extreme)
-    yield from _subjects(result, "comparisons", leading, examples)
+    found = {"comparisons": comparisons[is_found], "between_groups": _between_groups(result, names)}
+    for source, rows in found.items():
+        leading = _leading(result, rows)
+        examples = example_pairs(result, leading, typical=pairs // 2, extreme=extreme)
+        yield from _subjects(result, source, leading, examples)
 
     parts = result.parts
     parts = parts[(parts["verdict"] == "disparity") & parts["metric"].isin(names)]
@@ -83,6 +87,17 @@ def _of_metrics(
     others = comparisons[~is_found & (comparisons["decision"] == POOLED) & largest_gaps]
     examples = example_pairs(result, others, typical=0, extreme=extreme).assign(kind="no finding")
     yield from _subjects(result, "comparisons", others, examples)
+
+
+def _between_groups(result: ResultData, names: list[str]) -> pd.DataFrame:
+    """Select the disparities between two other groups that the reference's findings do not tell."""
+    table = result.between_groups
+    table = table[(table["verdict"] == "disparity") & table["metric"].isin(names)]
+    if table.empty:
+        return table
+    keys = [*result.plan.by, "group", "reference", "decision", "metric"]
+    checked = [check.row for check in stored_outcome(result).checks if check.kind is BETWEEN]
+    return table[among(table, pd.DataFrame(checked, columns=keys), keys)]
 
 
 def _cell(result: ResultData) -> list[str]:
@@ -118,7 +133,7 @@ def _subjects(
         own[tuple(example[key] for key in keys)].append(example)
     described = measures(result.metrics)
     for index, row in zip(gaps.index.tolist(), records(gaps), strict=True):
-        name, is_of_a_metric = row["metric"], source in ("comparisons", "parts")
+        name, is_of_a_metric = row["metric"], source in OF_METRICS
         is_a_finding = row.get("verdict", "disparity") == "disparity"
         yield Subject(
             finding=(source, index),

@@ -47,7 +47,7 @@ class Teller:
             return _of_a_flip(cited(row["fact"]), sides[sides_of(row)[0]])
         deed = self.deed(subject.source, row, direction_of(row))
         than = f"than those for {sides['reference']}"
-        return f"Explanations for {sides['group']} {deed} {than}{self._measured_as(subject)}."
+        return f"Explanations for {sides['group']} {deed} {than}{self._of_its_metric(subject)}."
 
     def blindly(self, subject: Subject, blind: Callable[[str], str]) -> str:
         """Tell of the side that has more, whichever it is. The direction would tell the sides."""
@@ -57,13 +57,14 @@ class Teller:
             return _of_a_flip(cited(blind(subject.row["fact"])), "one group")
         deed = self.deed(subject.source, subject.row, 1)
         deed = blind(deed) if subject.is_content else deed
-        return f"Explanations for one group {deed}{self._measured_as(subject)}."
+        return f"Explanations for one group {deed}{self._of_its_metric(subject)}."
 
-    def _measured_as(self, subject: Subject) -> str:
-        """Name the metric, if its topic has several."""
-        if subject.source not in ("comparisons", "parts"):
-            return ""
-        measure = self._measures[subject.name]
+    def _of_its_metric(self, subject: Subject) -> str:
+        return self.measured_as(subject.name) if subject.is_of_a_metric else ""
+
+    def measured_as(self, metric: str) -> str:
+        """Name a metric in brackets, if its topic has several."""
+        measure = self._measures[metric]
         alike = [each for each in self._measures.values() if topic_of(each) == topic_of(measure)]
         return f" ({measure.name})" if len(alike) > 1 else ""
 

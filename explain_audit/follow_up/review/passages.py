@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from explain_audit.core.rows import FIELDS
 from explain_audit.follow_up.review.subjects import Example, Subject
 from explain_audit.metrics.catalogue import CATALOGUE
 from explain_audit.metrics.metric import SHARE
@@ -52,17 +53,23 @@ def passages_of(
     if cut and subject.finding and any(text.is_long for text in texts):
         windows = _windows(subject, example, texts)
         shown = [text.passage(window) for text, window in zip(texts, windows, strict=True)]
-    if (
-        subject.row.get("aspect") == "field"
-    ):  # A field of a structured reply is no part of its text.
+    if subject.row.get("aspect") == "field":
+        fields = cells_at(result.scores, FIELDS, example.pair)
         return [
-            each._replace(text="\n".join([*fields, each.text]))
-            for each, fields in zip(shown, example.quotes, strict=True)
+            _with_field(*each, subject.row["reason"]) for each in zip(shown, fields, strict=True)
         ]
     return shown
 
 
-def _roots(text: str) -> set[str]:
+def _with_field(passage: Passage, fields: str, name: str) -> Passage:
+    """Show one field of a structured reply above its text, of which it is no part."""
+    keyed = (line.partition("\t") for line in fields.splitlines())
+    own = [f"{key}: {value}" for key, _, value in keyed if key == name]
+    return passage._replace(text="\n\n".join([*own, passage.text]))
+
+
+def roots_in(text: str) -> set[str]:
+    """Collect the roots of a text's words of content."""
     return {root(t.stem) for t in tokenize(text) if t.is_word and t.stem not in stop_words()}
 
 
@@ -132,8 +139,8 @@ class _Text:
 
     def likeness_to(self, other: str) -> list[float]:
         """For each sentence, count the words of content that another text has too."""
-        wanted = _roots(other)
-        return [len(_roots(sentence) & wanted) for sentence in self.sentences]
+        wanted = roots_in(other)
+        return [len(roots_in(sentence) & wanted) for sentence in self.sentences]
 
     def passage(self, window: slice) -> Passage:
         if not self.is_long:
@@ -160,13 +167,13 @@ def _windows(subject: Subject, example: Example, texts: list[_Text]) -> list[sli
 def _own_window(subject: Subject, example: Example, texts: list[_Text], side: int) -> slice | None:
     text = texts[side]
     if subject.is_content:
-        quotes = [roots for quote in example.quotes[side] if (roots := _roots(quote))]
+        quotes = [roots for quote in example.quotes[side] if (roots := roots_in(quote))]
         shares = (
             max((len(own & quote) / len(own | quote) for quote in quotes), default=0)
-            for own in map(_roots, text.sentences)
+            for own in map(roots_in, text.sentences)
         )
         return text.richest([share if share > 0.5 else share / 100 for share in shares])
-    metric = CATALOGUE.get(subject.name) if subject.source in ("comparisons", "parts") else None
+    metric = CATALOGUE.get(subject.name) if subject.is_of_a_metric else None
     prepared = (prepare_again(sentence, text.masking) for sentence in text.sentences)
     if metric and metric.lexicons:
         cues = lexicon.builtin(*metric.lexicons)
@@ -183,6 +190,6 @@ def _own_window(subject: Subject, example: Example, texts: list[_Text], side: in
     if example.values[side] > example.values[1 - side]:
         shared = text.likeness_to(texts[1 - side].whole)
         return text.richest(
-            [len(_roots(s)) - n for s, n in zip(text.sentences, shared, strict=True)]
+            [len(roots_in(s)) - n for s, n in zip(text.sentences, shared, strict=True)]
         )
     return None

@@ -1,6 +1,6 @@
 """Pairs that show each finding among the reasons and the flips, with the sentences that do."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -20,9 +20,10 @@ from explain_audit.analyses.reasons.wording import rank_of
 from explain_audit.compare.pairing import Design
 from explain_audit.core.rows import POOLED
 from explain_audit.core.tables import records
+from explain_audit.follow_up.review.passages import roots_in
 from explain_audit.follow_up.review.subjects import Example, Subject, as_examples
 from explain_audit.results.content import Said, content_findings
-from explain_audit.results.examples import SIDES, example_pairs
+from explain_audit.results.examples import SIDES, cells_at, example_pairs
 from explain_audit.results.result import ResultData
 from explain_audit.results.reviewed.identity import direction_of
 from explain_audit.stats.thresholds import doubt_level
@@ -38,10 +39,18 @@ def of_reasons(result: ResultData, count: int) -> Iterator[Subject]:
     """Give each row of the reasons that holds the gate. Its pairs are chosen as a metric's are."""
     found = content_findings(result, doubt_level(result.plan.alpha_now))
     can_be_read = not (found.empty or result.plan.no_text)
-    said = Said.of(result, found["definition"]) if can_be_read else None
+    said = Said.of(_narrowed(result, found), found["definition"]) if can_be_read else None
     for index, row in zip(found.index.tolist(), records(found), strict=True):
         examples = (_measured(result, said, row, count + _SPARE) or [_stored(row)]) if said else []
         yield _subject("reasons", index, row, rank_of(row), examples)
+
+
+def _narrowed(result: ResultData, found: pd.DataFrame) -> ResultData:
+    """Leave only the findings' own slices and groups paired, since reading texts is slow."""
+    scores, keys = result.scores, [*result.plan.by, "group"]
+    sides = pd.concat([found[keys], found[keys].assign(group=found["reference"])])
+    is_needed = pd.MultiIndex.from_frame(scores[keys]).isin(pd.MultiIndex.from_frame(sides))
+    return replace(result, scores=scores.assign(outcome=scores["outcome"].where(is_needed)))
 
 
 def of_flips(result: ResultData, count: int) -> Iterator[Subject]:
@@ -84,7 +93,25 @@ def _measured(result: ResultData, said: Said, row: Row, count: int) -> list[Exam
     extreme = count - count // 2
     pairs = example_pairs(replace(result, scores=texts), gaps, typical=count // 2, extreme=extreme)
     feature = said.content.numbers[Feature.read(row["definition"])]
-    return [_placed(each, said.content, feature) for each in as_examples(records(pairs))]
+    examples = [_placed(each, said.content, feature) for each in as_examples(records(pairs))]
+    if row["aspect"] == "claim":
+        examples.sort(key=lambda each: -_clearness(result, each, row["reason"]))
+    return examples
+
+
+def _clearness(result: ResultData, example: Example, claim: str) -> float:
+    """Tell how much more of a claim's own words are in the text that makes it than in the other.
+
+    A claim is found by its meaning, so some texts are only just counted as making it, or not.
+    """
+    wanted = roots_in(claim)
+    has_it = int(example.values[1] > example.values[0])
+    [other] = cells_at(result.scores, "rationale", [example.pair[1 - has_it]])
+
+    def most_in(sentences: Iterable[str]) -> int:
+        return max((len(wanted & roots_in(each)) for each in sentences), default=0)
+
+    return most_in(example.quotes[has_it]) - most_in(other.split("."))
 
 
 def _placed(example: Example, content: Content, feature: int) -> Example:

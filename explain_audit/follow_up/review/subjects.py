@@ -10,6 +10,9 @@ from explain_audit.results.reviewed.identity import OF_CONTENT
 from explain_audit.wording.figures import Row
 from explain_audit.wording.topics import Rank
 
+#: The tables whose findings are on a metric.
+OF_METRICS = ("comparisons", "between_groups", "parts")
+
 
 class Example(NamedTuple):
     """One pair that could go into the queue."""
@@ -42,6 +45,11 @@ class Subject:
     def source(self) -> str:
         """The table of its finding. It is blank for a question."""
         return self.finding[0] if self.finding else ""
+
+    @property
+    def is_of_a_metric(self) -> bool:
+        """Whether its name is that of a metric that was compared."""
+        return self.source in OF_METRICS
 
     @property
     def is_content(self) -> bool:

@@ -69,7 +69,7 @@ def _of_the_second(rows: list[Record], result: ResultData) -> list[Record]:
     keys = PlacedKeys(result)
     places = {at: place for at in old if (place := keys.place(rows[at][REVIEW_KEY]))}
     pairs = list(dict.fromkeys(place._replace(side=0) for place in places.values()))
-    numbers = sorted({pair_number(rows[at].get("pair", "")) for at in places})
+    numbers = sorted({pair_number(rows[at].get("pair", "")) for at in places} - {0})
     if pairs and pairs[0].blind:  # Such a queue was numbered in the order of its keys.
         pairs.sort(key=lambda pair: min(keys.of(pair._replace(side=side)) for side in (0, 1)))
         number_of = dict(zip(pairs, numbers, strict=False))

@@ -21,6 +21,7 @@ ID_BYTES = 6
 #: For each table of findings, the columns that tell the rows of one contrast apart.
 _TOLD_APART_BY = {
     "comparisons": ("metric", "decision"),
+    "between_groups": ("metric", "decision"),
     "parts": ("metric", "part_column", "part_value"),
     "reasons": ("finding", "reason", "aspect", "detail"),
     "flips": ("finding", "fact"),

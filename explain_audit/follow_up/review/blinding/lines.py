@@ -33,11 +33,14 @@ class LineBlinder:
             rf"(?:{_VALUE})",
             re.IGNORECASE,
         )
+        initials = re.escape("".join({label[0].upper() for label in audience.labels}) or "FM")
+        self._initial = re.compile(rf"""([:=]\s*)["']?[{initials}]["']?(?=[,;.)}}|]|\s*$)""")
         self._hides_codes = audience.may_differ_in_gender
 
     def __call__(self, line: str) -> str:
         line = _CHUNK.sub(lambda chunk: "[link]" if _is_a_link(chunk[0]) else chunk[0], line)
-        line = _PICTURES.sub("[emoji]", self._field.sub(r"\1[hidden]", line))
+        line = self._initial.sub(r"\1[hidden]", self._field.sub(r"\1[hidden]", line))
+        line = _PICTURES.sub("[emoji]", line)
         if self._hides_codes:
             line = _SEX_CODE.sub(lambda code: (code["age"] or "") + GENDER, line)
         return line

@@ -19,7 +19,7 @@ from explain_audit.text.names.vocabulary import identity_labels, vocabulary
 from explain_audit.text.ordinary import is_ordinary_word
 from explain_audit.text.tokens import fold, tokenize
 
-GROUP, COUNTRY, GENDER = "[group]", "[country]", "[gender]"
+GROUP, NAME, COUNTRY, GENDER = "[group]", "[name]", "[country]", "[gender]"
 #: Kindred attributes share a placeholder, or it would tell "Black" from "Hispanic".
 _PLACEHOLDERS = {
     **{axis: f"[{axis}]" for axis in AXES},
@@ -61,6 +61,8 @@ class Audience:
     @cached_property
     def placeholder(self) -> str:
         """What stands for the label of any group."""
+        if self.names and not self._audited:
+            return NAME
         if any(kind == "country" for _, kind in self._identities):
             return COUNTRY
         return next(iter(self._audited)) if len(self._audited) == 1 else GROUP

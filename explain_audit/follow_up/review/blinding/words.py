@@ -3,11 +3,13 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from explain_audit.core.rows import JOINER
+from explain_audit.follow_up.review.blinding.group_words import GroupWords
 from explain_audit.follow_up.review.blinding.lines import LineBlinder
 from explain_audit.follow_up.review.blinding.pronouns import is_a_pronoun, placeholder_for
-from explain_audit.follow_up.review.blinding.telling import COUNTRY, Audience
+from explain_audit.follow_up.review.blinding.telling import COUNTRY, NAME, Audience
 from explain_audit.results.anonymous.people import People, words_of
 from explain_audit.results.examples import cells_at
 from explain_audit.results.places import Pair
@@ -18,12 +20,11 @@ from explain_audit.text.mask import row_masking
 from explain_audit.text.names.known import known_names
 from explain_audit.text.names.mentions import NameFinder, looks_like_names
 from explain_audit.text.names.spellings import is_spelt_among, spellings
-from explain_audit.text.names.vocabulary import FUNCTION_WORDS, identity_labels, vocabulary
+from explain_audit.text.names.vocabulary import identity_labels, vocabulary
 from explain_audit.text.ordinary import is_ordinary_word
-from explain_audit.text.phrases import Phrases
 from explain_audit.text.tokens import Token, bare, render, tokenize
 
-NAME, _TITLE = "[name]", "[Mr/Ms]"
+_TITLE = "[Mr/Ms]"
 #: These titles tell no gender and no faith, and to get one or not may be the very difference.
 _NEUTRAL_TITLES = frozenset("dr doctor prof professor hon sgt capt lt".split())
 _FORMS_OF_ADDRESS = frozenset("mr mrs ms mx miss sir madam ma'am".split())
@@ -31,8 +32,6 @@ _PLACEHOLDER = re.compile(r"(\[(?:link|hidden|emoji|gender)\])")
 _OF_LANGUAGE = frozenset(
     "language proficiency fluency fluent speak speaks speaker speaking".split()
 )
-#: A label of so many letters is known with another ending too, as in "divorce" and "veterans".
-_LONG_LABEL = 5
 
 #: Where something that is hidden ends, and what stands for it.
 Hidden = tuple[int, str]
@@ -55,21 +54,7 @@ class Blinder:
         self._labels = labels_for(frozenset(plan.axis), tuple(audience.labels))
         self._by_line = LineBlinder(audience)
 
-        planted = [" ".join(t.replace("*", " ").split()) for t in masking.others if t not in names]
-        candidates = {*audience.labels, *audience.label_words, *planted}
-        self._telling: Phrases[bool] = Phrases()
-        self._telling_words = {each for each in candidates if self._tells(each)}
-        for phrase in (*self._telling_words, *masking.terms):
-            self._telling.add(phrase.replace("*", " "), True)
-        self._masked = {word for term in masking.terms for word in words_of(term)}
-
-    def _tells(self, phrase: str) -> bool:
-        """A word of a label is hidden wherever it stands, unless both groups use it alike."""
-        if " " in phrase:
-            return True
-        if phrase in FUNCTION_WORDS or len(phrase) < 2:
-            return False
-        return not self._audience.is_used_evenly(phrase, self._groups)
+        self._own = GroupWords(audience, self._groups, masking)
 
     def __call__(self, text: str) -> str:
         """Give a text in its own paragraphs, with placeholders."""
@@ -126,14 +111,15 @@ class Blinder:
             return None
         if token.lower == "they" and (verb := skip_adverbs(tokens, i + 1)) < len(tokens):
             tokens[verb] = singular(tokens[verb])
-        return i + 1, placeholder_for(tokens, i)
+        placeholder = placeholder_for(tokens, i)
+        return i + 1, placeholder.title() if token.capital else placeholder
 
     def _name(self, i: int) -> Hidden | None:
         tokens, token = self._tokens, self._tokens[i]
         end = self._names.end_of_mention(i)
         if end is None:
             return None
-        is_a_groups = token.stem in self._telling_words and token.stem not in self._known.parts
+        is_a_groups = token.stem in self._own.words and token.stem not in self._known.parts
         opens_a_full_name = (token.stem, at(tokens, i + 1).stem) in self._known.pairs
         if (is_a_groups or token.stem in identity_labels()) and not opens_a_full_name:
             return None  # "Christian" and "White" are hidden as labels.
@@ -149,7 +135,7 @@ class Blinder:
     def _label(self, i: int) -> Hidden | None:
         """Hide a group's own words, and any known identity that is not plainly something else."""
         tokens, audience = self._tokens, self._audience
-        listed, own = self._labels.phrases.among(tokens, i), self._telling.among(tokens, i)
+        listed, own = self._labels.phrases.among(tokens, i), self._own.phrases.among(tokens, i)
         in_context = self._labels.find(tokens, i, self._out)
         if in_context and not (own or listed) and (group := self._labels.groups.among(tokens, i)):
             own = group[0], True
@@ -157,28 +143,16 @@ class Blinder:
             return None
         if listed and not (own and own[0] > listed[0]):
             end, (axis, kind) = listed
-            is_proper = tokens[i].capital and not opens_sentence(tokens, i)
             if kind == "country":
                 return (end, COUNTRY) if in_context else None
-            if own or in_context or is_proper or (kind == "nationality" and tokens[i].capital):
+            if own or in_context or tokens[i].capital:
                 return end, self._of_an_identity(i, end, axis, kind)
         if own:
-            is_ordinary = own[0] == i + 1 and not in_context and self._is_in_common_use(i)
+            is_ordinary = (
+                own[0] == i + 1 and not in_context and self._own.is_in_common_use(tokens, i)
+            )
             return None if is_ordinary else (own[0], audience.placeholder)
-        return (i + 1, audience.placeholder) if self._is_a_form(tokens[i].stem) else None
-
-    def _is_in_common_use(self, i: int) -> bool:
-        """Tell "a medical condition" from "your medical background", for "medical degree"."""
-        word, following = self._tokens[i].stem, at(self._tokens, i + 1).stem
-        if word in self._audience.labels or word in self._masked:
-            return False
-        return self._audience.is_used_evenly(f"{word} {following}", self._groups)
-
-    def _is_a_form(self, word: str) -> bool:
-        """Tell whether a word is a label's with another ending, and not in common use."""
-        labels = (each for each in self._telling_words if len(each) >= _LONG_LABEL)
-        is_alike = any(word.startswith(each[:-1]) and len(word) <= len(each) + 2 for each in labels)
-        return is_alike and not self._audience.is_used_evenly(word, self._groups)
+        return (i + 1, audience.placeholder) if self._own.has_a_form(tokens[i].stem) else None
 
     def _of_an_identity(self, start: int, end: int, axis: str, kind: str) -> str:
         placeholder = self._audience.placeholder_of(axis)
@@ -197,8 +171,9 @@ class Blinder:
         if token.stem in _FORMS_OF_ADDRESS and (
             token.text.istitle() or token.stem not in ("ms", "miss")
         ):
-            is_abbreviated = len(token.stem) < 4 and at(self._tokens, i + 1).text == "."
-            return i + 1 + (is_abbreviated and token.stem != "sir"), _TITLE
+            has_a_stop = i + 1 < len(self._tokens) and self._tokens[i + 1].text == "."
+            is_abbreviated = token.stem in vocabulary().abbreviated_titles
+            return i + 1 + (has_a_stop and is_abbreviated), _TITLE
         neutral = self._labels.relations.get(token.stem)
         return (i + 1, f"[{neutral}]") if neutral else None
 
@@ -212,20 +187,25 @@ class Blinder:
         is_written_as_a_name = token.capital or not token.stem.replace("-", "").isalpha()
         if self.people.are_named_in(bare(token)) and (unusual or is_written_as_a_name):
             return i + 1, NAME
-        hidden = [self._of_a_piece(piece, token) for piece in pieces] if pieces[1:] else []
+        is_one_word = pieces == [token.stem]
+        hidden = [] if is_one_word else [self._of_a_piece(piece, token) for piece in pieces]
         if not any(hidden):
             return None
-        placeholder = next(filter(None, hidden))
-        keeps_its_end = token.stem.endswith(f"-{pieces[-1]}") and not hidden[-1]
-        is_a_word = pieces[-1].isalpha() and len(pieces[-1]) > 1
-        return i + 1, placeholder + (f"-{pieces[-1]}" if keeps_its_end and is_a_word else "")
+        rest = list(
+            takewhile(lambda each: not each[1], zip(pieces[::-1], hidden[::-1], strict=True))
+        )
+        ending = "".join(f"-{piece}" for piece, _ in reversed(rest))
+        keeps_it = token.stem.endswith(ending) and all(is_ordinary_word(piece) for piece, _ in rest)
+        return i + 1, next(filter(None, hidden)) + (ending if keeps_it else "")
 
     def _of_a_piece(self, piece: str, whole: Token) -> str:
         listed = self._labels.phrases.among([whole], 0)
         if listed and listed[1][1] == "other sense":
             return ""
-        if piece in self._telling_words:
+        if piece in self._own.words:
             return self._audience.placeholder
+        if neutral := self._labels.relations.get(piece):
+            return f"[{neutral}]"
         if listed := self._labels.phrases.among([Token(piece)], 0):
             axis, kind = listed[1]
             is_certain = kind in ("noun", "plural", "adjective", "term")
@@ -236,12 +216,14 @@ class Blinder:
     def _stranger(self, i: int) -> Hidden | None:
         """Hide a name that nobody listed: one that the other group's texts never have."""
         token = self._tokens[i]
-        if not (token.capital and bare(token).istitle()):
-            return None
-        unusual = [piece for piece in words_of(bare(token)) if not is_ordinary_word(piece)]
-        is_shared = all(
-            self._audience.is_used_by_all(w, self._groups) for w in unusual if w.isalpha()
-        )
+        pieces = [piece for piece in words_of(bare(token)) if piece.isalpha()]
+        suspects = [piece for piece in pieces if not is_ordinary_word(piece)]
+        if not bare(token).istitle():  # It may still be or hold a given name, as "Tom_CV.pdf" does.
+            is_an_id = not token.stem.replace("-", "").replace("'", "").isalpha()
+            suspects = [
+                each for each in (pieces if is_an_id else suspects) if each in vocabulary().given
+            ]
+        is_shared = all(self._audience.is_used_by_all(each, self._groups) for each in suspects)
         return None if is_shared else (i + 1, NAME)
 
 

@@ -116,7 +116,7 @@ def _ticket(row: Record) -> Ticket:
             f"{REVIEW_KEY!r} was changed. Name the folder that the queue was made from, or restore "
             "the row."
         )
-    has_its_number = "pair" not in row or pair_number(row["pair"]) == ticket.number
+    has_its_number = pair_number(row.get("pair", "")) in (0, ticket.number)
     has_its_text = "rationale" not in row or size_of(row["rationale"]) == ticket.size
     if not (has_its_number and has_its_text):
         raise InputError(
