@@ -38,9 +38,9 @@ def pictures(view: View, fix: Fix) -> dict[str, Picture | None]:
     if view.plot is None:
         return {}
     reach = max(abs(end) for mark in view.measured for end in (mark.low, mark.high))
-    margin, write = view.plot.margin, view.plot.write.size
+    margin = view.plot.margin
     return {
-        when: picture_reaching(reach, (mark.gap, mark.low, mark.high), margin, write)
+        when: picture_reaching(reach, (mark.gap, mark.low, mark.high), margin, mark.write.size)
         for when, mark in (("Before", fix.before), ("After", fix.after))
     }
 

@@ -17,7 +17,7 @@ from explain_audit.report.compared_arms import arms_of
 from explain_audit.report.line_lists import LineList
 from explain_audit.report.lines import Line
 from explain_audit.report.notices import Notices
-from explain_audit.report.obstacles import Obstacle, obstacle_of
+from explain_audit.report.obstacles import Obstacle, obstacle_of, subject_of
 from explain_audit.results.left_out import left_out
 from explain_audit.results.naming import Naming
 from explain_audit.results.result import ResultData
@@ -59,8 +59,9 @@ class DecisionAnswer:
             told = decision_claims.with_levels(self._leading[0].row, self.naming)
             return f"{self.verdict.capitalize()}: {told}{only}."
         if self.verdict == "disparity":
-            meanings = dict.fromkeys(c.kind.if_failed for c in self.outcome.having("disparity"))
-            return f"Disparity: {'; '.join(meanings)}{only}."
+            first = self.outcome.having("disparity")[0]
+            whom = f", for {subject_of(first, self.naming)}" if first.keys else ""
+            return f"Disparity: {first.kind.if_failed}{whom}{only}."
         if self.verdict == "open":
             if self.outcome.having("waived"):
                 return "Open: there is no all-clear."

@@ -67,7 +67,7 @@ class LogAnswer:
             return f"Open: {as_clause(self.patterns[0].lines[0].sentence)}"
         if self._having(NOT_SEEN).empty:
             return "Open: the groups in this log could not be compared."
-        return "Open: no gap was seen in like cases, which does not show that there is none."
+        return "Open: no gap was seen in this log, which does not show that there is none."
 
     @property
     def beside_the_headline(self) -> list[str]:
@@ -103,7 +103,7 @@ class LogAnswer:
         factors += [series(columns, limit=8)] if len(columns) > 8 else columns
         factors += ["the words and figures of the prompt"] if plan.prompt else []
         if not factors:
-            return "The log records nothing of the cases, so all count as like cases."
+            return "The gaps are not adjusted for any fact."
         return f"The gaps are adjusted for {series(factors)}."
 
     @property

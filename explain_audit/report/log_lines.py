@@ -9,6 +9,7 @@ import pandas as pd
 from explain_audit.core.rows import FACT
 from explain_audit.core.tables import among
 from explain_audit.metrics.catalogue import CATALOGUE, CUSTOM
+from explain_audit.options.plan import Plan
 from explain_audit.report import exhibits
 from explain_audit.report.cues import Cues
 from explain_audit.report.line_lists import LineList
@@ -38,15 +39,21 @@ class Example:
     cases: list[str]
 
 
+def knows_the_cases(plan: Plan) -> bool:
+    """Whether the log records anything by which two cases can be called alike."""
+    return bool(plan.facts or plan.prompt or plan.match)
+
+
 def patterns_of(result: ResultData) -> list[LineList]:
     """Make a list of the suspicions of each topic and direction. Substance comes before style."""
     naming, by_name = Naming(result), measures(result.metrics)
+    cases = " in like cases" if knows_the_cases(result.plan) else ""
     patterns: dict[tuple[int, str], list[Line]] = {}
     for index, row in _suspicions(result).to_dict("index").items():
         measure = by_name[row["metric"]]
         topic = topic_of(measure)
         key = topic.rank, f"Explanations that {topic.does(row['difference'])}"
-        patterns.setdefault(key, []).append(_line(index, row, measure, naming))
+        patterns.setdefault(key, []).append(_line(index, row, measure, naming, cases))
     ranked = sorted(patterns.items(), key=lambda pattern: pattern[0][0])
     return [_pattern(title, lines, naming) for (_, title), lines in ranked]
 
@@ -68,7 +75,8 @@ def _pattern(title: str, lines: list[Line], naming: Naming) -> LineList:
     return LineList(title=title, lines=lines, shown=1, also=others and f"Also for {others}")
 
 
-def _line(index: Hashable, row: Row, measure: Measure, naming: Naming) -> Line:
+def _line(index: Hashable, row: Row, measure: Measure, naming: Naming, cases: str) -> Line:
+    """Tell one suspicion. `cases` says in which cases the gap holds, if any are known."""
     # The two averages are as observed, so the adjusted gap must not be worked out from them.
     adjusted = {name: value for name, value in row.items() if not name.startswith("mean_")}
     write, reference, place = measure.figures(adjusted), naming.reference(row), naming.place(row)
@@ -81,9 +89,9 @@ def _line(index: Hashable, row: Row, measure: Measure, naming: Naming) -> Line:
         row=row,
         source="comparisons",
         index=index,
-        sentence=f"The log raises a suspicion that, in like cases, explanations for "
+        sentence=f"The log raises a suspicion that{cases and f',{cases},'} explanations for "
         f"{naming.group(row)} {does} than those for {reference}{f' ({place})' if place else ''}.",
-        figures=f"Beside those for {reference} in like cases, they {measure.claim(adjusted)}.",
+        figures=f"Beside those for {reference}{cases}, they {measure.claim(adjusted)}.",
         detail=f"95% interval {write.gap(row['ci_low'])} to {write.gap(row['ci_high'])}. Before "
         f"adjusting, the averages are {write.levels(row['mean_group'], row['mean_reference'])}. "
         f"{_how_robust(row)}",

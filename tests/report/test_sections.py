@@ -235,11 +235,14 @@ def test_a_logs_example_is_of_two_like_cases_that_show_the_gap(log):
 
 
 def test_a_log_has_no_example_unless_like_cases_show_the_gap(log):
-    rows, result = log
+    _, result = log
     row = result.comparisons.iloc[0].to_dict()
     assert like_cases(result, row | {"difference": -row["difference"]}) is None
-    blind = audit(rows[["group", "decision", "rationale"]], unpaired=True, reference="man")
+    blind = audit(
+        logs.log(100, gap=9)[["group", "decision", "rationale"]], unpaired=True, reference="man"
+    )
     assert like_cases(blind, blind.comparisons.iloc[0]) is None
+    assert "suspicion that explanations for women" in " ".join(blind.summary().split())
 
 
 @pytest.mark.slow

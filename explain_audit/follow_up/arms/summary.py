@@ -42,7 +42,7 @@ def table_lines(view: View) -> list[str]:
     ends = [end for mark in view.measured for end in (mark.low, mark.high)]
     span = min(-plot.margin, *ends), max(plot.margin, *ends)
     cells = [
-        [fix.name, fix.verdict, plot.write.gap(fix.before.gap), fix.after.written]
+        [fix.name, fix.verdict, fix.before.write.gap(fix.before.gap), fix.after.with_interval()]
         for fix in view.fixes
     ]
     heading, *lines = grid(["Fix", "Verdict", "Before", "After"], cells, labels=2).splitlines()

@@ -31,7 +31,14 @@ class Mark:
     gap: float = math.nan
     low: float = math.nan
     high: float = math.nan
-    written: str = "not measured"
+    #: The format of its figures, which is that of the fix's sentence on it.
+    write: Figures = Figures(0, is_share=False)
+
+    def with_interval(self) -> str:
+        if not self.is_measured:
+            return "not measured"
+        gap, low, high = map(self.write.gap, (self.gap, self.low, self.high))
+        return f"{gap} ({low} to {high})"
 
     @property
     def is_measured(self) -> bool:
@@ -62,9 +69,8 @@ class Plot:
 
     #: Which gap they show.
     title: str
-    #: The `group` and the `reference` of that gap, and the format of its figures.
+    #: The `group` and the `reference` of that gap.
     sides: Row
-    write: Figures
     margin: float
 
 
@@ -186,7 +192,7 @@ def _sides(test: Tested) -> Row:
 def _mark(gap: Gap, test: Tested) -> Mark:
     if not gap.tested:
         return Mark()
-    return Mark(gap.difference, *gap.interval(), figures_of(test.row).with_interval(gap.figures()))
+    return Mark(gap.difference, *gap.interval(), figures_of(test.row))
 
 
 def _plot(fullest: Tested, say: Sentences, *, is_a_finding: bool) -> Plot:
@@ -200,6 +206,5 @@ def _plot(fullest: Tested, say: Sentences, *, is_a_finding: bool) -> Plot:
     return Plot(
         title=title,
         sides=_sides(fullest),
-        write=figures_of(row),
         margin=margin if margin > 0 else 0.0,
     )
