@@ -180,12 +180,14 @@ def test_what_holds_for_many_groups_is_told_once_and_their_labels_stay_text():
     assert_it_stays_text(result)
 
 
+@pytest.mark.slow
 def test_a_pass_on_the_decisions_names_the_model_that_was_left_out():
     rows = pd.concat([decided(model="kept"), decided(against_f=0.2, model="other")])
     told = headline(page_of(of_decisions(rows, reference="m", where={"model": "kept"})))
     assert told.startswith("Pass") and "not judged: model other" in told
 
 
+@pytest.mark.slow
 def test_a_pattern_in_two_models_has_one_line_laid_open():
     rows = pd.concat([decided(against_f=0.3, model="a"), decided(against_f=0.2, model="b")])
     answer = page_of(of_decisions(rows, reference="m")).one(id="answer")
@@ -284,6 +286,7 @@ def test_the_fixes_lead_with_the_one_that_helps_and_picture_each_on_one_scale(fi
     assert [line.split()[0] for line in arms.for_a_terminal(compared)[1:4:2]] == ["Fix", "levels"]
 
 
+@pytest.mark.slow
 def test_a_fix_that_shortens_every_text_says_so_though_there_was_no_gap_to_close():
     rows = pd.concat(
         tables.table(gaps={"a": cut, "b": cut}, arm=arm)

@@ -22,6 +22,7 @@ _ORDER = (HELPS, OPEN, NO_HELP, HARMS)
 _RATES = {ACCURACY: "Accuracy", USABLE: "The share of usable replies"}
 #: The levels are given for so many of the baseline's gaps.
 _MOST_LEVELS = 12
+_WHOLE_NUMBERS = Figures(0, is_share=False)
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Mark:
     low: float = math.nan
     high: float = math.nan
     #: The format of its figures, which is that of the fix's sentence on it.
-    write: Figures = Figures(0, is_share=False)
+    write: Figures = _WHOLE_NUMBERS
 
     def with_interval(self) -> str:
         if not self.is_measured:
