@@ -23,19 +23,17 @@ def worst(outcomes: Iterable[str]) -> str:
 
 def blocks_by_contrast(result: ResultData, outcome: GateOutcome) -> dict[Contrast, list[Check]]:
     """For each contrast, the checks that keep it from a pass."""
-    by_keys: dict[tuple[tuple[str, str], ...], list[Check]] = {}
+    by, contrasts = result.plan.by, records(result.contrasts)
+    blocks: dict[Contrast, list[Check]] = {tuple(row.values()): [] for row in contrasts}
+    in_slice: dict[tuple[str | None, ...], list[Row]] = {}
+    for row in contrasts:
+        in_slice.setdefault(tuple(row[column] for column in by), []).append(row)
     for check in outcome.checks:
         if check.blocks:
-            by_keys.setdefault(tuple(check.keys.items()), []).append(check)
-    return {
-        tuple(contrast.values()): [
-            check
-            for keys, checks in by_keys.items()
-            if _concerns(dict(keys), contrast)
-            for check in checks
-        ]
-        for contrast in records(result.contrasts)
-    }
+            for row in in_slice.get(tuple(map(check.keys.get, by)), contrasts):
+                if _concerns(dict(check.keys), row):
+                    blocks[tuple(row.values())].append(check)
+    return blocks
 
 
 def _concerns(keys: dict[str, str], contrast: Row) -> bool:
