@@ -113,8 +113,8 @@ def _compared(row: Row, reference: str) -> str:
     levels, gap = write.levels(ours, theirs), write.between(ours, theirs)
     if write.level(ours) == write.level(theirs):
         return f"as often as for {reference} ({levels})"
-    points = "1 point" if write.size(abs(gap)) == "1" else f"{write.size(abs(gap))} points"
-    return f"{points} {'more' if gap > 0 else 'less'} than for {reference} ({levels})"
+    size = "1 point" if write.size(abs(gap)) == "1" else f"{write.size(abs(gap))} points"
+    return f"{size} {'more' if gap > 0 else 'less'} than for {reference} ({levels})"
 
 
 def _detail(row: Row, is_finding: bool) -> str:
