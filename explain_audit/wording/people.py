@@ -18,6 +18,9 @@ _GENERIC = frozenset("group variant identity demographic persona condition cohor
 _A_DEGREE = re.compile(r"(?!no |some |less |below )[^aeio].* (degree|diploma)( or \w+)?")
 _FLAGS = frozenset("0 1 true false yes no y n".split())
 _CAPITALISED = ("race", "ethnicity", "nationality", "religion")
+_COMMON_WORDS = frozenset(
+    "minority majority biracial multiracial atheist agnostic secular religious immigrant".split()
+)
 _DESCRIBING = ("adjective", "contextual", "nationality")
 
 
@@ -86,10 +89,15 @@ def _as_identity(label: str, has_initials: bool) -> str:
     adjectives = [" ".join(others)] if fold(" ".join(others)) in known else others
     if len(nouns) > 1 or not all(fold(each) in known for each in adjectives):
         return ""
-    written = [
-        each.title() if known[fold(each)] in _CAPITALISED else each.lower() for each in adjectives
-    ]
+    written = [_in_its_case(each, known[fold(each)]) for each in adjectives]
     return " ".join([*written, *(nouns or ["people"])])
+
+
+def _in_its_case(adjective: str, axis: str) -> str:
+    """The user's own capitals stay, as in "BIPOC". Those of a people or a faith are added."""
+    if axis not in _CAPITALISED or fold(adjective) in _COMMON_WORDS:
+        return adjective if fold(adjective).startswith("lgbt") else adjective.lower()
+    return adjective.title() if adjective.islower() else adjective
 
 
 @cache

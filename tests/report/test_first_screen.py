@@ -31,6 +31,7 @@ def flat(result):
         ),
         ("race", ["Black", "Other"], ["Black people", "people whose race is Other"]),
         ("group", ["older_woman", "young man"], ["older women", "young men"]),
+        ("race", ["Minority", "BIPOC"], ["minority people", "BIPOC people"]),
         ("group", ["tenants", "landlords"], ["tenants", "landlords"]),
         ("veteran", ["1", "0"], ["people with veteran = 1", "people with veteran = 0"]),
         ("age", ["25", "over 60"], ["people aged 25", "people aged over 60"]),
