@@ -77,7 +77,7 @@ def holds(where: Path, result: ResultData) -> bool:
         return False
     saved = read_result(where)
     same_rows = saved.scores["text_hash"].equals(result.scores["text_hash"])
-    return same_rows and saved.plan == result.plan
+    return same_rows and _as_json(saved.plan.to_json()) == _as_json(result.plan.to_json())
 
 
 def with_verdict(where: Path, verdict: str, checks: pd.DataFrame) -> dict[str, str]:

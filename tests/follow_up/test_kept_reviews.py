@@ -200,6 +200,16 @@ def test_reviews_outlive_another_run_by_their_content(data, result, hand_in):
 
 
 @pytest.mark.slow
+def test_a_result_in_memory_finds_the_folder_that_it_was_saved_in(data, queue, tmp_path):
+    result = audit(data, metrics=["word_count", {"letters": len}])
+    path = saved(filled(queue, ["unsure"]), tmp_path / "ann.csv")
+    report.write(result, result.save(tmp_path / "audit"), reviewed=path)
+    _, summary = report.write(result, tmp_path / "audit")
+    assert counted(ea.load(tmp_path / "audit").reviews) == [0, 0, 0, 1]
+    assert "1 unsure" in summary.read_text(encoding="utf-8")
+
+
+@pytest.mark.slow
 def test_no_note_is_kept_without_text(data, result, queue, tmp_path):
     path = saved(filled(queue, ["unsure"], reviewer_note="Zebrafish."), tmp_path / "ann.csv")
     hidden = audit(data, no_text=True)

@@ -56,6 +56,7 @@ def long():
     return audit(padded, reference="man", discover="reasons")
 
 
+@pytest.mark.slow
 def test_long_texts_get_fewer_pairs_and_substance_comes_first(long):
     queue = ea.review(long)
     assert queue["rationale"].str.split().str.len().sum() <= queue.attrs["words"] <= 12_000

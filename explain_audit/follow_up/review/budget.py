@@ -56,7 +56,9 @@ class Queue:
         trial.pairs_of, trial._seen = self.pairs_of.copy(), self._seen.copy()
         for _ in range(count):
             wanting = (each for each in subjects if trial.pairs_of[each] < most)
-            any(map(trial._add_one, sorted(wanting, key=trial._turn)))
+            for subject in sorted(wanting, key=trial._turn):
+                if trial._add_one(subject):
+                    break
         has_grown = trial.pairs_of.total() > self.pairs_of.total()
         if not has_grown or (self.is_timed and self.chosen and trial.fullness > 1):
             return False
