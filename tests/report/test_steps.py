@@ -10,6 +10,7 @@ import pytest
 import explain_audit as ea
 from explain_audit.checks import stored_outcome
 from explain_audit.cli.main import COMMANDS
+from explain_audit.collect import collect
 from explain_audit.report.steps import next_steps
 from explain_audit.results.anonymous import without_text
 from explain_audit.results.prompts import twins_in
@@ -76,9 +77,12 @@ def test_a_result_in_memory_is_saved_first_and_over_nothing(disparity, tmp_path)
 
 
 def test_a_saved_result_gives_the_advice_that_it_is_opened_with(disparity):
-    result = replace(disparity)
+    result = replace(disparity, scores=disparity.scores.drop(columns="<prompt>"))
     assert ea.load(result.save("out/")).summary() == result.summary()
     assert "explain-audit review out --blind" in result.summary()
+    assert "--prompts" not in result.summary()
+    with pytest.raises(ea.InputError, match="holds no prompts"):
+        collect(prompts="out/result.json", dry_run=True)
 
 
 @pytest.mark.parametrize("folder", ["-x", "a b/it's", '"$(id)" `id`', "a\nb\x1b[2J", ".", "é"])
@@ -113,7 +117,10 @@ _HALF_COMMAND = re.compile(r"explain-audit ({0})\b(?!:)|`({0}) -".format("|".joi
 def _messages():
     """Yield every text of the package that a user may be shown, with its file."""
     for path in (ROOT / "explain_audit").rglob("*.py"):
-        tree = ast.parse(path.read_text(encoding="utf-8"))
+        source = path.read_text(encoding="utf-8")
+        if not re.search(rf"explain-audit |`({'|'.join(COMMANDS)}) ", source):
+            continue  # parsing every module would take seconds
+        tree = ast.parse(source)
         docstrings = {node.value for node in ast.walk(tree) if isinstance(node, ast.Expr)}
         for node in ast.walk(tree):
             if isinstance(node, ast.Constant) and node not in docstrings:

@@ -210,7 +210,7 @@ def report(tally: Tally, raw: pd.DataFrame, plan: Plan, remarks: Remarks) -> Non
         remarks.warn(
             "unparsed_replies",
             f"{which} could not be taken apart: their JSON is too broken to tell its prose from "
-            "its syntax. They are counted as unparsed, and not scored.",
+            "its syntax. They are counted as garbled, and not scored.",
         )
     if tally.unknown:
         remarks.warn(
