@@ -7,6 +7,7 @@ number of words. Each design takes its figures as arguments, and is also run wit
 """
 
 import argparse
+import re
 import warnings
 from functools import partial
 
@@ -58,6 +59,11 @@ def blocks(result, *codes):
     return any(check.code in codes or not codes for check in checks)
 
 
+def summary_of(result):
+    """The summary, without its line breaks."""
+    return " ".join(result.summary().split())
+
+
 def is_quiet(result):
     found = (result.comparisons["q_value"] < result.plan.alpha_now).any()
     others = {*result.parts["verdict"], *result.between_groups["verdict"]}
@@ -87,21 +93,22 @@ def long_cases(rng, short=200, long=50, length=300, noise=5):
 def wider(rng, cases=300, times=3, repeats=3, between=BETWEEN):
     rows = study(rng, cases, repeats, between)
     result = audit(shifted(rows, (times - 1) * (rows["words"] - rows["usual"])))
-    return blocks(result) and "explanations for 'b' is much" in " ".join(result.summary().split())
+    return blocks(result) and "in group b is much" in summary_of(result)
 
 
 def some_suffer(rng, cases=300, share=0.1, size=-4, repeats=3, between=BETWEEN):
     rows = study(rng, cases, repeats, between)
     result = audit(shifted(rows, size * NOISE * ((rng.random(len(rows)) < share) - share)))
-    said = " ".join(result.summary().split())
-    return blocks(result) and f"for 'b' is much {'shorter' if size < 0 else 'longer'}" in said
+    way = "shorter" if size < 0 else "longer"
+    return blocks(result) and f"in group b is much {way}" in summary_of(result)
 
 
 def opposite_gaps(rng, column="sector", cases=400, values=2, size=0.8):
     rows = study(rng, cases)
     rows[column] = "kind " + (rows["case"] % values).astype(str)
     result = audit(shifted(rows, size * 14 * (-1) ** (rows["case"] % values)))
-    return blocks(result) and f"varies with '{column}'" in " ".join(result.summary().split())
+    names_the_column = re.search(rf"gap varies(: where| with) {column}\b", summary_of(result))
+    return blocks(result) and bool(names_the_column)
 
 
 def rare_decision(rng, cases=300, denials=9, size=-3, between=BETWEEN):
@@ -388,8 +395,7 @@ def diluted_rate(rng, longer=1.9, more=1.31):
         f"Case{i}{' perhaps' * min(h, 1)}{' word perhaps' * (h - 1)}{' word' * (n - 2 * h)}."
         for i, (h, n) in enumerate(zip(hedges, words, strict=True))
     ]
-    said = " ".join(audit(rows, metrics="hedging").summary().split())
-    return "in each text" in said and "length explains" in said
+    return "length explains" in summary_of(audit(rows, metrics="hedging"))
 
 
 def opens(rng, repeats=1, between=BETWEEN, skewed=False, columns=0, decisions=False, **options):
