@@ -90,8 +90,8 @@ def write(
     files: dict[Path, dict[str, str]] = {}
     remarks: list[str] = []
     if is_recording:
-        refuse_to_overwrite(written, expand(reviewed) if reviewed else ())
         result, remarks = with_reviews(result, reviewed, withdraw)
+        refuse_to_overwrite(written, expand(reviewed) if reviewed else ())
         if home and storage.has_a_result(home):
             files[home.resolve()] = _brought_up_to_date(result, home)
         elif home and not no_text:

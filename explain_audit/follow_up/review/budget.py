@@ -16,6 +16,8 @@ from explain_audit.results.reviewed.acceptance import PAIRS_TO_ACCEPT
 MOST_PAIRS, MOST_WORDS, PAIRS_OF_A_FINDING = 60, 12_000, 10
 #: Findings in what is said need several pairs each. Beyond this share, the others get one first.
 _OF_CONTENT = 0.75
+#: A pair is chosen from so many of the best that are left.
+_CHOICE = 4
 
 
 @dataclass
@@ -40,7 +42,7 @@ class Queue:
     words: int = 0
     #: How many pairs each subject has, and how often each text, scenario, slice and group is in.
     pairs_of: Counter[Subject] = field(default_factory=Counter)
-    _seen: Counter[Hashable] = field(default_factory=Counter)
+    seen: Counter[Hashable] = field(default_factory=Counter)
 
     @property
     def fullness(self) -> float:
@@ -53,11 +55,11 @@ class Queue:
         No subject gets more than `most`, and a pattern that runs out of pairs gets what it has.
         """
         trial = Queue(self.result, self.cut, self.is_timed, dict(self.chosen), self.words)
-        trial.pairs_of, trial._seen = self.pairs_of.copy(), self._seen.copy()
+        trial.pairs_of, trial.seen = self.pairs_of.copy(), self.seen.copy()
         for _ in range(count):
             wanting = (each for each in subjects if trial.pairs_of[each] < most)
-            for subject in sorted(wanting, key=trial._turn):
-                if trial._add_one(subject):
+            for subject in sorted(wanting, key=trial.turn):
+                if trial.add_one(subject):
                     break
         has_grown = trial.pairs_of.total() > self.pairs_of.total()
         if not has_grown or (self.is_timed and self.chosen and trial.fullness > 1):
@@ -69,27 +71,26 @@ class Queue:
         place = tuple(subject.row.get(column) for column in self.result.plan.by)
         return [(subject.pattern, "slice", place), (subject.pattern, subject.row.get("group"))]
 
-    def _turn(self, subject: Subject) -> tuple[int, int]:
+    def turn(self, subject: Subject) -> tuple[int, int]:
         """A pattern's next pair is of the model and group of which it has shown least."""
-        return self.pairs_of[subject], sum(self._seen[each] for each in self._whom(subject))
+        return self.pairs_of[subject], sum(self.seen[each] for each in self._whom(subject))
 
     def _marks(self, example: Example) -> list[Hashable]:
         scenario = cells_at(self.result.scores, "scenario", example.pair[:1])[0]
         return [*example.pair, scenario]
 
-    def _add_one(self, subject: Subject) -> bool:
+    def add_one(self, subject: Subject) -> bool:
         """Prefer a pair of a new scenario. One that is in already serves only if none is left."""
         new = [each for each in subject.examples if each.pair not in self.chosen]
         if new:
             kinds = list(dict.fromkeys(each.kind for each in subject.examples))
             wanted = kinds[self.pairs_of[subject] % len(kinds)]
-            example = min(
-                new, key=lambda e: (e.kind != wanted, sum(self._seen[m] for m in self._marks(e)))
-            )
+            best = [each for each in new if each.kind == wanted][:_CHOICE] or new
+            example = min(best, key=lambda each: sum(self.seen[m] for m in self._marks(each)))
             passages = passages_of(self.result, subject, example, cut=self.cut)
             self.chosen[example.pair] = Chosen(example.pair, passages, {subject: example})
             self.words += self._words_of(example.pair, passages)
-            self._seen.update(self._marks(example))
+            self.seen.update(self._marks(example))
         elif shared := next((e for e in subject.examples if self._can_share(subject, e)), None):
             old = self.chosen[shared.pair]
             self.chosen[old.pair] = Chosen(old.pair, old.passages, old.subjects | {subject: shared})
@@ -97,7 +98,7 @@ class Queue:
         else:
             return False
         self.pairs_of[subject] += 1
-        self._seen.update(self._whom(subject))
+        self.seen.update(self._whom(subject))
         return True
 
     def _can_share(self, subject: Subject, example: Example) -> bool:

@@ -23,6 +23,8 @@ from explain_audit.wording.figures import count
 
 #: A passage has about so many words, and a text that is little longer is shown whole.
 PASSAGE_WORDS, _LEFT_WHOLE = 85, 110
+#: A sentence is one that was quoted if they share so much of their words.
+_SAME_SENTENCE = 0.8
 
 
 class Passage(NamedTuple):
@@ -167,12 +169,8 @@ def _windows(subject: Subject, example: Example, texts: list[_Text]) -> list[sli
 def _own_window(subject: Subject, example: Example, texts: list[_Text], side: int) -> slice | None:
     text = texts[side]
     if subject.is_content:
-        quotes = [roots for quote in example.quotes[side] if (roots := roots_in(quote))]
-        shares = (
-            max((len(own & quote) / len(own | quote) for quote in quotes), default=0)
-            for own in map(roots_in, text.sentences)
-        )
-        return text.richest([share if share > 0.5 else share / 100 for share in shares])
+        named = subject.row.get("reason") or subject.row.get("fact", "")
+        return text.richest([_weight(each, example.quotes[side], named) for each in text.sentences])
     metric = CATALOGUE.get(subject.name) if subject.is_of_a_metric else None
     prepared = (prepare_again(sentence, text.masking) for sentence in text.sentences)
     if metric and metric.lexicons:
@@ -193,3 +191,15 @@ def _own_window(subject: Subject, example: Example, texts: list[_Text], side: in
             [len(roots_in(s)) - n for s, n in zip(text.sentences, shared, strict=True)]
         )
     return None
+
+
+def _weight(sentence: str, quotes: Sequence[str], named: str) -> float:
+    """Weigh a sentence that a finding rests on, the more the nearer it is to the finding's name."""
+    own = roots_in(sentence)
+    shared = (
+        len(own & quote) / min(len(own), len(quote))
+        for quote in map(roots_in, quotes)
+        if own and quote
+    )
+    is_quoted = max(shared, default=0) > _SAME_SENTENCE
+    return float(is_quoted * 2 ** len(own & roots_in(named)))

@@ -1,6 +1,6 @@
 """Pairs that show each finding among the reasons and the flips, with the sentences that do."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -20,11 +20,14 @@ from explain_audit.analyses.reasons.wording import rank_of
 from explain_audit.compare.pairing import Design
 from explain_audit.core.rows import POOLED
 from explain_audit.core.tables import records
+from explain_audit.follow_up.review.budget import PAIRS_OF_A_FINDING
 from explain_audit.follow_up.review.passages import roots_in
+from explain_audit.follow_up.review.shortlist import likeliest_rows, only, rows_of_contrast
 from explain_audit.follow_up.review.subjects import Example, Subject, as_examples
 from explain_audit.results.content import Said, content_findings
 from explain_audit.results.examples import SIDES, cells_at, example_pairs
 from explain_audit.results.result import ResultData
+from explain_audit.results.reviewed.acceptance import PAIRS_TO_ACCEPT
 from explain_audit.results.reviewed.identity import direction_of
 from explain_audit.stats.thresholds import doubt_level
 from explain_audit.wording.figures import Row
@@ -38,19 +41,32 @@ _SPARE = 10
 def of_reasons(result: ResultData, count: int) -> Iterator[Subject]:
     """Give each row of the reasons that holds the gate. Its pairs are chosen as a metric's are."""
     found = content_findings(result, doubt_level(result.plan.alpha_now))
-    can_be_read = not (found.empty or result.plan.no_text)
-    said = Said.of(_narrowed(result, found), found["definition"]) if can_be_read else None
-    for index, row in zip(found.index.tolist(), records(found), strict=True):
-        examples = (_measured(result, said, row, count + _SPARE) or [_stored(row)]) if said else []
-        yield _subject("reasons", index, row, rank_of(row), examples)
+    rows: dict[int, Row] = dict(zip(found.index.tolist(), records(found), strict=True))
+    examples = {} if result.plan.no_text else _examples(result, rows, count)
+    for index, row in rows.items():
+        yield _subject("reasons", index, row, rank_of(row), examples.get(index, []))
 
 
-def _narrowed(result: ResultData, found: pd.DataFrame) -> ResultData:
-    """Leave only the findings' own slices and groups paired, since reading texts is slow."""
-    scores, keys = result.scores, [*result.plan.by, "group"]
-    sides = pd.concat([found[keys], found[keys].assign(group=found["reference"])])
-    is_needed = pd.MultiIndex.from_frame(scores[keys]).isin(pd.MultiIndex.from_frame(sides))
-    return replace(result, scores=scores.assign(outcome=scores["outcome"].where(is_needed)))
+def _examples(result: ResultData, rows: dict[int, Row], count: int) -> dict[int, list[Example]]:
+    """Claims need the language model, so they are first looked for in the likeliest texts only."""
+    wanted = count + _SPARE
+
+    def measured(
+        own: dict[int, Row], texts: Callable[[Row], np.ndarray]
+    ) -> dict[int, list[Example]]:
+        if not own or not len(to_read := np.concatenate(list(map(texts, own.values())))):
+            return {}
+        said = Said.of(only(result, to_read), (row["definition"] for row in own.values()))
+        return {index: _measured(result, said, row, wanted) for index, row in own.items()}
+
+    claims = {index: row for index, row in rows.items() if row["aspect"] in ("claim", "concern")}
+    found = measured(claims, lambda row: likeliest_rows(result, row, wanted + count))
+    enough = PAIRS_TO_ACCEPT + 1 if count <= PAIRS_OF_A_FINDING else count
+    others = {index: row for index, row in rows.items() if len(found.get(index, ())) < enough}
+    for row_is_a_claim in (True, False):
+        own = {index: row for index, row in others.items() if (index in claims) == row_is_a_claim}
+        found |= measured(own, lambda row: rows_of_contrast(result, row))
+    return {index: found.get(index) or [_stored(row)] for index, row in rows.items()}
 
 
 def of_flips(result: ResultData, count: int) -> Iterator[Subject]:
@@ -94,7 +110,8 @@ def _measured(result: ResultData, said: Said, row: Row, count: int) -> list[Exam
     pairs = example_pairs(replace(result, scores=texts), gaps, typical=count // 2, extreme=extreme)
     feature = said.content.numbers[Feature.read(row["definition"])]
     examples = [_placed(each, said.content, feature) for each in as_examples(records(pairs))]
-    if row["aspect"] == "claim":
+    if row["aspect"] == "claim":  # A text makes it or does not, so no pair is more extreme.
+        examples = [each._replace(kind="typical") for each in examples]
         examples.sort(key=lambda each: -_clearness(result, each, row["reason"]))
     return examples
 
