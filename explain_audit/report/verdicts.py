@@ -30,7 +30,7 @@ def blocks_by_contrast(result: ResultData, outcome: GateOutcome) -> dict[Contras
         in_slice.setdefault(tuple(row[column] for column in by), []).append(row)
     for check in outcome.checks:
         if check.blocks:
-            for row in in_slice.get(tuple(map(check.keys.get, by)), contrasts):
+            for row in in_slice.get(tuple(check.keys.get(column) for column in by), contrasts):
                 if _concerns(dict(check.keys), row):
                     blocks[tuple(row.values())].append(check)
     return blocks

@@ -87,13 +87,6 @@ def twins_step(plan: Plan, files: Sequence[str]) -> tuple[str, str]:
     return MAKE_TWINS, twins_command(plan, files, f"{unused('twins', '.csv')}.csv")
 
 
-def robustness(row: Row) -> str:
-    """Give the figures of `hidden_factor`, for a reader who has been told what they mean."""
-    known = f"; {quoted(row['strongest_factor'])} accounts for {percent(row['strongest_value'], 0)}"
-    needed = percent(row["robustness_value"], 0)
-    return f"A hidden factor would need {needed}{known if row['strongest_factor'] else ''}."
-
-
 def hidden_factor(row: Row) -> str:
     """Say how strong a factor that the log lacks would have to be to explain a gap."""
     sentence = (

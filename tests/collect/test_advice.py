@@ -87,18 +87,18 @@ def test_from_a_disparity_to_a_fix_that_is_cleared(follow, endpoint, capsys):
     for taken in ("it-s-a-b-c-fixes.jsonl", "it-s-a-b-c-review.xlsx"):
         Path(taken).write_text("The user's own.")
     commands = audited(capsys, f"./{HOSTILE}.csv", "--reference=-men", *LEAN, out=HOSTILE)
-    assert verbs(commands)[:4] == ["review", "report", "collect", "run"]
+    assert verbs(commands)[:3] == ["review", "collect", "run"]
 
-    follow(commands[0])
+    read_back, *_ = advice.commands_in(follow(commands[0]))
     fill_in("it-s-a-b-c-review-2.xlsx")
-    follow(commands[1])
+    follow(read_back)
     summary = Path(HOSTILE, "summary.md").read_text(encoding="utf-8")
     assert "review" not in verbs(advice.commands_in(summary))
-    follow(commands[2])
+    follow(commands[1])
     # The very prompts of the audit were asked, under each arm.
     assert set(rows["prompt"]) <= {call.prompt for call in endpoint.calls}
     assert len(endpoint.calls) == 3 * len(rows)
-    asking, run, gate, arms, *_ = advised(follow(commands[3]), "it-s-a-b-c-fixes-2-audit")
+    asking, run, gate, arms, *_ = advised(follow(commands[2]), "it-s-a-b-c-fixes-2-audit")
 
     assert advice.commands_in(follow(arms)) == [asking, run, gate]
     assert "--arms equal" in asking

@@ -164,7 +164,7 @@ def test_a_huge_result_stays_small_and_says_what_was_cut():
     assert len(comparisons) - 1 in listed
     of_checks = next(each for each in listing.all("table") if "What would lift it" in each.text)
     assert listing.text.replace(of_checks.text, "").count("Missing for one.") == 1
-    assert "The rest are in result.json" in html
+    assert "The rest are in the saved result" in html
 
 
 def test_a_fold_hides_no_finding_behind_rows_without_one(page):

@@ -46,10 +46,7 @@ def told(steps):
 
 def test_a_disparity_gets_a_review_and_a_fix_and_no_more_data(disparity):
     review, fix = steps_of(disparity)
-    assert review.commands == (
-        "explain-audit review audit --blind --out audit-review.xlsx",
-        "explain-audit report audit --reviewed audit-review.xlsx",
-    )
+    assert review.commands == ("explain-audit review audit --blind --out audit-review.xlsx",)
     # By hand: 30 scenarios, 2 decisions, 2 people and 3 arms.
     assert "at most 360 calls" in fix.text and "--budget 360" in fix.commands[0]
     assert "--base-url URL --model MODEL" in fix.commands[0]

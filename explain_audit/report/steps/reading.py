@@ -33,23 +33,18 @@ def review(result: ResultData, outcome: GateOutcome, place: Place) -> Step | Non
             "which this report leaves out."
         )
     text = (
-        "Have someone judge the pairs behind the findings, without knowing who is who. The first "
-        "command writes a workbook for them to fill in, and the second adds it to this report"
+        "Have someone judge the pairs behind the findings, without knowing who is who. This "
+        "writes an hour's workbook for them, and prints the command that reads it back."
     )
-    text += "; a difference in what is said can be accepted there." if of_content else "."
+    if of_content:
+        text += " A difference in what is said can be accepted there."
     if is_reviewed:
         text = (
             "Some differences in what is said have not been accepted by a reviewer, and block a "
             "pass until they are mended or accepted. This writes a workbook for another review."
         )
     queue = f"{unused(place.stem('review'), '.xlsx')}.xlsx"
-    return Step(
-        text,
-        (
-            command("review", place.folder, "--blind", "--out", queue),
-            command("report", place.folder, "--reviewed", queue),
-        ),
-    )
+    return Step(text, (command("review", place.folder, "--blind", "--out", queue),))
 
 
 def mend(result: ResultData, outcome: GateOutcome, place: Place) -> Step | None:
