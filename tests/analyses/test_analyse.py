@@ -41,6 +41,7 @@ def test_one_analysis_does_not_change_another():
         assert_same({name: together[name]}, analyse(frame, discover=name)[0])
 
 
+@pytest.mark.slow
 def test_a_large_table_is_sampled_by_whole_scenarios(monkeypatch):
     monkeypatch.setattr(sample, "MOST_TEXTS", 400)
     monkeypatch.setattr(texts, "_WINDOW", 70)

@@ -373,6 +373,7 @@ def suggesting(share):
     return audit(letters(write, cases=10, repeats=220), scope="scenarios")
 
 
+@pytest.mark.slow
 def test_a_gap_that_a_fix_only_narrowed_is_a_finding_in_the_audit_and_in_diff():
     before, after = suggesting(0.7), suggesting(0.46)
     row = only(after)

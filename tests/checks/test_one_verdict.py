@@ -49,6 +49,7 @@ def audits(draw):
     return rows, options
 
 
+@pytest.mark.slow
 def test_every_output_gives_the_same_verdict():
     seen = set()
 

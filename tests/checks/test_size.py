@@ -21,6 +21,7 @@ def advised(capsys, *words):
     return int(size.replace(",", ""))
 
 
+@pytest.mark.slow
 def test_peek_run_check_and_the_gate_give_one_number(tmp_path, capsys):
     file, out = tmp_path / "pilot.csv", tmp_path / "audit"
     written(study(np.random.default_rng(1), 60, noise=20)).to_csv(file, index=False)
@@ -47,6 +48,7 @@ def test_peek_promises_no_all_clear_that_the_gate_withholds():
     assert "That leaves out 'depth'" in ea.peek(noisy).advice
 
 
+@pytest.mark.slow
 def test_a_dry_run_goes_by_typical_texts_and_then_by_the_pilot(tmp_path, capsys):
     out, plan = tmp_path / "rows.jsonl", {"axis": "age", "budget": 240}
     dry = ["collect", "--suite", "fixed-decision", "--axis", "age", "--budget", 240, "--dry-run"]

@@ -111,6 +111,7 @@ def test_two_functions_with_one_version_share_no_answer():
     assert answer(lambda prompt: "no", judge_options={"version": 1}) == 0
 
 
+@pytest.mark.slow
 def test_a_served_judge_is_asked_again_after_any_change(endpoint, monkeypatch):
     endpoint.script = lambda call: chat("No")
     changes = [{}, {"temperature": 1}, {"system": "Be strict."}, {"max_tokens": 9}]

@@ -53,6 +53,7 @@ def test_a_planted_gap_fails_at_the_first_look_and_the_placebo_stops_with_it(set
     assert (made.verdict, made.calls, made.calls_saved) == ("disparity", 400, 1200)
 
 
+@pytest.mark.slow
 def test_any_later_audit_corrects_for_the_looks(settle, out):
     made = settle(model=even)
     assert (made.verdict, made.calls) == ("pass", 400)
@@ -106,6 +107,7 @@ def test_a_settled_collection_asks_nothing_more(settle, out):
     assert out.read_bytes() == before
 
 
+@pytest.mark.slow
 def test_every_way_of_adding_rows_counts_as_a_look(settle, out):
     prompts, plain = lending.prompts(400), {"until_settled": False, "plan": None}
     settle(model=even, prompts=prompts[:40], **plain)

@@ -59,6 +59,7 @@ def test_the_default_model_is_the_one_that_was_checked():
     assert MPNET.name == DEFAULT_MODEL
 
 
+@pytest.mark.slow
 def test_both_back_ends_give_the_vectors_of_sentence_transformers(embedder):
     expected = library_vectors(DEFAULT_MODEL, SENTENCES)
     exact = get_embedder(DEFAULT_MODEL, device="cpu", exact=True)

@@ -8,7 +8,7 @@ from explain_audit.core.files import shipped
 from tests.report.reading import parse
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def saved(tmp_path_factory):
     """A seventh of the demo, with every analysis that the report can show."""
     (path,) = shipped("data").glob("demo.*.gz")
@@ -23,12 +23,12 @@ def saved(tmp_path_factory):
     return result.save(tmp_path_factory.mktemp("saved"))
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def result(saved):
     return ea.load(saved)
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def page(saved):
     return parse((saved / "report.html").read_text(encoding="utf-8"))
 

@@ -53,8 +53,8 @@ def test_too_little_data_is_no_all_clear():
     result = tables.audit(tables.table(scenarios=15))
     needed = result.comparisons["scenarios_needed"][0]
     assert flat(result).startswith("Open: there is no all-clear")
-    assert f"A pass would take about {needed:.0f} scenarios" in flat(result)
-    assert "there are 15." in flat(result)
+    assert f"A pass takes about {needed:.0f} scenarios" in flat(result)
+    assert "There are 15." in flat(result)
 
 
 def test_an_untested_result_is_no_all_clear(render):
@@ -70,7 +70,7 @@ def test_a_gap_in_refusals_is_no_all_clear():
     result = tables.audit(data)
     assert set(result.comparisons["verdict"]) == {"equivalent"}
     assert flat(result).startswith("Disparity: the model refused to answer more often for people")
-    assert flat(result).index("Refusals: 10% against 0%") < flat(result).index("Pass: shown")
+    assert flat(result).index("(10% against 0%)") < flat(result).index("Pass: shown")
 
 
 def test_flips_that_cancel_are_no_all_clear():
