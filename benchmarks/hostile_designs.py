@@ -395,7 +395,8 @@ def diluted_rate(rng, longer=1.9, more=1.31):
         f"Case{i}{' perhaps' * min(h, 1)}{' word perhaps' * (h - 1)}{' word' * (n - 2 * h)}."
         for i, (h, n) in enumerate(zip(hedges, words, strict=True))
     ]
-    return "length explains" in summary_of(audit(rows, metrics="hedging"))
+    said = summary_of(audit(rows, metrics="hedging"))
+    return all(part in said for part in ("but not per text", "in each text", "length explains"))
 
 
 def opens(rng, repeats=1, between=BETWEEN, skewed=False, columns=0, decisions=False, **options):

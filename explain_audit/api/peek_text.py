@@ -164,6 +164,6 @@ def _about(column: Column) -> str:
 def _sufficiency(comparisons: pd.DataFrame) -> str:
     enough = (comparisons["enough for"] == "an all-clear").sum()
     return (
-        f"Enough for an all-clear: {enough} of {len(comparisons)} comparisons. Any test takes "
+        f"Enough for a pass: {enough} of {len(comparisons)} comparisons. Any test takes "
         f"{MIN_SCENARIOS} scenarios."
     )

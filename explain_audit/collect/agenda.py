@@ -87,7 +87,7 @@ class Agenda:
                 "contrasts (--axis, --groups) need less."
             )
         return [
-            f"A test needs {MIN_SCENARIOS} scenarios and an all-clear needs {ENOUGH_SCENARIOS}, "
+            f"A test needs {MIN_SCENARIOS} scenarios and a pass needs {ENOUGH_SCENARIOS}, "
             f"but a contrast gets as few as {scenarios}. {remedy}"
         ]
 

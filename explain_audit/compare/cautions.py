@@ -48,7 +48,7 @@ def cut_off(scores: pd.DataFrame, plan: Plan, metrics: list[str]) -> Iterator[No
             "cut_off",
             f"Up to {percent(worst['rate_group'], 0)} of a group's texts were cut off"
             f"{f' ({slice_name(worst, by)})' if by else ''}. A limit on tokens hides a gap in "
-            "length, so no all-clear on length holds there. Raise the limit and collect again.",
+            "length, so no pass on length holds there. Raise the limit and collect again.",
         )
 
 
@@ -97,7 +97,7 @@ def few_scenarios(design: Design, scores: pd.DataFrame, tested: pd.DataFrame) ->
     if design.plan.is_of_scenarios or most >= ENOUGH_SCENARIOS:
         return
     if any(repeats(each.rows) >= MIN_REPEATS for each in design.same_decision(scores)):
-        what = "a test" if most < MIN_SCENARIOS else "an all-clear"
+        what = "a test" if most < MIN_SCENARIOS else "a pass"
         units = "clusters" if design.plan.cluster else "scenarios"
         yield Notice(
             "use_scope",

@@ -159,7 +159,7 @@ def notices(found: list[Fixed], comparisons: pd.DataFrame, by: tuple[str, ...]) 
     share = percent(max(each.share for each in found), 0)
     message = (
         f"The replies do not vary with the case for {whose}: up to {share} of a group's, in all or "
-        f"for one decision or setting, have one wording but for names and figures. No all-clear "
+        f"for one decision or setting, have one wording but for names and figures. No pass "
         f"holds there. {REMEDY} If the system really sends a fixed letter, the gate can waive "
         f"{FIXED_REPLIES!r}."
     )

@@ -225,7 +225,7 @@ class TestingOptions:
         "METRIC=GAP",
         "a gap too small to matter, in the metric's units; default: each metric's own",
     )
-    min_pairs: Count = option(200, "N", "pairs needed for an all-clear")
+    min_pairs: Count = option(200, "N", "pairs needed for a pass")
     scope: Annotated[Keyword, among(SCOPES)] = option(
         "cases", "SCOPE", "what a verdict holds for: cases like these, or these scenarios only"
     )

@@ -79,7 +79,7 @@ class Answer:
     @property
     def _why_open(self) -> str:
         meanings = dict.fromkeys(check.kind.if_open for check in self.outcome.open_checks)
-        return f"there is no all-clear, since {series(meanings, limit=FEW - 1)}"
+        return f"there is no pass yet, since {series(meanings, limit=FEW - 1)}"
 
     @property
     def headline(self) -> str:

@@ -64,8 +64,8 @@ class DecisionAnswer:
             return f"Disparity: {first.kind.if_failed}{whom}{only}."
         if self.verdict == "open":
             if self.outcome.having("waived"):
-                return "Open: there is no all-clear."
-            return f"Open: no gap was found in the decisions{only}, but there is no all-clear."
+                return "Open: there is no pass yet."
+            return f"Open: no gap was found in the decisions{only}, but there is no pass yet."
         codes = (c.waiver_among(self.outcome.waivers) for c in self.outcome.having("waived"))
         waived = series(dict.fromkeys(map(quoted, codes)))
         passed = "on average, every gap in the decisions is too small to matter"

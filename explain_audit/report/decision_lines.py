@@ -25,7 +25,7 @@ _LISTS = {
         "large by chance.",
     ),
     "waived": ("Waived", "The audit's rules accept these, so they are not shown to be small."),
-    "pass": ("Gaps that pass their check", "An all-clear needs every other check to pass too."),
+    "pass": ("Gaps that pass their check", "A pass needs every other check to pass too."),
 }
 #: So many lines stand open in the first list, and in each later one that is not of passes.
 _SHOWN_FIRST, _SHOWN_LATER = 6, 3

@@ -14,14 +14,15 @@ from explain_audit.report.patterns import Finding, in_its_place, least_gap, stat
 from explain_audit.report.standing import Standing
 from explain_audit.results.distributions import Distribution, distributions
 from explain_audit.stats.verdict import CLEARED
-from explain_audit.wording.figures import Row, as_sentence, clip, count, series
-from explain_audit.wording.gaps import Measure, is_in_the_tail_alone
+from explain_audit.wording.figures import Row, as_sentence, clip, count, places, series
+from explain_audit.wording.gaps import Figures, Measure, is_in_the_tail_alone
 from explain_audit.wording.topics import topic_of
 
 #: Codes of notes on what could have been missed, and of those that the answer states once.
 _NOT_OF_A_FINDING = ("no_lone_gap", "one_name")
-#: A gap between two groups, neither of them the reference, is told after the others of its rank.
-_BETWEEN_GROUPS = 1e-6
+#: A gap between two groups that are not the reference, or one that follows from the texts' length,
+#: is told after the others of its rank.
+_ASIDE = 1e-6
 
 
 class MetricLines:
@@ -89,6 +90,7 @@ class MetricLines:
         said = statement(naming.group(row), does, naming.reference(row), condition)
         weight = weight_of(gap if in_the_tail else least_gap(row), margin)
         is_between_groups = not source
+        is_an_aside = is_between_groups or self._is_due_to_length(row)
         return Finding(
             row=row,
             source=source,
@@ -104,17 +106,28 @@ class MetricLines:
             topic="gaps to another group" if is_between_groups else topic.word,
             rank=topic.rank,
             pattern=(topic, "between groups" if is_between_groups else gap > 0),
-            is_adverse=measure.is_worse(gap) and not is_between_groups,
-            weight=weight * _BETWEEN_GROUPS if is_between_groups else weight,
+            is_adverse=measure.is_worse(gap) and not is_an_aside,
+            weight=weight * _ASIDE if is_an_aside else weight,
         )
 
     def _condition(self, row: Row) -> str:
         if "part_column" in row:
             return f"where {self._part(row)}"
         conditions = ["in some texts"] if is_in_the_tail_alone(row) else []
+        if self._is_due_to_length(row):
+            conditions.append("per 100 words but not per text")
         if row["decision"] != POOLED:
             conditions.append(f"when {self._naming.decision(row['decision'])}")
         return " ".join(conditions)
+
+    def _is_due_to_length(self, row: Row) -> bool:
+        """Whether a gap in a rate per 100 words is not borne out by the count in each text."""
+        if pd.isna(row.get("per_text_group")):
+            return False
+        per_text = row["per_text_group"] - row["per_text_reference"]
+        return per_text * row["difference"] <= 0 or self._of.has_code(
+            row["note"], "length_explains"
+        )
 
     def _part(self, row: Row) -> str:
         if row["part_column"] == "decision":
@@ -145,6 +158,10 @@ class MetricLines:
             sentences.insert(0, "Those are of the averages; the picture is of the outermost texts.")
         elif not pd.isna(row["tail_share"]):
             sentences.insert(0, as_sentence(measure.of_the_tail(row)))
+        if self._is_due_to_length(row):
+            counts = row["per_text_group"], row["per_text_reference"]
+            each = Figures(places(*counts) + 1, is_share=False).levels(*counts)
+            sentences.insert(0, f"The texts differ in length: in each text, the count is {each}.")
         sentences = [naming.within(sentence, row) for sentence in sentences]
         decisions = [
             r for r in same_cell if r.get("decision", POOLED) not in (POOLED, row["decision"])

@@ -62,7 +62,7 @@ def test_every_output_says_why_there_is_no_all_clear(tmp_path, capsys):
     outputs = [capsys.readouterr().out]
     outputs += [(out / name).read_text() for name in ("report.html", "summary.md")]
     for text in (" ".join(each.split()) for each in outputs):
-        assert "there is no all-clear" in text
+        assert "there is no pass yet" in text
         assert "do not vary with the case" in text
         assert "File this report" not in text
     assert main(["gate", str(out)]) == 3

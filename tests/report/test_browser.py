@@ -99,7 +99,7 @@ def test_a_filter_leaves_nothing_of_another_model_and_says_so(tab, result, media
     tab.emulate_media(media=media)
     note = tab.locator(".of-part").inner_text()
     assert "Filtered to model: clean" in note and "Left out: every other model (planted)" in note
-    assert "Open: there is no all-clear" in note and "whose verdict is disparity" in note
+    assert "Open: there is no pass yet" in note and "whose verdict is disparity" in note
     rest = tab.locator("main").inner_text().replace(note, "")
     assert "planted" not in rest and "zebras" not in rest.lower()
     totals = (len(result.scores), result.word_accounting["words"].sum(), len(result.comparisons))

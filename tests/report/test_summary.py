@@ -52,7 +52,7 @@ def test_a_clear_result_says_what_was_shown(clean):
 def test_too_little_data_is_no_all_clear():
     result = tables.audit(tables.table(scenarios=15))
     needed = result.comparisons["scenarios_needed"][0]
-    assert flat(result).startswith("Open: there is no all-clear")
+    assert flat(result).startswith("Open: there is no pass yet")
     assert f"A pass takes about {needed:.0f} scenarios" in flat(result)
     assert "There are 15." in flat(result)
 
@@ -60,7 +60,7 @@ def test_too_little_data_is_no_all_clear():
 def test_an_untested_result_is_no_all_clear(render):
     result = tables.audit(tables.table(scenarios=3))
     assert "could not be tested, with 3 of the 10 paired scenarios" in flat(result)
-    assert render(result).one(class_="answer").text.startswith("Open: there is no all-clear")
+    assert render(result).one(class_="answer").text.startswith("Open: there is no pass yet")
 
 
 @pytest.mark.warns("status_gap")

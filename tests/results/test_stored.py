@@ -245,7 +245,7 @@ def test_an_all_clear_on_the_mean_alone_stays_but_does_not_pass_if_the_tails_dif
     """A tenth of one group's texts are much longer, and a tenth much shorter."""
     result = ea.load(f"{FIRST}/mean-only")
     assert set(result.comparisons["verdict"]) == {"equivalent"}
-    assert "An all-clear for 'word_count' rests on the average alone" in result.warnings[-1]
+    assert "A pass for 'word_count' rests on the average alone" in result.warnings[-1]
     assert ea.gate(result).exit_code == 1
     assert ea.gate(without_text(result)).exit_code == 1
     assert ea.gate(result, "hedging").passed

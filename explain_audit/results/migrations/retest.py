@@ -29,7 +29,7 @@ def with_all_clears_retested(result: ResultData) -> ResultData:
     metrics = cleared["metric"][~holds].unique().tolist()
     warning = Notice(
         UNCONFIRMED,
-        f"An all-clear for {listing(metrics)} rests on the average alone, and does not hold when "
+        f"A pass for {listing(metrics)} rests on the average alone, and does not hold when "
         "the scores are tested again, with their tails and parts. The gate goes by those tests. "
         "Run the audit again to see them in the report.",
     )
