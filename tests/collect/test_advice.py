@@ -111,7 +111,7 @@ def test_without_prompts_a_suite_on_the_same_axis_is_offered(follow, endpoint, c
     tables.table(groups=("woman", "man"), gaps={"woman": -8}).to_csv("rows.csv", index=False)
     commands = audited(capsys, "rows.csv", "--reference", "man", *LEAN)
     endpoint.script = lambda call: chat(scripted.even(call.prompt))
-    asking, run = commands[2:]
+    asking, run = commands[1:]
     follow(asking.replace("--budget 3000", "--budget 432"))  # the same plan, cut short
     follow(run)
     assert set(ea.load("audit-fixes-audit").contrasts["arm"]) == {"baseline", "blind", "equal"}
@@ -238,7 +238,7 @@ def test_a_report_that_is_rebuilt_elsewhere_names_the_result(follow, capsys):
     audited(capsys, "rows.csv", "--reference", "a", *LEAN, out="first")
     shutil.move("first", "moved")
     assert main(["report", "moved", "--out", "other"]) == 0
-    review, _ = advice.commands_in(Path("other/summary.md").read_text(encoding="utf-8"))[:2]
+    review, *_ = advice.commands_in(Path("other/summary.md").read_text(encoding="utf-8"))
     assert review.startswith("explain-audit review moved ")
     follow(review)
     assert Path("moved-review.xlsx").is_file()
