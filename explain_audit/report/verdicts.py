@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from explain_audit.checks.check import Check
 from explain_audit.checks.outcome import GateOutcome
+from explain_audit.core.rows import Record
 from explain_audit.core.tables import records
 from explain_audit.results.result import ResultData
 from explain_audit.wording.figures import Row
@@ -25,7 +26,7 @@ def blocks_by_contrast(result: ResultData, outcome: GateOutcome) -> dict[Contras
     """For each contrast, the checks that keep it from a pass."""
     by, contrasts = result.plan.by, records(result.contrasts)
     blocks: dict[Contrast, list[Check]] = {tuple(row.values()): [] for row in contrasts}
-    in_slice: dict[tuple[str | None, ...], list[Row]] = {}
+    in_slice: dict[tuple[str | None, ...], list[Record]] = {}
     for row in contrasts:
         in_slice.setdefault(tuple(row[column] for column in by), []).append(row)
     for check in outcome.checks:
