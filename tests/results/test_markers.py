@@ -41,9 +41,9 @@ def numbers(table):
     return table.select_dtypes("number")
 
 
-#: Each design comes twice, and the second time is left to the slow tests.
+#: Each design comes twice. All but the first few runs are left to the slow tests.
 SEEDS = [
-    pytest.param(seed, marks=[pytest.mark.slow] if seed >= len(DESIGNS) else [])
+    pytest.param(seed, marks=[pytest.mark.slow] if seed >= 3 else [])
     for seed in range(2 * len(DESIGNS))
 ]
 
