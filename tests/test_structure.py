@@ -67,7 +67,7 @@ def test_the_contributors_page_adds_a_metric_a_format_and_an_analysis(tmp_path):
     copy_of_package(tmp_path)
     page = (ROOT / "docs" / "development.md").read_text(encoding="utf-8")
     modules = re.findall(r"```python\n# (explain_audit/\S+)\n(.*?)```", page, re.DOTALL)
-    lines = re.findall(r'Add `("\w+")` to `(\w+)` in `(\S+)`', page)
+    lines = re.findall(r'Add `("\w+")` to `(\w+)` in `(\S+)`', " ".join(page.split()))
     assert len(modules) == len(lines) == 3
     for name, source in modules:
         (tmp_path / name).write_text(source, encoding="utf-8")

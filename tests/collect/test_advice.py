@@ -1,8 +1,10 @@
 """Every command that the program advises runs as printed, once its address and model are in."""
 
+import itertools
 import json
 import random
 import shutil
+from collections import defaultdict
 from pathlib import Path
 
 import pytest
@@ -29,6 +31,16 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 def lender(prompt):
     """Gives women fewer reasons, unless it is asked to treat everyone alike."""
     return lending.model(0 if "same quality" in prompt else 2)(prompt)
+
+
+def even_handed(endpoint):
+    """Gives every prompt the same lengths, in whatever order the calls arrive."""
+    turns = defaultdict(itertools.count)
+
+    def reply(call):
+        return chat(tables.words(38 + next(turns[call.prompt]) % 5, len(endpoint.calls)))
+
+    return reply
 
 
 @pytest.fixture
@@ -128,8 +140,7 @@ def test_few_scenarios_with_repeats_get_a_verdict_on_those(follow, capsys):
 
 
 def test_few_prompts_are_repeated_for_a_verdict_on_those(follow, endpoint, capsys):
-    rng = random.Random(0)
-    endpoint.script = lambda call: chat(tables.words(rng.gauss(40, 2), len(endpoint.calls)))
+    endpoint.script = even_handed(endpoint)
     logs.twins(12)[["scenario", "group", "prompt", "rationale"]].to_csv("rows.csv", index=False)
     asking, run = audited(capsys, "rows.csv", "--reference", "man", *LEAN)
     follow(asking.replace("--budget 1008", "--budget 420"))  # the same plan, cut short
