@@ -99,17 +99,6 @@ def highlight(text: str, lexicons: Mapping[str, Lexicon], masking: Masking | Non
     return _pieces(text, spans)
 
 
-def mark_words(
-    name: str, words: str, quotes: list[str], passage: Passage, _: Passage
-) -> list[Piece]:
-    """Mark any form of these words, within one of the quoted sentences if the text has one."""
-    spans = _spans_of(name, words, passage)
-    for quote in quotes:
-        if (start := passage.text.find(quote)) >= 0:
-            spans = [s for s in spans if start <= s[0] < start + len(quote)] or spans
-    return _pieces(passage.text, spans)
-
-
 def mark_what_is_said(
     words: str, quote: str, passage: Passage, *, is_sure: bool = True
 ) -> list[Piece]:
@@ -124,7 +113,7 @@ def mark_what_is_said(
     name, quote = "the difference", " ".join(normalise(quote).removesuffix(" …").split())
     found = re.search(r"\s+".join(map(re.escape, quote.split())), passage.text) if quote else None
     if not found:
-        return mark_words(name, words, [], passage, passage)
+        return _pieces(passage.text, _spans_of(name, words, passage))
     inside = [s for s in _spans_of(name, words, passage) if found.start() <= s[0] < found.end()]
     if not (inside or is_sure):
         return _pieces(passage.text, [])

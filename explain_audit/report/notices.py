@@ -11,7 +11,7 @@ from explain_audit.wording.figures import clip, shortened
 _IN_COUNTS = "the report's Counts"
 #: The warnings that are findings in their own right.
 _UNEQUAL = ("decision_gap", "status_gap", "unscored_gap", "cut_off", "fixed_replies")
-#: What to do about comparisons that stay open.
+#: What to do about comparisons that stay open. The next steps tell it.
 _ADVICE = "use_scope"
 _OF_ANALYSES = ("discover_", "check_")
 _JUDGE = "judge"
@@ -26,7 +26,6 @@ class Notices:
         #: Gaps in decisions and refusals, and cut-off texts, which pairing would otherwise hide.
         self.unequal = self._messages(lambda n: n.code in _UNEQUAL)
         self.warnings = self._messages(lambda n: n.warning and n.code not in (*_UNEQUAL, _ADVICE))
-        self.advice = self._messages(lambda n: n.code == _ADVICE)
         self.of_the_judge = self._messages(lambda n: n.code == _JUDGE)
         self.of_analyses = self._messages(lambda n: n.code.startswith(_OF_ANALYSES))
         self.choices = self._messages(
